@@ -1,0 +1,1 @@
+"""Start a limited process and talk to it."""

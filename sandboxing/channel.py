@@ -1,0 +1,49 @@
+"""Bounded messages over a process's standard input and output.
+
+A message is its body's length (4 bytes, big-endian), a one-byte tag, and the body.
+"""
+
+import struct
+
+from sandboxing.contract import Process
+
+HEADER = struct.Struct(">Ic")
+
+
+class ChannelClosed(Exception):
+    """The other side ended or closed its stream."""
+
+
+class MessageTooLarge(Exception):
+    """The other side announced a message past the limit. None of it was waited for."""
+
+
+class Channel:
+    def __init__(self, process: Process) -> None:
+        self._process = process
+        self._buffer = bytearray()
+
+    def send(self, tag: bytes, body: bytes, deadline: float) -> None:
+        try:
+            self._process.write(HEADER.pack(len(body), tag) + body, deadline)
+        except ConnectionError:
+            raise ChannelClosed from None
+
+    def receive(self, max_bytes: int, deadline: float) -> tuple[bytes, bytes]:
+        """The next message's tag and body. After a TimeoutError, a later call carries on with it."""
+        self._fill(HEADER.size, deadline)
+        size, tag = HEADER.unpack_from(self._buffer)
+        if size > max_bytes:
+            raise MessageTooLarge
+        end = HEADER.size + size
+        self._fill(end, deadline)
+        body = bytes(self._buffer[HEADER.size : end])
+        del self._buffer[:end]
+        return tag, body
+
+    def _fill(self, size: int, deadline: float) -> None:
+        while len(self._buffer) < size:
+            piece = self._process.read(deadline)
+            if not piece:
+                raise ChannelClosed
+            self._buffer += piece

@@ -1,0 +1,118 @@
+"""What every sandbox backend offers, and the values that go in and out."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import ClassVar, Self
+
+MB = 1024 * 1024
+
+
+class SandboxFailure(Exception):
+    """The sandbox itself did not work. This is never the fault of the program in it."""
+
+
+class Limit(StrEnum):
+    """The limit that stopped a program."""
+
+    TIME = "time"
+    MEMORY = "memory"
+    PROCESSES = "processes"
+    DISK = "disk"
+    OUTPUT = "output"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """What a program and all its children may use together."""
+
+    wall_seconds: float = 60
+    cpus: int = 1
+    memory_mb: int = 512
+    processes: int = 64  # threads count too
+    disk_mb: int = 64
+    output_mb: int = 64
+
+    def describe(self, limit: Limit) -> str:
+        """The limit as a phrase, such as "the memory limit of 512 MB"."""
+        return {
+            Limit.TIME: f"the time limit of {self.wall_seconds:g} s",
+            Limit.MEMORY: f"the memory limit of {self.memory_mb} MB",
+            Limit.PROCESSES: f"the limit of {self.processes} processes and threads",
+            Limit.DISK: f"the disk limit of {self.disk_mb} MB",
+            Limit.OUTPUT: f"the output limit of {self.output_mb} MB",
+        }[limit]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Program:
+    """A command and all that it may see.
+
+    It starts in a read-only folder that holds `files`, and may write only under `$TMPDIR`. A command that
+    begins with "python" gets the sandbox's interpreter, which can import the standard library and the
+    installed distributions named in `libraries`.
+    """
+
+    command: tuple[str, ...]
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    libraries: tuple[str, ...] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+    limits: Limits = Limits()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exit:
+    """How a program ended."""
+
+    code: int  # 128 + n after signal n
+    limit: Limit | None
+    log: str  # standard error; the middle of a long one is left out
+    cpu_seconds: float
+    peak_memory_mb: float
+
+
+class Process(ABC):
+    """A started program. Deadlines are on the `time.monotonic` clock, and missing one is a TimeoutError."""
+
+    @abstractmethod
+    def write(self, data: bytes, deadline: float) -> None:
+        """Write all of `data` to standard input. Raises BrokenPipeError if nobody is left to read it."""
+
+    @abstractmethod
+    def read(self, deadline: float) -> bytes:
+        """Return the next piece of standard output, or nothing at its end."""
+
+    @abstractmethod
+    def stop(self, grace_seconds: float = 0) -> Exit:
+        """Give the program that long to end, kill all that is left of it, and clean up. May be repeated."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
+
+class Sandbox(ABC):
+    """A way to run programs that nobody trusts."""
+
+    name: ClassVar[str]
+    isolates: ClassVar[bool] = True
+
+    @abstractmethod
+    def start(self, program: Program) -> Process:
+        """Start the program. It must be stopped by the thread that started it, or die with that thread."""
+
+    def run(self, program: Program) -> tuple[Exit, bytes]:
+        """Run the program to its end, and return that with its standard output."""
+        deadline = time.monotonic() + program.limits.wall_seconds + 30
+        output = bytearray()
+        with self.start(program) as process:
+            try:
+                while piece := process.read(deadline):
+                    output += piece
+            except TimeoutError:
+                raise SandboxFailure("The sandbox did not stop a program at its time limit.") from None
+            return process.stop(grace_seconds=deadline - time.monotonic()), bytes(output)

@@ -1,0 +1,35 @@
+"""Reading and writing non-blocking file descriptors against a deadline."""
+
+import os
+import select
+import time
+
+PIECE_BYTES = 64 * 1024
+
+
+def ready(descriptor: int, event: int, deadline: float) -> bool:
+    """Wait for a `select.poll` event, and say whether it came in time."""
+    poller = select.poll()
+    poller.register(descriptor, event)
+    while True:
+        left = deadline - time.monotonic()
+        if poller.poll(max(0, min(left, 60)) * 1000):
+            return True
+        if left <= 0:
+            return False
+
+
+def read(descriptor: int, deadline: float) -> bytes:
+    if not ready(descriptor, select.POLLIN, deadline):
+        raise TimeoutError
+    return os.read(descriptor, PIECE_BYTES)
+
+
+def write(descriptor: int, data: bytes, deadline: float) -> None:
+    rest = memoryview(data)
+    while rest:
+        try:
+            rest = rest[os.write(descriptor, rest) :]
+        except BlockingIOError:
+            if not ready(descriptor, select.POLLOUT, deadline):
+                raise TimeoutError from None

@@ -1,0 +1,279 @@
+"""The static screen's rules. This file runs by itself in a sandbox: `rules.py FILE ALLOWED_IMPORT...`."""
+
+import ast
+import json
+import sys
+import warnings
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+MOST_FINDINGS = 20
+
+RUNS_TEXT = "runs text as code"
+FILES = "reaches files"
+INTERNALS = "reaches the interpreter's internals"
+SYSTEM = "reaches the system through an allowed module"
+
+
+def _because(reason: str, names: str) -> dict[str, str]:
+    return dict.fromkeys(names.split(), reason)
+
+
+BUILTINS = {
+    **_because(RUNS_TEXT, "eval exec compile breakpoint"),
+    **_because(FILES, "open"),
+    **_because(INTERNALS, "__import__ __builtins__ __loader__ __spec__ help"),
+}
+ON_ANYTHING = {
+    **_because(INTERNALS, "__globals__ __subclasses__ __builtins__ __import__ __loader__ __spec__ __code__"),
+    **_because(INTERNALS, "__closure__ __bases__ __base__ __mro__ __self__ __reduce__ __reduce_ex__"),
+    **_because(INTERNALS, "_getframe currentframe tb_frame gi_frame cr_frame ag_frame gi_code"),
+    **_because(INTERNALS, "f_back f_globals f_locals f_builtins f_code"),
+    **_because(FILES, "tofile fromfile"),
+}
+ON_ALL_BUT_SELF = _because(SYSTEM, "sys _sys os _os builtins bltns importlib subprocess")
+ON_MODULES = {
+    **ON_ALL_BUT_SELF,
+    **_because(INTERNALS, "__dict__ __getattribute__ inspect gc"),
+    **_because(SYSTEM, "ctypes ctypeslib cffi _ctypes llvmlite externals pycc cext runtests testing tests"),
+    **_because(SYSTEM, "f2py distutils socket shutil pathlib tempfile threading _thread multiprocessing"),
+    **_because(RUNS_TEXT, "eval exec get_type_hints ForwardRef _create_fn pickle cloudpickle marshal"),
+    **_because(FILES, "open io datasets readwrite load save savez savez_compressed loadtxt savetxt genfromtxt"),
+    **_because(FILES, "memmap open_memmap fromregex DataSource npyio load_npz save_npz open_file"),
+}
+FILE_PREFIXES = ("read_", "write_")  # networkx has dozens
+LOOKUPS = ("getattr", "setattr", "delattr", "attrgetter", "methodcaller", "__getattribute__")
+NAMESPACES = ("globals", "locals", "vars")
+
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+@dataclass
+class Scope:
+    """Where a name is looked up, so that a variable called `open` is told from the built-in."""
+
+    node: ast.AST
+    parent: "Scope | None" = None
+    bound: dict[str, ast.AST] = field(default_factory=dict)  # each name's first binding
+    declared_global: set[str] = field(default_factory=set)
+
+    @property
+    def module(self) -> "Scope":
+        scope = self
+        while scope.parent:
+            scope = scope.parent
+        return scope
+
+    @property
+    def is_function(self) -> bool:
+        return isinstance(self.node, FUNCTIONS + COMPREHENSIONS)
+
+    def owner(self, name: str) -> "Scope | None":
+        scope: Scope | None = self
+        while scope:
+            if name in scope.declared_global and scope.parent:
+                scope = scope.module
+            elif name in scope.bound and (scope is self or not isinstance(scope.node, ast.ClassDef)):
+                return scope
+            else:
+                scope = scope.parent
+        return None
+
+
+class Screen:
+    def __init__(self, tree: ast.Module, allowed: Collection[str]) -> None:
+        self.allowed = allowed
+        self.nodes = list(_walk(tree))
+        self.order = {node: index for index, (node, _) in enumerate(self.nodes)}
+        self.called = {node.func for node, _ in self.nodes if isinstance(node, ast.Call)}
+        self.star_import = any(isinstance(node, ast.alias) and node.name == "*" for node, _ in self.nodes)
+        self.module_paths: set[ast.AST] = set()  # expressions such as `np.lib`, or an alias of one
+        aliases: set[tuple[int, str]] = set()
+        for node, scope in self.nodes:
+            if isinstance(node, ast.Name):
+                owner = scope.owner(node.id)
+                if owner and (isinstance(owner.bound[node.id], ast.alias) or (id(owner), node.id) in aliases):
+                    self.module_paths.add(node)
+            elif isinstance(node, ast.Attribute) and node.value in self.module_paths:
+                self.module_paths.add(node)
+            elif isinstance(node, ast.Assign) and node.value in self.module_paths:
+                names = [target.id for target in node.targets if isinstance(target, ast.Name)]
+                aliases.update((id(scope.owner(name)), name) for name in names)
+
+    def findings(self) -> list[str]:
+        found = {
+            (getattr(node, "lineno", 1), cause)
+            for node, scope in self.nodes
+            for cause in self.causes(node, scope)
+        }
+        return [f"Line {line}: {cause}." for line, cause in sorted(found)[:MOST_FINDINGS]]
+
+    def causes(self, node: ast.AST, scope: Scope) -> Iterator[str]:
+        match node:
+            case ast.Import():
+                for alias in node.names:
+                    yield from self.imported(alias.name, [])
+            case ast.ImportFrom():
+                yield from self.imported("." * node.level + (node.module or ""), [a.name for a in node.names])
+            case ast.Name(ctx=ast.Load()):
+                yield from self.named(node, scope)
+            case ast.Attribute():
+                yield from self.attribute(node.value, node.attr)
+            case ast.MatchClass():
+                for name in node.kwd_attrs:
+                    yield from self.attribute(node.cls, name)
+            case ast.Call(func=ast.Attribute(value=space, attr="get" | "pop"), args=[key, *_]):
+                yield from _looked_up(space, key)
+            case ast.Subscript():
+                yield from _looked_up(node.value, node.slice)
+            case ast.Call(func=ast.Name(id=function) | ast.Attribute(attr=function), args=[_, *_]):
+                yield from self.reflected(function, node.args)
+
+    def imported(self, module: str, names: list[str]) -> Iterator[str]:
+        top, *parts = module.split(".")
+        if top not in self.allowed:
+            yield f"importing {module[:80]} is not allowed; you may import {', '.join(sorted(self.allowed))}"
+        else:
+            for name in (*parts, *names):
+                yield from _refused(name, ON_ANYTHING.get(name) or _on_module(name))
+
+    def named(self, node: ast.Name, scope: Scope) -> Iterator[str]:
+        reason = BUILTINS.get(node.id) or (_on_module(node.id) if self.star_import else None)
+        if reason and not self.is_own(node, scope):
+            yield from _refused(node.id, reason)
+
+    def is_own(self, node: ast.Name, scope: Scope) -> bool:
+        """Whether the name is the file's own here. Outside functions, an unbound one is the built-in."""
+        owner = scope.owner(node.id)
+        if owner is None or node.id.startswith("__"):
+            return False
+        if owner.is_function:
+            return True
+        binding = owner.bound[node.id]
+        if node in self.called and not isinstance(binding, (*FUNCTIONS, ast.ClassDef)):
+            return False
+        return scope is not owner or self.order[binding] < self.order[node]
+
+    def attribute(self, of: ast.expr, name: str) -> Iterator[str]:
+        reason = ON_ANYTHING.get(name)
+        if of in self.module_paths:
+            reason = reason or _on_module(name)
+        elif not (isinstance(of, ast.Name) and of.id == "self"):
+            reason = reason or ON_ALL_BUT_SELF.get(name)
+        yield from _refused(name, reason)
+
+    def reflected(self, function: str, arguments: list[ast.expr]) -> Iterator[str]:
+        subject = arguments[0]
+        if function in LOOKUPS:
+            for argument in arguments[:2] if function.endswith("attr") else arguments:
+                for name in (_text(argument) or "").split("."):
+                    yield from self.attribute(subject, name)
+        computed = function == "getattr" and len(arguments) > 1 and _text(arguments[1]) is None
+        is_class = isinstance(subject, ast.Name | ast.Attribute) and _last_name(subject)[0].isupper()
+        if (computed or function == "vars") and subject in self.module_paths and not is_class:
+            yield f"{function}() on a module could reach anything in it"
+
+
+def _on_module(name: str) -> str | None:
+    return FILES if name.startswith(FILE_PREFIXES) else ON_MODULES.get(name)
+
+
+def _refused(name: str, reason: str | None) -> Iterator[str]:
+    if reason:
+        yield f"{name[:80]} is not allowed, because it {reason}"
+
+
+def _last_name(node: ast.Name | ast.Attribute) -> str:
+    return node.id if isinstance(node, ast.Name) else node.attr
+
+
+def _looked_up(space: ast.expr, key: ast.expr) -> Iterator[str]:
+    """A lookup by name in `globals()`, `vars(x)` or `x.__dict__`."""
+    match space:
+        case ast.Call(func=ast.Name(id=name)) | ast.Attribute(attr=name) if name in (*NAMESPACES, "__dict__"):
+            text = _text(key) or ""
+            yield from _refused(text, ON_ANYTHING.get(text) or ON_ALL_BUT_SELF.get(text))
+
+
+def _text(node: ast.expr) -> str | None:
+    """The value of string literals, alone or joined with `+`."""
+    parts, pending = [], [node]
+    while pending:
+        match pending.pop():
+            case ast.Constant(value=str(part)):
+                parts.append(part)
+            case ast.BinOp(left=left, op=ast.Add(), right=right):
+                pending += (right, left)
+            case _:
+                return None
+    return "".join(parts)
+
+
+def _walk(tree: ast.Module) -> Iterator[tuple[ast.AST, Scope]]:
+    """Every node after its parts, roughly in the order of execution, with its scope. No recursion."""
+    pending: list[tuple[ast.AST, Scope, bool]] = [(tree, Scope(tree), False)]
+    while pending:
+        node, scope, parts_done = pending.pop()
+        if parts_done:
+            _bind(node, scope)
+            yield node, scope
+        else:
+            pending.append((node, scope, True))
+            pending += ((part, inner, False) for part, inner in reversed(list(_parts(node, scope))))
+
+
+def _parts(node: ast.AST, scope: Scope) -> Iterator[tuple[ast.AST, Scope]]:
+    inner = Scope(node, scope) if isinstance(node, (*FUNCTIONS, *COMPREHENSIONS, ast.ClassDef)) else scope
+    parts = list(ast.iter_child_nodes(node))
+    if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+        # Defaults, decorators and bases run outside; only the parameters and the body are inside.
+        body = set(node.body) if isinstance(node.body, list) else {node.body}
+        if not isinstance(node, ast.ClassDef):
+            inner.bound = {each.arg: each for each in ast.iter_child_nodes(node.args) if isinstance(each, ast.arg)}
+        yield from ((part, inner if part in body else scope) for part in parts)
+    elif isinstance(node, COMPREHENSIONS):
+        first = node.generators[0]
+        yield first.iter, scope
+        yield from ((part, inner) for part in (first.target, *first.ifs, *parts) if part is not first)
+    elif isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr):
+        yield from ((part, scope) for part in sorted(parts, key=lambda part: part is not node.value))
+    else:
+        yield from ((part, scope) for part in parts if not isinstance(part, ast.expr_context | ast.operator))
+
+
+def _bind(node: ast.AST, scope: Scope) -> None:
+    match node:
+        case ast.Global():
+            scope.declared_global.update(node.names)
+            return
+        case ast.alias():
+            name = node.asname or node.name.partition(".")[0]
+        case ast.Name(ctx=ast.Store()):
+            name = node.id
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            name = node.name
+        case ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)):
+            pass
+        case _:
+            return
+    (scope.module if name in scope.declared_global else scope).bound.setdefault(name, node)
+
+
+def check(source: str, allowed: Collection[str]) -> list[str]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source)
+    except SyntaxError as error:
+        return [f"Line {error.lineno or 1}: syntax error: {error.msg}."]
+    except (RecursionError, MemoryError):
+        return ["The code is nested too deeply for Python to parse."]
+    except ValueError as error:
+        return [f"The file is not Python source: {error}."]
+    return Screen(tree, allowed).findings()
+
+
+if __name__ == "__main__":
+    print("started", flush=True)
+    with open(sys.argv[1], encoding="utf-8") as file:  # noqa: PTH123 (pathlib is slow to import)
+        print(json.dumps(check(file.read(), sys.argv[2:])))

@@ -1,0 +1,114 @@
+"""The part of a running program that all backends share: a watcher that enforces the limits."""
+
+import threading
+import time
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sandboxing.contract import MB, Exit, Limit, Limits, Process
+from sandboxing.log import Log
+
+WATCH_EVERY_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Usage:
+    """One look at what a program has used."""
+
+    cpu_seconds: float = 0
+    memory_bytes: int = 0
+    exceeded: Limit | None = None
+
+
+class WatchedProcess(Process):
+    """Counts output, keeps the log, and kills the program at the first limit that it passes."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self._log = Log()
+        self._output_bytes = 0
+        self._cpu_seconds = 0.0
+        self._peak_bytes = 0
+        self._limit: Limit | None = None
+        self._exit: Exit | None = None
+        self._lock = threading.RLock()
+        self._stopping = threading.Event()
+        self._threads: list[threading.Thread] = []
+        self._ends_at = time.monotonic() + limits.wall_seconds
+
+    @abstractmethod
+    def _measure(self) -> Usage: ...
+
+    @abstractmethod
+    def _kill(self) -> None:
+        """Kill the program and all its children, without waiting. Harmless when they are gone."""
+
+    @abstractmethod
+    def _wait(self, seconds: float) -> int | None:
+        """The exit code, or None if the program is still running after that long."""
+
+    @abstractmethod
+    def _release(self) -> None:
+        """Free what the dead program held."""
+
+    def _spawn(self, target: Callable[[], None]) -> None:
+        """Run `target` in a thread that `stop` waits for."""
+        thread = threading.Thread(target=target, daemon=True)
+        thread.start()
+        self._threads.append(thread)
+
+    def _watch(self) -> None:
+        while not self._stopping.wait(WATCH_EVERY_SECONDS):
+            self._account()
+            if time.monotonic() > self._ends_at and self._wait(0) is None:
+                self._exceed(Limit.TIME)
+
+    def _account(self) -> None:
+        with self._lock:
+            usage = self._measure()
+            self._cpu_seconds = max(self._cpu_seconds, usage.cpu_seconds)
+            self._peak_bytes = max(self._peak_bytes, usage.memory_bytes)
+            if usage.exceeded:
+                self._exceed(usage.exceeded)
+
+    def _exceed(self, limit: Limit) -> None:
+        with self._lock:
+            self._limit = self._limit or limit
+            self._kill()
+
+    def _count_output(self, data: bytes) -> bytes:
+        with self._lock:
+            self._output_bytes += len(data)
+            if self._output_bytes > self.limits.output_mb * MB:
+                self._exceed(Limit.OUTPUT)
+        return data
+
+    def _keep_log(self, read: Callable[[], bytes]) -> None:
+        while data := read():
+            self._log.append(self._count_output(data))
+
+    def stop(self, grace_seconds: float = 0) -> Exit:
+        if self._exit is None:
+            try:
+                self._wait(grace_seconds)
+                self._account()
+            finally:
+                self._exit = self._finish()
+        return self._exit
+
+    def _finish(self) -> Exit:
+        self._stopping.set()
+        self._kill()
+        while (code := self._wait(1)) is None:
+            self._kill()
+        for thread in self._threads:
+            thread.join(timeout=5)
+        self._release()
+        return Exit(
+            code=code,
+            limit=self._limit,
+            log=self._log.text(),
+            cpu_seconds=self._cpu_seconds,
+            peak_memory_mb=self._peak_bytes / MB,
+        )

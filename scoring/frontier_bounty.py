@@ -1,0 +1,123 @@
+"""Only a new record earns points, and each step of it is paid once."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Literal
+
+from pydantic import Field
+
+from scoring.board import Board, Column, Row, Table
+from scoring.contract import RESULTS, STANDINGS, Measures, Scoring
+from scoring.ledger import Performance, Result
+from scoring.values import Metric
+
+MOST_POINTS = 2**53
+"""All points together stop here, where JSON numbers stop being exact."""
+
+
+class FrontierBounty(Scoring):
+    """Only a new record earns points: the bounty on every step between the old record and the new one."""
+
+    metric: str = Field("", description="The metric that sets records. Empty means the challenge's score.")
+    baseline: float = Field(100, description="Steps are counted from this score.")
+    step: float = Field(1, gt=0, description="The improvement that makes one step.")
+    curve: Literal["triangular", "linear", "geometric"] = Field(
+        "triangular", description="Step n pays n if triangular, 1 if linear, and grows by ratio if geometric."
+    )
+    ratio: float = Field(1.01, gt=1, description="On the geometric curve, a step's pay over the last one's.")
+    order: Literal["recorded", "submitted"] = Field(
+        "recorded", description="Results count in the order in which they were recorded, or submitted."
+    )
+
+    def tables(self, measures: Measures) -> Sequence[Table]:
+        metrics = measures.of_only_problem(self.metric)
+        points = Column("points", "Points")
+        best = Column("score", f"Best {metrics[0].label.lower()}")
+        raw = [Column("score", metrics[0].label), *(Column(each.name, each.label) for each in metrics[1:])]
+        return [
+            Table(STANDINGS, "Standings", (points, best, Column("records", "Records"))),
+            Table(RESULTS, "Best results", (*raw, points)),
+        ]
+
+    def headlines(self, measures: Measures) -> Sequence[Column]:
+        return [
+            Column("record", "Record"),
+            Column("next_step_pays", "The next step pays"),
+            Column("points_paid", "Points paid"),
+        ]
+
+    def place(self, result: Result) -> tuple[int, ...]:
+        if self.order == "submitted":
+            return (min(seat.submission for seat in result.seats), result.number)
+        return (result.number,)
+
+    def is_provisional(self, row: Row, oldest_unfinished: int) -> bool:
+        paid_for = row.memory.get("last_paid")
+        return self.order == "submitted" and paid_for is not None and oldest_unfinished < paid_for
+
+    def count(self, board: Board, result: Result, measures: Measures) -> None:
+        metrics = measures.of_only_problem(self.metric)
+        for seat in result.seats:
+            points = self._advance_record(board, metrics[0], seat.metrics[metrics[0].name])
+            board.put(self._result_row(seat, metrics, points))
+            board.put(self._standing(board, seat, metrics[0], points))
+
+    def total(self, steps: int) -> int:
+        """What the first `steps` steps pay together."""
+        if self.curve == "geometric":
+            try:
+                return min(round((self.ratio**steps - 1) / (self.ratio - 1)), MOST_POINTS)
+            except OverflowError:
+                return MOST_POINTS
+        return min(steps * (steps + 1) // 2 if self.curve == "triangular" else steps, MOST_POINTS)
+
+    def _steps(self, metric: Metric, score: float) -> int:
+        # In decimals, as people write them: in binary, 0.3 holds only two steps of 0.1.
+        gain = Fraction(str(metric.merit(score))) - Fraction(str(metric.merit(self.baseline)))
+        return max(0, math.floor(gain / Fraction(str(self.step))))
+
+    def _advance_record(self, board: Board, metric: Metric, score: float) -> int:
+        """Move the record if the score beats it, and return the points for that."""
+        record = board.summary.get("record")
+        if isinstance(record, int | float) and metric.merit(score) <= metric.merit(record):
+            return 0
+        before = int(board.summary.get("points_paid") or 0)
+        steps = self._steps(metric, score)
+        paid = self.total(steps)
+        board.summary.update(record=score, points_paid=paid, next_step_pays=self.total(steps + 1) - paid)
+        return paid - before
+
+    @staticmethod
+    def _result_row(seat: Performance, metrics: list[Metric], points: int) -> Row:
+        return Row(
+            table=RESULTS,
+            key=seat.submission,
+            team=seat.team,
+            submission=seat.submission,
+            order=tuple(-metric.merit(seat.metrics[metric.name]) for metric in metrics),
+            cells={**seat.metrics, "score": seat.metrics[metrics[0].name], "points": points},
+            memory={"last_paid": seat.submission if points else None},
+        )
+
+    @staticmethod
+    def _standing(board: Board, seat: Performance, metric: Metric, points: int) -> Row:
+        turn = board.summary["counted"] = int(board.summary.get("counted") or 0) + 1
+        score = seat.metrics[metric.name]
+        first = {"points": 0, "records": 0, "best": score, "best_by": seat.submission, "reached": turn}
+        old = board.get(STANDINGS, seat.team)
+        team = dict(old.memory if old else first)
+        if metric.merit(score) > metric.merit(team["best"]):
+            team.update(best=score, best_by=seat.submission)
+        if points:
+            team.update(points=team["points"] + points, records=team["records"] + 1)
+            team.update(reached=turn, last_paid=seat.submission)
+        return Row(
+            table=STANDINGS,
+            key=seat.team,
+            team=seat.team,
+            submission=int(team["best_by"]),
+            order=(-team["points"], -metric.merit(team["best"]), team["reached"]),
+            cells={"points": team["points"], "score": team["best"], "records": team["records"]},
+            memory=team,
+        )

@@ -1,0 +1,58 @@
+"""The base of all four contracts. It is here because this is the lowest package that has one."""
+
+import inspect
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.fields import FieldInfo
+
+
+class SettingsError(ValueError):
+    """Settings that a plugin cannot work with. The text says why, for the organizer."""
+
+
+class Plugin(BaseModel):
+    """A plugin is its own settings model: its fields are what an organizer may set.
+
+    A field with `exclude=True` is for the plugin's author alone.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    version: ClassVar[str] = "1"
+    """Change it whenever the same input could give another result."""
+
+    @classmethod
+    def summary(cls) -> str:
+        return inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
+
+    @classmethod
+    def setting_fields(cls) -> dict[str, FieldInfo]:
+        return {name: field for name, field in cls.model_fields.items() if not field.exclude}
+
+    @classmethod
+    def configured(cls, settings: Mapping[str, Any], base: Self | None = None) -> Self:
+        """The plugin with these settings, and otherwise those of `base` or its defaults."""
+        known = cls.setting_fields()
+        if unknown := [name for name in settings if name not in known]:
+            choices = f"Its settings are: {', '.join(known)}." if known else "It has no settings."
+            raise SettingsError(f"{cls.__name__} has no setting {unknown[0]!r}. {choices}")
+        try:
+            return cls.model_validate({**dict(base or ()), **settings})
+        except ValidationError as error:
+            raise SettingsError(explain(error)) from None
+
+    def settings(self) -> dict[str, Any]:
+        """Every setting in force, as plain data."""
+        return self.model_dump(mode="json")
+
+
+def explain(error: ValidationError) -> str:
+    """pydantic's findings as sentences that begin with the place."""
+    sentences = []
+    for finding in error.errors():
+        place = ".".join(map(str, finding["loc"]))
+        message = finding["msg"].removeprefix("Value error, ").rstrip(".")
+        sentences.append(f"{place}: {message}." if place else f"{message}.")
+    return " ".join(sentences)
