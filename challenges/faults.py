@@ -1,0 +1,32 @@
+"""Whose fault it is. The third owner is the platform, whose failures are any other exception."""
+
+from scoring.values import Status
+
+
+class EntryFault(Exception):
+    """The entry did something wrong, and its team bears the cost.
+
+    `verdict` is shown for every run, so it must hold nothing that the entry chose: that could carry hidden
+    data out. Such text goes into `detail`, which a team sees only for runs on public seeds.
+    """
+
+    status = Status.FAILED
+
+    def __init__(self, verdict: str, detail: str = "") -> None:
+        super().__init__(f"{verdict} {detail}".strip())
+        self.verdict = verdict
+        self.detail = detail
+
+
+class EntryRejected(EntryFault):
+    """The entry was refused before it ran."""
+
+    status = Status.REJECTED
+
+
+class EntryTimedOut(EntryFault):
+    status = Status.TIMED_OUT
+
+
+class ChallengeError(Exception):
+    """The challenge has a bug. It costs the team nothing."""

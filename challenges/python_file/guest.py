@@ -1,0 +1,111 @@
+"""Runs inside the sandbox: loads the entry and answers the referee's questions.
+
+It shares a process with the entry, so the referee trusts nothing from it after READY. It imports little,
+because every run waits for it. The framing is that of `sandboxing.channel`.
+"""
+
+import io
+import os
+import sys
+
+READY = b"R"  # from here: the runtime is up, and nothing of the entry has run
+LOAD = b"L"  # from the referee: import the entry
+JSON = b"J"  # a question [function, arguments], or a reply
+BYTES = b"B"  # a question with one argument, "function\0bytes", or a reply
+RAISED = b"E"  # the entry raised; the body says what and where
+SYNTAX = b"S"
+EXITED = b"X"
+MISSING = b"M"
+
+PRINT_LIMIT = 1 << 20
+
+
+class Printed(io.RawIOBase):
+    """Passes what the entry prints to standard error, and drops it past a limit, so printing does no harm."""
+
+    room = PRINT_LIMIT
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 2
+
+    def write(self, data: "bytes | memoryview") -> int:  # type: ignore[override]
+        if self.room > 0:
+            self.room -= os.write(2, data[: self.room])
+            if self.room <= 0:
+                os.write(2, b"\n[The entry printed more than 1 MB. The rest was dropped.]\n")
+        return len(data)
+
+
+def load(functions: list[str]) -> tuple[bytes, bytes]:
+    entry = __import__("entry")
+    missing = [name for name in functions if not callable(getattr(entry, name, None))]
+    return (MISSING, missing[0].encode()) if missing else (BYTES, b"")
+
+
+def call(adapter: object, tag: bytes, body: bytes) -> tuple[bytes, bytes]:
+    if tag == BYTES:
+        name, _, argument = body.partition(b"\0")
+        function, arguments = name.decode(), [argument]
+    else:
+        import json
+
+        function, arguments = json.loads(body)
+    entry = sys.modules["entry"]
+    value = getattr(adapter, function)(entry, *arguments) if adapter else getattr(entry, function)(*arguments)
+    if isinstance(value, bytes):
+        return BYTES, value
+    import json
+
+    return JSON, json.dumps(value, default=plain).encode()
+
+
+def plain(value: object) -> object:
+    if hasattr(value, "tolist"):  # numpy's arrays and numbers
+        return value.tolist()
+    raise TypeError(f"A reply must be plain data, not {type(value).__name__}.")
+
+
+def failure(error: BaseException) -> tuple[bytes, bytes]:
+    import traceback
+
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if frame.filename.endswith("entry.py")]
+    print("Traceback (most recent call last):", file=sys.stderr)
+    print(*traceback.format_list(own), *traceback.format_exception_only(error), sep="", file=sys.stderr)
+    if isinstance(error, SyntaxError) and not own:
+        return SYNTAX, f"Line {error.lineno}: {error.msg}.".encode(errors="replace")
+    where = f"Line {own[-1].lineno}: " if own else ""
+    text = f"{where}{type(error).__name__}: {error}".removesuffix(": ")[:1000]
+    return EXITED if isinstance(error, SystemExit) else RAISED, text.encode(errors="replace")
+
+
+def main() -> None:
+    # The conversation moves to private descriptors, out of the way of print() and input().
+    questions, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: PTH123, SIM115
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    printed = io.TextIOWrapper(io.BufferedWriter(Printed()), "utf-8", "replace", line_buffering=True)
+    sys.stdout = sys.stderr = printed
+    functions, sys.argv = sys.argv[1:], ["entry.py"]
+    adapter = __import__("_adapter") if os.path.exists("_adapter.py") else None  # noqa: PTH110
+
+    tag, body = READY, b""
+    while True:
+        replies.write(len(body).to_bytes(4, "big") + tag + body)
+        replies.flush()
+        if not (header := questions.read(5)):
+            return
+        tag, body = header[4:], questions.read(int.from_bytes(header[:4], "big"))
+        try:
+            tag, body = load(functions) if tag == LOAD else call(adapter, tag, body)
+        except BaseException as error:
+            tag, body = failure(error)
+        if not printed.closed:
+            printed.flush()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+"""One Python file, whose functions the challenge calls."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from challenges.faults import EntryRejected
+from challenges.python_file.player import PythonPlayer
+from challenges.python_file.source import decode
+from challenges.submission import Entry, Player, SubmissionKind
+from sandboxing import screening
+from sandboxing.contract import Limits, Program, Sandbox
+
+GUEST = Path(__file__).with_name("guest.py")
+STANDARD_IMPORTS = (
+    *("__future__", "array", "bisect", "collections", "copy", "dataclasses", "enum", "functools", "hashlib"),
+    *("heapq", "itertools", "math", "operator", "queue", "random", "statistics", "typing"),
+)
+
+
+class PythonFile(SubmissionKind):
+    """One Python file."""
+
+    functions: tuple[str, ...] = Field((), exclude=True)
+    """What the file must define."""
+
+    adapter: Path | None = Field(None, exclude=True)
+    """A module that runs beside the entry and gets the questions: `function(entry_module, *arguments)`."""
+
+    modules: tuple[Path, ...] = Field((), exclude=True)
+    """Single-file modules of the challenge that the entry may import."""
+
+    max_bytes: int = Field(256 * 1024, gt=0, description="The largest file that is accepted.")
+    static_screen: bool = Field(True, description="Refuse code that reaches for files, eval or the system.")
+    imports: tuple[str, ...] = Field(STANDARD_IMPORTS, description="The standard modules that are allowed.")
+    libraries: tuple[str, ...] = Field((), description="The installed libraries that are allowed.")
+
+    def check(self, entry: Entry) -> None:
+        if len(entry.content) > self.max_bytes:
+            limit = f"{self.max_bytes:,} bytes ({self.max_bytes / 1024:g} KiB)"
+            raise EntryRejected(f"The file is too large: the limit is {limit}.")
+        if not entry.filename.lower().endswith(".py"):
+            raise EntryRejected("The entry must be one Python file, with a name that ends in .py.")
+        decode(entry.content)
+
+    def screen(self, entry: Entry, sandbox: Sandbox) -> None:
+        if not self.static_screen:
+            return
+        allowed = [*(module.stem for module in self.modules), *self.libraries, *self.imports]
+        if findings := screening.screen(decode(entry.content), allowed, sandbox):
+            raise EntryRejected("The static screen refused the file.", "\n".join(findings))
+
+    def player(self, entry: Entry, sandbox: Sandbox, limits: Limits) -> Player:
+        files = {module.name: module.read_bytes() for module in self.modules}
+        files |= {"_guest.py": GUEST.read_bytes(), "entry.py": decode(entry.content).encode()}
+        if self.adapter:
+            files["_adapter.py"] = self.adapter.read_bytes()
+        command = ("python", "_guest.py", *self.functions)
+        program = Program(command=command, files=files, libraries=self.libraries, limits=limits)
+        return PythonPlayer(program, sandbox)
+
+    def text(self, entry: Entry) -> str:
+        return decode(entry.content)

@@ -1,0 +1,50 @@
+"""The SubmissionKind contract: what is handed in, how it is checked, and how it is started."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from challenges.requests import Ask
+from sandboxing.contract import Limits, Sandbox
+from scoring.plugin import Plugin
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What a team handed in, byte for byte."""
+
+    filename: str
+    content: bytes
+
+
+class Player(ABC):
+    """An entry in its seat. Only the driver calls it, and the driver keeps the clock."""
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Get ready for a question, if need be. This is the platform's time, so run nothing of the entry."""
+
+    @abstractmethod
+    def answer(self, ask: Ask, deadline: float) -> bytes | str:
+        """The reply, unchecked: raw bytes, or JSON text. Raises EntryFault, or TimeoutError."""
+
+    @abstractmethod
+    def stop(self) -> str:
+        """End whatever is running, and return what the entry printed since the last stop."""
+
+
+class SubmissionKind(Plugin):
+    """A challenge names the kind that it takes, with defaults that a competition may override."""
+
+    @abstractmethod
+    def check(self, entry: Entry) -> None:
+        """Raise EntryRejected if this is not even the right sort of file. It runs on upload: be quick."""
+
+    def screen(self, entry: Entry, sandbox: Sandbox) -> None:
+        """Raise EntryRejected if the entry should not run. It runs in a worker."""
+
+    @abstractmethod
+    def player(self, entry: Entry, sandbox: Sandbox, limits: Limits) -> Player: ...
+
+    def text(self, entry: Entry) -> str | None:
+        """The entry as text for a page, if it is text."""
+        return None

@@ -1,0 +1,88 @@
+"""Runs inside the sandbox, beside the entry: turns one message a tick into 96 calls of `act`.
+
+It holds nothing that the entry may not know, and the referee checks all that it returns.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from types import MappingProxyType, ModuleType
+
+from warehouse_api import Action, CellType, GridView, Observation, Position
+
+TYPE_CHECKING = False  # importing `typing` would delay every run
+if TYPE_CHECKING:
+    from typing import Any
+
+SIZE = 52
+MOST_CELLS = 5000
+POSITIONS = [(x, y) for y in range(SIZE) for x in range(SIZE)]
+CODES: dict[object, int] = {action: code for code, action in enumerate(Action)}
+CELL_TYPES = {".": CellType.EMPTY, "#": CellType.SHELF, "B": CellType.BASE}
+
+
+class World:
+    grid: GridView = ()
+    bases: list[Position] = []
+    has_raised = False
+
+
+class Draft:
+    """Becomes an Observation once filled in, at a third of the cost of a frozen dataclass's `__init__`."""
+
+
+def create_layout(entry: ModuleType) -> object:
+    layout = entry.create_layout()
+    if not isinstance(layout, Mapping):
+        return plain(layout, depth=0)
+    return {key: plain(layout[key]) for key in ("schema_version", "shelves", "shelf_cells") if key in layout}
+
+
+def plain(value: object, depth: int = 2) -> object:
+    """Lists and plain numbers as they are, and anything else as text, for the referee to refuse by name."""
+    if depth and isinstance(value, list | tuple):
+        return [plain(item, depth - 1) for item in value[:MOST_CELLS]]
+    if value is None or (type(value) in (int, bool, float) and abs(value) < 1e9):  # type: ignore[arg-type]
+        return value
+    return repr(value)[:60]
+
+
+def begin(entry: ModuleType, rows: list[str], bases: list[list[int]]) -> None:
+    World.grid = tuple(tuple(CELL_TYPES[mark] for mark in row) for row in rows)
+    World.bases = [(x, y) for x, y in bases]
+
+
+def act(entry: ModuleType, message: bytes) -> bytes:
+    tick, *numbers = memoryview(message).cast("H").tolist()
+    grid, bases, decide, code_of = World.grid, World.bases, entry.act, CODES.get
+    count = len(bases)
+    positions = [POSITIONS[cell] for cell in numbers[:count]]
+    everyone = MappingProxyType(dict(enumerate(positions)))
+    actions = bytearray(count)
+    for robot in range(count):
+        seen: Any = Draft()
+        seen.tick = tick
+        seen.robot_id = robot
+        seen.position = positions[robot]
+        seen.base_position = bases[robot]
+        seen.target_item_position = POSITIONS[numbers[count + robot]]
+        seen.carrying_item = numbers[2 * count + robot] == 1
+        seen.grid = grid
+        seen.all_robot_positions = everyone
+        seen.__class__ = Observation
+        try:
+            action = decide(seen)
+            actions[robot] = code_of(action, 0) if isinstance(action, str) else 0
+        except Exception as error:
+            report_once(error, tick, robot)
+    return bytes(actions)
+
+
+def report_once(error: Exception, tick: int, robot: int) -> None:
+    if not World.has_raised:
+        World.has_raised = True
+        import traceback
+
+        frames = error.__traceback__ and error.__traceback__.tb_next
+        with suppress(Exception):  # the entry may have closed or replaced the stream
+            print(f"At tick {tick} act() raised, so robot {robot} waits. Only this first one is shown.")
+            traceback.print_exception(type(error), error, frames)

@@ -1,0 +1,114 @@
+"""The warehouse's referee."""
+
+import json
+import sys
+from collections.abc import Generator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import Field
+
+import warehouse_api
+from challenges.contract import Challenge, Game, Play
+from challenges.faults import EntryFault
+from challenges.python_file.kind import PythonFile
+from challenges.requests import Artifact, Ask, Audience, Request, Restart
+from challenges.warehouse.layout import BASES, Layout, LayoutError
+from sandboxing.contract import Limits
+from scoring.values import Metric, Outcome
+
+if TYPE_CHECKING:
+    from challenges.warehouse.engine import Shift
+
+HERE = Path(__file__).parent
+REPLAY = "replay.json.gz"
+TOTALS_BY_SEED = "totals-by-seed.json"
+
+
+class Warehouse(Challenge):
+    """Lay out 960 shelves, then steer 96 robots to deliver as many items as they can."""
+
+    entry = PythonFile(
+        functions=("create_layout", "act"),
+        adapter=HERE / "adapter.py",
+        modules=(Path(warehouse_api.__file__),),
+        libraries=("numpy", "scipy", "networkx", "sortedcontainers", "numba"),
+    )
+    metrics = (
+        Metric("deliveries", better="higher"),
+        Metric("blocked_moves", better="lower"),
+        Metric("remaining_distance", better="lower"),
+    )
+    public_seeds = ("round-0", "round-1", "round-2")
+    examples = tuple(HERE / "examples" / f"{name}.py" for name in ("starter", "one_way", "yielding", "planner"))
+    viewer = HERE / "viewer.js"
+
+    ticks: int = Field(300, ge=1, le=10_000, description="The ticks played on each seed.")
+    trial_ticks: int = Field(20, ge=1, le=10_000, description="The ticks of the first run, on a public seed.")
+    memory: Literal["evaluation", "seed"] = Field(
+        "evaluation", description="Whether one process serves the whole evaluation, or one seed."
+    )
+    replay: Literal["first", "public"] = Field(
+        "first", description="Whether the published replay is of the first hidden seed, or the public one."
+    )
+    budget_seconds: float = Field(180, gt=0, description="The time for the import and all calls together.")
+    grace_seconds: float = Field(60, ge=0, description="How long after the budget the hard stop comes.")
+    cpus: int = Field(2, ge=1, description="The CPUs that an entry may use.")
+    memory_mb: int = Field(2048, ge=64, description="The memory that an entry may use.")
+
+    def limits(self) -> Limits:
+        wall_seconds = self.budget_seconds + self.grace_seconds
+        return Limits(wall_seconds=wall_seconds, cpus=self.cpus, memory_mb=self.memory_mb, disk_mb=256)
+
+    @classmethod
+    def warm_up(cls) -> None:
+        _shift(Layout.starter(), "warm-up").step(bytes(len(BASES)))
+
+    def play(self, game: Game) -> Play:
+        ticks = min(self.ticks, self.trial_ticks) if game.trial and self.replay == "first" else self.ticks
+        layout = yield from self.choose_layout()
+        totals = []
+        for index, seed in enumerate(game.seeds):
+            if index and self.memory == "seed":
+                yield Restart()
+                yield from self.choose_layout(earlier=layout)
+            shift = _shift(layout, seed)
+            yield from _work(shift, layout, ticks)
+            totals.append(shift.totals()._asdict())
+            if index == self.replayed_seed(game):
+                yield Artifact(REPLAY, shift.replay().pack(), Audience.PUBLIC)
+        yield Artifact(TOTALS_BY_SEED, json.dumps({"version": 1, "seeds": totals}).encode())
+        return Outcome({metric.name: sum(each[metric.name] for each in totals) for metric in self.metrics})
+
+    def choose_layout(self, earlier: Layout | None = None) -> Generator[Request, Any, Layout]:
+        """Ask for the layout twice, as every process must answer, and insist on the same one."""
+        for _ in range(2):
+            try:
+                layout = Layout.parse((yield Ask("create_layout")))
+            except LayoutError as error:
+                raise EntryFault("The layout is not valid.", str(error)) from None
+            if earlier and layout != earlier:
+                cell = min(set(layout.shelves) ^ set(earlier.shelves))
+                verdict = "create_layout() must give the same shelves on every call."
+                raise EntryFault(verdict, f"Only one call has a shelf at {cell}.")
+            earlier = layout
+        return layout
+
+    def replayed_seed(self, game: Game) -> int | None:
+        """Only the first seed is safe to show: on later ones, robots could act out what they saw before."""
+        return 0 if game.trial == (self.replay == "public") else None
+
+
+def _shift(layout: Layout, seed: str) -> "Shift":
+    from challenges.warehouse.engine import Shift  # not before it is played: the web process has no use for numba
+
+    return Shift(layout, seed)
+
+
+def _work(shift: "Shift", layout: Layout, ticks: int) -> Generator[Request, Any, None]:
+    yield Ask("begin", layout.grid, [base.position for base in BASES])
+    for tick in range(ticks):
+        actions = yield Ask("act", tick.to_bytes(2, sys.byteorder) + shift.view(), expect=bytes)
+        if len(actions) != len(BASES):
+            raise EntryFault("The entry sent a message that is not one action for each robot.")
+        shift.step(actions)
