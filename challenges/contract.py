@@ -44,6 +44,9 @@ class Challenge(Plugin):
     examples: ClassVar[Sequence[Path]] = ()
     """Entries that succeed, from the weakest to the strongest. Demos and rehearsals submit them."""
 
+    rules: ClassVar[Path | None] = None
+    """Markdown for the rules page."""
+
     viewer: ClassVar[Path | None] = None
     """An ES module that exports `mount(element, bytes)`, to play a replay in a page."""
 

@@ -2,10 +2,15 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
 
+from challenges.faults import EntryRejected
 from challenges.requests import Ask
 from sandboxing.contract import Limits, Sandbox
 from scoring.plugin import Plugin
+
+MOST_BYTES_READ = 256 * 1024 * 1024  # far past any kind's limit, which then refuses the file
 
 
 @dataclass(frozen=True)
@@ -14,6 +19,15 @@ class Entry:
 
     filename: str
     content: bytes
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """A local file as an entry. Raises EntryRejected."""
+        try:
+            with path.open("rb") as file:
+                return cls(path.name, file.read(MOST_BYTES_READ))
+        except OSError as error:
+            raise EntryRejected(f"Cannot read {path}: {error.strerror}.") from None
 
 
 class Player(ABC):

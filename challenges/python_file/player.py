@@ -38,7 +38,9 @@ class PythonPlayer(Player):
             self._channel.receive(0, time.monotonic() + START_SECONDS)
         except (ChannelClosed, MessageTooLarge, TimeoutError):
             ending = self._process.stop(grace_seconds=1)
-            reason = f"It passed {self._program.limits.describe(ending.limit)}." if ending.limit else ending.log
+            reason = (
+                f"It passed {self._program.limits.describe(ending.limit)}." if ending.limit else ending.log
+            )
             raise SandboxFailure(f"Python did not start in the sandbox. {reason}") from None
 
     def answer(self, ask: Ask, deadline: float) -> bytes | str:
@@ -77,7 +79,9 @@ class PythonPlayer(Player):
             fault = EntryTimedOut if ending.limit is Limit.TIME else EntryFault
             return fault(f"The entry passed {self._program.limits.describe(ending.limit)}.")
         names = {128 + each.value: each.name for each in signal.Signals}
-        how = f"It was killed by {names[ending.code]}." if ending.code in names else f"Exit code {ending.code}."
+        how = (
+            f"It was killed by {names[ending.code]}." if ending.code in names else f"Exit code {ending.code}."
+        )
         return EntryFault("The entry's process ended before the run did.", how)
 
 

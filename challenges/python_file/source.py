@@ -14,7 +14,7 @@ BYTE_ORDER_MARKS = (  # UTF-32's begins like UTF-16's, so it goes first
 )
 CODING_LINE = re.compile(r"\A(?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)", re.ASCII)
 CONTROL_CHARACTER = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-PLAIN_ASCII = "\\u0041 +AGE- ~{ xn--a \n" + "".join(map(chr, range(32, 127)))
+PLAIN_ASCII = "\\u0041 +AGE- ~{ xn--a \n" + "".join(map(chr, range(32, 127))).replace("\\", "")
 
 
 def decode(content: bytes) -> str:

@@ -40,7 +40,10 @@ class Warehouse(Challenge):
         Metric("remaining_distance", better="lower"),
     )
     public_seeds = ("round-0", "round-1", "round-2")
-    examples = tuple(HERE / "examples" / f"{name}.py" for name in ("starter", "one_way", "yielding", "planner"))
+    examples = tuple(
+        HERE / "examples" / f"{name}.py" for name in ("starter", "one_way", "yielding", "planner")
+    )
+    rules = HERE / "rules.md"
     viewer = HERE / "viewer.js"
 
     ticks: int = Field(300, ge=1, le=10_000, description="The ticks played on each seed.")
@@ -100,7 +103,9 @@ class Warehouse(Challenge):
 
 
 def _shift(layout: Layout, seed: str) -> "Shift":
-    from challenges.warehouse.engine import Shift  # not before it is played: the web process has no use for numba
+    from challenges.warehouse.engine import (
+        Shift,
+    )  # not before it is played: the web process has no use for numba
 
     return Shift(layout, seed)
 

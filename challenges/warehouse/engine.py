@@ -51,7 +51,9 @@ class Shift:
         done = bytearray(actions)
         if len(done) != len(self._ids):  # the kernel does not check its bounds
             raise ValueError(f"{len(done)} actions for {len(self._ids)} robots")
-        blocked, delivered = kernel.step(self._free, self._entries, self._state, np.frombuffer(done, np.uint8))
+        blocked, delivered = kernel.step(
+            self._free, self._entries, self._state, np.frombuffer(done, np.uint8)
+        )
         self.blocked_moves += blocked
         self._history.append(done)
         index = -1

@@ -90,13 +90,11 @@ def run(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, dict[str, 
 def _evaluate(challenge: LocalWarehouse, options: argparse.Namespace) -> Report:
     kind = challenge.entry
     try:
-        entry = Entry(options.file.name, options.file.read_bytes())
+        entry = Entry.read(options.file)
         kind.check(entry)
         if options.layout:
             challenge = challenge.model_copy(update={"layout": read_layout(options.layout)})
             kind = kind.model_copy(update={"functions": ("act",)})
-    except OSError as error:
-        return Report(fault=EntryFault(f"Cannot read {options.file}: {error.strerror}."))
     except LayoutError as error:
         return Report(fault=EntryFault("The layout is not valid.", str(error)))
     except EntryFault as fault:  # these results know no "rejected"
@@ -112,7 +110,9 @@ def _sandbox() -> Sandbox:
     try:
         return backends.choose()
     except SandboxFailure:
-        print("No sandbox works here, so the entry runs as a plain process, with your rights.", file=sys.stderr)
+        print(
+            "No sandbox works here, so the entry runs as a plain process, with your rights.", file=sys.stderr
+        )
         return Plain()
 
 
@@ -130,13 +130,17 @@ def _result(options: argparse.Namespace, report: Report, totals: list[dict[str, 
         "score_breakdown": breakdown,
         "runtime_seconds": round(report.seconds, 6),
         "policy_time_seconds": _seconds(report.exchanges),
-        "layout_time_seconds": _seconds([each for each in report.exchanges if each.function == "create_layout"]),
+        "layout_time_seconds": _seconds(
+            [each for each in report.exchanges if each.function == "create_layout"]
+        ),
         **({"error": str(report.fault)} if report.fault else {}),
         "seed_results": [_seed_result(options, report, index, each) for index, each in enumerate(totals)],
     }
 
 
-def _seed_result(options: argparse.Namespace, report: Report, index: int, totals: dict[str, int]) -> dict[str, Any]:
+def _seed_result(
+    options: argparse.Namespace, report: Report, index: int, totals: dict[str, int]
+) -> dict[str, Any]:
     ticks = [each for each in report.exchanges if each.function == "act"]
     ticks = ticks[index * options.ticks : (index + 1) * options.ticks]
     return {

@@ -89,5 +89,10 @@ class Replay:
 
 
 def _long_robot(robot: Robot) -> dict[str, Any]:
-    shown = {"id": robot.id, "pos": robot.position, "carrying": robot.carrying, "deliveries": robot.deliveries}
+    shown = {
+        "id": robot.id,
+        "pos": robot.position,
+        "carrying": robot.carrying,
+        "deliveries": robot.deliveries,
+    }
     return shown if robot.carrying else shown | {"target": robot.target}

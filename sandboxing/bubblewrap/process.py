@@ -64,7 +64,9 @@ class BubblewrapProcess(WatchedProcess):
         while not text.rstrip().endswith(b"}"):
             piece = descriptors.read(info, deadline)
             if not piece:
-                raise SandboxFailure(descriptors.read(self._stderr, deadline).decode(errors="replace").strip())
+                raise SandboxFailure(
+                    descriptors.read(self._stderr, deadline).decode(errors="replace").strip()
+                )
             text += piece
         return int(json.loads(text)["child-pid"])
 

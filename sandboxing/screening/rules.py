@@ -38,7 +38,9 @@ ON_MODULES = {
     **_because(SYSTEM, "ctypes ctypeslib cffi _ctypes llvmlite externals pycc cext runtests testing tests"),
     **_because(SYSTEM, "f2py distutils socket shutil pathlib tempfile threading _thread multiprocessing"),
     **_because(RUNS_TEXT, "eval exec get_type_hints ForwardRef _create_fn pickle cloudpickle marshal"),
-    **_because(FILES, "open io datasets readwrite load save savez savez_compressed loadtxt savetxt genfromtxt"),
+    **_because(
+        FILES, "open io datasets readwrite load save savez savez_compressed loadtxt savetxt genfromtxt"
+    ),
     **_because(FILES, "memmap open_memmap fromregex DataSource npyio load_npz save_npz open_file"),
 }
 FILE_PREFIXES = ("read_", "write_")  # networkx has dozens
@@ -230,7 +232,9 @@ def _parts(node: ast.AST, scope: Scope) -> Iterator[tuple[ast.AST, Scope]]:
         # Defaults, decorators and bases run outside; only the parameters and the body are inside.
         body = set(node.body) if isinstance(node.body, list) else {node.body}
         if not isinstance(node, ast.ClassDef):
-            inner.bound = {each.arg: each for each in ast.iter_child_nodes(node.args) if isinstance(each, ast.arg)}
+            inner.bound = {
+                each.arg: each for each in ast.iter_child_nodes(node.args) if isinstance(each, ast.arg)
+            }
         yield from ((part, inner if part in body else scope) for part in parts)
     elif isinstance(node, COMPREHENSIONS):
         first = node.generators[0]

@@ -1,0 +1,1 @@
+"""Speed targets, as ratios within one run. `./run bench [NAME]` prints them, and fails on a missed one."""

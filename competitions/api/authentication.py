@@ -1,0 +1,39 @@
+"""Team tokens as bearer credentials."""
+
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
+
+from competitions.models import Team
+from competitions.services import teams
+
+
+class TeamToken(BaseAuthentication):
+    """Puts the team into `request.auth`."""
+
+    def authenticate(self, request: Request) -> tuple[AnonymousUser, Team] | None:
+        scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
+        if not scheme:
+            return None
+        if scheme.lower() != "bearer":
+            raise AuthenticationFailed("Send your token as 'Authorization: Bearer TOKEN'.", "invalid_token")
+        if team := teams.team_with(teams.token_digest(token)):
+            return AnonymousUser(), team
+        raise AuthenticationFailed(
+            "This token is not known. Check it, or ask for a new one.", "invalid_token"
+        )
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class TeamTokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = TeamToken
+    name = "teamToken"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}

@@ -1,0 +1,39 @@
+"""What every view below a competition shares."""
+
+from functools import cached_property
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiResponse
+from rest_framework.exceptions import NotAuthenticated, PermissionDenied
+from rest_framework.generics import GenericAPIView
+
+from competitions.api.errors import ErrorSerializer
+from competitions.disclosure import Viewer
+from competitions.models import Competition, Team
+from competitions.visitors import viewer_of
+
+ERRORS = {"4XX": OpenApiResponse(ErrorSerializer, "The request was refused. The message says what to do.")}
+
+
+class CompetitionView(GenericAPIView[Competition]):
+    queryset = Competition.objects.all()
+
+    @cached_property
+    def competition(self) -> Competition:
+        return get_object_or_404(Competition, slug=self.kwargs["slug"])
+
+    @cached_property
+    def viewer(self) -> Viewer:
+        """A token says who is reading. Without one a browser's cookie does, so that links on pages work."""
+        if isinstance(self.request.auth, Team):
+            return Viewer(team=self.request.auth)
+        return viewer_of(self.request._request, self.competition)
+
+    def team(self) -> Team:
+        """The team whose token came with the request. A cookie never acts for a team."""
+        competition, team = self.competition, self.request.auth
+        if not isinstance(team, Team):
+            raise NotAuthenticated("Send your team's token as 'Authorization: Bearer TOKEN'.")
+        if team.competition_id != competition.pk:
+            raise PermissionDenied(f"This token is for {team.competition.slug!r}.", "wrong_competition")
+        return team

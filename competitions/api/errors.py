@@ -1,0 +1,88 @@
+"""Every error has one shape: `{"error": {"code": ..., "message": ...}}`."""
+
+import math
+from http import HTTPStatus
+from typing import Any
+
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
+from django.http import Http404, HttpRequest, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from rest_framework import exceptions, serializers
+from rest_framework.response import Response
+
+from competitions.services.refusal import Refusal
+
+STATUS_OF_REFUSAL = {
+    "entry_refused": HTTPStatus.BAD_REQUEST,
+    "not_open": HTTPStatus.FORBIDDEN,
+    "disqualified": HTTPStatus.FORBIDDEN,
+    "idempotency_key_reused": HTTPStatus.CONFLICT,
+    "in_flight": HTTPStatus.TOO_MANY_REQUESTS,
+    "cooldown": HTTPStatus.TOO_MANY_REQUESTS,
+    "failure_limit": HTTPStatus.TOO_MANY_REQUESTS,
+    "storage_failed": HTTPStatus.SERVICE_UNAVAILABLE,
+}
+NOT_FOUND = (
+    "There is nothing here that you may see. Check the address and your token; /api/docs/ lists the routes."
+)
+
+
+class CauseSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField(help_text="Stable, for programs.")
+    message = serializers.CharField(help_text="What went wrong, and what to do.")
+    retry_after = serializers.IntegerField(required=False, help_text="Seconds, as in the Retry-After header.")
+
+
+class ErrorSerializer(serializers.Serializer[Any]):
+    error = CauseSerializer()
+
+
+def body(code: str, message: str, retry_after: int | None = None) -> dict[str, Any]:
+    return {
+        "error": {"code": code, "message": message, **({"retry_after": retry_after} if retry_after else {})}
+    }
+
+
+def respond(error: Exception, context: object) -> Response | None:
+    """DRF's exception handler. What it does not know is raised on, and ends in `server_error`."""
+    match error:
+        case Refusal():
+            return _response(STATUS_OF_REFUSAL[error.code], error.code, str(error), error.retry_after)
+        case Http404():
+            return _response(HTTPStatus.NOT_FOUND, "not_found", NOT_FOUND)
+        case RequestDataTooBig():
+            message = "A form field is too large. Send the entry as a file, as in curl -F file=@entry.py."
+            return _response(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "too_large", message)
+        case SuspiciousOperation():
+            return _response(HTTPStatus.BAD_REQUEST, "invalid", str(error))
+        case exceptions.ValidationError(detail=dict(fields)):
+            findings = (f"{name}: {' '.join(map(str, messages))}" for name, messages in fields.items())
+            return _response(error.status_code, "invalid", " ".join(findings))
+        case exceptions.UnsupportedMediaType():
+            message = "Send the entry as multipart/form-data, as in curl -F file=@entry.py."
+            return _response(error.status_code, error.default_code, message)
+        case exceptions.APIException():
+            wait = math.ceil(getattr(error, "wait", None) or 0)
+            code = getattr(error.detail, "code", error.default_code)
+            return _response(error.status_code, code, str(error.detail), wait)
+    return None
+
+
+def _response(status: int, code: str, message: str, retry_after: int | None = None) -> Response:
+    headers = {"Retry-After": str(retry_after)} if retry_after else {}
+    if status == HTTPStatus.UNAUTHORIZED:
+        headers["WWW-Authenticate"] = "Bearer"
+    return Response(body(code, message, retry_after), status, headers=headers)
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> JsonResponse:
+    message = (
+        NOT_FOUND if request.path.endswith("/") else "There is no such route. Every route ends with a slash."
+    )
+    return JsonResponse(body("not_found", message), status=HTTPStatus.NOT_FOUND)
+
+
+def server_error() -> JsonResponse:
+    message = "The server failed. Try again, with the same Idempotency-Key if this was an upload."
+    return JsonResponse(body("server_error", message), status=HTTPStatus.INTERNAL_SERVER_ERROR)

@@ -1,0 +1,143 @@
+"""Uploading entries, and reading what came of them."""
+
+import io
+from http import HTTPStatus
+from pathlib import PurePath
+from typing import Any
+
+from django.http import FileResponse, Http404
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.exceptions import ValidationError
+from rest_framework.negotiation import BaseContentNegotiation
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.throttling import SimpleRateThrottle
+
+from challenges.submission import Entry
+from competitions import blobs, disclosure
+from competitions.api.base import ERRORS, CompetitionView
+from competitions.api.serializers import SubmissionSerializer, UploadSerializer
+from competitions.models import Submission, Team
+from competitions.services import submissions
+
+KEY_HEADER = "Idempotency-Key"
+DOWNLOAD = {(200, "application/octet-stream"): OpenApiTypes.BINARY, **ERRORS}
+
+
+class UploadThrottle(SimpleRateThrottle):
+    """Bounds the uploads that no other limit counts, such as refused ones."""
+
+    rate = "120/minute"
+
+    def get_cache_key(self, request: Request, view: object) -> str | None:
+        is_upload = request.method == "POST" and isinstance(request.auth, Team)
+        return f"podium-uploads-{request.auth.pk}" if is_upload else None
+
+
+class SubmissionList(CompetitionView):
+    serializer_class = SubmissionSerializer
+    throttle_classes = [UploadThrottle]
+
+    @extend_schema(
+        operation_id="submissions_list",
+        parameters=[OpenApiParameter("mine", bool, description="Only your team's.")],
+        responses={200: SubmissionSerializer(many=True), **ERRORS},
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """The scored submissions and all of your team's, newest first."""
+        visible = disclosure.submissions(self.viewer, self.competition)
+        if request.query_params.get("mine", "").lower() in ("true", "1"):
+            visible = visible.filter(team=self.team())
+        page: Any = self.paginate_queryset(visible)  # type: ignore[arg-type]
+        return self.get_paginated_response(
+            self.get_serializer(disclosure.show(self.viewer, page), many=True).data
+        )
+
+    @extend_schema(
+        operation_id="submissions_create",
+        request=UploadSerializer,
+        parameters=[
+            OpenApiParameter(
+                KEY_HEADER,
+                location=OpenApiParameter.HEADER,
+                description="Any text of your choice. Sending it again gives the same submission, with 200.",
+            )
+        ],
+        responses={201: SubmissionSerializer, 200: SubmissionSerializer, **ERRORS},
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Submit an entry. Follow its `url` until the status is neither queued nor running."""
+        team = self.team()
+        key = request.headers.get(KEY_HEADER, "")
+        if len(key) > 255 or not key.isprintable():
+            raise ValidationError({KEY_HEADER: ["Use at most 255 printable characters."]})
+        upload = UploadSerializer(data=request.data)
+        upload.is_valid(raise_exception=True)
+        if len(request.FILES.getlist("file")) > 1:
+            raise ValidationError({"file": ["Send one file, not several."]})
+        file = upload.validated_data["file"]
+        submission, is_new = submissions.submit(team, Entry(file.name, file.read()), key)
+        data = self.get_serializer(disclosure.show(self.viewer, [submission])[0]).data
+        return Response(
+            data, HTTPStatus.CREATED if is_new else HTTPStatus.OK, headers={"Location": data["url"]}
+        )
+
+
+class SubmissionView(CompetitionView):
+    def submission(self) -> Submission:
+        visible = disclosure.submissions(self.viewer, self.competition)
+        return get_object_or_404(visible, number=self.kwargs["id"])
+
+    def shown(self) -> disclosure.ShownSubmission:
+        return disclosure.show(self.viewer, [self.submission()])[0]
+
+
+class SubmissionDetail(SubmissionView):
+    @extend_schema(operation_id="submissions_retrieve", responses={200: SubmissionSerializer, **ERRORS})
+    def get(self, request: Request, slug: str, id: int) -> Response:
+        """A submission's status, verdict, score and runs."""
+        return Response(SubmissionSerializer(self.shown(), context={"request": request}).data)
+
+
+class AnyAccept(BaseContentNegotiation):
+    """A download is what it is, whatever the client asked for, and its errors are JSON."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+    def select_parser(self, request: Request, parsers: Any) -> None:
+        return None
+
+
+class SourceDownload(SubmissionView):
+    content_negotiation_class = AnyAccept  # type: ignore[assignment]
+
+    @extend_schema(operation_id="submissions_source", responses=DOWNLOAD)
+    def get(self, request: Request, slug: str, id: int) -> FileResponse:
+        """The file, byte for byte as it was submitted."""
+        submission = self.submission()
+        if not disclosure.may_read_source(self.viewer, submission):
+            raise Http404
+        return _attachment(submission.digest, f"{slug}-{id}{PurePath(submission.filename).suffix.lower()}")
+
+
+class ArtifactDownload(SubmissionView):
+    content_negotiation_class = AnyAccept  # type: ignore[assignment]
+
+    @extend_schema(operation_id="submissions_artifact", responses=DOWNLOAD)
+    def get(self, request: Request, slug: str, id: int, artifact_id: int) -> FileResponse:
+        """A file that a run left, such as its replay."""
+        for run in self.shown().runs:
+            for artifact in run.artifacts:
+                if artifact.pk == artifact_id:
+                    return _attachment(artifact.digest, f"{slug}-{id}-{artifact.name}")
+        raise Http404
+
+
+def _attachment(digest: str, filename: str) -> FileResponse:
+    content = io.BytesIO(blobs.read(digest))
+    return FileResponse(
+        content, as_attachment=True, filename=filename, content_type="application/octet-stream"
+    )

@@ -1,0 +1,58 @@
+"""Entries and artifacts, stored under their SHA-256. Only views that ask the policy serve them."""
+
+import hashlib
+import os
+import tempfile
+from pathlib import Path
+
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.core.files.storage import FileSystemStorage, default_storage
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def store(content: bytes) -> str:
+    """Keep the content, and return its digest. Call it before the transaction that refers to it commits."""
+    digest = digest_of(content)
+    if not default_storage.exists(_name(digest)):
+        default_storage.save(_name(digest), ContentFile(content))
+    return digest
+
+
+def read(digest: str) -> bytes:
+    with default_storage.open(_name(digest)) as file:
+        return bytes(file.read())
+
+
+def _name(digest: str) -> str:
+    return f"{digest[:2]}/{digest}"
+
+
+class DurableStorage(FileSystemStorage):
+    """A file appears whole or not at all, and is on the disk when `save` returns."""
+
+    def get_available_name(self, name: str, max_length: int | None = None) -> str:
+        return name  # the same name means the same content
+
+    def _save(self, name: str, content: "File[bytes]") -> str:
+        path = Path(self.path(name))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        descriptor, draft = tempfile.mkstemp(dir=path.parent, suffix=".part")
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.writelines(content.chunks())
+                file.flush()
+                os.fsync(descriptor)
+            Path(draft).replace(path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+        for folder in (path.parent, path.parent.parent):
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+        return name

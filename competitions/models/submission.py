@@ -1,0 +1,59 @@
+"""What teams hand in."""
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+
+from challenges.submission import Entry
+from competitions import blobs
+from competitions.models.competition import Competition, Phase
+from competitions.models.team import Team
+
+
+class Submission(models.Model):
+    """An entry, which never changes, and where its evaluation stands."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        SUCCEEDED = "succeeded"
+        REJECTED = "rejected"
+        FAILED = "failed"
+        TIMED_OUT = "timed_out", "Timed out"
+        ERROR = "error", "Platform error"  # or the challenge's; the team loses nothing
+
+    UNFINISHED = (Status.QUEUED, Status.RUNNING)
+    FAILURES = (Status.REJECTED, Status.FAILED, Status.TIMED_OUT)
+
+    competition = models.ForeignKey(Competition, models.PROTECT, related_name="submissions")
+    phase = models.ForeignKey(Phase, models.PROTECT, related_name="submissions")
+    team = models.ForeignKey(Team, models.PROTECT, related_name="submissions")
+    number = models.PositiveIntegerField()
+    filename = models.CharField(max_length=255)
+    digest = models.CharField("SHA-256", max_length=64)
+    size = models.PositiveIntegerField()
+    idempotency_key = models.CharField(max_length=255, blank=True)
+    submitted_at = models.DateTimeField()
+    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["-number"]
+        indexes = [models.Index(fields=["phase", "status", "number"])]
+        constraints = [
+            models.UniqueConstraint(fields=["competition", "number"], name="podium_submission_number"),
+            models.UniqueConstraint(
+                fields=["team", "idempotency_key"],
+                condition=~Q(idempotency_key=""),
+                name="podium_submission_idempotency_key",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Submission {self.number}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("podium:submission", args=[self.competition.slug, self.number])
+
+    def entry(self) -> Entry:
+        return Entry(self.filename, blobs.read(self.digest))

@@ -1,0 +1,1 @@
+"""Which runs should exist now: the Schedule contract, and a file for each schedule."""

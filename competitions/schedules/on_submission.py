@@ -1,0 +1,31 @@
+"""Every submission is played alone, as soon as it arrives."""
+
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from competitions.schedules.contract import Candidate, PlannedRun, Purpose, Schedule, Situation
+from scoring.values import Status
+
+
+class OnSubmission(Schedule):
+    """Each submission is played at once on every problem, with the same hidden seeds as all the others."""
+
+    trial: bool = Field(True, description="Play a public seed first, whose log and errors the team may read.")
+
+    def plan(self, situation: Situation) -> Iterator[PlannedRun]:
+        for candidate in situation.candidates:
+            trials = [
+                _alone(candidate, problem, Purpose.TRIAL, (challenge.public_seeds[0],))
+                for problem, challenge in situation.problems.items()
+                if self.trial
+            ]
+            yield from trials
+            if all(candidate.runs.get(trial.key) is Status.SUCCEEDED for trial in trials):
+                for problem in situation.problems:
+                    yield _alone(candidate, problem, Purpose.SCORE, situation.hidden_seeds)
+
+
+def _alone(candidate: Candidate, problem: str, purpose: Purpose, seeds: tuple[str, ...]) -> PlannedRun:
+    key = f"{purpose}/{candidate.number}/{problem}"
+    return PlannedRun(key=key, problem=problem, purpose=purpose, seats=(candidate.number,), seeds=seeds)

@@ -1,0 +1,10 @@
+"""How a service says no."""
+
+
+class Refusal(Exception):
+    """Has a stable code for programs, and a sentence that tells people what to do."""
+
+    def __init__(self, code: str, message: str, retry_after: int | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+        self.retry_after = retry_after

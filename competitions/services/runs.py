@@ -1,0 +1,158 @@
+"""The life of a run: claimed under a lease, renewed, and then finished, retried or given up."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from challenges.driver import Report
+from competitions import blobs
+from competitions.boards import keeper
+from competitions.models import Artifact, Ledger, Phase, Result, Run, Submission
+from competitions.schedules.contract import Purpose
+from competitions.services import planning
+
+MOST_ATTEMPTS = 5
+MOST_WAKES_A_SWEEP = 32
+
+
+class LeaseLost(Exception):
+    """The run was given to another worker, so this one must drop what it has."""
+
+
+def claim() -> Run | None:
+    """Take the run that has waited longest. The conditional update lets only one worker have it."""
+    while run := _due(Run.State.QUEUED).select_related("phase__competition", "problem").first():
+        with transaction.atomic():
+            Ledger.lock(run.phase.competition_id)
+            lease = {"lease": uuid.uuid4(), "due_at": _lease_end(), "attempts": F("attempts") + 1}
+            if _due(Run.State.QUEUED).filter(pk=run.pk).update(state=Run.State.RUNNING, **lease):
+                run.refresh_from_db(fields=["state", *lease])
+                _seated(run).filter(status=Submission.Status.QUEUED).update(status=Submission.Status.RUNNING)
+                return run
+    return None
+
+
+def renew(run: Run) -> bool:
+    """Extend the lease, and say whether this worker still has it."""
+    return bool(_held(run).update(due_at=_lease_end()))
+
+
+def finish(run: Run, report: Report) -> None:
+    """Record the report, exactly once. Raises LeaseLost."""
+    artifacts = [
+        Artifact(
+            run=run, name=a.name, audience=a.audience, digest=blobs.store(a.content), size=len(a.content)
+        )
+        for a in report.artifacts
+    ]
+    fault = report.fault
+    verdict = {"verdict": fault.verdict, "detail": fault.detail} if fault else {}
+    with _released(
+        run, state=Run.State.DONE, status=report.status, seconds=report.seconds, **verdict
+    ) as ledger:
+        Artifact.objects.bulk_create(artifacts)
+        for seat in run.seats.all():
+            seat.metrics = report.outcome.seats[seat.index] if report.outcome else {}
+            seat.score = next(iter(seat.metrics.values()), None)
+            seat.log = report.logs[seat.index] if report.logs else ""
+            seat.save()
+        if fault or run.purpose == Purpose.SCORE:
+            _record(run, report, ledger)
+
+
+def abandon(run: Run, trouble: str, *, retry: bool = True, pause: bool = True) -> None:
+    """The attempt was lost, through no fault of the entry. Raises LeaseLost."""
+    retry = retry and run.attempts < MOST_ATTEMPTS
+    due_at = timezone.now() + timedelta(seconds=2**run.attempts if pause else 0)
+    with _released(
+        run, state=Run.State.QUEUED if retry else Run.State.BROKEN, due_at=due_at, trouble=trouble
+    ):
+        pass
+
+
+def sweep() -> None:
+    """Requeue the runs whose worker went silent, and wake workers in case a message was lost."""
+    for run in _due(Run.State.RUNNING).select_related("phase__competition"):
+        with transaction.atomic():
+            Ledger.lock(run.phase.competition_id)
+            # Its worker may have renewed or finished it since it was listed.
+            if _due(Run.State.RUNNING).filter(pk=run.pk, lease=run.lease).select_for_update().exists():
+                abandon(run, "Its worker stopped renewing the lease.", pause=False)
+    for _ in _due(Run.State.QUEUED).values("pk")[:MOST_WAKES_A_SWEEP]:
+        planning.wake_worker()
+
+
+@transaction.atomic
+def retry(run: Run) -> bool:
+    """Queue a broken run again, once its cause is mended. Says whether it was broken."""
+    Ledger.lock(run.phase.competition_id)
+    broken = Run.objects.filter(pk=run.pk, state=Run.State.BROKEN)
+    if not broken.update(state=Run.State.QUEUED, attempts=0, due_at=timezone.now()):
+        return False
+    _follow_up(run)
+    planning.wake_worker()
+    return True
+
+
+@contextmanager
+def _released(run: Run, **changes: object) -> Iterator[Ledger]:
+    """A transaction that only the holder of the run's lease can enter, and that ends the lease."""
+    with transaction.atomic():
+        ledger = Ledger.lock(run.phase.competition_id)
+        if not _held(run).update(lease=None, **changes):
+            raise LeaseLost
+        yield ledger
+        _follow_up(run)
+
+
+def _follow_up(run: Run) -> None:
+    for submission in _seated(run).filter(status__in=(*Submission.UNFINISHED, Submission.Status.ERROR)):
+        planning.advance(submission)
+    keeper().refresh(Phase.objects.get(pk=run.phase_id))  # with the settings of now, not of the claim
+
+
+def _record(run: Run, report: Report, ledger: Ledger) -> None:
+    challenge = run.phase.competition.format.challenges[run.problem.slug]  # the very one that was played
+    Result.objects.create(
+        competition_id=ledger.pk,
+        number=ledger.next_record(),
+        phase=run.phase,
+        run=run,
+        status=report.status,
+        problem=run.problem.slug,
+        challenge=run.problem.challenge,
+        challenge_version=challenge.version,
+        settings=challenge.settings(),
+        seeds=run.seeds,
+        seats=[
+            {
+                "team": seat.submission.team_id,
+                "submission": seat.submission.number,
+                "digest": seat.submission.digest,
+                "metrics": seat.metrics,
+            }
+            for seat in run.seats.select_related("submission")
+        ],
+    )
+
+
+def _due(state: str) -> QuerySet[Run]:
+    return Run.objects.filter(state=state, due_at__lte=timezone.now()).order_by("due_at", "pk")
+
+
+def _held(run: Run) -> QuerySet[Run]:
+    return Run.objects.filter(pk=run.pk, state=Run.State.RUNNING, lease=run.lease)
+
+
+def _seated(run: Run) -> QuerySet[Submission]:
+    return Submission.objects.filter(pk__in=run.seats.values("submission"))
+
+
+def _lease_end() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.PODIUM_LEASE_SECONDS)

@@ -1,0 +1,1 @@
+"""The project: settings, servers, the command line, and `podium.plugin` for plugin authors."""

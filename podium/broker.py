@@ -1,0 +1,21 @@
+"""kombu's filesystem transport, changed so that a reader never sees a half-written message."""
+
+import time
+import uuid
+from pathlib import Path
+from typing import Any
+
+from kombu.transport import filesystem
+from kombu.utils import json
+
+
+class Channel(filesystem.Channel):
+    def _put(self, queue: str, payload: Any, **options: Any) -> None:
+        message = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4().hex}.{queue}.msg")
+        draft = message.with_suffix(".part")
+        draft.write_text(json.dumps(payload))
+        draft.replace(message)
+
+
+class Transport(filesystem.Transport):
+    Channel = Channel

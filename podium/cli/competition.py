@@ -1,0 +1,75 @@
+"""`podium competition`: setting up without the admin."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from podium.cli.options import Data, Preset, mistakes_explained, stop
+
+if TYPE_CHECKING:
+    from competitions.models import Competition
+
+app = typer.Typer(help="Import or export a competition, or add a team to one.", no_args_is_help=True)
+
+
+@app.command("import")
+def import_(
+    preset: Preset,
+    slug: Annotated[str | None, typer.Option(help="Its name in addresses, in place of the file's.")] = None,
+    data: Data = None,
+) -> None:
+    """Make a competition. A new data folder is prepared first."""
+    from competitions.definition import Definition
+
+    with mistakes_explained():
+        definition = Definition.load(preset)
+        definition.slug = slug or definition.slug
+        _prepare(data)
+        from competitions.services.definitions import create_competition
+
+        competition = create_competition(definition)
+    typer.echo(f"Imported {competition.title} as {competition.slug}.")
+
+
+@app.command()
+def export(
+    slug: str,
+    seeds: Annotated[bool, typer.Option("--seeds", help="Include the hidden seeds.")] = False,
+    data: Data = None,
+) -> None:
+    """Print a competition's settings as TOML that `import` takes."""
+    competition = _find(slug, data)
+    from competitions.services.definitions import define
+
+    typer.echo(define(competition, with_seeds=seeds).to_toml().encode(), nl=False)
+
+
+@app.command()
+def add_team(slug: str, name: str, data: Data = None) -> None:
+    """Add a team, and print its token. That is the only time that the token is shown."""
+    competition = _find(slug, data)
+    from django.core.exceptions import ValidationError
+
+    from competitions.services.teams import create_team
+
+    try:
+        typer.echo(create_team(competition, name)[1])
+    except ValidationError as error:
+        stop(f"The team was not added. {' '.join(error.messages)}")
+
+
+def _prepare(data: Data) -> None:
+    from podium.data import SetupError, prepare
+
+    with mistakes_explained(SetupError):
+        prepare(data)
+
+
+def _find(slug: str, data: Data) -> "Competition":
+    _prepare(data)
+    from competitions.models import Competition
+
+    known = Competition.objects.in_bulk(field_name="slug")
+    if slug not in known:
+        stop(f"There is no competition {slug!r} in this data folder. It has: {', '.join(known) or 'none'}.")
+    return known[slug]

@@ -1,0 +1,1 @@
+"""Running a whole server from one command: its processes, the demo and the rehearsal."""

@@ -1,0 +1,118 @@
+"""Starts the web process, the worker and beat, starts again any that dies, and leaves none behind."""
+
+import logging
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+import httpx
+
+from podium import data
+
+READY_SECONDS = 120
+STOP_SECONDS = 3  # a run that takes longer is not lost: its lease ends, and it is played again
+RESTART_EVERY_SECONDS = 2
+
+logger = logging.getLogger(__name__)
+
+
+class Child:
+    """A process in a group of its own, which takes in all that it starts."""
+
+    def __init__(self, role: str, *arguments: object, descriptors: tuple[int, ...] = ()) -> None:
+        self.role = role
+        self._command = [sys.executable, "-P", "-m", "podium.server.process", role, *map(str, arguments)]
+        self._descriptors = descriptors
+        self.start()
+
+    def start(self) -> None:
+        self.started_at = time.monotonic()
+        self.process = subprocess.Popen(
+            self._command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,  # all that matters is logged
+            pass_fds=self._descriptors,
+            start_new_session=True,
+        )
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.communicate()
+
+
+class Server:
+    def __init__(self, address: str) -> None:
+        self.address = address
+        self.children: list[Child] = []
+        self.restarts = 0
+
+    def tend(self, seconds: float) -> None:
+        """Let that time pass, and start again whatever has died."""
+        time.sleep(seconds)
+        for child in self.children:
+            code = child.process.poll()
+            if code is not None and time.monotonic() > child.started_at + RESTART_EVERY_SECONDS:
+                logger.warning("The %s process ended with code %d. Starting it again.", child.role, code)
+                child.kill()
+                child.start()
+                self.restarts += 1
+
+    def wait_until_ready(self) -> None:
+        deadline = time.monotonic() + READY_SECONDS
+        while time.monotonic() < deadline and all(child.process.poll() is None for child in self.children):
+            with suppress(httpx.HTTPError):
+                if not httpx.get(f"{self.address}/healthz", timeout=1, trust_env=False).is_server_error:
+                    return
+            time.sleep(0.1)
+        raise data.SetupError("The server did not start. The cause is in the log above.")
+
+    def stop(self) -> None:
+        for child in self.children:
+            child.process.terminate()
+        deadline = time.monotonic() + STOP_SECONDS
+        try:
+            for child in self.children:
+                with suppress(subprocess.TimeoutExpired):
+                    child.process.wait(max(0, deadline - time.monotonic()))
+        finally:
+            for child in self.children:
+                child.kill()
+
+
+@contextmanager
+def running(host: str, port: int, workers: int) -> Iterator[Server]:
+    """A server on the prepared data folder. Port 0 takes a free one."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(data.locked("server", wait=False))
+        except BlockingIOError:
+            raise data.SetupError(f"A server is already running on {data.folder()}.") from None
+        listener = stack.enter_context(_listen(host, port))
+        name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        server = Server(str(httpx.URL(scheme="http", host=name, port=listener.getsockname()[1])))
+        stack.callback(server.stop)
+        # The listener stays open here, so requests wait while the web process restarts.
+        server.children.append(Child("web", listener.fileno(), descriptors=(listener.fileno(),)))
+        server.children.append(Child("worker", workers))
+        server.children.append(Child("beat"))
+        server.wait_until_ready()
+        yield server
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
+        raise data.SetupError(
+            f"Cannot listen on {host}:{port}: {cause}. Try another --port or --host."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

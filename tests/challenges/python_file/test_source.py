@@ -1,0 +1,58 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from challenges.faults import EntryRejected
+from challenges.python_file.source import decode
+
+TEXT = "# año\nname = 'Peña'\n"
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_reads_a_file_however_it_was_saved(encoding, newline):
+    assert decode(TEXT.replace("\n", newline).encode(encoding)) == TEXT
+
+
+@pytest.mark.parametrize(
+    ("head", "encoding"),
+    [
+        ("# -*- coding: {} -*-\n", "latin-1"),
+        ("#!/bin/python\n# coding={}\n", "cp850"),
+        ("\n#coding:{}\n", "mac-roman"),
+    ],
+)
+def test_follows_a_coding_line_and_keeps_the_line_numbers(head, encoding):
+    assert decode((head.format(encoding) + TEXT).encode(encoding)) == head.format("utf-8") + TEXT
+
+
+def test_a_coding_comment_after_code_is_only_a_comment():
+    assert decode("x = 'ñ'\n# coding: latin-1\n".encode()) == "x = 'ñ'\n# coding: latin-1\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"\xef\xbb\xbf \r\n", "empty"),
+        (b"PK\x03\x04\x00\x00", "binary"),
+        (b"\x89PNG\r\n\x1a\n", "binary"),
+        (b"# coding: utf-7\n# +AAo-import os", "'utf-7'"),
+        (b"# coding: unicode_escape\n# \\nimport os", "'unicode_escape'"),
+        (b"# coding: rot13\n", "'rot13'"),
+        (b"# coding: klingon\n", "'klingon'"),
+        (b"# coding: ascii\nx = '\xf1'", "not in the encoding that it states"),
+    ],
+)
+def test_says_why_a_file_is_not_source(content, cause):
+    with pytest.raises(EntryRejected, match=cause):
+        decode(content)
+
+
+@given(st.sampled_from([b"", b"\xff\xfe", b"# coding: latin-1\n", b"# coding:"]), st.binary())
+def test_any_bytes_are_refused_or_give_text_that_reads_back_the_same(head, rest):
+    try:
+        text = decode(head + rest)
+    except EntryRejected:
+        return
+    assert decode(text.encode()) == text.removeprefix("\ufeff")

@@ -1,0 +1,126 @@
+import math
+
+import pytest
+from podium_test_plugin import Guess
+
+from podium.plugin import (
+    Ask,
+    Challenge,
+    ChallengeError,
+    EntryFault,
+    Game,
+    Metric,
+    Outcome,
+    PythonFile,
+    Restart,
+    Status,
+    evaluate,
+)
+from tests.entries import entry
+
+COUNTER = entry("""
+    calls = 0
+    def f():
+        global calls
+        calls += 1
+        return calls
+""")
+
+
+def playing(script, **settings):
+    class Scripted(Challenge):
+        entry = PythonFile(functions=["f"])
+        metrics = [Metric("value")]
+
+        def play(self, game):
+            return (yield from script())
+
+    return Scripted(**settings)
+
+
+def returning(outcome):
+    yield from ()
+    return outcome
+
+
+def test_plays_a_challenge_the_same_way_for_the_same_seed(sandbox):
+    bisecting = entry("""
+        low, high, last = 0, 99, None
+        def guess(hint):
+            global low, high, last
+            if hint == "higher": low = last + 1
+            if hint == "lower": high = last - 1
+            last = (low + high) // 2
+            return last
+    """)
+    first, again = (evaluate(Guess(), Game(("a",)), [bisecting], sandbox) for _ in range(2))
+    assert first.exchanges[-1].reply == Game(("a",)).random.randrange(100)
+    assert first.outcome == again.outcome == Outcome(guesses=len(first.exchanges))
+
+
+def test_each_seat_has_its_own_process_and_a_restart_forgets(sandbox):
+    def script():
+        replies = [(yield Ask("f")), (yield Ask("f")), (yield Ask("f", seat=1))]
+        yield Restart()
+        replies += [(yield Ask("f")), (yield Ask("f", seat=1))]
+        assert replies == [1, 2, 1, 1, 2]
+        return Outcome({"value": 1}, {"value": 2})
+
+    report = evaluate(playing(script), Game(("a",), seats=2), [COUNTER, COUNTER], sandbox)
+    assert report.outcome.seats == ({"value": 1}, {"value": 2})
+
+
+@pytest.mark.parametrize(
+    ("reply", "expect"),
+    [("'3'", int), ("True", int), ("float('nan')", float), ("1e999", float), ("b'3'", int), ("3", bytes)],
+)
+def test_a_reply_of_the_wrong_type_is_the_entrys_fault(sandbox, reply, expect):
+    def script():
+        return Outcome(value=(yield Ask("f", expect=expect)))
+
+    report = evaluate(playing(script), Game(("a",)), [entry(f"def f(): return {reply}")], sandbox)
+    assert report.fault.verdict == "The reply to f() is not what the challenge expects."
+
+
+def test_a_challenge_may_catch_a_fault_and_play_on(sandbox):
+    def script():
+        try:
+            yield Ask("f", 0)
+        except EntryFault as fault:
+            assert "ZeroDivisionError" in fault.detail  # noqa: PT017
+        return Outcome(value=(yield Ask("f", 2)))
+
+    report = evaluate(playing(script), Game(("a",)), [entry("def f(n): return 8 // n")], sandbox)
+    assert report.outcome == Outcome(value=4)
+
+
+def test_the_budget_is_shared_by_all_calls_and_survives_a_restart(sandbox):
+    def script():
+        for _ in range(20):
+            yield Ask("f")
+            yield Restart()
+        return Outcome(value=1)
+
+    slow = entry("import time\ndef f(): time.sleep(0.2)")
+    report = evaluate(playing(script, budget_seconds=0.7), Game(("a",)), [slow], sandbox)
+    assert report.status is Status.TIMED_OUT
+    assert len(report.exchanges) <= 3
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        lambda: returning(None),
+        lambda: returning(Outcome(other=1)),
+        lambda: returning(Outcome(value=math.nan)),
+        lambda: returning(Outcome(value="1")),
+        lambda: returning(Outcome({"value": 1}, {"value": 1})),
+        lambda: iter(["not a request"]),
+        lambda: iter([Ask("f", seat=1)]),
+        lambda: iter([Ask("f", object())]),
+        lambda: 1 / 0,
+    ],
+)
+def test_a_challenges_bug_is_not_blamed_on_the_entry(sandbox, script):
+    with pytest.raises(ChallengeError):
+        evaluate(playing(script), Game(("a",)), [COUNTER], sandbox)

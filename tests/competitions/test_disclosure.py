@@ -1,0 +1,120 @@
+import gzip
+import itertools
+import re
+
+import pytest
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+
+from competitions.models import Artifact
+from tests.entries import entry, policy
+
+PRINTING = entry(
+    "def score(trial):\n  print('on the', 'public' if trial else 'hidden', 'seed')\n  return 101"
+)
+
+
+def artifact_names(shown):
+    return {
+        artifact["name"]
+        for run in shown["runs"]
+        if run["purpose"] == "score"
+        for artifact in run["artifacts"]
+    }
+
+
+def routes(patterns, prefix=""):
+    for pattern in patterns:
+        if isinstance(pattern, URLResolver):
+            yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
+        else:
+            yield f"/{prefix}{pattern.pattern}"
+
+
+def test_logs_come_from_the_public_seed_and_go_to_the_owner(event, admin_client):
+    submission = event.play(PRINTING)
+    organizer = admin_client.get(f"{event.api}submissions/1/").json()
+    views = (event.read(submission, "Blue"), event.read(submission), organizer)
+    assert [[run["log"] for run in shown["runs"][1:]] for shown in views] == [
+        [None, None],
+        ["on the public seed\n", None],
+        ["on the public seed\n", "on the hidden seed\n"],
+    ]
+
+
+def test_an_error_on_a_hidden_seed_shows_only_its_verdict_and_releases_no_artifact(event):
+    shown = event.read(event.play(entry("def score(trial):\n  assert trial, 'what I saw'\n  return 1")))
+    assert (shown["status"], shown["verdict"]) == ("failed", "The entry raised an exception.")
+    assert "what I saw" not in str(shown)
+    assert artifact_names(shown) == set()
+
+
+def test_an_artifact_goes_to_its_audience_and_no_further(event, admin_client):
+    event.play(101)
+    stored = Artifact.objects.filter(run__purpose="score")
+    for client, audiences in [
+        (Client(), {"public"}),
+        (event.client("Blue"), {"public"}),
+        (event.client(), {"public", "owner"}),
+        (event.browser(), {"public", "owner"}),
+        (admin_client, {"public", "owner", "organizer"}),
+    ]:
+        replies = [client.get(f"{event.api}submissions/1/artifacts/{artifact.pk}/") for artifact in stored]
+        assert {reply.getvalue().decode() for reply in replies if reply.status_code == 200} == audiences
+        assert artifact_names(client.get(f"{event.api}submissions/1/").json()) == {
+            f"for-{a}" for a in audiences
+        }
+
+
+@pytest.mark.parametrize(
+    ("audience", "readers"), [("public", 3), ("owner", 2), ("organizer", 1), ("nobody", 0)]
+)
+def test_source_goes_to_the_phases_audience(make_event, admin_client, audience, readers):
+    event = make_event(source_audience=audience)
+    event.play(entry("def score(trial): return 101 # marker"))
+    clients = (admin_client, event.browser(), event.browser("Blue"))
+    for route in (f"{event.api}submissions/1/source/", f"{event.site}submissions/1/"):
+        assert [b"marker" in client.get(route).getvalue() for client in clients] == [
+            n < readers for n in range(3)
+        ]
+
+
+def test_no_route_shows_a_hidden_seed_or_what_an_entry_saw_of_one(make_event, admin_client):
+    """Walks the URL table, so a new route is covered from the day that it is added."""
+    event = make_event(challenge="warehouse", settings={"ticks": 30, "trial_ticks": 2})
+    telling = "def act(seen):\n  if seen.tick == 20:\n    {}('saw' + 'target', seen.target_item_position)"
+    event.play(policy("idle", telling.format("print")))
+    event.play(policy("idle", telling.format("raise SystemExit")))
+    event.play(policy("convoy"), "Blue")
+    event.submit(policy("idle"))
+    values = {
+        "slug": ["event"],
+        "challenge": ["warehouse"],
+        "id": [1, 2, 3, 4],
+        "number": [1, 2, 3, 4],
+        "artifact_id": list(Artifact.objects.values_list("pk", flat=True)),
+    }
+
+    def everything(client):
+        content = b""
+        for route in routes(get_resolver().url_patterns):
+            if not route.startswith("/admin/"):
+                names = re.findall(r"<\w+:(\w+)>", route)
+                for chosen in itertools.product(*(values[name] for name in names)):
+                    reply = client.get(re.sub("<.*?>", "{}", route).format(*chosen))
+                    assert reply.status_code < 500
+                    body = reply.getvalue()
+                    content += str(reply.headers).encode() + (
+                        gzip.decompress(body) if body[:1] == b"\x1f" else body
+                    )
+        return content.decode()
+
+    for client in (Client(), event.client(), event.browser(), event.client("Blue"), event.browser("Blue")):
+        seen = everything(client)
+        assert 'podium-warehouse-replay","version' in seen
+        assert [secret for secret in (*event.phase.seeds, "sawtarget") if secret in seen] == []
+        assert (
+            client.get(f"/admin/podium_competitions/competition/{event.competition.pk}/change/").status_code
+            == 302
+        )
+    assert "sawtarget" in everything(admin_client)

@@ -1,0 +1,22 @@
+"""Entries for the tests."""
+
+import textwrap
+from pathlib import Path
+
+from challenges.submission import Entry
+
+VECTORS = Path(__file__).parent / "vectors"
+POLICIES = VECTORS / "warehouse" / "policies"
+
+
+def entry(source, filename="entry.py"):
+    return Entry(filename, source if isinstance(source, bytes) else textwrap.dedent(source).encode())
+
+
+def policy(name, then=""):
+    """A reference policy of the warehouse, with more code after it."""
+    return entry((POLICIES / f"{name}.py").read_text() + textwrap.dedent(then))
+
+
+def claiming(score):
+    return entry(f"def score(trial):\n    return {score}\n")

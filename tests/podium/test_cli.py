@@ -1,0 +1,103 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.entries import POLICIES, policy
+from tests.server import podium
+
+
+def test_run_prints_status_and_score_as_json(tmp_path, sandbox):
+    (tmp_path / "a.py").write_bytes(policy("convoy", "print('noise')").content)
+    done = podium("run", "warehouse", "a.py", "--set", "memory=seed", "--json", cwd=tmp_path)
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["status"], result["score"]) == (0, "succeeded", 791)
+    assert done.stderr == "noise\n" * 3
+    assert [path.name for path in tmp_path.iterdir()] == ["a.py"]
+
+
+def test_run_judges_each_file_and_fails_if_any_does(tmp_path, sandbox):
+    (tmp_path / "a.py").write_bytes(policy("idle", "import os").content)
+    arguments = ("run", "warehouse", POLICIES / "idle.py", tmp_path / "a.py", "--seeds", "round-1")
+    done = podium(*arguments)
+    assert done.returncode == 1
+    assert "remaining distance 3,924" in done.stdout
+    assert "a.py: rejected. The static screen refused the file. Line 14: importing os" in done.stdout
+    assert podium(*arguments, "--set", "static_screen=false").returncode == 0
+
+
+def test_run_finds_anyones_plugin(tmp_path, sandbox):
+    (tmp_path / "a.py").write_text("def guess(hint): return -1")
+    environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[1] / "plugin")}
+    assert (
+        json.loads(podium("run", "guess", tmp_path / "a.py", "--json", env=environment).stdout)["score"]
+        == 100
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("run chess a.py", "No challenge 'chess' is installed. There is: warehouse."),
+        ("run warehouse a.py --set ticks", "KEY=VALUE"),
+        ("run warehouse a.py --set ticks=many", "ticks: Input should be a valid integer"),
+        ("run warehouse a.py --sandbox jail", "There is no sandbox 'jail'"),
+        ("competition import fronteer", "Name a TOML file or a preset: frontier"),
+        ("competition export nothing", "There is no competition 'nothing'"),
+        ("competition export nothing --data /dev/null/x", "Cannot use /dev/null/x as the data folder"),
+    ],
+)
+def test_a_mistake_gets_a_sentence(tmp_path, arguments, cause):
+    done = podium(*arguments.split(), cwd=tmp_path)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert cause in done.stderr
+
+
+@pytest.mark.parametrize("command", ["serve", "doctor", "run warehouse a.py"])
+def test_without_a_sandbox_it_stops_with_the_fix(tmp_path, command):
+    done = podium(*command.split(), cwd=tmp_path, env={"PATH": str(tmp_path)})
+    assert done.returncode == 2
+    assert "sudo apt-get install bubblewrap" in done.stderr
+
+
+def test_import_prepares_a_new_data_folder_and_export_prints_it_back(tmp_path):
+    environment = {**os.environ, "PODIUM_DATA": str(tmp_path / "new")}
+    assert podium("competition", "import", "frontier", "--slug", "cup", env=environment).returncode == 0
+    exported = podium("competition", "export", "cup", env=environment).stdout
+    (tmp_path / "cup.toml").write_text(exported)
+    assert "already exists" in podium("competition", "import", tmp_path / "cup.toml", env=environment).stderr
+    assert "baseline = 100" in exported
+    assert podium("manage", "makemigrations", "--check", env=environment).stdout == "No changes detected\n"
+    assert (tmp_path / "new").stat().st_mode & 0o077 == 0
+
+
+def test_rehearse_plays_the_frontier_preset(tmp_path, sandbox):
+    done = podium("rehearse", "frontier", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "Example: planner" in done.stdout
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_rehearse_fails_if_an_example_does(tmp_path, sandbox):
+    preset = (Path(__file__).parents[2] / "competitions/presets/frontier.toml").read_text()
+    (tmp_path / "tight.toml").write_text(preset.replace("budget_seconds = 180", "budget_seconds = 0.001"))
+    done = podium("rehearse", tmp_path / "tight.toml")
+    assert done.returncode == 1
+    assert "starter.py did not succeed. The entry used up its time budget" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("code", "absent"),
+    [
+        ("import podium.cli", ["django", "numba", "pydantic"]),
+        ("import podium.plugin, warehouse.local_runner", ["django", "numba"]),
+        ("import podium.asgi, podium.urls, challenges.warehouse.challenge", ["numba"]),
+    ],
+)
+def test_heavy_libraries_load_only_where_they_are_needed(tmp_path, code, absent):
+    script = f"{code}; import sys; print([name for name in {absent} if name in sys.modules])"
+    environment = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment) == b"[]\n"

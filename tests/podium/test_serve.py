@@ -1,0 +1,140 @@
+"""The whole server, as an operator runs it: real processes, a real broker, real sockets."""
+
+import json
+import sqlite3
+import tomllib
+from contextlib import closing
+
+import httpx
+import psutil
+import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from podium.client import Client
+from tests.entries import POLICIES, policy
+from tests.server import Server, is_alive, podium, until
+
+SLOW = "import hashlib\ndef act(seen):\n  hashlib.pbkdf2_hmac('sha256', b'', b'', 150)"
+
+
+@pytest.fixture
+def server(tmp_path, sandbox):
+    with Server(tmp_path) as server:
+        server.command("competition", "import", "frontier")
+        server.token = server.command("competition", "add-team", "frontier", "Red")
+        server.client = Client(server.address, "frontier", server.token)
+        yield server
+
+
+def query(server, sql):
+    with closing(sqlite3.connect(server.data / "podium.sqlite3", timeout=20)) as database:
+        return database.execute(sql).fetchall()
+
+
+def sandboxes(server):
+    try:
+        return [each for each in server.descendants() if each.name() == "bwrap"]
+    except psutil.NoSuchProcess:
+        return []
+
+
+def start_slow_run(server, tmp_path):
+    (tmp_path / "slow.py").write_bytes(policy("idle", SLOW).content)
+    submission = server.client.submit(tmp_path / "slow.py")
+    until(
+        lambda: query(
+            server, "SELECT 1 FROM podium_competitions_run WHERE purpose='score' AND state='running'"
+        )
+    )
+    until(lambda: sandboxes(server))
+    return submission
+
+
+def scored_once_on_the_second_attempt(server):
+    until(lambda: query(server, "SELECT 1 FROM podium_competitions_submission WHERE finished_at IS NOT NULL"))
+    attempts = query(server, "SELECT attempts FROM podium_competitions_run WHERE purpose='score'")
+    return (attempts, query(server, "SELECT status FROM podium_competitions_result")) == (
+        [(2,)],
+        [("succeeded",)],
+    )
+
+
+@pytest.mark.parametrize("victim", ["the worker", "its pool process"])
+def test_after_kill_9_in_mid_run_the_entry_is_still_scored_once(server, tmp_path, victim):
+    start_slow_run(server, tmp_path)
+    running = sandboxes(server)
+    (server.child("worker") if victim == "the worker" else running[0].parent()).kill()
+    until(lambda: not any(map(is_alive, running)), seconds=5)
+    assert scored_once_on_the_second_attempt(server)
+    assert server.client.get("leaderboard/").json()["tables"]["results"]["count"] == 1
+
+
+def test_ctrl_c_in_mid_run_leaves_no_process_and_a_restart_finishes_the_work(server, tmp_path):
+    start_slow_run(server, tmp_path)
+    processes = server.descendants()
+    for pool in server.child("worker").children():
+        pool.suspend()  # so that the run cannot end within the time that a shutdown allows
+    server.__exit__()
+    assert server.process.returncode == 0
+    until(lambda: not any(map(is_alive, processes)), seconds=2)
+    with Server(tmp_path) as again:
+        assert scored_once_on_the_second_attempt(again)
+        assert Client(again.address, "frontier", server.token).get("team/").json()["name"] == "Red"
+        assert "Admin password" not in again.log
+
+
+def test_nothing_outlives_a_killed_supervisor(server):
+    processes = server.descendants()
+    server.process.kill()
+    assert until(lambda: not any(map(is_alive, processes)), seconds=10)
+
+
+def test_an_entry_is_scored_though_its_message_was_lost(server):
+    worker = server.child("worker")
+    until(worker.children)
+    worker.suspend()
+    submission = server.client.submit(POLICIES / "idle.py")
+    for message in (server.data / "broker").glob("*.msg"):
+        message.unlink()
+    worker.resume()
+    assert server.client.verdict(submission)["status"] == "succeeded"
+
+
+def test_the_socket_sends_a_snapshot_then_numbered_updates_and_no_seed(server):
+    [phase] = tomllib.loads(server.command("competition", "export", "frontier", "--seeds"))["phases"]
+    address = f"{server.address.replace('http', 'ws')}/ws/competitions/"
+    with (
+        connect(f"{address}frontier/", proxy=None) as plain,
+        connect(f"{address}frontier/?format=html", proxy=None) as html,
+    ):
+        texts = [plain.recv(10)]
+        done = server.client.verdict(server.client.submit(POLICIES / "convoy.py"))
+        while not json.loads(texts[-1])["board"]["latest"]:
+            texts.append(plain.recv(10))
+        pages = [html.recv(10)]
+        while "Red" not in pages[-1]:
+            pages.append(html.recv(10))
+    messages = [json.loads(text) for text in texts]
+    assert [message["type"] for message in messages] == ["snapshot", *["update"] * (len(messages) - 1)]
+    numbers = [message["number"] for message in messages]
+    assert numbers == sorted(set(numbers))
+    assert messages[-1]["board"] == server.client.get("leaderboard/").json()
+    assert messages[-1]["board"]["tables"]["standings"]["rows"][0]["points"] == done["points"] > 0
+    assert [seed in "".join(texts + pages) for seed in phase["seeds"]] == [False] * 3
+    for wrong in ("other/", "frontier/?phase=other", "a/b/"):
+        with pytest.raises(InvalidStatus, match="403"):
+            connect(address + wrong, proxy=None)
+
+
+def test_a_huge_body_is_refused_before_it_is_stored(server):
+    route = f"{server.address}/api/v1/competitions/frontier/submissions/"
+    for body in (bytes(26 << 20), (bytes(1 << 20) for _ in range(26))):
+        reply = httpx.post(route, content=body, trust_env=False, timeout=30)
+        assert (reply.status_code, reply.json()["error"]["code"]) == (413, "too_large")
+
+
+def test_a_second_server_says_what_is_taken(server, tmp_path):
+    assert "already running" in podium("serve", "--port", 0, "--data", server.data).stderr
+    port = httpx.URL(server.address).port
+    assert "Try another --port" in podium("serve", "--port", port, "--data", tmp_path / "other").stderr

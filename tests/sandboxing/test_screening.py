@@ -1,0 +1,110 @@
+import textwrap
+
+import pytest
+
+from challenges.warehouse.challenge import Warehouse
+from sandboxing import screening
+from sandboxing.screening import rules
+from tests.entries import POLICIES
+
+ALLOWED = ["warehouse_api", *Warehouse.entry.libraries, *Warehouse.entry.imports]
+
+ORDINARY = [
+    "class A:\n  __slots__ = ('x',)\n  def __init__(self):\n    super().__init__()\n    self.x = self.__class__",
+    "if __name__ == '__main__':\n  print(type(1).__name__, __doc__)",
+    "count = 0\ndef f():\n  global count\n  count += 1",
+    "class Door:\n  def open(self): return self\nDoor().open()",
+    "def search():\n  open = [1]\n  while open:\n    open.pop()",
+    "def search(open, eval):\n  return eval(open)",
+    "open = set()\ndef f():\n  return len(open)\nopen.add(1)",
+    "def reset():\n  global open\n  open = []\ndef f():\n  return open[0]",
+    "def open(x): return x\nopen(1)",
+    "cells = [open for open in range(3) if open]",
+    "class Node:\n  open: bool = False\n  shut = not open",
+    "def f():\n  open = []\n  return lambda: open",
+    "# import os; eval(open('x'))\ntext = 'exec __globals__ import sys'\nd = {}\nd['__globals__'] = 1",
+    "from __future__ import annotations\nimport numpy as np, collections.abc\nnp.linalg.norm(np.zeros(2))",
+    "from scipy.optimize import linear_sum_assignment\nfrom scipy.sparse import csgraph",
+    "import numba\nfrom numba import njit, types\nf = njit(cache=True)(abs)\nf.compile\nnumba.types.int64",
+    "from warehouse_api import Action\ndef f(name, o):\n  return getattr(Action, name), getattr(o, name, 0)",
+    "class A:\n  def f(self):\n    self.os = self.load = 1\n    return self.__dict__, vars(self)",
+    "def f(robot):\n  robot.load += 1\n  robot.save()\n  return robot.read_plan",
+    "from math import *\nfrom numpy import *\ndef f(load):\n  return sqrt(load)",
+    "globals()['TABLE'] = 1\nif 'TABLE' in globals(): pass",
+    f"TABLE = {list(range(36_000))}".replace(" ", ""),
+]
+
+REFUSED = [
+    ("import os", 1, "importing os"),
+    ("x = 1\nimport numpy, subprocess as s", 2, "importing subprocess"),
+    ("from . import x", 1, "importing ."),
+    ("def f():\n  from os.path import join", 2, "importing os.path"),
+    ("import warehouse.local_runner", 1, "importing warehouse.local_runner"),
+    ("eval('1')", 1, "eval"),
+    ("\n\nrun = exec", 3, "exec"),
+    ("compile('', '', 'exec')", 1, "compile"),
+    ("\N{FULLWIDTH LATIN SMALL LETTER E}val('1')", 1, "eval"),
+    ("open('x')", 1, "open"),
+    ("def f():\n  open = 1\ndef g():\n  return open('x')", 4, "open"),
+    ("open = open", 1, "open"),
+    ("if False:\n  open = 1\nopen('x')", 3, "open"),
+    ("def f(open=open): pass", 1, "open"),
+    ("[open for open in [open]]", 1, "open"),
+    ("class A:\n  open = 1\n  def f(self):\n    return open", 4, "open"),
+    ("def f():\n  open = 1\n  def g():\n    global open\n    return open", 5, "open"),
+    ("__import__('os')", 1, "__import__"),
+    ("__builtins__", 1, "__builtins__"),
+    ("(lambda: 0).__globals__", 1, "__globals__"),
+    ("object.__subclasses__()", 1, "__subclasses__"),
+    ("(x for x in ()).gi_frame", 1, "gi_frame"),
+    ("def f(e):\n  return e.__traceback__.tb_frame", 2, "tb_frame"),
+    ("getattr(print, '__glo' + 'bals__')", 1, "__globals__"),
+    ("import operator\noperator.attrgetter('a.__globals__')", 2, "__globals__"),
+    ("globals()['__builtins__']", 1, "__builtins__"),
+    ("match print:\n  case object(__self__=b): pass", 2, "__self__"),
+    ("import random\nrandom._os", 2, "_os"),
+    ("import typing\ntyping.sys.modules", 2, "sys"),
+    ("from dataclasses import sys as s", 1, "sys"),
+    ("import enum\n[enum][0].bltns", 2, "bltns"),
+    ("import dataclasses as d\nm = d\nm.inspect", 3, "inspect"),
+    ("import typing\ngetattr(typing, 'sy' + chr(115))", 2, "getattr() on a module"),
+    ("import typing\nvars(typing)", 2, "vars() on a module"),
+    ("import numpy as np\nnp.load('x')", 2, "load"),
+    ("def f():\n  return np.loadtxt('x')\nimport numpy as np", 2, "loadtxt"),
+    ("from numpy import *\nsave('x', 1)", 2, "save"),
+    ("def f(a):\n  a.tofile('x')", 2, "tofile"),
+    ("import scipy.io", 1, "io"),
+    ("import numpy.ctypeslib", 1, "ctypeslib"),
+    ("import networkx as nx\nnx.write_gml", 2, "write_gml"),
+    ("def f(:\n  pass", 1, "syntax error"),
+]
+
+
+@pytest.mark.parametrize("source", ORDINARY, ids=lambda source: source[:40])
+def test_ordinary_code_passes(source):
+    assert rules.check(source, ALLOWED) == []
+
+
+@pytest.mark.parametrize(
+    "file", [*sorted(POLICIES.glob("*.py")), *Warehouse.examples], ids=lambda file: file.name
+)
+def test_real_entries_pass(file):
+    assert rules.check(file.read_text(), ALLOWED) == []
+
+
+@pytest.mark.parametrize(("source", "line", "cause"), REFUSED)
+def test_refusals_name_the_line_and_the_cause(source, line, cause):
+    [finding] = rules.check(source, ALLOWED)
+    assert finding.startswith(f"Line {line}: {cause}")
+
+
+def test_runs_in_the_sandbox_and_reports_every_finding(sandbox):
+    source = textwrap.dedent("""\
+        import os
+        eval("ñ")
+    """)
+    assert [finding[:14] for finding in screening.screen(source, ALLOWED, sandbox)] == [
+        "Line 1: import",
+        "Line 2: eval i",
+    ]
+    assert screening.screen("x = 1", ALLOWED, sandbox) == []
