@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import Q, QuerySet, prefetch_related_objects
+from django.urls import reverse
 
 from challenges.requests import Audience
 from competitions.boards import keeper
@@ -44,6 +45,15 @@ VISITOR = Viewer()
 
 
 @dataclass(frozen=True, kw_only=True)
+class ShownArtifact:
+    id: int
+    name: str
+    size: int
+    digest: str
+    path: str  # where to download it
+
+
+@dataclass(frozen=True, kw_only=True)
 class ShownRun:
     problem: str
     challenge: str
@@ -52,7 +62,7 @@ class ShownRun:
     verdict: str
     metrics: Metrics
     log: str | None
-    artifacts: Sequence[Artifact]
+    artifacts: Sequence[ShownArtifact]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,6 +132,13 @@ def _submission(viewer: Viewer, submission: Submission, cells: Mapping[str, Cell
     )
 
 
+def _artifact(submission: Submission, artifact: Artifact) -> ShownArtifact:
+    path = reverse("podium-api:artifact", args=[submission.competition.slug, submission.number, artifact.pk])
+    return ShownArtifact(
+        id=artifact.pk, name=artifact.name, size=artifact.size, digest=artifact.digest, path=path
+    )
+
+
 def _is_void(run: Run) -> bool:
     rulings = list(run.result.rulings.all()) if hasattr(run, "result") else []
     return bool(rulings) and rulings[-1].action == Action.VOID
@@ -144,7 +161,7 @@ def _run(viewer: Viewer, submission: Submission, seat: Seat) -> ShownRun:
         metrics=seat.metrics,
         log=seat.log if reads_output else None,
         artifacts=[
-            artifact
+            _artifact(submission, artifact)
             for artifact in run.artifacts.all()
             if is_released and viewer.is_in(Audience(artifact.audience), submission)
         ],

@@ -21,6 +21,6 @@ async def no_such_socket(scope: Message, receive: Receive, send: Send) -> None:
 application = ProtocolTypeRouter(
     {
         "http": BodyLimit(django_application),
-        "websocket": URLRouter([*socket_urlpatterns, re_path("", no_such_socket)]),  # type: ignore[call-overload]
+        "websocket": URLRouter([*socket_urlpatterns, re_path("", no_such_socket)]),  # type: ignore[arg-type]
     }
 )

@@ -10,11 +10,11 @@ from kombu.utils import json
 
 
 class Channel(filesystem.Channel):
-    def _put(self, queue: str, payload: Any, **options: Any) -> None:
-        message = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4().hex}.{queue}.msg")
-        draft = message.with_suffix(".part")
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
+        path = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4().hex}.{queue}.msg")
+        draft = path.with_suffix(".part")
         draft.write_text(json.dumps(payload))
-        draft.replace(message)
+        draft.replace(path)
 
 
 class Transport(filesystem.Transport):

@@ -8,6 +8,10 @@ import io
 import os
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
 READY = b"R"  # from here: the runtime is up, and nothing of the entry has run
 LOAD = b"L"  # from the referee: import the entry
 JSON = b"J"  # a question [function, arguments], or a reply
@@ -23,6 +27,7 @@ PRINT_LIMIT = 1 << 20
 class Printed(io.RawIOBase):
     """Passes what the entry prints to standard error, and drops it past a limit, so printing does no harm."""
 
+    name = "<stdout>"
     room = PRINT_LIMIT
 
     def writable(self) -> bool:
@@ -31,7 +36,8 @@ class Printed(io.RawIOBase):
     def fileno(self) -> int:
         return 2
 
-    def write(self, data: "bytes | memoryview") -> int:  # type: ignore[override]
+    def write(self, data: "ReadableBuffer") -> int:
+        data = memoryview(data)
         if self.room > 0:
             self.room -= os.write(2, data[: self.room])
             if self.room <= 0:

@@ -4,14 +4,10 @@ It holds nothing that the entry may not know, and the referee checks all that it
 """
 
 from collections.abc import Mapping
-from contextlib import suppress
+from operator import itemgetter
 from types import MappingProxyType, ModuleType
 
 from warehouse_api import Action, CellType, GridView, Observation, Position
-
-TYPE_CHECKING = False  # importing `typing` would delay every run
-if TYPE_CHECKING:
-    from typing import Any
 
 SIZE = 52
 MOST_CELLS = 5000
@@ -26,8 +22,8 @@ class World:
     has_raised = False
 
 
-class Draft:
-    """Becomes an Observation once filled in, at a third of the cost of a frozen dataclass's `__init__`."""
+# Laid out like an Observation, and becomes one when filled in. A frozen `__init__` costs five times as much.
+Draft = type("Draft", Observation.__bases__, {"__slots__": Observation.__slots__})
 
 
 def create_layout(entry: ModuleType) -> object:
@@ -52,26 +48,30 @@ def begin(entry: ModuleType, rows: list[str], bases: list[list[int]]) -> None:
 
 
 def act(entry: ModuleType, message: bytes) -> bytes:
-    tick, *numbers = memoryview(message).cast("H").tolist()
+    numbers = memoryview(message).cast("H")
     grid, bases, decide, code_of = World.grid, World.bases, entry.act, CODES.get
     count = len(bases)
-    positions = [POSITIONS[cell] for cell in numbers[:count]]
+    tick, places = numbers[0], itemgetter(*numbers[1 : 1 + 2 * count])(POSITIONS)
+    positions, targets, carrying = places[:count], places[count:], numbers[1 + 2 * count :]
     everyone = MappingProxyType(dict(enumerate(positions)))
     actions = bytearray(count)
-    for robot in range(count):
-        seen: Any = Draft()
+    for robot, position, base, target, carries in zip(
+        range(count), positions, bases, targets, carrying, strict=True
+    ):
+        seen = Draft()
         seen.tick = tick
         seen.robot_id = robot
-        seen.position = positions[robot]
-        seen.base_position = bases[robot]
-        seen.target_item_position = POSITIONS[numbers[count + robot]]
-        seen.carrying_item = numbers[2 * count + robot] == 1
+        seen.position = position
+        seen.base_position = base
+        seen.target_item_position = target
+        seen.carrying_item = carries == 1
         seen.grid = grid
         seen.all_robot_positions = everyone
         seen.__class__ = Observation
         try:
             action = decide(seen)
-            actions[robot] = code_of(action, 0) if isinstance(action, str) else 0
+            if isinstance(action, str):
+                actions[robot] = code_of(action, 0)
         except Exception as error:
             report_once(error, tick, robot)
     return bytes(actions)
@@ -80,7 +80,8 @@ def act(entry: ModuleType, message: bytes) -> bytes:
 def report_once(error: Exception, tick: int, robot: int) -> None:
     if not World.has_raised:
         World.has_raised = True
-        import traceback
+        import traceback  # not at the top, where every run would wait for them
+        from contextlib import suppress
 
         frames = error.__traceback__ and error.__traceback__.tb_next
         with suppress(Exception):  # the entry may have closed or replaced the stream

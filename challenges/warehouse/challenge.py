@@ -85,9 +85,10 @@ class Warehouse(Challenge):
 
     def choose_layout(self, earlier: Layout | None = None) -> Generator[Request, Any, Layout]:
         """Ask for the layout twice, as every process must answer, and insist on the same one."""
-        for _ in range(2):
+        first, second = (yield Ask("create_layout")), (yield Ask("create_layout"))
+        for raw in (first,) if repr(first) == repr(second) else (first, second):  # to ==, 1.0 is 1
             try:
-                layout = Layout.parse((yield Ask("create_layout")))
+                layout = Layout.parse(raw)
             except LayoutError as error:
                 raise EntryFault("The layout is not valid.", str(error)) from None
             if earlier and layout != earlier:

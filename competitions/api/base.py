@@ -1,6 +1,7 @@
 """What every view below a competition shares."""
 
 from functools import cached_property
+from typing import Any
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiResponse
@@ -15,7 +16,7 @@ from competitions.visitors import viewer_of
 ERRORS = {"4XX": OpenApiResponse(ErrorSerializer, "The request was refused. The message says what to do.")}
 
 
-class CompetitionView(GenericAPIView[Competition]):
+class CompetitionView(GenericAPIView[Any]):
     queryset = Competition.objects.all()
 
     @cached_property

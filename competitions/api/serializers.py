@@ -8,8 +8,8 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from competitions.api.errors import CauseSerializer
-from competitions.disclosure import ShownRun, ShownSubmission
-from competitions.models import Artifact, Competition, Phase, Problem, Submission
+from competitions.disclosure import ShownArtifact, ShownRun, ShownSubmission
+from competitions.models import Competition, Phase, Problem, Submission
 
 NO_FILE = "Send the entry in the multipart field 'file', as in curl -F file=@entry.py."
 
@@ -60,13 +60,13 @@ class UploadSerializer(serializers.Serializer[Any]):
     )
 
 
-class ArtifactSerializer(serializers.Serializer[Artifact]):
+class ArtifactSerializer(serializers.Serializer[ShownArtifact]):
     name = serializers.CharField()
     size = serializers.IntegerField()
     url = serializers.SerializerMethodField()
 
-    def get_url(self, artifact: Artifact) -> str:
-        return _link(self, "podium-api:artifact", self.context["submission"], artifact.pk)
+    def get_url(self, artifact: ShownArtifact) -> str:
+        return _absolute(self, artifact.path)
 
 
 class RunSerializer(serializers.Serializer[ShownRun]):
@@ -105,10 +105,6 @@ class SubmissionSerializer(serializers.Serializer[ShownSubmission]):
     source_url = serializers.SerializerMethodField()
     runs = RunSerializer(many=True)
 
-    def to_representation(self, instance: ShownSubmission) -> dict[str, Any]:
-        self.context["submission"] = instance  # artifacts are addressed through it
-        return super().to_representation(instance)
-
     def get_url(self, submission: ShownSubmission) -> str:
         return _link(self, "podium-api:submission", submission)
 
@@ -119,8 +115,9 @@ class SubmissionSerializer(serializers.Serializer[ShownSubmission]):
         return _link(self, "podium-api:source", submission) if submission.has_source else None
 
 
-def _link(
-    serializer: serializers.Serializer[Any], route: str, submission: ShownSubmission, *more: int
-) -> str:
-    path = reverse(route, args=[submission.competition, submission.number, *more])
+def _link(serializer: serializers.Serializer[Any], route: str, submission: ShownSubmission) -> str:
+    return _absolute(serializer, reverse(route, args=[submission.competition, submission.number]))
+
+
+def _absolute(serializer: serializers.Serializer[Any], path: str) -> str:
     return str(serializer.context["request"].build_absolute_uri(path))

@@ -23,7 +23,7 @@ from competitions.models import Submission, Team
 from competitions.services import submissions
 
 KEY_HEADER = "Idempotency-Key"
-DOWNLOAD = {(200, "application/octet-stream"): OpenApiTypes.BINARY, **ERRORS}
+DOWNLOAD: dict[Any, Any] = {(200, "application/octet-stream"): OpenApiTypes.BINARY, **ERRORS}
 
 
 class UploadThrottle(SimpleRateThrottle):
@@ -50,7 +50,7 @@ class SubmissionList(CompetitionView):
         visible = disclosure.submissions(self.viewer, self.competition)
         if request.query_params.get("mine", "").lower() in ("true", "1"):
             visible = visible.filter(team=self.team())
-        page: Any = self.paginate_queryset(visible)  # type: ignore[arg-type]
+        page = self.paginate_queryset(visible) or []
         return self.get_paginated_response(
             self.get_serializer(disclosure.show(self.viewer, page), many=True).data
         )
@@ -112,7 +112,7 @@ class AnyAccept(BaseContentNegotiation):
 
 
 class SourceDownload(SubmissionView):
-    content_negotiation_class = AnyAccept  # type: ignore[assignment]
+    content_negotiation_class = AnyAccept
 
     @extend_schema(operation_id="submissions_source", responses=DOWNLOAD)
     def get(self, request: Request, slug: str, id: int) -> FileResponse:
@@ -124,14 +124,14 @@ class SourceDownload(SubmissionView):
 
 
 class ArtifactDownload(SubmissionView):
-    content_negotiation_class = AnyAccept  # type: ignore[assignment]
+    content_negotiation_class = AnyAccept
 
     @extend_schema(operation_id="submissions_artifact", responses=DOWNLOAD)
     def get(self, request: Request, slug: str, id: int, artifact_id: int) -> FileResponse:
         """A file that a run left, such as its replay."""
         for run in self.shown().runs:
             for artifact in run.artifacts:
-                if artifact.pk == artifact_id:
+                if artifact.id == artifact_id:
                     return _attachment(artifact.digest, f"{slug}-{id}-{artifact.name}")
         raise Http404
 

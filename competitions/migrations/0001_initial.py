@@ -1,8 +1,9 @@
-import competitions.models.competition
 import django.db.models.deletion
 import django.db.models.functions.text
 from django.conf import settings
 from django.db import migrations, models
+
+import competitions.models.competition
 
 
 class Migration(migrations.Migration):

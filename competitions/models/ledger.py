@@ -66,7 +66,7 @@ class Record(models.Model):
             models.UniqueConstraint(fields=["competition", "number"], name="podium_%(class)s_number")
         ]
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         if not self._state.adding:
             _refuse()
         super().save(**options)

@@ -38,7 +38,8 @@ def mistakes_explained(*also: type[Exception]) -> Iterator[None]:
     from sandboxing.contract import SandboxFailure
     from scoring.plugin import SettingsError
 
+    mistakes: tuple[type[Exception], ...] = (SandboxFailure, SettingsError, *also)
     try:
         yield
-    except (SandboxFailure, SettingsError, *also) as error:
+    except mistakes as error:
         stop(error)

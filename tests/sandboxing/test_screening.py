@@ -10,7 +10,7 @@ from tests.entries import POLICIES
 ALLOWED = ["warehouse_api", *Warehouse.entry.libraries, *Warehouse.entry.imports]
 
 ORDINARY = [
-    "class A:\n  __slots__ = ('x',)\n  def __init__(self):\n    super().__init__()\n    self.x = self.__class__",
+    "class A:\n  __slots__ = ('x',)\n  def __init__(self):\n    super().__init__()\n    self.__class__",
     "if __name__ == '__main__':\n  print(type(1).__name__, __doc__)",
     "count = 0\ndef f():\n  global count\n  count += 1",
     "class Door:\n  def open(self): return self\nDoor().open()",

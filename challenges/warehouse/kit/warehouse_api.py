@@ -27,8 +27,18 @@ Position = tuple[int, int]
 GridView = tuple[tuple[CellType, ...], ...]
 
 
-@dataclass(frozen=True)
-class Observation:
+class _Slotted:
+    """Slots make observations quick to build and to read. This keeps `vars(observation)` working."""
+
+    __slots__ = ()
+
+    @property
+    def __dict__(self) -> dict[str, object]:  # type: ignore[override]
+        return {name: getattr(self, name) for name in Observation.__slots__}
+
+
+@dataclass(frozen=True, slots=True)
+class Observation(_Slotted):
     """What one robot sees at the start of a tick. It never changes afterwards, so it may be kept."""
 
     tick: int

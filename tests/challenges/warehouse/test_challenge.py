@@ -111,7 +111,8 @@ def test_every_allowed_library_works_and_numba_may_cache(play):
             def total(values):
                 return values.sum()
             columns = scipy.optimize.linear_sum_assignment(numpy.eye(2))[1]
-            print(total(columns), networkx.has_path(networkx.path_graph(3), 0, 2), sortedcontainers.SortedList("ba"))
+            connected = networkx.has_path(networkx.path_graph(3), 0, 2)
+            print(total(columns), connected, sortedcontainers.SortedList("ba"))
             """,
         )
     )
@@ -137,7 +138,8 @@ def test_hashes_repeat_from_run_to_run(play):
             "must be a list",
         ),
         (
-            "import numpy\ndef create_layout(): return {'schema_version': 1, 'shelves': [[numpy.int64(2), 2]]}",
+            "import numpy\n"
+            "def create_layout(): return {'schema_version': 1, 'shelves': [[numpy.int64(2), 2]]}",
             "failed",
             r"plain ints, not \['np.int64\(2\)', 2\]",
         ),
