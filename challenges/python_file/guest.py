@@ -80,7 +80,7 @@ def failure(error: BaseException) -> tuple[bytes, bytes]:
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if frame.filename.endswith("entry.py")]
     print("Traceback (most recent call last):", file=sys.stderr)
-    print(*traceback.format_list(own), *traceback.format_exception_only(error), sep="", file=sys.stderr)
+    sys.stderr.writelines(traceback.format_list(own) + traceback.format_exception_only(error))
     if isinstance(error, SyntaxError) and not own:
         return SYNTAX, f"Line {error.lineno}: {error.msg}.".encode(errors="replace")
     where = f"Line {own[-1].lineno}: " if own else ""

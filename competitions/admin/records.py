@@ -33,11 +33,14 @@ class SubmissionAdmin(ReadOnlyAdmin):
 
 @admin.register(Run)
 class RunAdmin(ReadOnlyAdmin):
-    list_display = ("key", "phase__competition", "state", "status", "attempts", "verdict")
+    list_display = ("key", "competition", "state", "status", "attempts", "verdict")
     list_filter = ("phase__competition", "state", "purpose")
     list_select_related = ("phase__competition",)
     exclude = ("lease", "seeds")
     actions = ("retry",)
+
+    def competition(self, run: Run) -> str:
+        return run.phase.competition.title
 
     def has_retry_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("podium_competitions.change_run")
@@ -51,7 +54,7 @@ class RunAdmin(ReadOnlyAdmin):
 class ResultAdmin(ReadOnlyAdmin):
     list_display = ("__str__", "competition", "status", "recorded_at")
     list_filter = ("competition", "status")
-    search_fields = ("=number",)
+    search_fields = ("run__seats__submission__team__name", "=run__seats__submission__number")
     exclude = ("seeds",)
 
 
@@ -60,7 +63,7 @@ class RulingAdmin(ReadOnlyAdmin):
     list_display = ("__str__", "competition", "action", "result", "team", "reason", "author")
     list_filter = ("competition", "action")
     fields = ("action", "result", "team", "reason")
-    raw_id_fields = ("result", "team")
+    autocomplete_fields = ("result", "team")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("podium_competitions.add_ruling")

@@ -90,7 +90,7 @@ class Result(Record):
 
     def __str__(self) -> str:
         numbers = ", ".join(str(seat["submission"]) for seat in self.seats)
-        return f"Result {self.number} (submission {numbers})"
+        return f"Submission {numbers} in {self.competition.slug} (record {self.number})"
 
     def as_value(self) -> ledger.Result:
         seats = (ledger.Performance(seat["team"], seat["submission"], seat["metrics"]) for seat in self.seats)

@@ -18,10 +18,17 @@ WORK_TASK = "podium.work"
 
 def advance(submission: Submission) -> None:
     """Queue what the submission needs next, or give it its verdict if that is nothing."""
-    runs = list(Run.objects.filter(seats__submission=submission).distinct())
+    runs = _runs(submission)
     existing = {run.key for run in runs}
-    runs += [_queue(submission, plan) for plan in _plans(submission, runs) if plan.key not in existing]
-    submission.status = _status(runs)
+    for plan in _plans(submission, runs):
+        if plan.key not in existing:
+            _queue(submission, plan)
+    settle(submission)
+
+
+def settle(submission: Submission) -> None:
+    """Set the submission's status from its runs. It asks no plugin, so it works when one is broken."""
+    submission.status = _status(_runs(submission))
     submission.finished_at = None if submission.status in Submission.UNFINISHED else timezone.now()
     submission.save(update_fields=["status", "finished_at"])
 
@@ -29,6 +36,10 @@ def advance(submission: Submission) -> None:
 def wake_worker() -> None:
     """If the message is lost, or the broker is down, the sweeper sends another."""
     transaction.on_commit(lambda: current_app.send_task(WORK_TASK), robust=True)
+
+
+def _runs(submission: Submission) -> list[Run]:
+    return list(Run.objects.filter(seats__submission=submission).distinct())
 
 
 def _plans(submission: Submission, runs: list[Run]) -> Iterable[PlannedRun]:
@@ -49,7 +60,7 @@ def _plans(submission: Submission, runs: list[Run]) -> Iterable[PlannedRun]:
     return chosen.schedule.plan(situation)
 
 
-def _queue(submission: Submission, plan: PlannedRun) -> Run:
+def _queue(submission: Submission, plan: PlannedRun) -> None:
     competition = submission.competition
     run = Run.objects.create(
         phase=submission.phase,
@@ -64,7 +75,6 @@ def _queue(submission: Submission, plan: PlannedRun) -> Run:
         Seat(run=run, index=index, submission=seated[number]) for index, number in enumerate(plan.seats)
     )
     wake_worker()
-    return run
 
 
 def _status(runs: list[Run]) -> str:

@@ -1,8 +1,7 @@
 """The life of a run: claimed under a lease, renewed, and then finished, retried or given up."""
 
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -53,9 +52,8 @@ def finish(run: Run, report: Report) -> None:
     ]
     fault = report.fault
     verdict = {"verdict": fault.verdict, "detail": fault.detail} if fault else {}
-    with _released(
-        run, state=Run.State.DONE, status=report.status, seconds=report.seconds, **verdict
-    ) as ledger:
+    with transaction.atomic():
+        ledger = _release(run, state=Run.State.DONE, status=report.status, seconds=report.seconds, **verdict)
         Artifact.objects.bulk_create(artifacts)
         for seat in run.seats.all():
             seat.metrics = report.outcome.seats[seat.index] if report.outcome else {}
@@ -64,16 +62,16 @@ def finish(run: Run, report: Report) -> None:
             seat.save()
         if fault or run.purpose == Purpose.SCORE:
             _record(run, report, ledger)
+        _follow_up(run, planning.advance)
 
 
+@transaction.atomic
 def abandon(run: Run, trouble: str, *, retry: bool = True, pause: bool = True) -> None:
     """The attempt was lost, through no fault of the entry. Raises LeaseLost."""
     retry = retry and run.attempts < MOST_ATTEMPTS
     due_at = timezone.now() + timedelta(seconds=2**run.attempts if pause else 0)
-    with _released(
-        run, state=Run.State.QUEUED if retry else Run.State.BROKEN, due_at=due_at, trouble=trouble
-    ):
-        pass
+    _release(run, state=Run.State.QUEUED if retry else Run.State.BROKEN, due_at=due_at, trouble=trouble)
+    _follow_up(run, planning.settle)
 
 
 def sweep() -> None:
@@ -95,25 +93,22 @@ def retry(run: Run) -> bool:
     broken = Run.objects.filter(pk=run.pk, state=Run.State.BROKEN)
     if not broken.update(state=Run.State.QUEUED, attempts=0, due_at=timezone.now()):
         return False
-    _follow_up(run)
+    _follow_up(run, planning.settle)
     planning.wake_worker()
     return True
 
 
-@contextmanager
-def _released(run: Run, **changes: object) -> Iterator[Ledger]:
-    """A transaction that only the holder of the run's lease can enter, and that ends the lease."""
-    with transaction.atomic():
-        ledger = Ledger.lock(run.phase.competition_id)
-        if not _held(run).update(lease=None, **changes):
-            raise LeaseLost
-        yield ledger
-        _follow_up(run)
+def _release(run: Run, **changes: object) -> Ledger:
+    """Take the competition's lock and end the lease. Only the lease's holder gets past this."""
+    ledger = Ledger.lock(run.phase.competition_id)
+    if not _held(run).update(lease=None, **changes):
+        raise LeaseLost
+    return ledger
 
 
-def _follow_up(run: Run) -> None:
+def _follow_up(run: Run, step: Callable[[Submission], None]) -> None:
     for submission in _seated(run).filter(status__in=(*Submission.UNFINISHED, Submission.Status.ERROR)):
-        planning.advance(submission)
+        step(submission)
     keeper().refresh(Phase.objects.get(pk=run.phase_id))  # with the settings of now, not of the claim
 
 

@@ -130,6 +130,16 @@ def test_a_challenges_bug_is_parked_at_once_and_costs_nothing(make_event):
     assert event.upload(claiming(101)).status_code == 201
 
 
+def test_a_challenge_that_was_uninstalled_holds_up_nobody_else(make_event):
+    gone, other = make_event("gone"), make_event("other")
+    stranded = gone.submit(101)
+    gone.competition.problems.update(challenge="uninstalled")
+    for minutes in range(runs.MOST_ATTEMPTS):
+        with time_machine.travel(timezone.now() + timedelta(minutes=minutes)):
+            work()
+    assert (gone.read(stranded)["status"], other.play(101).status) == ("error", "succeeded")
+
+
 def test_a_failed_trial_ends_the_submission_with_one_result(event):
     event.play(entry("def score(trial): return 1 // (not trial)"))
     assert list(Run.objects.values_list("purpose", "status")) == [
