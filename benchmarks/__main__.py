@@ -3,7 +3,7 @@ import os
 import platform
 import sys
 
-NAMES = ("warehouse",)
+NAMES = ("warehouse", "sandbox")
 
 
 def main(chosen: list[str]) -> int:

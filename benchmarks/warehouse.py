@@ -15,7 +15,7 @@ from benchmarks.figure import Figure, interleaved
 from challenges.contract import Game
 from challenges.driver import Report, drive, evaluate
 from challenges.requests import Ask
-from challenges.submission import Entry, Player
+from challenges.submission import Aftermath, Entry, Player
 from challenges.warehouse import adapter
 from challenges.warehouse.challenge import REPLAY, Warehouse
 from sandboxing import backends
@@ -60,8 +60,8 @@ class InProcess(Player):
         reply = getattr(adapter, ask.function)(self._module, *ask.arguments)
         return reply if isinstance(reply, bytes) else json.dumps(reply)
 
-    def stop(self) -> str:
-        return ""
+    def stop(self) -> Aftermath:
+        return Aftermath()
 
 
 class Pair(Player):
@@ -76,7 +76,7 @@ class Pair(Player):
     def answer(self, ask: Ask, deadline: float) -> bytes | str:
         return self._each(lambda player: player.answer(ask, deadline))
 
-    def stop(self) -> str:
+    def stop(self) -> Aftermath:
         return self._each(lambda player: player.stop())
 
     def _each(self, call: Callable[[Player], T]) -> T:

@@ -4,6 +4,7 @@ import math
 import numbers
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from pydantic_core import from_json
 from challenges.contract import Challenge, Game, Play
 from challenges.faults import ChallengeError, EntryFault, EntryTimedOut
 from challenges.requests import Artifact, Ask, Restart
-from challenges.submission import Entry, Player, SubmissionKind
+from challenges.submission import Aftermath, Entry, Player, SubmissionKind
 from sandboxing.contract import Sandbox
 from scoring.plugin import explain
 from scoring.values import Metrics, Outcome, Status
@@ -37,13 +38,18 @@ class Report:
     outcome: Outcome | None = None
     fault: EntryFault | None = None
     artifacts: Sequence[Artifact] = ()
-    logs: Sequence[str] = ()  # by seat
+    aftermaths: Sequence[Aftermath] = ()  # by seat
+    spent_seconds: Sequence[float] = ()  # of each seat's budget
     exchanges: Sequence[Exchange] = ()
     seconds: float = 0
 
     @property
     def status(self) -> Status:
         return self.fault.status if self.fault else Status.SUCCEEDED
+
+    @property
+    def logs(self) -> list[str]:
+        return [aftermath.log for aftermath in self.aftermaths]
 
 
 def evaluate(
@@ -66,18 +72,22 @@ def drive(challenge: Challenge, game: Game, players: Sequence[Player]) -> Report
     """An entry's fault ends up in the report. A ChallengeError, or the platform's failure, is raised."""
     table = _Table(challenge, players)
     outcome = fault = None
-    try:
-        outcome = _checked(table.play(challenge.play(game)), challenge, len(players))
-    except EntryFault as caught:
-        fault = caught
-    finally:
+    with ExitStack() as seated:  # every seat is stopped, even if stopping one fails
         for seat in range(len(players)):
-            table.stop(seat)
+            seated.callback(table.stop, seat)
+        try:
+            outcome = _checked(table.play(challenge.play(game)), challenge, len(players))
+        except EntryFault as caught:
+            fault = caught
+    if fault and table.last_asked is not None:
+        # An entry that fills its disk, say, raises before its sandbox says so. The limit is the real cause.
+        fault = table.aftermaths[table.last_asked].fault or fault
     return Report(
         outcome=outcome,
         fault=fault,
         artifacts=table.artifacts,
-        logs=table.logs,
+        aftermaths=table.aftermaths,
+        spent_seconds=table.spent,
         exchanges=table.exchanges,
         seconds=time.monotonic() - table.started,
     )
@@ -91,7 +101,8 @@ class _Table:
         self.started = time.monotonic()
         self.budget = challenge.budget_seconds
         self.spent = [0.0] * len(players)
-        self.logs = [""] * len(players)
+        self.aftermaths = [Aftermath()] * len(players)
+        self.last_asked: int | None = None
         self.artifacts: list[Artifact] = []
         self.exchanges: list[Exchange] = []
 
@@ -126,7 +137,7 @@ class _Table:
         return None
 
     def ask(self, ask: Ask) -> Any:
-        player = self.players[ask.seat]
+        self.last_asked, player = ask.seat, self.players[ask.seat]
         left = self.budget - self.spent[ask.seat]
         if left <= 0:
             raise self.over_budget()
@@ -149,7 +160,7 @@ class _Table:
         return EntryTimedOut(f"The entry used up its time budget of {self.budget:g} s.")
 
     def stop(self, seat: int) -> None:
-        self.logs[seat] += self.players[seat].stop()
+        self.aftermaths[seat] = self.aftermaths[seat].then(self.players[seat].stop())
 
 
 @cache

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from challenges.faults import EntryRejected
+from challenges.faults import EntryFault, EntryRejected
 from challenges.requests import Ask
 from sandboxing.contract import Limits, Sandbox
 from scoring.plugin import Plugin
@@ -30,6 +30,24 @@ class Entry:
             raise EntryRejected(f"Cannot read {path}: {error.strerror}.") from None
 
 
+@dataclass(frozen=True, kw_only=True)
+class Aftermath:
+    """What a seat's entry printed and used."""
+
+    log: str = ""
+    cpu_seconds: float = 0
+    peak_memory_mb: float = 0
+    fault: EntryFault | None = None  # the limit that it passed
+
+    def then(self, later: "Aftermath") -> "Aftermath":
+        return Aftermath(
+            log=self.log + later.log,
+            cpu_seconds=self.cpu_seconds + later.cpu_seconds,
+            peak_memory_mb=max(self.peak_memory_mb, later.peak_memory_mb),
+            fault=later.fault,
+        )
+
+
 class Player(ABC):
     """An entry in its seat. Only the driver calls it, and the driver keeps the clock."""
 
@@ -42,8 +60,8 @@ class Player(ABC):
         """The reply, unchecked: raw bytes, or JSON text. Raises EntryFault, or TimeoutError."""
 
     @abstractmethod
-    def stop(self) -> str:
-        """End whatever is running, and return what the entry printed since the last stop."""
+    def stop(self) -> Aftermath:
+        """End whatever is running, and say what it left since the last stop."""
 
 
 class SubmissionKind(Plugin):
@@ -58,6 +76,10 @@ class SubmissionKind(Plugin):
 
     @abstractmethod
     def player(self, entry: Entry, sandbox: Sandbox, limits: Limits) -> Player: ...
+
+    def required_libraries(self) -> tuple[str, ...]:
+        """The installed distributions that its sandboxes need."""
+        return ()
 
     def text(self, entry: Entry) -> str | None:
         """The entry as text for a page, if it is text."""

@@ -12,7 +12,7 @@ import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from challenges.requests import Audience
-from competitions.format import Choice
+from competitions.format import Choice, Reviewing
 from scoring.plugin import SettingsError, explain
 
 MAX_BYTES = 1024 * 1024
@@ -39,9 +39,16 @@ class PhaseDefinition(BaseModel):
     seed_count: int | None = Field(None, gt=0, le=1000)
 
     @model_validator(mode="after")
-    def _has_one_end(self) -> Self:
+    def _is_coherent(self) -> Self:
         if self.ends_at and self.minutes:
             raise ValueError("Give either ends_at or minutes, not both")
+        if self.seeds and self.seed_count not in (None, len(self.seeds)):
+            raise ValueError("Give either seeds or seed_count, not both")
+        for moment in filter(None, (self.starts_at, self.ends_at)):
+            if not 2000 <= moment.year < 3000:  # a bare number is read as seconds since 1970
+                raise ValueError(
+                    f"The year {moment.year} cannot be meant. Write a time as 2027-06-01T10:00:00"
+                )
         return self
 
 
@@ -54,6 +61,7 @@ class Definition(BaseModel):
     description: str = ""
     time_zone: str = "UTC"
     rules: str = ""
+    review: Reviewing = Reviewing.OFF
     submission: Choice
     scoring: Choice
     schedule: Choice

@@ -12,13 +12,16 @@ from django.urls import reverse
 
 from challenges.requests import Audience
 from competitions.boards import keeper
-from competitions.models import Artifact, Competition, Run, Seat, Submission, Team
+from competitions.models import Artifact, Competition, Result, Run, Seat, Submission, Team
 from competitions.schedules.contract import Purpose
 from scoring.board import Cell
 from scoring.ledger import Action
 from scoring.values import Metrics, Status
 
-PLATFORM_ERROR = "This could not be evaluated, through no fault of the entry. It costs the team nothing."
+PARKED: dict[str, str] = {
+    Run.State.BROKEN: "The platform or the challenge failed, not the entry. It costs the team nothing.",
+    Run.State.HELD: "The model gave no verdict, so an organizer will decide. It costs the team nothing.",
+}
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,8 @@ class ShownRun:
     verdict: str
     metrics: Metrics
     log: str | None
+    cpu_seconds: float | None
+    peak_memory_mb: float | None
     artifacts: Sequence[ShownArtifact]
 
 
@@ -79,7 +84,7 @@ class ShownSubmission:
     verdict: str
     score: float | None
     board: Mapping[str, Cell]
-    is_void: bool
+    set_aside: str
     has_source: bool
     runs: Sequence[ShownRun]
 
@@ -104,7 +109,7 @@ def may_read_source(viewer: Viewer, submission: Submission) -> bool:
 def show(viewer: Viewer, listed: Sequence[Submission]) -> list[ShownSubmission]:
     """What the viewer may see of each of these, which come from `submissions`."""
     prefetch_related_objects(
-        listed, "seats__run__problem", "seats__run__artifacts", "seats__run__result__rulings"
+        listed, "seats__run__problem", "seats__run__artifacts", "seats__run__result__rulings", "team__rulings"
     )
     cells = keeper().cells(listed)
     return [_submission(viewer, submission, cells.get(submission.pk, {})) for submission in listed]
@@ -126,7 +131,7 @@ def _submission(viewer: Viewer, submission: Submission, cells: Mapping[str, Cell
         verdict=next((run.verdict for run in runs if run.verdict), ""),
         score=scores[0] if len(scores) == 1 else None,
         board=cells,
-        is_void=any(_is_void(seat.run) for seat in submission.seats.all()),
+        set_aside=_set_aside(submission),
         has_source=may_read_source(viewer, submission),
         runs=runs,
     )
@@ -139,9 +144,18 @@ def _artifact(submission: Submission, artifact: Artifact) -> ShownArtifact:
     )
 
 
-def _is_void(run: Run) -> bool:
-    rulings = list(run.result.rulings.all()) if hasattr(run, "result") else []
-    return bool(rulings) and rulings[-1].action == Action.VOID
+def _set_aside(submission: Submission) -> str:
+    def in_force(subject: Team | Result) -> str | None:
+        return next((ruling.action for ruling in reversed(list(subject.rulings.all()))), None)
+
+    if in_force(submission.team) == Action.DISQUALIFY:
+        return "Its team is disqualified, so it does not count."
+    results = (seat.run.result for seat in submission.seats.all() if hasattr(seat.run, "result"))
+    return (
+        "An organizer voided its result, so it does not count."
+        if Action.VOID in map(in_force, results)
+        else ""
+    )
 
 
 def _run(viewer: Viewer, submission: Submission, seat: Seat) -> ShownRun:
@@ -157,9 +171,11 @@ def _run(viewer: Viewer, submission: Submission, seat: Seat) -> ShownRun:
         challenge=run.problem.challenge,
         purpose=run.purpose,
         status=Submission.Status.ERROR if run.state == Run.State.BROKEN else run.status or run.state,
-        verdict=PLATFORM_ERROR if run.state == Run.State.BROKEN else verdict,
+        verdict=PARKED.get(run.state, verdict),
         metrics=seat.metrics,
         log=seat.log if reads_output else None,
+        cpu_seconds=seat.cpu_seconds if reads_output else None,
+        peak_memory_mb=seat.peak_memory_mb if reads_output else None,
         artifacts=[
             _artifact(submission, artifact)
             for artifact in run.artifacts.all()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
@@ -10,8 +11,16 @@ from challenges.contract import Challenge
 from challenges.submission import SubmissionKind
 from competitions.plugins import CHALLENGES, KINDS, SCHEDULES, SCORINGS, P, Registry
 from competitions.schedules.contract import Schedule
+from sandboxing import runtime
+from sandboxing.contract import SandboxFailure
 from scoring.contract import Measures, Scoring
 from scoring.plugin import SettingsError
+
+
+class Reviewing(StrEnum):
+    OFF = "off"
+    AUTO = "auto"
+    REQUIRED = "required"
 
 
 class Choice(BaseModel):
@@ -55,6 +64,14 @@ class Format:
         assembled = cls(challenges, kinds, scoring.build(SCORINGS), schedule.build(SCHEDULES))
         assembled.scoring.tables(assembled.measures)
         return assembled
+
+    def check_installed(self) -> None:
+        """Raises SettingsError if entries are promised a library that is not there."""
+        for kind in self.kinds.values():
+            try:
+                runtime.libraries(kind.required_libraries())
+            except SandboxFailure as failure:
+                raise SettingsError(str(failure)) from None
 
     @property
     def measures(self) -> Measures:

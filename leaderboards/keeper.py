@@ -51,7 +51,7 @@ def cells(submissions: Sequence[Submission]) -> dict[int, Mapping[str, values.Ce
 
 def shown_cells(phase: Phase, rows: Sequence[Row]) -> list[dict[str, values.Cell]]:
     """Each row's cells, and whether an unfinished submission could still change them."""
-    unfinished = phase.submissions.filter(status__in=(*Submission.UNFINISHED, Submission.Status.ERROR))
+    unfinished = phase.submissions.filter(status__in=Submission.UNDECIDED)
     oldest = unfinished.aggregate(number=Min("number"))["number"] if rows else None
     try:
         scoring = phase.competition.format.scoring if oldest else None

@@ -47,6 +47,7 @@ def snapshot(phase: Phase, page: int = 1) -> dict[str, Any]:
         "latest": [
             {"submission": shown.number, "team": shown.team, "score": shown.score, "points": shown.points}
             for shown in disclosure.show(disclosure.VISITOR, list(latest))
+            if not shown.set_aside
         ],
     }
 

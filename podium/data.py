@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 DEFAULT = "podium-data"
+DATABASE = "podium.sqlite3"
 
 
 class SetupError(Exception):
@@ -18,6 +19,11 @@ def folder() -> Path:
     path = Path(os.environ.get("PODIUM_DATA") or DEFAULT).expanduser().resolve()
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # The folder may be an old one that others can enter, so what goes into it is private by itself.
+        for name in ("files", "broker"):
+            (path / name).mkdir(mode=0o700, exist_ok=True)
+        if not (path / DATABASE).exists():
+            (path / DATABASE).touch(mode=0o600)
     except OSError as error:
         raise SetupError(f"Cannot use {path} as the data folder: {error.strerror}.") from None
     return path

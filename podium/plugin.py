@@ -5,7 +5,7 @@ from challenges.driver import Report, evaluate
 from challenges.faults import ChallengeError, EntryFault, EntryRejected, EntryTimedOut
 from challenges.python_file.kind import PythonFile
 from challenges.requests import Artifact, Ask, Audience, Restart
-from challenges.submission import Entry, Player, SubmissionKind
+from challenges.submission import Aftermath, Entry, Player, SubmissionKind
 from competitions.schedules.contract import Candidate, PlannedRun, Purpose, Schedule, Situation
 from sandboxing.backends import choose as choose_sandbox
 from sandboxing.contract import Limits, Sandbox
@@ -18,6 +18,7 @@ from scoring.values import Metric, Outcome, Status
 __all__ = [
     "RESULTS",
     "STANDINGS",
+    "Aftermath",
     "Artifact",
     "Ask",
     "Audience",

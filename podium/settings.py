@@ -6,6 +6,7 @@ from pathlib import Path
 import environ
 
 from podium import data
+from sandboxing.screening.review import Endpoint
 
 env = environ.Env()
 
@@ -13,11 +14,12 @@ DATA = data.folder()
 PODIUM_SANDBOX = env.str("PODIUM_SANDBOX", default="auto")
 PODIUM_LEASE_SECONDS = env.float("PODIUM_LEASE_SECONDS", default=20)
 PODIUM_MAX_REQUEST_MB = env.int("PODIUM_MAX_REQUEST_MB", default=25)
+PODIUM_REVIEW = Endpoint.from_environment()
 PODIUM_BOARD_KEEPER = "leaderboards.keeper"
 
 SECRET_KEY = data.secret_key()
 DEBUG = False
-ALLOWED_HOSTS = env.list("PODIUM_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *map(str.strip, env.list("PODIUM_HOSTS", default=[]))]
 ROOT_URLCONF = "podium.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
@@ -72,7 +74,7 @@ LOGIN_REDIRECT_URL = "admin:index"
 DATABASES = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA / "podium.sqlite3",
+        "NAME": DATA / data.DATABASE,
         # IMMEDIATE makes writers queue at the start of a transaction, and not fail in the middle of it.
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
@@ -100,14 +102,16 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {
     **dict.fromkeys(["data_folder_in", "data_folder_out", "control_folder"], str(DATA / "broker")),
     "polling_interval": 0.05,
 }
-(DATA / "broker").mkdir(exist_ok=True)
 CELERY_TASK_DEFAULT_QUEUE = "podium"
 CELERY_TASK_ACKS_LATE = True
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # in memory: what is due lives in the database
-CELERY_BEAT_SCHEDULE = {"sweep": {"task": "podium.sweep", "schedule": 2, "options": {"expires": 10}}}
+CELERY_BEAT_SCHEDULE = {
+    "sweep": {"task": "podium.sweep", "schedule": 2, "options": {"expires": 10}},
+    "reap": {"task": "podium.reap", "schedule": 60, "options": {"expires": 60}},
+}
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["competitions.api.authentication.TeamToken"],

@@ -1,4 +1,5 @@
 from django.contrib import admin
+from django.core.exceptions import DisallowedHost
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
@@ -14,6 +15,13 @@ def health(request: HttpRequest) -> JsonResponse:
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1")
     return JsonResponse({"status": "ok"})
+
+
+def handler400(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message = "The request is malformed."
+    if isinstance(exception, DisallowedHost):
+        message = "This server does not answer to that name. Its operator can add it to PODIUM_HOSTS."
+    return JsonResponse(errors.body("invalid", message), status=400)
 
 
 def handler404(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -1,13 +1,11 @@
 """Chooses a sandbox that works on this machine."""
 
-import sys
+from importlib.metadata import entry_points
 
-from sandboxing.bubblewrap import Bubblewrap
 from sandboxing.contract import Limits, Program, Sandbox, SandboxFailure
-from sandboxing.plain import Plain
 
 AUTO = "auto"
-BACKENDS: dict[str, type[Sandbox]] = {backend.name: backend for backend in (Bubblewrap, Plain)}
+TRIED_IN_ORDER = ("bubblewrap", "docker")
 
 FIX = """\
 To get one:
@@ -17,27 +15,29 @@ To get one:
 It must be version 0.8 or later. Ubuntu 24.04 and later also need an AppArmor profile that lets it start:
   echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' | \\
     sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap
-It does not start inside a default Docker container.
+It does not start inside a default Docker container. There, or instead, use a Docker engine:
+  podium sandbox build
 If you trust every entry as you trust yourself, pass --sandbox none."""
 
 
 def choose(name: str = AUTO) -> Sandbox:
     """The named sandbox, or the first that isolates and works. It is never "none" unless asked for."""
-    if name != AUTO and name not in BACKENDS:
-        raise SandboxFailure(f"There is no sandbox {name!r}. Choose from: {', '.join([AUTO, *BACKENDS])}.")
-    candidates = [each for each in BACKENDS.values() if each.isolates] if name == AUTO else [BACKENDS[name]]
+    installed = entry_points(group="podium.sandboxes")
+    if name != AUTO and name not in installed.names:
+        choices = ", ".join([AUTO, *sorted(installed.names)])
+        raise SandboxFailure(f"There is no sandbox {name!r}. Choose from: {choices}.")
     reasons = []
-    for backend in candidates:
+    for candidate in TRIED_IN_ORDER if name == AUTO else (name,):
         try:
-            return _tried(backend())
+            return _tried(installed[candidate].load()())
         except SandboxFailure as failure:
-            reasons.append(f"  {backend.name}: {failure}")
-    raise SandboxFailure("\n".join(["No sandbox works here.", *reasons, FIX]))
+            reasons.append(f"  {candidate}: {failure}")
+    if name in (AUTO, "bubblewrap"):
+        raise SandboxFailure("\n".join(["No sandbox works here.", *reasons, FIX]))
+    raise SandboxFailure("\n".join(["That sandbox does not work here.", *reasons]))
 
 
 def _tried(sandbox: Sandbox) -> Sandbox:
-    if sandbox.isolates and sys.platform != "linux":
-        raise SandboxFailure("It needs Linux.")
     ending, _ = sandbox.run(Program(command=("python", "-S", "-c", ""), limits=Limits(wall_seconds=30)))
     if ending.code:
         raise SandboxFailure(ending.log.strip() or f"Python ended with code {ending.code} in it.")

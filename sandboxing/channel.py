@@ -4,10 +4,17 @@ A message is its body's length (4 bytes, big-endian), a one-byte tag, and the bo
 """
 
 import struct
-
-from sandboxing.contract import Process
+from typing import Protocol
 
 HEADER = struct.Struct(">Ic")
+
+
+class Stream(Protocol):
+    """A `Process`, or anything that reads and writes as one does."""
+
+    def read(self, deadline: float) -> bytes: ...
+
+    def write(self, data: bytes, deadline: float) -> None: ...
 
 
 class ChannelClosed(Exception):
@@ -19,13 +26,13 @@ class MessageTooLarge(Exception):
 
 
 class Channel:
-    def __init__(self, process: Process) -> None:
-        self._process = process
+    def __init__(self, stream: Stream) -> None:
+        self._stream = stream
         self._buffer = bytearray()
 
     def send(self, tag: bytes, body: bytes, deadline: float) -> None:
         try:
-            self._process.write(HEADER.pack(len(body), tag) + body, deadline)
+            self._stream.write(HEADER.pack(len(body), tag) + body, deadline)
         except ConnectionError:
             raise ChannelClosed from None
 
@@ -43,7 +50,7 @@ class Channel:
 
     def _fill(self, size: int, deadline: float) -> None:
         while len(self._buffer) < size:
-            piece = self._process.read(deadline)
+            piece = self._stream.read(deadline)
             if not piece:
                 raise ChannelClosed
             self._buffer += piece

@@ -1,5 +1,6 @@
 """What every sandbox backend offers, and the values that go in and out."""
 
+import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -18,6 +19,7 @@ class Limit(StrEnum):
     """The limit that stopped a program."""
 
     TIME = "time"
+    CPU = "cpu"
     MEMORY = "memory"
     PROCESSES = "processes"
     DISK = "disk"
@@ -29,8 +31,9 @@ class Limits:
     """What a program and all its children may use together."""
 
     wall_seconds: float = 60
+    cpu_seconds: float = math.inf  # by default, whatever `cpus` gives in that time
     cpus: int = 1
-    memory_mb: int = 512
+    memory_mb: int = 512  # files in $TMPDIR count too
     processes: int = 64  # threads count too
     disk_mb: int = 64
     output_mb: int = 64
@@ -39,6 +42,7 @@ class Limits:
         """The limit as a phrase, such as "the memory limit of 512 MB"."""
         return {
             Limit.TIME: f"the time limit of {self.wall_seconds:g} s",
+            Limit.CPU: f"the CPU time limit of {self.cpu_seconds:g} s",
             Limit.MEMORY: f"the memory limit of {self.memory_mb} MB",
             Limit.PROCESSES: f"the limit of {self.processes} processes and threads",
             Limit.DISK: f"the disk limit of {self.disk_mb} MB",
@@ -52,14 +56,20 @@ class Program:
 
     It starts in a read-only folder that holds `files`, and may write only under `$TMPDIR`. A command that
     begins with "python" gets the sandbox's interpreter, which can import the standard library and the
-    installed distributions named in `libraries`.
+    installed distributions named in `libraries`. The files under `$TMPDIR` that `outputs` names come back.
     """
 
     command: tuple[str, ...]
     files: Mapping[str, bytes] = field(default_factory=dict)
     libraries: tuple[str, ...] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
+    outputs: tuple[str, ...] = ()
     limits: Limits = Limits()
+
+    def __post_init__(self) -> None:
+        for name in (*self.files, *self.outputs):
+            if {"", ".", ".."}.intersection(name.split("/")):
+                raise ValueError(f"{name!r} is not a plain relative path.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +81,7 @@ class Exit:
     log: str  # standard error; the middle of a long one is left out
     cpu_seconds: float
     peak_memory_mb: float
+    outputs: Mapping[str, bytes] = field(default_factory=dict)  # only those that are ordinary files
 
 
 class Process(ABC):
@@ -78,7 +89,7 @@ class Process(ABC):
 
     @abstractmethod
     def write(self, data: bytes, deadline: float) -> None:
-        """Write all of `data` to standard input. Raises BrokenPipeError if nobody is left to read it."""
+        """Pass all of `data` to standard input. May raise BrokenPipeError if nobody is left to read it."""
 
     @abstractmethod
     def read(self, deadline: float) -> bytes:
@@ -104,6 +115,17 @@ class Sandbox(ABC):
     @abstractmethod
     def start(self, program: Program) -> Process:
         """Start the program. It must be stopped by the thread that started it, or die with that thread."""
+
+    def remarks(self) -> list[str]:
+        """What an operator should know about how it works on this host."""
+        return []
+
+    def holdings(self, owner: int) -> list[str]:
+        """What it holds on the host for the process with this id, such as containers."""
+        return []
+
+    def reap(self) -> None:  # noqa: B027 (a backend may have nothing to remove)
+        """Remove what it holds for processes that have died."""
 
     def run(self, program: Program) -> tuple[Exit, bytes]:
         """Run the program to its end, and return that with its standard output."""

@@ -5,6 +5,7 @@ Only time and output are limited. Threads do the reading and writing, since Wind
 
 import os
 import queue
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,10 +15,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from sandboxing import runtime
+from sandboxing import outputs, runtime
 from sandboxing.contract import Process, Program, Sandbox, SandboxFailure
 from sandboxing.descriptors import PIECE_BYTES
-from sandboxing.watched import Usage, WatchedProcess
+from sandboxing.watched import Usage, WatchedProcess, exit_code
 
 
 class Plain(Sandbox):
@@ -30,7 +31,7 @@ class Plain(Sandbox):
 
 class PlainProcess(WatchedProcess):
     def __init__(self, program: Program) -> None:
-        super().__init__(program.limits)
+        super().__init__(program)
         self._folder = tempfile.TemporaryDirectory(prefix="podium-", ignore_cleanup_errors=True)
         try:
             self._child = self._start(program, Path(self._folder.name))
@@ -57,8 +58,9 @@ class PlainProcess(WatchedProcess):
             (home / name).parent.mkdir(parents=True, exist_ok=True)
             (home / name).write_bytes(content)
         needed = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+        setpriv = shutil.which("setpriv")  # on Linux, so that the program dies with its worker
         return subprocess.Popen(
-            runtime.command(program, sys.executable),
+            [*([setpriv, "--pdeathsig=KILL"] if setpriv else []), *runtime.command(program, sys.executable)],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -104,10 +106,12 @@ class PlainProcess(WatchedProcess):
 
     def _wait(self, seconds: float) -> int | None:
         try:
-            code = self._child.wait(seconds)
+            return exit_code(self._child.wait(seconds))
         except subprocess.TimeoutExpired:
             return None
-        return code if code >= 0 else 128 - code
+
+    def _collect(self) -> dict[str, bytes]:
+        return outputs.collect(Path(self._folder.name, "scratch"), self.program)
 
     def _release(self) -> None:
         self._stdout.close()

@@ -1,14 +1,22 @@
-"""Finds the interpreter and the libraries that a sandboxed program may use."""
+"""What a sandboxed program finds around it, in any backend: folders, environment, interpreter, libraries."""
 
 import re
 import sys
 import sysconfig
+from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
 from sandboxing.contract import Program, SandboxFailure
 
+NOBODY = 65534
+HOME = "/program"
+SCRATCH = "/tmp"
+SHARED_MEMORY_MB = 16
+LIBRARIES = "/libraries"
+PATH = "/usr/bin:/bin"
+OPEN_FILES = 1024
 THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 
@@ -26,6 +34,11 @@ def environment(program: Program, scratch: str) -> dict[str, str]:
         **dict.fromkeys(THREAD_COUNTS, str(program.limits.cpus)),
         **program.environment,
     }
+
+
+def disks(program: Program) -> dict[str, int]:
+    """The folders that it may write to, the scratch folder first, with their sizes in MB."""
+    return {SCRATCH: program.limits.disk_mb, "/dev/shm": SHARED_MEMORY_MB}
 
 
 def command(program: Program, python: str) -> list[str]:
@@ -47,19 +60,36 @@ def interpreter_folders() -> tuple[Path, ...]:
     return tuple(sorted({folder.parent for folder in folders}))
 
 
+@dataclass(frozen=True)
+class Library:
+    """An installed distribution."""
+
+    name: str
+    version: str
+    paths: tuple[Path, ...]  # its top-level files and folders
+
+
 @cache
-def library_paths(names: tuple[str, ...]) -> dict[str, Path]:
-    """The top-level files and folders of these distributions and of all that they require, by name."""
-    paths: dict[str, Path] = {}
-    for name in names:
+def libraries(names: tuple[str, ...]) -> tuple[Library, ...]:
+    """These distributions and all that they require."""
+    found: dict[str, Library] = {}
+    pending = list(names)
+    while pending:
+        name = re.sub("[-_.]+", "-", pending.pop()).lower()
+        if name in found:
+            continue
         try:
             distribution = metadata.distribution(name)
         except metadata.PackageNotFoundError:
             raise SandboxFailure(f"Entries may use {name}, but it is not installed beside Podium.") from None
-        record = (distribution.read_text("RECORD") or "").splitlines()
-        for top in sorted({re.split("[/,]", line, maxsplit=1)[0] for line in record}):
-            if top not in ("..", "__pycache__") and not top.endswith((".dist-info", ".pth")):
-                paths[top] = Path(str(distribution.locate_file(top))).resolve()
+        found[name] = Library(name, distribution.version, _top_level(distribution))
         required = (line for line in distribution.requires or () if ";" not in line)
-        paths |= library_paths(tuple(re.split(r"[^\w.-]", line, maxsplit=1)[0] for line in required))
-    return paths
+        pending += (re.split(r"[^\w.-]", line, maxsplit=1)[0] for line in required)
+    return tuple(found[name] for name in sorted(found))
+
+
+def _top_level(distribution: metadata.Distribution) -> tuple[Path, ...]:
+    record = (distribution.read_text("RECORD") or "").splitlines()
+    tops = {line.partition(",")[0].partition("/")[0] for line in record} - {"..", "__pycache__"}
+    wanted = (top for top in sorted(tops) if not top.endswith((".dist-info", ".pth")))
+    return tuple(Path(str(distribution.locate_file(top))) for top in wanted)

@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sandboxing.contract import MB, Exit, Limit, Limits, Process
+from sandboxing.contract import MB, Exit, Limit, Process, Program
 from sandboxing.log import Log
 
 WATCH_EVERY_SECONDS = 0.05
@@ -21,11 +21,17 @@ class Usage:
     exceeded: Limit | None = None
 
 
+def exit_code(returncode: int) -> int:
+    """`subprocess` gives -n for signal n, where shells and sandboxes give 128 + n."""
+    return returncode if returncode >= 0 else 128 - returncode
+
+
 class WatchedProcess(Process):
     """Counts output, keeps the log, and kills the program at the first limit that it passes."""
 
-    def __init__(self, limits: Limits) -> None:
-        self.limits = limits
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.limits = program.limits
         self._log = Log()
         self._output_bytes = 0
         self._cpu_seconds = 0.0
@@ -35,7 +41,7 @@ class WatchedProcess(Process):
         self._lock = threading.RLock()
         self._stopping = threading.Event()
         self._threads: list[threading.Thread] = []
-        self._ends_at = time.monotonic() + limits.wall_seconds
+        self._ends_at = time.monotonic() + self.limits.wall_seconds
 
     @abstractmethod
     def _measure(self) -> Usage: ...
@@ -47,6 +53,10 @@ class WatchedProcess(Process):
     @abstractmethod
     def _wait(self, seconds: float) -> int | None:
         """The exit code, or None if the program is still running after that long."""
+
+    @abstractmethod
+    def _collect(self) -> dict[str, bytes]:
+        """The outputs, once nothing is left that could change them."""
 
     @abstractmethod
     def _release(self) -> None:
@@ -71,6 +81,8 @@ class WatchedProcess(Process):
             self._peak_bytes = max(self._peak_bytes, usage.memory_bytes)
             if usage.exceeded:
                 self._exceed(usage.exceeded)
+            elif self._cpu_seconds > self.limits.cpu_seconds:
+                self._exceed(Limit.CPU)
 
     def _exceed(self, limit: Limit) -> None:
         with self._lock:
@@ -104,11 +116,15 @@ class WatchedProcess(Process):
             self._kill()
         for thread in self._threads:
             thread.join(timeout=5)
-        self._release()
+        try:
+            outputs = self._collect()
+        finally:
+            self._release()
         return Exit(
             code=code,
             limit=self._limit,
             log=self._log.text(),
             cpu_seconds=self._cpu_seconds,
             peak_memory_mb=self._peak_bytes / MB,
+            outputs=outputs,
         )

@@ -26,12 +26,14 @@ class Result:
 
 
 class Action(StrEnum):
-    """What a ruling does. The first two name a result, the others a team."""
+    """What a ruling does. The first two name a result, the next two a team, the last two a submission."""
 
     VOID = "void"
     RESTORE = "restore"
     DISQUALIFY = "disqualify"
     REINSTATE = "reinstate"
+    APPROVE = "approve"
+    REJECT = "reject"
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def counting(results: Iterable[Result], rulings: Iterable[Ruling]) -> list[Resul
     for ruling in sorted(rulings, key=lambda ruling: ruling.number):
         if ruling.action in (Action.VOID, Action.RESTORE):
             voided[ruling.result] = ruling.action is Action.VOID
-        else:
+        elif ruling.action in (Action.DISQUALIFY, Action.REINSTATE):
             barred[ruling.team] = ruling.action is Action.DISQUALIFY
     standing = []
     for result in {result.number: result for result in results}.values():

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -7,8 +8,11 @@ from playwright.sync_api import sync_playwright
 
 from sandboxing import backends
 from sandboxing.contract import SandboxFailure
+from tests import engine
 from tests.event import Event
 from tests.needs import missing
+from tests.provider import Provider
+from tests.server import podium
 
 settings.register_profile("podium", derandomize=True, deadline=None, database=None)
 settings.load_profile("podium")
@@ -17,9 +21,29 @@ settings.load_profile("podium")
 @pytest.fixture(scope="session")
 def sandbox():
     try:
-        return backends.choose()
+        return backends.choose("bubblewrap")
     except SandboxFailure as failure:
         missing(str(failure))
+
+
+@pytest.fixture(scope="session")
+def docker_engine():
+    """The address of an engine that this run starts, with the sandbox's image built by the real command."""
+    with engine.running() as address:
+        built = podium("sandbox", "build", env={**os.environ, "DOCKER_HOST": address})
+        assert built.returncode == 0, built.stderr
+        yield address
+
+
+@pytest.fixture
+def docker(docker_engine, monkeypatch):
+    monkeypatch.setenv("DOCKER_HOST", docker_engine)
+    return backends.choose("docker")
+
+
+@pytest.fixture(params=["bubblewrap", "docker"])
+def backend(request):
+    return request.getfixturevalue("docker" if request.param == "docker" else "sandbox")
 
 
 @pytest.fixture
@@ -50,3 +74,10 @@ def page():
         yield page
         browser.close()
     assert problems == []
+
+
+@pytest.fixture
+def provider():
+    with Provider() as server:
+        yield server
+        server.shutdown()

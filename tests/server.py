@@ -36,7 +36,7 @@ def is_alive(process):
 
 
 class Server:
-    def __init__(self, folder, *arguments):
+    def __init__(self, folder, *arguments, **environment):
         self.data = folder / "data"
         self._log = folder / "server.log"
         with self._log.open("w") as log:
@@ -44,7 +44,7 @@ class Server:
                 [PODIUM, "serve", "--port", "0", "--data", self.data, *arguments],
                 stdout=log,
                 stderr=log,
-                env={**os.environ, "PODIUM_LEASE_SECONDS": "4"},
+                env={**os.environ, "PODIUM_LEASE_SECONDS": "4", **environment},
             )
 
     def __enter__(self):

@@ -16,3 +16,7 @@ with mock.patch.dict(os.environ, PODIUM_DATA=_folder):
 DATABASES["default"]["TEST"] = {"NAME": f"{_folder}/test.sqlite3"}  # noqa: F405
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True
+
+# No test may reach a real provider through the developer's own environment.
+PODIUM_REVIEW = None
+os.environ.pop("PODIUM_REVIEW_URL", None)

@@ -8,8 +8,8 @@ from challenges.faults import EntryRejected
 from challenges.python_file.player import PythonPlayer
 from challenges.python_file.source import decode
 from challenges.submission import Entry, Player, SubmissionKind
-from sandboxing import screening
 from sandboxing.contract import Limits, Program, Sandbox
+from sandboxing.screening import static
 
 GUEST = Path(__file__).with_name("guest.py")
 STANDARD_IMPORTS = (
@@ -47,7 +47,7 @@ class PythonFile(SubmissionKind):
         if not self.static_screen:
             return
         allowed = [*(module.stem for module in self.modules), *self.libraries, *self.imports]
-        if findings := screening.screen(decode(entry.content), allowed, sandbox):
+        if findings := static.screen(decode(entry.content), allowed, sandbox):
             raise EntryRejected("The static screen refused the file.", "\n".join(findings))
 
     def player(self, entry: Entry, sandbox: Sandbox, limits: Limits) -> Player:
@@ -58,6 +58,9 @@ class PythonFile(SubmissionKind):
         command = ("python", "_guest.py", *self.functions)
         program = Program(command=command, files=files, libraries=self.libraries, limits=limits)
         return PythonPlayer(program, sandbox)
+
+    def required_libraries(self) -> tuple[str, ...]:
+        return self.libraries
 
     def text(self, entry: Entry) -> str:
         return decode(entry.content)

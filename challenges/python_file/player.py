@@ -7,7 +7,7 @@ import time
 from challenges.faults import ChallengeError, EntryFault, EntryTimedOut
 from challenges.python_file import guest
 from challenges.requests import Ask
-from challenges.submission import Player
+from challenges.submission import Aftermath, Player
 from sandboxing.channel import Channel, ChannelClosed, MessageTooLarge
 from sandboxing.contract import Limit, Process, Program, Sandbox, SandboxFailure
 
@@ -49,9 +49,21 @@ class PythonPlayer(Player):
             self._loaded = True
         return self._exchange(*_question(ask), ask.max_bytes, deadline)
 
-    def stop(self) -> str:
+    def stop(self) -> Aftermath:
         process, self._process = self._process, None
-        return process.stop().log if process else ""
+        if process is None:
+            return Aftermath()
+        ending = process.stop()
+        return Aftermath(
+            log=ending.log,
+            cpu_seconds=ending.cpu_seconds,
+            peak_memory_mb=ending.peak_memory_mb,
+            fault=self._passed(ending.limit) if ending.limit else None,
+        )
+
+    def _passed(self, limit: Limit) -> EntryFault:
+        fault = EntryTimedOut if limit in (Limit.TIME, Limit.CPU) else EntryFault
+        return fault(f"The entry passed {self._program.limits.describe(limit)}.")
 
     def _exchange(self, tag: bytes, body: bytes, max_bytes: int, deadline: float) -> bytes | str:
         try:
@@ -76,8 +88,7 @@ class PythonPlayer(Player):
         assert self._process
         ending = self._process.stop(grace_seconds=1)
         if ending.limit:
-            fault = EntryTimedOut if ending.limit is Limit.TIME else EntryFault
-            return fault(f"The entry passed {self._program.limits.describe(ending.limit)}.")
+            return self._passed(ending.limit)
         names = {128 + each.value: each.name for each in signal.Signals}
         how = (
             f"It was killed by {names[ending.code]}." if ending.code in names else f"Exit code {ending.code}."

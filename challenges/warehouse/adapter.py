@@ -39,7 +39,7 @@ def plain(value: object, depth: int = 2) -> object:
         return [plain(item, depth - 1) for item in value[:MOST_CELLS]]
     if value is None or (type(value) in (int, bool, float) and abs(value) < 1e9):  # type: ignore[arg-type]
         return value
-    return repr(value)[:60]
+    return text if len(text := repr(value)) <= 60 else f"a {type(value).__name__}"
 
 
 def begin(entry: ModuleType, rows: list[str], bases: list[list[int]]) -> None:

@@ -12,7 +12,7 @@ from challenges.warehouse.replay import Replay, Robot
 
 
 def target_index(seed: str, robot: int, deliveries: int, shelves: int) -> int:
-    digest = hashlib.sha256(f"{seed}|{robot}|{deliveries}".encode()).digest()
+    digest = hashlib.sha256(f"{seed}|{robot}|{deliveries}".encode(errors="surrogateescape")).digest()
     return int.from_bytes(digest[:8], "big") % shelves
 
 

@@ -129,7 +129,7 @@ def _result(options: argparse.Namespace, report: Report, totals: list[dict[str, 
         "score": breakdown["deliveries"],
         "score_breakdown": breakdown,
         "runtime_seconds": round(report.seconds, 6),
-        "policy_time_seconds": _seconds(report.exchanges),
+        "policy_time_seconds": round(sum(report.spent_seconds), 6),
         "layout_time_seconds": _seconds(
             [each for each in report.exchanges if each.function == "create_layout"]
         ),

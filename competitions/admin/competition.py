@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -13,8 +13,7 @@ from unfold.admin import ModelAdmin, StackedInline
 
 from competitions.admin import forms
 from competitions.models import Competition, Phase, Problem
-from competitions.services.definitions import random_seeds
-from competitions.services.rulings import refresh_boards
+from competitions.services import definitions
 
 
 class ProblemInline(StackedInline):
@@ -40,7 +39,7 @@ class CompetitionAdmin(ModelAdmin):
     add_fieldsets = ((None, {"fields": ("preset", "title", "slug", "time_zone")}),)
     fieldsets = (
         (None, {"fields": ("title", "slug", "description", "time_zone", "teams", "rules")}),
-        ("What is handed in", {"fields": ("kind", "kind_settings")}),
+        ("What is handed in", {"fields": ("kind", "kind_settings", "review")}),
         ("What results add up to", {"fields": ("scoring", "scoring_settings")}),
         ("When runs happen", {"fields": ("schedule", "schedule_settings")}),
     )
@@ -80,10 +79,9 @@ class CompetitionAdmin(ModelAdmin):
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         if change:
             super().save_related(request, form, formsets, change)
-            for phase in form.instance.phases.filter(seeds=[]):
-                phase.seeds = random_seeds(form.instance)
-                phase.save()
-            refresh_boards(form.instance.pk)
+            definitions.complete(form.instance)
+            for caution in definitions.cautions(form.instance):
+                self.message_user(request, caution, messages.WARNING)
 
     def response_add(
         self, request: HttpRequest, obj: Competition, post_url_continue: None = None

@@ -1,5 +1,6 @@
 """The forms that make and change a competition."""
 
+import re
 import zoneinfo
 from typing import Any
 
@@ -68,14 +69,14 @@ class SeedsField(forms.CharField):
             label="Hidden seeds",
             required=False,
             widget=UnfoldAdminTextareaWidget({"rows": 3, "style": "font-family: monospace"}),
-            help_text="One a line. Leave it empty for random ones. They are fixed by the first submission.",
+            help_text="One a line, or with commas. Empty means random. The first submission fixes them.",
         )
 
     def prepare_value(self, value: Any) -> Any:
         return "\n".join(value) if isinstance(value, list) else value
 
     def to_python(self, value: Any) -> Any:
-        return [line.strip() for line in (self.prepare_value(value) or "").splitlines() if line.strip()]
+        return list(filter(None, map(str.strip, re.split("[,\n]", self.prepare_value(value) or ""))))
 
 
 class NewCompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -139,6 +140,14 @@ class PhaseForm(forms.ModelForm):  # type: ignore[type-arg]
         if self.instance.pk and self.instance.submissions.exists():
             _fix(self, "seeds")  # results on different seeds cannot share a board
 
+    def clean(self) -> None:
+        """The page was shown in the old time zone. A time that was typed is meant in the one chosen on it."""
+        super().clean()
+        if (zone := self.data.get("time_zone")) in zoneinfo.available_timezones():
+            for name in {"starts_at", "ends_at"}.intersection(self.changed_data):
+                if typed := self.cleaned_data.get(name):
+                    self.cleaned_data[name] = typed.replace(tzinfo=zoneinfo.ZoneInfo(zone))
+
 
 def _fix(form: forms.BaseForm, *names: str) -> None:
     for name in form.fields.keys() & names:
@@ -161,7 +170,7 @@ class WholeFormSet(forms.BaseInlineFormSet):  # type: ignore[type-arg]
 class ProblemFormSet(WholeFormSet):
     def check_together(self, records: list[Problem]) -> None:
         try:
-            self.instance.format_with(records)
+            self.instance.format_with(records).check_installed()
         except SettingsError as error:
             raise ValidationError(str(error)) from None
 

@@ -9,6 +9,7 @@ from unfold.admin import ModelAdmin
 
 from competitions.models import Result, Ruling, Run, Submission
 from competitions.services import rulings, runs
+from scoring.ledger import Action
 
 
 class ReadOnlyAdmin(ModelAdmin):
@@ -45,9 +46,9 @@ class RunAdmin(ReadOnlyAdmin):
     def has_retry_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("podium_competitions.change_run")
 
-    @admin.action(description="Retry the selected broken runs", permissions=["retry"])
+    @admin.action(description="Retry the selected broken or held runs", permissions=["retry"])
     def retry(self, request: HttpRequest, selected: QuerySet[Run]) -> None:
-        self.message_user(request, f"Broken runs queued again: {sum(runs.retry(run) for run in selected)}.")
+        self.message_user(request, f"Runs queued again: {sum(runs.retry(run) for run in selected)}.")
 
 
 @admin.register(Result)
@@ -60,10 +61,15 @@ class ResultAdmin(ReadOnlyAdmin):
 
 @admin.register(Ruling)
 class RulingAdmin(ReadOnlyAdmin):
-    list_display = ("__str__", "competition", "action", "result", "team", "reason", "author")
+    list_display = ("__str__", "competition", "action", "result", "team", "submission", "reason", "author")
     list_filter = ("competition", "action")
     fields = ("action", "result", "team", "reason")
     autocomplete_fields = ("result", "team")
+
+    def formfield_for_choice_field(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        """Held reviews are ruled on from their own page."""
+        choices = [choice for choice in db_field.choices if choice[0] not in (Action.APPROVE, Action.REJECT)]
+        return super().formfield_for_choice_field(db_field, request, **options, choices=choices)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("podium_competitions.add_ruling")

@@ -41,7 +41,7 @@ class CompetitionSerializer(serializers.ModelSerializer[Competition]):
     class Meta:
         model = Competition
         fields = (
-            *("slug", "title", "description", "rules", "time_zone", "problems", "phases"),
+            *("slug", "title", "description", "rules", "time_zone", "review", "problems", "phases"),
             *("kind", "kind_settings", "scoring", "scoring_settings", "schedule", "schedule_settings"),
         )
 
@@ -71,13 +71,15 @@ class ArtifactSerializer(serializers.Serializer[ShownArtifact]):
 
 class RunSerializer(serializers.Serializer[ShownRun]):
     problem = serializers.CharField()
-    purpose = serializers.CharField(help_text="screen, trial (on a public seed) or score")
+    purpose = serializers.CharField(help_text="screen, review, trial (on a public seed) or score")
     status = serializers.ChoiceField(Submission.Status.choices)
     verdict = serializers.CharField(allow_blank=True)
     metrics = serializers.DictField(child=serializers.JSONField())
     log = serializers.CharField(
         allow_null=True, allow_blank=True, help_text="Null where you may not read it."
     )
+    cpu_seconds = serializers.FloatField(allow_null=True, help_text="Shown with the log.")
+    peak_memory_mb = serializers.FloatField(allow_null=True, help_text="Shown with the log.")
     artifacts = ArtifactSerializer(many=True)
 
 
@@ -95,7 +97,7 @@ class SubmissionSerializer(serializers.Serializer[ShownSubmission]):
     score = NumberField()
     points = NumberField(help_text="What the board awards it, where the scoring awards points.")
     board = serializers.DictField(help_text="All that the board says of it.")
-    is_void = serializers.BooleanField(help_text="An organizer voided its result.")
+    set_aside = serializers.CharField(allow_blank=True, help_text="Why a ruling keeps it from counting.")
     digest = serializers.CharField(help_text="The SHA-256 of the file.")
     size = serializers.IntegerField()
     submitted_at = serializers.DateTimeField()

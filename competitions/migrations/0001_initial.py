@@ -1,3 +1,4 @@
+import django.core.validators
 import django.db.models.deletion
 import django.db.models.functions.text
 from django.conf import settings
@@ -52,6 +53,16 @@ class Migration(migrations.Migration):
                 ("scoring_settings", models.JSONField(blank=True, default=dict)),
                 ("schedule", models.CharField(max_length=64)),
                 ("schedule_settings", models.JSONField(blank=True, default=dict)),
+                (
+                    "review",
+                    models.CharField(
+                        choices=[("off", "Off"), ("auto", "Auto"), ("required", "Required")],
+                        default="off",
+                        help_text="Whether a model reads each entry for malware before it runs. Auto means if the server has an endpoint. An entry that gets no verdict is held for you.",
+                        max_length=16,
+                        verbose_name="model review",
+                    ),
+                ),
             ],
             options={
                 "ordering": ["-id"],
@@ -91,7 +102,11 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "cooldown_seconds",
-                    models.PositiveIntegerField(default=0, help_text="The wait after an entry is scored."),
+                    models.PositiveIntegerField(
+                        default=0,
+                        help_text="The wait after an entry is scored.",
+                        validators=[django.core.validators.MaxValueValidator(31622400)],
+                    ),
                 ),
                 (
                     "failure_limit",
@@ -99,7 +114,12 @@ class Migration(migrations.Migration):
                         default=0, help_text="The failed entries allowed in any one window. 0 means no limit."
                     ),
                 ),
-                ("failure_window_seconds", models.PositiveIntegerField(default=1800)),
+                (
+                    "failure_window_seconds",
+                    models.PositiveIntegerField(
+                        default=1800, validators=[django.core.validators.MaxValueValidator(31622400)]
+                    ),
+                ),
                 (
                     "in_flight_limit",
                     models.PositiveIntegerField(
@@ -173,7 +193,13 @@ class Migration(migrations.Migration):
                 (
                     "purpose",
                     models.CharField(
-                        choices=[("screen", "Screen"), ("trial", "Trial"), ("score", "Score")], max_length=16
+                        choices=[
+                            ("screen", "Screen"),
+                            ("review", "Review"),
+                            ("trial", "Trial"),
+                            ("score", "Score"),
+                        ],
+                        max_length=16,
                     ),
                 ),
                 ("seeds", models.JSONField(default=list)),
@@ -185,6 +211,7 @@ class Migration(migrations.Migration):
                             ("running", "Running"),
                             ("done", "Done"),
                             ("broken", "Broken"),
+                            ("held", "Held"),
                         ],
                         default="queued",
                         max_length=16,
@@ -338,6 +365,17 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="HeldReview",
+            fields=[],
+            options={
+                "proxy": True,
+                "default_permissions": ("change",),
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("podium_competitions.run",),
+        ),
+        migrations.CreateModel(
             name="Submission",
             fields=[
                 (
@@ -358,6 +396,7 @@ class Migration(migrations.Migration):
                         choices=[
                             ("queued", "Queued"),
                             ("running", "Running"),
+                            ("held", "Held for review"),
                             ("succeeded", "Succeeded"),
                             ("rejected", "Rejected"),
                             ("failed", "Failed"),
@@ -403,6 +442,8 @@ class Migration(migrations.Migration):
                 ("metrics", models.JSONField(default=dict)),
                 ("score", models.JSONField(blank=True, help_text="The first of the metrics.", null=True)),
                 ("log", models.TextField(blank=True)),
+                ("cpu_seconds", models.FloatField(blank=True, null=True)),
+                ("peak_memory_mb", models.FloatField(blank=True, null=True)),
                 (
                     "run",
                     models.ForeignKey(
@@ -475,6 +516,8 @@ class Migration(migrations.Migration):
                             ("restore", "Restore"),
                             ("disqualify", "Disqualify"),
                             ("reinstate", "Reinstate"),
+                            ("approve", "Approve"),
+                            ("reject", "Reject"),
                         ],
                         max_length=16,
                     ),
@@ -504,6 +547,16 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="rulings",
                         to="podium_competitions.result",
+                    ),
+                ),
+                (
+                    "submission",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="rulings",
+                        to="podium_competitions.submission",
                     ),
                 ),
                 (
@@ -626,6 +679,7 @@ class Migration(migrations.Migration):
                     models.Q(
                         ("action__in", ["disqualify", "reinstate"]), ("result", None), ("team__isnull", False)
                     ),
+                    models.Q(("action__in", ["approve", "reject"]), ("result", None), ("team", None)),
                     _connector="OR",
                 ),
                 name="podium_ruling_subject",

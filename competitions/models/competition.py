@@ -6,15 +6,19 @@ from collections.abc import Iterable
 from datetime import datetime
 from functools import cached_property
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator
 from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
 
 from challenges.requests import Audience
-from competitions.format import Choice, Format
+from competitions.format import Choice, Format, Reviewing
 from competitions.limits import Allowance
 from competitions.models.choices import choices_of
+
+AT_MOST_A_YEAR = MaxValueValidator(366 * 24 * 3600)
 
 
 def validate_time_zone(name: str) -> None:
@@ -36,6 +40,14 @@ class Competition(models.Model):
     scoring_settings = models.JSONField(default=dict, blank=True)
     schedule = models.CharField(max_length=64)
     schedule_settings = models.JSONField(default=dict, blank=True)
+    review = models.CharField(
+        "model review",
+        max_length=16,
+        choices=choices_of(Reviewing),
+        default=Reviewing.OFF.value,
+        help_text="Whether a model reads each entry for malware before it runs. Auto means if the server has "
+        "an endpoint. An entry that gets no verdict is held for you.",
+    )
 
     class Meta:
         ordering = ["-id"]
@@ -56,6 +68,12 @@ class Competition(models.Model):
             kind=Choice(plugin=self.kind, settings=self.kind_settings),
             scoring=Choice(plugin=self.scoring, settings=self.scoring_settings),
             schedule=Choice(plugin=self.schedule, settings=self.schedule_settings),
+        )
+
+    @property
+    def is_reviewed(self) -> bool:
+        return self.review == Reviewing.REQUIRED or (
+            self.review == Reviewing.AUTO and bool(settings.PODIUM_REVIEW)
         )
 
     def current_phase(self, now: datetime) -> "Phase":
@@ -88,11 +106,13 @@ class Phase(models.Model):
     title = models.CharField(max_length=120)
     starts_at = models.DateTimeField()
     ends_at = models.DateTimeField(null=True, blank=True, help_text="Empty means that it stays open.")
-    cooldown_seconds = models.PositiveIntegerField(default=0, help_text="The wait after an entry is scored.")
+    cooldown_seconds = models.PositiveIntegerField(
+        default=0, validators=[AT_MOST_A_YEAR], help_text="The wait after an entry is scored."
+    )
     failure_limit = models.PositiveIntegerField(
         default=0, help_text="The failed entries allowed in any one window. 0 means no limit."
     )
-    failure_window_seconds = models.PositiveIntegerField(default=1800)
+    failure_window_seconds = models.PositiveIntegerField(default=1800, validators=[AT_MOST_A_YEAR])
     in_flight_limit = models.PositiveIntegerField(
         default=1, help_text="The entries of one team that may await a verdict. 0 means no limit."
     )
@@ -120,6 +140,12 @@ class Phase(models.Model):
     def clean(self) -> None:
         if self.starts_at and self.ends_at and self.ends_at <= self.starts_at:
             raise ValidationError({"ends_at": "A phase must end after it starts."})
+        if any(not seed or "," in seed or seed != seed.strip() for seed in self.seeds):
+            raise ValidationError(
+                {"seeds": "A seed cannot be empty, hold a comma, or begin or end with a space."}
+            )
+        if len(set(self.seeds)) < len(self.seeds):
+            raise ValidationError({"seeds": "A seed is listed twice."})
 
     def state(self, now: datetime) -> str:
         if now < self.starts_at:

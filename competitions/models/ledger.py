@@ -9,6 +9,7 @@ from django.db.models import Q
 from competitions.models.choices import choices_of
 from competitions.models.competition import Competition, Phase
 from competitions.models.run import Run
+from competitions.models.submission import Submission
 from competitions.models.team import Team
 from scoring import ledger
 from scoring.values import Status
@@ -101,6 +102,7 @@ class Ruling(Record):
     action = models.CharField(max_length=16, choices=choices_of(ledger.Action))
     result = models.ForeignKey(Result, models.PROTECT, null=True, blank=True, related_name="rulings")
     team = models.ForeignKey(Team, models.PROTECT, null=True, blank=True, related_name="rulings")
+    submission = models.ForeignKey(Submission, models.PROTECT, null=True, blank=True, related_name="rulings")
     reason = models.CharField(max_length=500)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
 
@@ -110,7 +112,8 @@ class Ruling(Record):
             *Record.Meta.constraints,
             models.CheckConstraint(
                 condition=Q(action__in=["void", "restore"], result__isnull=False, team=None)
-                | Q(action__in=["disqualify", "reinstate"], team__isnull=False, result=None),
+                | Q(action__in=["disqualify", "reinstate"], team__isnull=False, result=None)
+                | Q(action__in=["approve", "reject"], result=None, team=None),
                 name="podium_ruling_subject",
                 violation_error_message="Name only a result to void or restore, and otherwise only a team.",
             ),

@@ -19,6 +19,7 @@ class Run(models.Model):
         RUNNING = "running"
         DONE = "done"
         BROKEN = "broken"  # by the challenge or the platform; it waits for the organizer
+        HELD = "held"  # a review that got no verdict, which the organizer gives instead
 
     phase = models.ForeignKey(Phase, models.PROTECT, related_name="runs")
     problem = models.ForeignKey(Problem, models.PROTECT, related_name="runs")
@@ -52,6 +53,14 @@ class Run(models.Model):
         return self.key
 
 
+class HeldReview(Run):
+    """Gives the held runs a page, and a permission, of their own in the admin."""
+
+    class Meta:
+        proxy = True
+        default_permissions = ("change",)
+
+
 class Seat(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="seats")
     index = models.PositiveSmallIntegerField()
@@ -59,6 +68,8 @@ class Seat(models.Model):
     metrics = models.JSONField(default=dict)
     score = models.JSONField(null=True, blank=True, help_text="The first of the metrics.")
     log = models.TextField(blank=True)
+    cpu_seconds = models.FloatField(null=True, blank=True)
+    peak_memory_mb = models.FloatField(null=True, blank=True)
 
     class Meta:
         ordering = ["run_id", "index"]

@@ -16,6 +16,7 @@ class Submission(models.Model):
     class Status(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"
+        HELD = "held", "Held for review"
         SUCCEEDED = "succeeded"
         REJECTED = "rejected"
         FAILED = "failed"
@@ -23,6 +24,7 @@ class Submission(models.Model):
         ERROR = "error", "Platform error"  # or the challenge's; the team loses nothing
 
     UNFINISHED = (Status.QUEUED, Status.RUNNING)
+    UNDECIDED = (*UNFINISHED, Status.HELD, Status.ERROR)  # the last two wait for the organizer
     FAILURES = (Status.REJECTED, Status.FAILED, Status.TIMED_OUT)
 
     competition = models.ForeignKey(Competition, models.PROTECT, related_name="submissions")

@@ -13,6 +13,7 @@ from scoring.values import Status
 
 class Purpose(StrEnum):
     SCREEN = "screen"  # nothing is played; Podium plans it before it asks the schedule
+    REVIEW = "review"  # likewise, where a competition has a model read its entries
     TRIAL = "trial"  # on public seeds, so its team may read its log; it does not count
     SCORE = "score"
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from django.conf import settings
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import models, transaction
 from django.utils import timezone
@@ -16,7 +17,7 @@ from competitions.models.competition import validate_calendar
 from competitions.services.rulings import refresh_boards
 from scoring.plugin import SettingsError
 
-COPIED = ("slug", "title", "description", "time_zone", "rules")
+COPIED = ("slug", "title", "description", "time_zone", "rules", "review")
 COPIED_FOR_PHASES = (
     *("slug", "title", "source_audience"),
     *("cooldown_seconds", "failure_limit", "failure_window_seconds", "in_flight_limit"),
@@ -27,7 +28,7 @@ COPIED_FOR_PHASES = (
 def create_competition(definition: Definition) -> Competition:
     """All of it or nothing. Raises SettingsError."""
     competition = Competition(
-        **definition.model_dump(include=set(COPIED)),
+        **definition.model_dump(mode="json", include=set(COPIED)),
         kind=definition.submission.plugin,
         kind_settings=definition.submission.settings,
         scoring=definition.scoring.plugin,
@@ -39,14 +40,10 @@ def create_competition(definition: Definition) -> Competition:
         Problem(competition=competition, slug=each.slug, challenge=each.plugin, settings=each.settings)
         for each in definition.problems
     ]
-    # Defaults are written out, so that an upgrade of a plugin cannot change a running event.
-    chosen = competition.format_with(problems)
-    competition.scoring_settings = chosen.scoring.settings()
-    competition.schedule_settings = chosen.schedule.settings()
+    competition.format_with(problems).check_installed()
     _save(competition)
     for problem in problems:
         problem.competition = competition
-        problem.settings = chosen.challenges[problem.slug].settings()
         _save(problem)
     for phase in _phases(competition, definition.phases):
         _save(phase)
@@ -54,8 +51,50 @@ def create_competition(definition: Definition) -> Competition:
         validate_calendar(competition.phases.all())
     except ValidationError as error:
         raise SettingsError(error.message) from None
-    refresh_boards(competition.pk)
+    complete(competition)
     return competition
+
+
+@transaction.atomic
+def complete(competition: Competition) -> None:
+    """After any change of settings: draw missing seeds, write out defaults, and bring the boards up to date.
+
+    With the defaults written out, an upgrade of a plugin cannot change a running event.
+    """
+    problems = list(competition.problems.all())
+    chosen = competition.format = competition.format_with(problems)
+    for problem in problems:
+        problem.settings = chosen.challenges[problem.slug].settings()
+        problem.save()
+    first, *others = (kind.settings() for kind in chosen.kinds.values())
+    competition.kind_settings = {
+        name: value for name, value in first.items() if all(o[name] == value for o in others)
+    }
+    competition.scoring_settings = chosen.scoring.settings()
+    competition.schedule_settings = chosen.schedule.settings()
+    competition.save()
+    for phase in competition.phases.filter(seeds=[]):
+        phase.seeds = _random_seeds(competition)
+        phase.save()
+    refresh_boards(competition.pk)
+
+
+def cautions(competition: Competition) -> Iterator[str]:
+    """What is allowed, but is more often a mistake than meant."""
+    challenges = competition.format.challenges
+    public = {seed for challenge in challenges.values() for seed in challenge.public_seeds}
+    for phase in competition.phases.all():
+        if known := sorted(public.intersection(phase.seeds)):
+            yield f"The phase {phase.slug} scores on {', '.join(known)}, which teams know and can tune for."
+    for problem, challenge in challenges.items():
+        if (
+            earlier := competition.results.filter(problem=problem)
+            .exclude(settings=challenge.settings())
+            .count()
+        ):
+            yield f"Results of {problem} that were played with other settings, and still count: {earlier}."
+    if competition.is_reviewed and not settings.PODIUM_REVIEW:
+        yield "The server has no endpoint for the model review, so every entry will be held for you."
 
 
 def define(competition: Competition, *, with_seeds: bool = False) -> Definition:
@@ -83,7 +122,7 @@ def define(competition: Competition, *, with_seeds: bool = False) -> Definition:
     )
 
 
-def random_seeds(competition: Competition, count: int | None = None) -> list[str]:
+def _random_seeds(competition: Competition, count: int | None = None) -> list[str]:
     """Seeds of 128 random bits: by default, as many as the challenge has public ones."""
     count = count or max(len(each.public_seeds) for each in competition.format.challenges.values())
     return [secrets.token_hex(16) for _ in range(count)]
@@ -106,7 +145,7 @@ def _phases(competition: Competition, definitions: list[PhaseDefinition]) -> Ite
             competition=competition,
             starts_at=start,
             ends_at=end,
-            seeds=each.seeds or random_seeds(competition, each.seed_count),
+            seeds=each.seeds or _random_seeds(competition, each.seed_count),
         )
         next_start = end or start
 

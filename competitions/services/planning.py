@@ -45,12 +45,14 @@ def _runs(submission: Submission) -> list[Run]:
 def _plans(submission: Submission, runs: list[Run]) -> Iterable[PlannedRun]:
     chosen, number = submission.competition.format, submission.number
     statuses = {run.key: Status(run.status) if run.status else None for run in runs}
-    screens = [
-        PlannedRun(key=f"screen/{number}/{problem}", problem=problem, purpose=Purpose.SCREEN, seats=(number,))
-        for problem in chosen.challenges
-    ]
-    if any(statuses.get(screen.key) is not Status.SUCCEEDED for screen in screens):
-        return screens
+    checks = [_check(Purpose.SCREEN, number, problem) for problem in chosen.challenges]
+    if any(statuses.get(check.key) is not Status.SUCCEEDED for check in checks):
+        return checks
+    review = _check(Purpose.REVIEW, number, checks[0].problem)
+    # Switching the review on does not call back entries that are past it, nor does switching it off free any.
+    is_due = review.key in statuses or (submission.competition.is_reviewed and len(runs) == len(checks))
+    if is_due and statuses.get(review.key) is not Status.SUCCEEDED:
+        return [review]
     situation = Situation(
         now=timezone.now(),
         problems=chosen.challenges,
@@ -58,6 +60,10 @@ def _plans(submission: Submission, runs: list[Run]) -> Iterable[PlannedRun]:
         candidates=[Candidate(number, statuses)],
     )
     return chosen.schedule.plan(situation)
+
+
+def _check(purpose: Purpose, number: int, problem: str) -> PlannedRun:
+    return PlannedRun(key=f"{purpose}/{number}/{problem}", problem=problem, purpose=purpose, seats=(number,))
 
 
 def _queue(submission: Submission, plan: PlannedRun) -> None:
@@ -81,6 +87,8 @@ def _status(runs: list[Run]) -> str:
     states = {run.state for run in runs}
     if states & {Run.State.QUEUED, Run.State.RUNNING}:
         return Submission.Status.QUEUED if states == {Run.State.QUEUED} else Submission.Status.RUNNING
+    if Run.State.HELD in states:
+        return Submission.Status.HELD
     if Run.State.BROKEN in states:
         return Submission.Status.ERROR
     return next((run.status for run in runs if run.status != Status.SUCCEEDED), Submission.Status.SUCCEEDED)

@@ -8,8 +8,8 @@ from competitions.models import Competition, Ledger, Ruling
 
 @transaction.atomic
 def append(ruling: Ruling) -> None:
-    """Number and save a new ruling about a result or a team, and recompute the boards."""
-    subject = ruling.result or ruling.team
+    """Number and save a new ruling and recompute the boards."""
+    subject = ruling.result or ruling.team or ruling.submission
     assert subject
     ruling.competition_id = subject.competition_id
     ruling.number = Ledger.lock(ruling.competition_id).next_record()

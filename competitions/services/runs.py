@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Min, QuerySet
 from django.utils import timezone
 
 from challenges.driver import Report
@@ -26,6 +26,7 @@ class LeaseLost(Exception):
 
 def claim() -> Run | None:
     """Take the run that has waited longest. The conditional update lets only one worker have it."""
+    _requeue_silent()  # here too, since the sweeper needs a free slot, and a busy worker has none
     while run := _due(Run.State.QUEUED).select_related("phase__competition", "problem").first():
         with transaction.atomic():
             Ledger.lock(run.phase.competition_id)
@@ -58,7 +59,13 @@ def finish(run: Run, report: Report) -> None:
         for seat in run.seats.all():
             seat.metrics = report.outcome.seats[seat.index] if report.outcome else {}
             seat.score = next(iter(seat.metrics.values()), None)
-            seat.log = report.logs[seat.index] if report.logs else ""
+            if report.aftermaths:
+                left = report.aftermaths[seat.index]
+                seat.log, seat.cpu_seconds, seat.peak_memory_mb = (
+                    left.log,
+                    left.cpu_seconds,
+                    left.peak_memory_mb,
+                )
             seat.save()
         if fault or run.purpose == Purpose.SCORE:
             _record(run, report, ledger)
@@ -66,36 +73,53 @@ def finish(run: Run, report: Report) -> None:
 
 
 @transaction.atomic
-def abandon(run: Run, trouble: str, *, retry: bool = True, pause: bool = True) -> None:
+def abandon(run: Run, trouble: str, *, retry: bool = True, due_at: datetime | None = None) -> None:
     """The attempt was lost, through no fault of the entry. Raises LeaseLost."""
-    retry = retry and run.attempts < MOST_ATTEMPTS
-    due_at = timezone.now() + timedelta(seconds=2**run.attempts if pause else 0)
-    _release(run, state=Run.State.QUEUED if retry else Run.State.BROKEN, due_at=due_at, trouble=trouble)
+    state = Run.State.QUEUED
+    if not retry or run.attempts >= MOST_ATTEMPTS:
+        state = Run.State.HELD if run.purpose == Purpose.REVIEW else Run.State.BROKEN
+    due_at = due_at or timezone.now() + timedelta(seconds=2**run.attempts)
+    _release(run, state=state, due_at=due_at, trouble=trouble)
     _follow_up(run, planning.settle)
 
 
 def sweep() -> None:
     """Requeue the runs whose worker went silent, and wake workers in case a message was lost."""
+    _requeue_silent()
+    for _ in _due(Run.State.QUEUED).values("pk")[:MOST_WAKES_A_SWEEP]:
+        planning.wake_worker()
+
+
+def _requeue_silent() -> None:
     for run in _due(Run.State.RUNNING).select_related("phase__competition"):
         with transaction.atomic():
             Ledger.lock(run.phase.competition_id)
             # Its worker may have renewed or finished it since it was listed.
             if _due(Run.State.RUNNING).filter(pk=run.pk, lease=run.lease).select_for_update().exists():
-                abandon(run, "Its worker stopped renewing the lease.", pause=False)
-    for _ in _due(Run.State.QUEUED).values("pk")[:MOST_WAKES_A_SWEEP]:
-        planning.wake_worker()
+                place = _seated(run).aggregate(first=Min("submitted_at"))["first"]
+                abandon(run, "Its worker stopped renewing the lease.", due_at=place)
+                planning.wake_worker()
 
 
 @transaction.atomic
 def retry(run: Run) -> bool:
-    """Queue a broken run again, once its cause is mended. Says whether it was broken."""
+    """Queue a broken or held run again, once its cause is mended. Says whether it was one."""
     Ledger.lock(run.phase.competition_id)
-    broken = Run.objects.filter(pk=run.pk, state=Run.State.BROKEN)
-    if not broken.update(state=Run.State.QUEUED, attempts=0, due_at=timezone.now()):
+    parked = Run.objects.filter(pk=run.pk, state__in=(Run.State.BROKEN, Run.State.HELD))
+    if not parked.update(state=Run.State.QUEUED, attempts=0, due_at=timezone.now()):
         return False
     _follow_up(run, planning.settle)
     planning.wake_worker()
     return True
+
+
+@transaction.atomic
+def take_over(run: Run) -> bool:
+    """Lease a held run to the caller, who then finishes it. Says whether it was still held."""
+    Ledger.lock(run.phase.competition_id)
+    run.lease = uuid.uuid4()
+    held = Run.objects.filter(pk=run.pk, state=Run.State.HELD)
+    return bool(held.update(state=Run.State.RUNNING, lease=run.lease, due_at=_lease_end()))
 
 
 def _release(run: Run, **changes: object) -> Ledger:
@@ -107,7 +131,7 @@ def _release(run: Run, **changes: object) -> Ledger:
 
 
 def _follow_up(run: Run, step: Callable[[Submission], None]) -> None:
-    for submission in _seated(run).filter(status__in=(*Submission.UNFINISHED, Submission.Status.ERROR)):
+    for submission in _seated(run).filter(status__in=Submission.UNDECIDED):
         step(submission)
     keeper().refresh(Phase.objects.get(pk=run.phase_id))  # with the settings of now, not of the claim
 

@@ -2,7 +2,7 @@
 
 import typer
 
-from podium.cli import competition, run, server
+from podium.cli import competition, run, sandbox, server
 
 app = typer.Typer(
     help="Host competitions in which code and AI agents are run and judged.",
@@ -13,8 +13,9 @@ app = typer.Typer(
 app.command()(server.serve)
 app.command()(run.run)
 app.command()(server.rehearse)
-app.command()(server.doctor)
+app.command()(sandbox.doctor)
 app.command(
     add_help_option=False, context_settings={"allow_extra_args": True, "ignore_unknown_options": True}
 )(server.manage)
 app.add_typer(competition.app, name="competition")
+app.add_typer(sandbox.app, name="sandbox")

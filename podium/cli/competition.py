@@ -1,5 +1,6 @@
 """`podium competition`: setting up without the admin."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -25,10 +26,12 @@ def import_(
         definition = Definition.load(preset)
         definition.slug = slug or definition.slug
         _prepare(data)
-        from competitions.services.definitions import create_competition
+        from competitions.services.definitions import cautions, create_competition
 
         competition = create_competition(definition)
     typer.echo(f"Imported {competition.title} as {competition.slug}.")
+    for caution in cautions(competition):
+        typer.echo(caution, err=True)
 
 
 @app.command()
@@ -66,6 +69,10 @@ def _prepare(data: Data) -> None:
 
 
 def _find(slug: str, data: Data) -> "Competition":
+    from podium.data import DATABASE, DEFAULT
+
+    if not Path(data or DEFAULT, DATABASE).expanduser().exists():
+        stop(f"There is no Podium data in {data or DEFAULT}. Name the folder with --data.")
     _prepare(data)
     from competitions.models import Competition
 

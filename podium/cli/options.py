@@ -19,7 +19,7 @@ SandboxName = Annotated[
         "--sandbox",
         envvar="PODIUM_SANDBOX",
         metavar="NAME",
-        help="auto, bubblewrap, or none to run entries unprotected.",
+        help="auto, bubblewrap, docker, or none to run entries unprotected.",
     ),
 ]
 Preset = Annotated[

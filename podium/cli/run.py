@@ -36,6 +36,8 @@ def run(
         played, kind = _configured(challenge, dict(map(_setting, settings or [])))
         game = Game(tuple(filter(None, map(str.strip, seeds.split(",")))) or tuple(played.public_seeds))
         box = backends.choose(sandbox)
+        if absent := [file for file in files if not file.exists()]:
+            stop(f"There is no file {absent[0]}.")
         results = [_result(file, _evaluate(played, kind, game, file, box)) for file in files]
     status = next((result["status"] for result in results if result["status"] != "succeeded"), "succeeded")
     if as_json:
@@ -60,6 +62,9 @@ def _configured(name: str, settings: dict[str, Any]) -> "tuple[Challenge, Submis
     from competitions.plugins import CHALLENGES
 
     plugin = CHALLENGES.load(name)
+    known = [*plugin.setting_fields(), *plugin.entry.setting_fields()]
+    if unknown := sorted(settings.keys() - known):
+        stop(f"There is no setting {unknown[0]!r}. There is: {', '.join(known)}.")
     for_kind = settings.keys() & plugin.entry.setting_fields().keys() - plugin.setting_fields().keys()
     kind = plugin.entry.configured({key: settings[key] for key in for_kind}, plugin.entry)
     return plugin.configured({key: settings[key] for key in settings.keys() - for_kind}), kind
@@ -93,6 +98,8 @@ def _result(file: Path, report: "Report") -> dict[str, Any]:
         "metrics": metrics,
         "verdict": str(report.fault or ""),
         "seconds": round(report.seconds, 3),
+        "cpu_seconds": round(sum(each.cpu_seconds for each in report.aftermaths), 3),
+        "peak_memory_mb": round(sum(each.peak_memory_mb for each in report.aftermaths), 1),
     }
 
 

@@ -4,6 +4,7 @@ import os
 import secrets
 import shlex
 import signal
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -68,14 +69,6 @@ def rehearse(preset: Preset, sandbox: SandboxName = "auto") -> None:
     typer.echo("The rehearsal passed.")
 
 
-def doctor(sandbox: SandboxName = "auto") -> None:
-    """Check that this machine can run entries, and say how to mend it if not."""
-    from sandboxing import backends
-
-    with mistakes_explained():
-        typer.echo(f"Sandbox: {backends.choose(sandbox).name}")
-
-
 def manage(context: typer.Context) -> None:
     """Run one of Django's commands, such as changepassword, on the data folder."""
     from podium import data
@@ -105,7 +98,8 @@ def _admin_lines(address: str) -> list[str]:
     lines = [f"  Data            {settings.DATA}", f"  Sandbox         {settings.PODIUM_SANDBOX}"]
     lines.append(f"  Admin           {address}/admin/")
     if User.objects.filter(is_superuser=True).exists():
-        return [*lines, "  To set a new admin password: podium manage changepassword admin"]
+        command = f"PODIUM_DATA={shlex.join([str(settings.DATA), sys.argv[0]])} manage changepassword admin"
+        return [*lines, f"  New password    {command}"]
     password = secrets.token_urlsafe(15)
     User.objects.create_superuser("admin", password=password)
     return [*lines, "  Admin user      admin", f"  Admin password  {password}  (shown only now)"]

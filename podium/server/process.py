@@ -1,5 +1,6 @@
 """One process of a server: `python -m podium.server.process web SOCKET | worker SLOTS | beat`."""
 
+import logging
 import os
 import signal
 import socket
@@ -8,6 +9,7 @@ import threading
 import warnings
 
 from podium import data
+from sandboxing.contract import SandboxFailure
 
 
 def web(descriptor: str) -> None:
@@ -29,7 +31,13 @@ def worker(slots: str) -> None:
     from competitions import tasks
     from podium.celery import app
 
-    tasks.warm_up()
+    try:
+        tasks.warm_up()
+    except SandboxFailure as failure:
+        logging.getLogger(__name__).error(
+            "This worker takes no work, so entries wait in the queue. %s", failure
+        )
+        sys.exit(os.EX_CONFIG)
     warnings.simplefilter("ignore", SecurityWarning)  # a worker may be root; its sandboxes never are
     quiet = ("--without-gossip", "--without-mingle", "--without-heartbeat")
     app.start(["--quiet", "worker", f"--concurrency={slots}", *quiet])

@@ -17,6 +17,7 @@ from podium import data
 READY_SECONDS = 120
 STOP_SECONDS = 3  # a run that takes longer is not lost: its lease ends, and it is played again
 RESTART_EVERY_SECONDS = 2
+RESTART_UNFIT_EVERY_SECONDS = 60  # a worker whose sandbox failed its self-test
 
 logger = logging.getLogger(__name__)
 
@@ -57,7 +58,8 @@ class Server:
         time.sleep(seconds)
         for child in self.children:
             code = child.process.poll()
-            if code is not None and time.monotonic() > child.started_at + RESTART_EVERY_SECONDS:
+            pause = RESTART_UNFIT_EVERY_SECONDS if code == os.EX_CONFIG else RESTART_EVERY_SECONDS
+            if code is not None and time.monotonic() > child.started_at + pause:
                 logger.warning("The %s process ended with code %d. Starting it again.", child.role, code)
                 child.kill()
                 child.start()
@@ -65,7 +67,7 @@ class Server:
 
     def wait_until_ready(self) -> None:
         deadline = time.monotonic() + READY_SECONDS
-        while time.monotonic() < deadline and all(child.process.poll() is None for child in self.children):
+        while time.monotonic() < deadline and self.children[0].process.poll() is None:
             with suppress(httpx.HTTPError):
                 if not httpx.get(f"{self.address}/healthz", timeout=1, trust_env=False).is_server_error:
                     return

@@ -2,50 +2,54 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-from sandboxing import runtime
+from sandboxing import runtime, syscalls
+from sandboxing.bubblewrap import seccomp
 from sandboxing.contract import MB, Program, SandboxFailure
+from sandboxing.runtime import HOME, LIBRARIES, NOBODY, SCRATCH
 
-NOBODY = 65534
-HOME = "/program"
-SCRATCH = "/tmp"
-LIBRARIES = "/libraries"
 SYSTEM_FOLDERS = ("/usr/bin", "/usr/lib", "/usr/lib64", "/bin", "/lib", "/lib64")
-SHARED_MEMORY_MB = 16
 
 
-def command_line(program: Program, files: Mapping[str, int], info_descriptor: int) -> list[str]:
-    """`files` gives a descriptor with the content of each of the program's files."""
-    environment = {"PATH": "/usr/bin:/bin", "PYTHONPATH": LIBRARIES} | runtime.environment(program, SCRATCH)
+def options(program: Program, hold: Callable[[bytes], int], *, has_cgroup: bool) -> list[str]:
+    """All that follows `bwrap`. `hold` gives a descriptor from which bubblewrap can read that content."""
+    is_root = os.geteuid() == 0
+    # Without a cgroup, the kernel counts a sandbox's processes only if it has a user namespace of its own.
+    # For root that is made last, and maps nobody, so that no other can be made inside it.
+    unshares_late = is_root and not has_cgroup
+    allowed = seccomp.compiled(syscalls.NEW_USER_NAMESPACE) if unshares_late else seccomp.compiled()
+    environment = {"PATH": runtime.PATH, "PYTHONPATH": LIBRARIES} | runtime.environment(program, SCRATCH)
     return [
-        _bwrap(),
-        *_isolation(),
+        *_isolation(is_root),
+        *("--seccomp", str(hold(allowed))),
         *_runtime_view(),
-        *_program_view(program, files),
+        *_program_view(program, hold),
         *(word for name, value in environment.items() for word in ("--setenv", name, value)),
-        *("--info-fd", str(info_descriptor)),
         "--",
-        *_become_nobody(),
-        # One more than the limit, so that the watcher sees it passed; and one for bubblewrap's own init.
-        *("/usr/bin/prlimit", f"--nproc={program.limits.processes + 2}", "--core=0", "--nofile=1024", "--"),
+        *(_become_nobody() if is_root else ()),
+        *(("/usr/bin/unshare", "--user", "--") if unshares_late else ()),
+        *("/usr/bin/prlimit", "--core=0", f"--nofile={runtime.OPEN_FILES}"),
+        # One is bubblewrap's own init, and one more lets the meter see the limit passed.
+        *(() if has_cgroup else (f"--nproc={program.limits.processes + 2}",)),
+        "--",
         *runtime.command(program, str(runtime.interpreter())),
     ]
 
 
-def _bwrap() -> str:
+def executable() -> str:
     if path := shutil.which("bwrap"):
         return path
     raise SandboxFailure("bubblewrap is not installed.")
 
 
-def _isolation() -> Iterator[str]:
+def _isolation(is_root: bool) -> Iterator[str]:
     yield from ("--die-with-parent", "--new-session", "--clearenv", "--cap-drop", "ALL")
     yield from ("--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-cgroup-try")
     yield from ("--unshare-uts", "--hostname", "sandbox")
-    if os.geteuid() == 0:
+    if is_root:
         yield from ("--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", "--cap-add", "CAP_SETPCAP")
     else:
         yield from ("--unshare-user", "--disable-userns", "--uid", str(NOBODY), "--gid", str(NOBODY))
@@ -54,12 +58,10 @@ def _isolation() -> Iterator[str]:
 def _become_nobody() -> Iterator[str]:
     """Started by root, bubblewrap's `--uid` would still be root outside, so change the real user.
 
-    That happens after the mounts, which may lie under a folder that only root can enter. The user
-    namespace then gives this sandbox its own count of processes. It maps nobody, so none can nest in it.
+    That happens after the mounts, which may lie under a folder that only root can enter.
     """
-    if os.geteuid() == 0:
-        yield from ("/usr/bin/setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups")
-        yield from ("--inh-caps=-all", "--bounding-set=-all", "--", "/usr/bin/unshare", "--user", "--")
+    yield from ("/usr/bin/setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups")
+    yield from ("--inh-caps=-all", "--bounding-set=-all", "--")
 
 
 @cache
@@ -68,7 +70,7 @@ def _runtime_view() -> tuple[str, ...]:
     bound: list[Path] = []
     for path in (*map(Path, SYSTEM_FOLDERS), *runtime.interpreter_folders(), runtime.interpreter()):
         if path.is_symlink():
-            words += ("--symlink", str(path.readlink()), str(path))
+            words += ("--dir", str(path.parent), "--symlink", str(path.readlink()), str(path))
         elif path.exists() and not any(path.is_relative_to(folder) for folder in bound):
             words += _bind(path, path)
             bound.append(path)
@@ -83,13 +85,14 @@ def _bind(source: Path, target: Path) -> tuple[str, ...]:
     return ("--dir", str(target.parent), "--ro-bind", str(source), str(target))
 
 
-def _program_view(program: Program, files: Mapping[str, int]) -> Iterator[str]:
-    for name, path in runtime.library_paths(program.libraries).items():
-        yield from _bind(path, Path(LIBRARIES, name))
+def _program_view(program: Program, hold: Callable[[bytes], int]) -> Iterator[str]:
+    for library in runtime.libraries(program.libraries):
+        for path in library.paths:
+            yield from _bind(path, Path(LIBRARIES, path.name))
     yield from ("--dir", HOME, "--chdir", HOME)
-    for name, descriptor in files.items():
-        yield from ("--perms", "0555", "--file", str(descriptor), f"{HOME}/{name}")
+    for name, content in program.files.items():
+        yield from ("--perms", "0555", "--file", str(hold(content)), f"{HOME}/{name}")
     yield from ("--proc", "/proc", "--dev", "/dev")
-    for folder, size_mb in ((SCRATCH, program.limits.disk_mb), ("/dev/shm", SHARED_MEMORY_MB)):
+    for folder, size_mb in runtime.disks(program).items():
         yield from ("--perms", "1777", "--size", str(size_mb * MB), "--tmpfs", folder)
     yield from ("--remount-ro", "/dev", "--remount-ro", "/")

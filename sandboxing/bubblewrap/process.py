@@ -6,43 +6,71 @@ import select
 import signal
 import subprocess
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
+from pathlib import Path
 
-from sandboxing import descriptors
-from sandboxing.bubblewrap import arguments
-from sandboxing.bubblewrap.tree import ProcessTree, confine_to_cpus
+from sandboxing import cgroup, descriptors, outputs, runtime
+from sandboxing.bubblewrap import arguments, cpus
 from sandboxing.contract import Program, SandboxFailure
-from sandboxing.watched import Usage, WatchedProcess
+from sandboxing.meter import Meter
+from sandboxing.watched import Usage, WatchedProcess, exit_code
 
 START_SECONDS = 30
 
 
 class BubblewrapProcess(WatchedProcess):
     def __init__(self, program: Program) -> None:
-        super().__init__(program.limits)
+        super().__init__(program)
         with ExitStack() as held:
             try:
-                self._start(program, held)
+                self._start(held)
             except OSError as error:
                 raise SandboxFailure(f"Could not start bubblewrap: {error}") from error
             self._held = held.pop_all()
         self._spawn(lambda: self._keep_log(lambda: os.read(self._stderr, descriptors.PIECE_BYTES)))
         self._spawn(self._watch)
 
-    def _start(self, program: Program, held: ExitStack) -> None:
+    def _start(self, held: ExitStack) -> None:
+        """bubblewrap waits at a gate, so that the program is capped and metered from its first moment."""
+        parent = cgroup.parent()
+        group = parent and parent.create(self.limits)
+        if group:
+            held.callback(group.remove)
+        gate, info = self._launch(held, group)
+        init = self._read_init_pid(info)
+        self._init = _owned(os.pidfd_open(init), held)
+        held.callback(self._end_all)
+        if group:
+            group.add(init)
+        root = self._wait_for_mounts(init)
+        # Held open, the program's disks outlive it: we can still see how full they are, and read outputs.
+        opened = (os.open(f"{root}{folder}", os.O_PATH) for folder in runtime.disks(self.program))
+        self._disks = [Path(f"/proc/self/fd/{_owned(descriptor, held)}") for descriptor in opened]
+        self._meter = Meter(root / "proc", self._disks, self.limits, group)
+        os.write(gate, b"!")
+
+    def _launch(self, held: ExitStack, group: cgroup.Cgroup | None) -> tuple[int, int]:
         with ExitStack() as passed:
             stdin, self._stdin = _pipe(passed, held)
             self._stdout, stdout = _pipe(held, passed)
             self._stderr, stderr = _pipe(held, passed)
+            gate_end, gate = _pipe(passed, held)
             info, info_end = _pipe(held, passed)
-            files = {name: _memory_file(content, passed) for name, content in program.files.items()}
-            with confine_to_cpus(program.limits.cpus):
+            inherited = [gate_end, info_end]
+
+            def hold(content: bytes) -> int:
+                inherited.append(_memory_file(content, passed))
+                return inherited[-1]
+
+            command = [arguments.executable(), "--block-fd", str(gate_end), "--info-fd", str(info_end)]
+            command += arguments.options(self.program, hold, has_cgroup=group is not None)
+            with nullcontext() if group and group.caps_cpu else cpus.confined(self.limits.cpus, held):
                 self._child = subprocess.Popen(
-                    arguments.command_line(program, files, info_end),
+                    command,
                     stdin=stdin,
                     stdout=stdout,
                     stderr=stderr,
-                    pass_fds=[info_end, *files.values()],
+                    pass_fds=inherited,
                     env={},  # the program can read the environment of bubblewrap's init
                     cwd="/",
                     start_new_session=True,
@@ -51,24 +79,30 @@ class BubblewrapProcess(WatchedProcess):
         held.callback(self._child.kill)
         os.set_blocking(self._stdin, False)
         self._monitor = _owned(os.pidfd_open(self._child.pid), held)
-        init = self._read_init_pid(info)
-        self._tree = ProcessTree(init, program.limits)
-        try:
-            self._init = _owned(os.pidfd_open(init), held)
-        except ProcessLookupError:  # it was that quick
-            self._init = self._monitor
+        return gate, info
 
     def _read_init_pid(self, info: int) -> int:
         deadline = time.monotonic() + START_SECONDS
         text = b""
         while not text.rstrip().endswith(b"}"):
-            piece = descriptors.read(info, deadline)
-            if not piece:
-                raise SandboxFailure(
-                    descriptors.read(self._stderr, deadline).decode(errors="replace").strip()
-                )
+            if not (piece := descriptors.read(info, deadline)):
+                raise self._failure()
             text += piece
         return int(json.loads(text)["child-pid"])
+
+    def _wait_for_mounts(self, init: int) -> Path:
+        """The sandbox's root, seen from outside. It is ready when its /proc is no longer the host's."""
+        root, deadline = Path(f"/proc/{init}/root"), time.monotonic() + START_SECONDS
+        while self._child.poll() is None and time.monotonic() < deadline:
+            with suppress(OSError):
+                if (root / "proc").stat().st_dev != Path("/proc").stat().st_dev:
+                    return root
+            time.sleep(0.0003)
+        raise self._failure()
+
+    def _failure(self) -> SandboxFailure:
+        said = descriptors.read(self._stderr, time.monotonic() + 1)
+        return SandboxFailure(said.decode(errors="replace").strip())
 
     def write(self, data: bytes, deadline: float) -> None:
         descriptors.write(self._stdin, data, deadline)
@@ -77,21 +111,27 @@ class BubblewrapProcess(WatchedProcess):
         return self._count_output(descriptors.read(self._stdout, deadline))
 
     def _measure(self) -> Usage:
-        return self._tree.measure()
+        return self._meter.measure()
 
     def _kill(self) -> None:
         # When the first process of a namespace dies, the kernel kills all the others.
         with suppress(ProcessLookupError):
             signal.pidfd_send_signal(self._init, signal.SIGKILL)
 
+    def _end_all(self) -> None:
+        self._kill()
+        descriptors.ready(self._init, select.POLLIN, time.monotonic() + START_SECONDS)
+
     def _wait(self, seconds: float) -> int | None:
         if not descriptors.ready(self._monitor, select.POLLIN, time.monotonic() + seconds):
             return None
-        code = self._child.wait()
-        return code if code >= 0 else 128 - code
+        return exit_code(self._child.wait())
+
+    def _collect(self) -> dict[str, bytes]:
+        self._end_all()
+        return outputs.collect(self._disks[0], self.program)
 
     def _release(self) -> None:
-        descriptors.ready(self._init, select.POLLIN, time.monotonic() + START_SECONDS)
         self._held.close()
 
 
@@ -103,7 +143,7 @@ def _owned(descriptor: int, owner: ExitStack) -> int:
 def _pipe(reader: ExitStack, writer: ExitStack) -> tuple[int, int]:
     read_end, write_end = os.pipe()
     if os.geteuid() == 0:
-        os.fchown(read_end, arguments.NOBODY, arguments.NOBODY)  # so that `> /dev/stderr` works inside
+        os.fchown(read_end, runtime.NOBODY, runtime.NOBODY)  # so that `> /dev/stderr` works inside
     return _owned(read_end, reader), _owned(write_end, writer)
 
 

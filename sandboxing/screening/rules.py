@@ -30,10 +30,9 @@ ON_ANYTHING = {
     **_because(INTERNALS, "_getframe currentframe tb_frame gi_frame cr_frame ag_frame gi_code"),
     **_because(INTERNALS, "f_back f_globals f_locals f_builtins f_code"),
     **_because(FILES, "tofile fromfile"),
+    **_because(SYSTEM, "sys _sys os _os builtins bltns importlib subprocess"),
 }
-ON_ALL_BUT_SELF = _because(SYSTEM, "sys _sys os _os builtins bltns importlib subprocess")
 ON_MODULES = {
-    **ON_ALL_BUT_SELF,
     **_because(INTERNALS, "__dict__ __getattribute__ inspect gc"),
     **_because(SYSTEM, "ctypes ctypeslib cffi _ctypes llvmlite externals pycc cext runtests testing tests"),
     **_because(SYSTEM, "f2py distutils socket shutil pathlib tempfile threading _thread multiprocessing"),
@@ -45,6 +44,7 @@ ON_MODULES = {
 }
 FILE_PREFIXES = ("read_", "write_")  # networkx has dozens
 LOOKUPS = ("getattr", "setattr", "delattr", "attrgetter", "methodcaller", "__getattribute__")
+ONLY_ARITHMETIC = ("math", "operator", "itertools", "heapq", "bisect")
 NAMESPACES = ("globals", "locals", "vars")
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
@@ -58,6 +58,7 @@ class Scope:
     node: ast.AST
     parent: "Scope | None" = None
     bound: dict[str, ast.AST] = field(default_factory=dict)  # each name's first binding
+    rebound: set[str] = field(default_factory=set)
     declared_global: set[str] = field(default_factory=set)
 
     @property
@@ -90,18 +91,34 @@ class Screen:
         self.order = {node: index for index, (node, _) in enumerate(self.nodes)}
         self.called = {node.func for node, _ in self.nodes if isinstance(node, ast.Call)}
         self.star_import = any(isinstance(node, ast.alias) and node.name == "*" for node, _ in self.nodes)
-        self.module_paths: set[ast.AST] = set()  # expressions such as `np.lib`, or an alias of one
-        aliases: set[tuple[int, str]] = set()
+        self.sure_to_run = {*tree.body, *(target for each in tree.body for target in _targets(each))}
+        self.own_attributes = {
+            name for node, scope in self.nodes for name in _attributes_defined(node, scope)
+        }
+        self.modules: dict[
+            ast.AST, str
+        ] = {}  # expressions and bindings that may be a module, with its package
+        for node, _ in self.nodes:
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                for alias in node.names:
+                    self._note_module(alias, alias.name, getattr(node, "module", None) or alias.name)
         for node, scope in self.nodes:
-            if isinstance(node, ast.Name):
-                owner = scope.owner(node.id)
-                if owner and (isinstance(owner.bound[node.id], ast.alias) or (id(owner), node.id) in aliases):
-                    self.module_paths.add(node)
-            elif isinstance(node, ast.Attribute) and node.value in self.module_paths:
-                self.module_paths.add(node)
-            elif isinstance(node, ast.Assign) and node.value in self.module_paths:
-                names = [target.id for target in node.targets if isinstance(target, ast.Name)]
-                aliases.update((id(scope.owner(name)), name) for name in names)
+            self._follow_modules(node, scope)
+
+    def _note_module(self, node: ast.AST, name: str, package: str | None) -> None:
+        if package and not name[:1].isupper():  # that would be a class or a constant
+            self.modules[node] = package.partition(".")[0]
+
+    def _follow_modules(self, node: ast.AST, scope: Scope) -> None:
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and (owner := scope.owner(node.id)):
+            binding = owner.bound[node.id]
+            if isinstance(binding, ast.alias) or node.id not in owner.rebound:
+                self._note_module(node, "", self.modules.get(binding))
+        elif isinstance(node, ast.Attribute):
+            self._note_module(node, node.attr, self.modules.get(node.value))
+        elif isinstance(node, ast.Assign):
+            for target in node.targets:
+                self._note_module(target, "", self.modules.get(node.value))
 
     def findings(self) -> list[str]:
         found = {
@@ -141,9 +158,10 @@ class Screen:
                 yield from _refused(name, ON_ANYTHING.get(name) or _on_module(name))
 
     def named(self, node: ast.Name, scope: Scope) -> Iterator[str]:
-        reason = BUILTINS.get(node.id) or (_on_module(node.id) if self.star_import else None)
-        if reason and not self.is_own(node, scope):
-            yield from _refused(node.id, reason)
+        if node.id in BUILTINS and not self.is_own(node, scope):
+            yield from _refused(node.id, BUILTINS[node.id])
+        elif self.star_import and scope.owner(node.id) is None:
+            yield from _refused(node.id, _on_module(node.id))
 
     def is_own(self, node: ast.Name, scope: Scope) -> bool:
         """Whether the name is the file's own here. Outside functions, an unbound one is the built-in."""
@@ -153,17 +171,15 @@ class Screen:
         if owner.is_function:
             return True
         binding = owner.bound[node.id]
-        if node in self.called and not isinstance(binding, (*FUNCTIONS, ast.ClassDef)):
+        if node in self.called and binding not in self.sure_to_run and isinstance(binding, ast.Name):
             return False
         return scope is not owner or self.order[binding] < self.order[node]
 
     def attribute(self, of: ast.expr, name: str) -> Iterator[str]:
-        reason = ON_ANYTHING.get(name)
-        if of in self.module_paths:
-            reason = reason or _on_module(name)
-        elif not (isinstance(of, ast.Name) and of.id == "self"):
-            reason = reason or ON_ALL_BUT_SELF.get(name)
-        yield from _refused(name, reason)
+        if of in self.modules:
+            yield from _refused(name, ON_ANYTHING.get(name) or _on_module(name))
+        elif name.startswith("__") or name not in self.own_attributes:
+            yield from _refused(name, ON_ANYTHING.get(name))
 
     def reflected(self, function: str, arguments: list[ast.expr]) -> Iterator[str]:
         subject = arguments[0]
@@ -172,9 +188,22 @@ class Screen:
                 for name in (_text(argument) or "").split("."):
                     yield from self.attribute(subject, name)
         computed = function == "getattr" and len(arguments) > 1 and _text(arguments[1]) is None
-        is_class = isinstance(subject, ast.Name | ast.Attribute) and _last_name(subject)[0].isupper()
-        if (computed or function == "vars") and subject in self.module_paths and not is_class:
+        if (computed or function == "vars") and self.modules.get(subject, "math") not in ONLY_ARITHMETIC:
             yield f"{function}() on a module could reach anything in it"
+
+
+def _targets(statement: ast.stmt) -> list[ast.expr]:
+    if isinstance(statement, ast.AnnAssign) and statement.value:
+        return [statement.target]
+    return statement.targets if isinstance(statement, ast.Assign) else []
+
+
+def _attributes_defined(node: ast.AST, scope: Scope) -> Iterator[str]:
+    """The file's own objects may have attributes of any name."""
+    if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+        yield node.attr
+    elif isinstance(scope.node, ast.ClassDef) and (name := _name_bound(node)):
+        yield name
 
 
 def _on_module(name: str) -> str | None:
@@ -186,16 +215,12 @@ def _refused(name: str, reason: str | None) -> Iterator[str]:
         yield f"{name[:80]} is not allowed, because it {reason}"
 
 
-def _last_name(node: ast.Name | ast.Attribute) -> str:
-    return node.id if isinstance(node, ast.Name) else node.attr
-
-
 def _looked_up(space: ast.expr, key: ast.expr) -> Iterator[str]:
     """A lookup by name in `globals()`, `vars(x)` or `x.__dict__`."""
     match space:
         case ast.Call(func=ast.Name(id=name)) | ast.Attribute(attr=name) if name in (*NAMESPACES, "__dict__"):
             text = _text(key) or ""
-            yield from _refused(text, ON_ANYTHING.get(text) or ON_ALL_BUT_SELF.get(text))
+            yield from _refused(text, ON_ANYTHING.get(text))
 
 
 def _text(node: ast.expr) -> str | None:
@@ -240,28 +265,37 @@ def _parts(node: ast.AST, scope: Scope) -> Iterator[tuple[ast.AST, Scope]]:
         first = node.generators[0]
         yield first.iter, scope
         yield from ((part, inner) for part in (first.target, *first.ifs, *parts) if part is not first)
-    elif isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr):
+    elif isinstance(node, ast.NamedExpr):
+        yield node.value, scope
+        while isinstance(scope.node, COMPREHENSIONS) and scope.parent:  # `:=` binds outside them
+            scope = scope.parent
+        yield node.target, scope
+    elif isinstance(node, ast.Assign | ast.AnnAssign):
         yield from ((part, scope) for part in sorted(parts, key=lambda part: part is not node.value))
     else:
         yield from ((part, scope) for part in parts if not isinstance(part, ast.expr_context | ast.operator))
 
 
-def _bind(node: ast.AST, scope: Scope) -> None:
+def _name_bound(node: ast.AST) -> str | None:
     match node:
-        case ast.Global():
-            scope.declared_global.update(node.names)
-            return
         case ast.alias():
-            name = node.asname or node.name.partition(".")[0]
+            return node.asname or node.name.partition(".")[0]
         case ast.Name(ctx=ast.Store()):
-            name = node.id
+            return node.id
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-            name = node.name
-        case ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)):
-            pass
-        case _:
-            return
-    (scope.module if name in scope.declared_global else scope).bound.setdefault(name, node)
+            return node.name
+        case ast.ExceptHandler() | ast.MatchAs() | ast.MatchStar():
+            return node.name
+    return None
+
+
+def _bind(node: ast.AST, scope: Scope) -> None:
+    if isinstance(node, ast.Global):
+        scope.declared_global.update(node.names)
+    elif name := _name_bound(node):
+        scope = scope.module if name in scope.declared_global else scope
+        if scope.bound.setdefault(name, node) is not node:
+            scope.rebound.add(name)
 
 
 def check(source: str, allowed: Collection[str]) -> list[str]:

@@ -62,6 +62,22 @@ def test_saving_unchanged_changes_nothing(event, admin_client):
     assert define(Competition.objects.get(), with_seeds=True) == before
 
 
+def test_a_time_typed_with_a_new_zone_is_in_that_zone_and_others_keep_their_instant(event, admin_client):
+    start = event.phase.starts_at
+    typed = {"phases_0_ends_at_0": "2099-07-01", "phases_0_ends_at_1": "14:00"}
+    change(admin_client, event.competition, time_zone="Europe/Madrid", **typed)
+    assert (event.phase.starts_at, event.phase.ends_at.isoformat()) == (start, "2099-07-01T12:00:00+00:00")
+
+
+def test_defaults_are_written_out_and_doubtful_changes_get_a_caution(event, admin_client):
+    page = change(admin_client, event.competition, phases_0_seeds="public").url
+    assert "which teams know" in admin_client.get(page).text
+    event.play(110)
+    page = change(admin_client, event.competition, problems_0_settings="budget_seconds = 5").url
+    assert "with other settings, and still count: 1." in admin_client.get(page).text
+    assert event.competition.problems.get().settings == {"budget_seconds": 5, "has_bug": False}
+
+
 def test_changing_the_scoring_recomputes_the_board(event, admin_client):
     event.play(110)
     change(admin_client, event.competition, scoring_settings="baseline = 108")
@@ -77,6 +93,9 @@ def test_changing_the_scoring_recomputes_the_board(event, admin_client):
         ({"scoring_settings": "metric = 'speed'"}, "has no metric"),
         ({"problems_0_settings": "budget_seconds = -1"}, "budget_seconds: Input should be greater than 0"),
         ({"problems_0_DELETE": "on"}, "at least one problem"),
+        ({"kind_settings": "libraries = ['no-such']"}, "no-such, but it is not installed"),
+        ({"phases_0_seeds": "a,a"}, "listed twice"),
+        ({"phases_0_failure_window_seconds": 10**11}, "less than or equal to"),
         ({"phases_0_DELETE": "on"}, "at least one phase"),
         ({"phases_0_ends_at_0": "2001-01-01"}, "must end after it starts"),
     ],
@@ -90,10 +109,10 @@ def test_settings_that_cannot_work_are_refused_with_the_reason(event, admin_clie
 def test_seeds_may_be_typed_or_drawn_until_the_first_submission(event, admin_client):
     change(admin_client, event.competition, phases_0_seeds="")
     assert re.fullmatch("[0-9a-f]{32}", event.phase.seeds[0])
-    change(admin_client, event.competition, phases_0_seeds=" a \r\n\r\nb")
+    change(admin_client, event.competition, phases_0_seeds=" a \r\n\r\nb, d")
     event.submit(101)
     change(admin_client, event.competition, phases_0_seeds="c")
-    assert event.phase.seeds == ["a", "b"]
+    assert event.phase.seeds == ["a", "b", "d"]
 
 
 def test_a_new_teams_token_is_shown_once_and_works(event, admin_client, client):
@@ -117,11 +136,11 @@ def test_a_ruling_is_appended_and_moves_the_points(event, admin_client):
     )
     admin_client.post(f"{ADMIN}ruling/add/", void)
     assert (event.standings(), Ruling.objects.get().number) == ([("Blue", 15)], 3)
-    assert event.read(first)["is_void"]
+    assert "voided" in event.read(first)["set_aside"]
     admin_client.post(
         f"{ADMIN}ruling/add/", {"action": "disqualify", "team": event.team("Blue").pk, "reason": "x"}
     )
-    assert event.standings() == []
+    assert (event.standings(), event.board()["latest"]) == ([], [])
     assert event.client("Blue").get(f"{event.api}team/").json()["obstacle"]["code"] == "disqualified"
 
 

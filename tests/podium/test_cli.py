@@ -46,8 +46,10 @@ def test_run_finds_anyones_plugin(tmp_path, sandbox):
         ("run warehouse a.py --set ticks=many", "ticks: Input should be a valid integer"),
         ("run warehouse a.py --sandbox jail", "There is no sandbox 'jail'"),
         ("competition import fronteer", "Name a TOML file or a preset: frontier"),
-        ("competition export nothing", "There is no competition 'nothing'"),
-        ("competition export nothing --data /dev/null/x", "Cannot use /dev/null/x as the data folder"),
+        ("run warehouse a.py", "There is no file a.py"),
+        ("run warehouse a.py --set max_byte=1", "max_bytes"),
+        ("competition export nothing", "There is no Podium data in podium-data"),
+        ("competition import frontier --data /dev/null/x", "Cannot use /dev/null/x as the data folder"),
     ],
 )
 def test_a_mistake_gets_a_sentence(tmp_path, arguments, cause):
@@ -58,7 +60,9 @@ def test_a_mistake_gets_a_sentence(tmp_path, arguments, cause):
 
 @pytest.mark.parametrize("command", ["serve", "doctor", "run warehouse a.py"])
 def test_without_a_sandbox_it_stops_with_the_fix(tmp_path, command):
-    done = podium(*command.split(), cwd=tmp_path, env={"PATH": str(tmp_path)})
+    done = podium(
+        *command.split(), cwd=tmp_path, env={"PATH": str(tmp_path), "DOCKER_HOST": f"unix://{tmp_path}/none"}
+    )
     assert done.returncode == 2
     assert "sudo apt-get install bubblewrap" in done.stderr
 
@@ -70,8 +74,15 @@ def test_import_prepares_a_new_data_folder_and_export_prints_it_back(tmp_path):
     (tmp_path / "cup.toml").write_text(exported)
     assert "already exists" in podium("competition", "import", tmp_path / "cup.toml", env=environment).stderr
     assert "baseline = 100" in exported
+    assert "It has: cup." in podium("competition", "export", "mug", env=environment).stderr
     assert podium("manage", "makemigrations", "--check", env=environment).stdout == "No changes detected\n"
     assert (tmp_path / "new").stat().st_mode & 0o077 == 0
+
+
+def test_in_a_folder_that_others_can_enter_the_data_is_still_private(tmp_path):
+    tmp_path.chmod(0o755)
+    assert podium("competition", "import", "frontier", "--data", tmp_path).returncode == 0
+    assert {path.stat().st_mode & 0o077 for path in tmp_path.iterdir() if path.suffix != ".lock"} == {0}
 
 
 def test_rehearse_plays_the_frontier_preset(tmp_path, sandbox):

@@ -1,7 +1,10 @@
 """The whole server, as an operator runs it: real processes, a real broker, real sockets."""
 
 import json
+import os
+import shutil
 import sqlite3
+import sys
 import tomllib
 from contextlib import closing
 
@@ -138,3 +141,34 @@ def test_a_second_server_says_what_is_taken(server, tmp_path):
     assert "already running" in podium("serve", "--port", 0, "--data", server.data).stderr
     port = httpx.URL(server.address).port
     assert "Try another --port" in podium("serve", "--port", port, "--data", tmp_path / "other").stderr
+
+
+def test_a_worker_whose_sandbox_fails_its_self_test_takes_no_work(tmp_path, sandbox):
+    leaky = tmp_path / "bwrap"
+    leaky.write_text(
+        f"#!{sys.executable}\nimport os, sys\n"
+        f"os.execv({shutil.which('bwrap')!r}, [word for word in sys.argv if word != '--unshare-net'])"
+    )
+    leaky.chmod(0o755)
+    with Server(tmp_path, PATH=f"{tmp_path}:{os.environ['PATH']}") as server:
+        server.command("competition", "import", "frontier")
+        client = Client(
+            server.address, "frontier", server.command("competition", "add-team", "frontier", "Red")
+        )
+        submission = client.submit(POLICIES / "idle.py")
+        until(lambda: "takes no work" in server.log)
+        until(lambda: not any("worker" in each.cmdline() for each in filter(is_alive, server.descendants())))
+        assert "FAILS  No network" in server.log
+        assert client.get(submission["url"]).json()["status"] == "queued"
+
+
+def test_a_server_on_docker_with_a_model_review_scores_an_entry(tmp_path, docker, provider):
+    with Server(tmp_path, "--sandbox", "docker", **provider.environment) as server:
+        server.command("competition", "import", "frontier")
+        client = Client(
+            server.address, "frontier", server.command("competition", "add-team", "frontier", "Red")
+        )
+        done = client.verdict(client.submit(POLICIES / "convoy.py"))
+    assert [run["status"] for run in done["runs"]] == ["succeeded"] * 4
+    assert (done["score"] > 600, len(provider.requests)) == (True, 1)
+    assert done["runs"][2]["peak_memory_mb"] > 1

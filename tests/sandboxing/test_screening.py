@@ -1,10 +1,13 @@
 import textwrap
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from challenges.warehouse.challenge import Warehouse
-from sandboxing import screening
-from sandboxing.screening import rules
+from sandboxing.screening import rules, static
 from tests.entries import POLICIES
 
 ALLOWED = ["warehouse_api", *Warehouse.entry.libraries, *Warehouse.entry.imports]
@@ -30,6 +33,13 @@ ORDINARY = [
     "class A:\n  def f(self):\n    self.os = self.load = 1\n    return self.__dict__, vars(self)",
     "def f(robot):\n  robot.load += 1\n  robot.save()\n  return robot.read_plan",
     "from math import *\nfrom numpy import *\ndef f(load):\n  return sqrt(load)",
+    "from warehouse_api import Action\ndef f(w):\n  a = Action.WAIT\n  a = w.plan()\n  return a.open",
+    "import numpy as np\ndef f(w):\n  best = np.inf\n  best = w.pick()\n  return best.load",
+    "from warehouse_api import *\nload = lambda: 1\nwrite_path = abs\nwrite_path(load())",
+    "class Search:\n  os: int\n  def f(self, other):\n    self.f_back = 1\n    return other.f_back, other.os",
+    "eval = lambda p: p\neval(1)",
+    "import math, operator\ndef f(name):\n  return getattr(operator, name), getattr(math, name)",
+    "def f(xs):\n  return any((open := x) for x in xs) and open",
     "globals()['TABLE'] = 1\nif 'TABLE' in globals(): pass",
     f"TABLE = {list(range(36_000))}".replace(" ", ""),
 ]
@@ -103,8 +113,120 @@ def test_runs_in_the_sandbox_and_reports_every_finding(sandbox):
         import os
         eval("ñ")
     """)
-    assert [finding[:14] for finding in screening.screen(source, ALLOWED, sandbox)] == [
+    assert [finding[:14] for finding in static.screen(source, ALLOWED, sandbox)] == [
         "Line 1: import",
         "Line 2: eval i",
     ]
-    assert screening.screen("x = 1", ALLOWED, sandbox) == []
+    assert static.screen("x = 1", ALLOWED, sandbox) == []
+
+
+HUGE = {
+    "parentheses": "(" * 100_000 + ")" * 100_000,
+    "unclosed brackets": "x = " + "[{(" * 80_000,
+    "unary": "-" * 250_000 + "1",
+    "sum": "x = " + "1+" * 120_000 + "1",
+    "attributes": "import math\nmath" + ".a" * 120_000,
+    "calls": "f" + "()" * 120_000,
+    "lambdas": "lambda:" * 35_000 + "1",
+    "conditions": "1 if 1 else " * 20_000 + "1",
+    "elif": "if x: pass\n" + "elif x: pass\n" * 19_000,
+    "indentation": "".join(" " * depth + "if x:\n" for depth in range(600)),
+    "f-strings": "f'" + "{x:" * 60_000 + "}" * 60_000 + "'",
+    "backtracking": "x = " + "[(" * 45 + "1 1" + ")]" * 45,
+    "digits": "x = " + "9" * 250_000,
+    "findings": "eval\n" * 50_000,
+    "deep scopes": "lambda:" * 400 + "[" + "open," * 45_000 + "]",
+    "joined text": "getattr(x," + "'a'+" * 900 + "'b')",
+}
+
+
+@pytest.mark.parametrize("name", HUGE)
+def test_a_huge_or_deeply_nested_source_gets_a_short_answer(sandbox, name):
+    findings = static.screen(HUGE[name], ALLOWED, sandbox)
+    assert len("".join(findings)) < 5000
+    assert bool(findings) is (name != "joined text")
+
+
+def test_a_source_that_takes_too_long_is_refused_with_the_limit(sandbox, monkeypatch):
+    monkeypatch.setattr(static, "LIMITS", replace(static.LIMITS, cpu_seconds=0.2))
+    [finding] = static.screen(HUGE["deep scopes"], ALLOWED, sandbox)
+    assert finding == "The file is too complex to check within the CPU time limit of 0.2 s."
+
+
+NAMES = st.sampled_from(
+    ["x", "self", "open", "eval", "np", "getattr", "vars", "globals", "A", "__builtins__"]
+)
+EXPRESSIONS = st.recursive(
+    NAMES | st.sampled_from(["1", "'sys'", "''", "..."]),
+    lambda inner: st.builds(
+        str.format,
+        st.sampled_from(
+            [
+                *("{0}({1})", "{0}({1}, {1})", "{0}(*{1})", "{0}()", "({0}).{2}", "{0}[{1}]", "({0} + {1})"),
+                *("({2} := {0})", "(lambda {2}={0}: {1})", "[{0} for {2} in {1} if {0}]", "({0}).get({1})"),
+                *("{{{0}: {1} for {2} in {0} for x in {1}}}", "(yield {0})", 'f"{{({0})}}"'),
+            ]
+        ),
+        inner,
+        inner,
+        NAMES,
+    ),
+    max_leaves=6,
+)
+STATEMENTS = st.recursive(
+    st.builds(
+        str.format,
+        st.sampled_from(
+            [
+                *("{0}", "{1} = {0}", "{1}: {0} = {0}", "{1}: int", "{1} += {0}", "({0}).{1} = 1", "del {1}"),
+                *("global {1}", "nonlocal {1}", "import numpy as {1}", "from numpy import {1}", "return {0}"),
+                *("from math import *", "from .. import {1}", "{1}, *x = {0}"),
+            ]
+        ),
+        EXPRESSIONS,
+        NAMES,
+    ),
+    lambda inner: st.builds(
+        lambda head, expression, name, body: (
+            f"{head.format(expression, name)}\n" + textwrap.indent("\n".join(body), "  ")
+        ),
+        st.sampled_from(
+            [
+                *(
+                    "if {0}:",
+                    "for {1} in {0}:",
+                    "with {0} as {1}:",
+                    "def {1}({1}={0}, *x):",
+                    "async def {1}():",
+                ),
+                *(
+                    "@{0}\nclass {1}({0}):",
+                    "try: pass\nexcept {0} as {1}:",
+                    "match {0}:\n case A({1}=[*{1}]):",
+                ),
+            ]
+        ),
+        EXPRESSIONS,
+        NAMES,
+        st.lists(inner, min_size=1, max_size=3),
+    ),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=500)
+@given(st.lists(STATEMENTS, max_size=4))
+def test_no_generated_program_crashes_it_or_hides_an_import(statements):
+    source = "\n".join(["import os", *statements])
+    findings = rules.check(source, ALLOWED)
+    assert findings[0].startswith("Line 1: importing os")
+
+
+@given(st.text())
+def test_no_text_crashes_it(text):
+    assert all(finding.endswith(".") for finding in rules.check(text, ALLOWED))
+
+
+def test_the_standard_library_does_not_crash_it():
+    files = sorted(Path(textwrap.__file__).parent.glob("[a-d]*.py"))
+    assert sum(bool(rules.check(file.read_text(encoding="utf-8"), ALLOWED)) for file in files) > 20

@@ -1,6 +1,7 @@
 import hashlib
 import json
 import re
+from functools import partial
 
 import pytest
 
@@ -20,12 +21,13 @@ EVALUATIONS = [
 PUBLIC = Game(tuple(Warehouse.public_seeds))
 
 
+def play_in(sandbox, entry, game=PUBLIC, **settings):
+    return evaluate(Warehouse(**{"ticks": 5, **settings}), game, [entry], sandbox)
+
+
 @pytest.fixture
 def play(sandbox):
-    def play(entry, game=PUBLIC, **settings):
-        return evaluate(Warehouse(**{"ticks": 5, **settings}), game, [entry], sandbox)
-
-    return play
+    return partial(play_in, sandbox)
 
 
 def digest(robots):
@@ -37,10 +39,10 @@ def artifacts(report):
     return {artifact.name: artifact.content for artifact in report.artifacts}
 
 
-@pytest.mark.parametrize("sandboxed", [True, False], ids=["sandbox", "plain"])
+@pytest.mark.parametrize("fixture", ["sandbox", "docker", None])
 @pytest.mark.parametrize("expected", EVALUATIONS, ids=lambda each: f"{each['policy']}-{each['memory']}")
-def test_reproduces_the_original_engines_evaluations(request, expected, sandboxed):
-    box = request.getfixturevalue("sandbox") if sandboxed else Plain()
+def test_reproduces_the_original_engines_evaluations(request, expected, fixture):
+    box = request.getfixturevalue(fixture) if fixture else Plain()
     report = evaluate(Warehouse(memory=expected["memory"]), PUBLIC, [policy(expected["policy"])], box)
 
     assert report.outcome.seats[0]["deliveries"] == expected["score"]
@@ -101,8 +103,9 @@ def test_observations_are_as_documented_and_may_be_kept(play):
     assert play(policy("idle", checker)).fault is None
 
 
-def test_every_allowed_library_works_and_numba_may_cache(play):
-    report = play(
+def test_every_allowed_library_works_and_numba_may_cache(backend):
+    report = play_in(
+        backend,
         policy(
             "idle",
             """
@@ -114,7 +117,7 @@ def test_every_allowed_library_works_and_numba_may_cache(play):
             connected = networkx.has_path(networkx.path_graph(3), 0, 2)
             print(total(columns), connected, sortedcontainers.SortedList("ba"))
             """,
-        )
+        ),
     )
     assert (report.fault, report.logs) == (None, ["1 True SortedList(['a', 'b'])\n"])
 
@@ -153,13 +156,30 @@ def test_hashes_repeat_from_run_to_run(play):
         ("def act(o): exit()", "failed", "raised SystemExit"),
         ("import os\ndef act(o): os._exit(7)", "failed", "ended before the run did. Exit code 7"),
         ("import ctypes\ndef act(o): ctypes.string_at(0)", "failed", "killed by SIGSEGV"),
-        ("import time\nhoard = b'x' * 400_000_000\ntime.sleep(5)", "failed", "memory limit of 200 MB"),
     ],
 )
 def test_a_fault_gets_a_verdict_that_names_its_cause(play, code, status, cause):
-    report = play(policy("idle", code), memory_mb=200)
+    report = play(policy("idle", code))
     assert (report.status, report.outcome) == (status, None)
     assert re.search(cause, str(report.fault))
+
+
+@pytest.mark.parametrize(
+    ("code", "limit"),
+    [
+        ("hoard = b'x' * 600_000_000\ntime.sleep(5)", "the memory limit of 400 MB"),
+        ("for n in range(300): open(f'/tmp/{n}', 'wb').write(bytes(2**20))", "the disk limit of 256 MB"),
+        (
+            "for _ in range(99): threading.Thread(target=time.sleep, args=(5,)).start()",
+            "the limit of 64 processes and threads",
+        ),
+        ("for _ in range(99): os.write(2, bytes(2**20))", "the output limit of 64 MB"),
+    ],
+    ids=["memory", "disk", "threads", "output"],
+)
+def test_the_verdict_names_the_limit_that_was_passed(backend, code, limit):
+    report = play_in(backend, policy("idle", f"import os, threading, time\n{code}"), memory_mb=400)
+    assert report.fault.verdict == f"The entry passed {limit}."
 
 
 @pytest.mark.parametrize("code", ["while True: pass", "def act(o):\n  while True: print('x' * 999)"])

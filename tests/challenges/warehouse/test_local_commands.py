@@ -65,7 +65,9 @@ def test_without_a_sandbox_it_runs_plainly_and_says_so(command, tmp_path):
     (tmp_path / "layout.json").write_text(json.dumps(STARTER))
     (tmp_path / "a.py").write_text("def act(observation): return 'wait'")
     flags = ("--layout", "layout.json", "--seeds", "round-1", "--ticks", 3, "--policy-budget-seconds", 0)
-    done = command("local_runner", "a.py", *flags, env={"PATH": str(tmp_path)})
+    done = command(
+        "local_runner", "a.py", *flags, env={"PATH": str(tmp_path), "DOCKER_HOST": f"unix://{tmp_path}/none"}
+    )
     assert json.loads(done.stdout)["score_breakdown"]["remaining_distance"] == 3924
     assert "runs as a plain process" in done.stderr
 
@@ -96,4 +98,5 @@ def test_eval_runner_exits_with_0_for_a_failure(command, tmp_path, content, stat
     result = json.loads((tmp_path / "r").read_text())
     assert (done.returncode, result["status"], result["score"]) == (0, status, 0)
     assert cause in result["error"]
+    assert (result["policy_time_seconds"] >= 0.5) is (status == "timed_out")
     assert not (tmp_path / "p").exists()

@@ -130,6 +130,13 @@ def test_a_challenges_bug_is_parked_at_once_and_costs_nothing(make_event):
     assert event.upload(claiming(101)).status_code == 201
 
 
+def test_a_dead_workers_run_is_next_in_line_even_with_no_sweeper(event):
+    [dead] = scoring_runs(event, "Red")
+    event.submit(101, "Blue")
+    with time_machine.travel(timezone.now() + timedelta(seconds=21)):
+        assert runs.claim().pk == dead.pk
+
+
 def test_a_challenge_that_was_uninstalled_holds_up_nobody_else(make_event):
     gone, other = make_event("gone"), make_event("other")
     stranded = gone.submit(101)

@@ -1,6 +1,7 @@
 """Evaluate an entry, print the result, and write it and a replay to files. Exits with 0 for any verdict."""
 
 import json
+import sys
 from pathlib import Path
 
 from challenges.warehouse import local
@@ -22,6 +23,8 @@ def main() -> None:
     if replay:
         long_form = replay.long_form(options.submission_id, options.replay_seed)
         write(options.replay_out, json.dumps(long_form, separators=(",", ":")))
+    elif options.replay_out:
+        print(f"The entry did not succeed, so {options.replay_out} was not written.", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,90 @@
+"""Entries that wait for an organizer, because the model gave no verdict."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from unfold.admin import ModelAdmin
+from unfold.widgets import UnfoldAdminTextInputWidget
+
+from competitions import disclosure
+from competitions.models import HeldReview, Run, Submission
+from competitions.services import reviews, runs
+from competitions.services.refusal import Refusal
+from competitions.visitors import viewer_of
+from scoring.ledger import Action
+
+LIST = "admin:podium_competitions_heldreview_changelist"
+
+
+class DecisionForm(forms.Form):
+    decision = forms.ChoiceField(choices=[(each, each) for each in ("approve", "reject", "retry")])
+    reason = forms.CharField(required=False, max_length=500, widget=UnfoldAdminTextInputWidget)
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("decision") == "reject" and self.cleaned_data.get("reason") == "":
+            self.add_error("reason", "Tell the team why.")
+
+
+@admin.register(HeldReview)
+class HeldReviewAdmin(ModelAdmin):
+    list_display = ("submission", "competition", "team", "trouble")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[HeldReview]:
+        return HeldReview.objects.filter(state=Run.State.HELD)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return False
+
+    def submission(self, run: Run) -> Submission:
+        return run.seats.get().submission
+
+    def competition(self, run: Run) -> str:
+        return run.phase.competition.title
+
+    def team(self, run: Run) -> str:
+        return self.submission(run).team.name
+
+    def change_view(self, request: HttpRequest, object_id: str, *more: Any, **options: Any) -> HttpResponse:
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        run = self.get_object(request, object_id)
+        form = DecisionForm(request.POST or None)
+        try:
+            if run is None:
+                raise Refusal("not_held", reviews.NOT_HELD)
+            if not form.is_valid():
+                return self._page(request, run, form)
+            self.message_user(request, self._carry_out(request, run, **form.cleaned_data))
+        except Refusal as refusal:
+            self.message_user(request, str(refusal), messages.WARNING)
+        return redirect(LIST)
+
+    def _carry_out(self, request: HttpRequest, run: Run, decision: str, reason: str) -> str:
+        if decision == "retry":
+            runs.retry(run)
+            return f"{self.submission(run)} goes to the model again."
+        assert request.user.pk
+        reviews.decide(run, Action(decision), reason, request.user.pk)
+        return f"{self.submission(run)} is {'approved' if decision == 'approve' else 'rejected'}."
+
+    def _page(self, request: HttpRequest, run: Run, form: DecisionForm) -> HttpResponse:
+        submission, competition = self.submission(run), run.phase.competition
+        may_read = disclosure.may_read_source(viewer_of(request, competition), submission)
+        context = {
+            **self.admin_site.each_context(request),
+            "title": f"{submission} is held",
+            "run": run,
+            "submission": submission,
+            "source": may_read and competition.format.kinds[run.problem.slug].text(submission.entry()),
+            "form": form,
+        }
+        return TemplateResponse(request, "podium/admin/held_review.html", context)

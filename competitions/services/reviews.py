@@ -1,0 +1,24 @@
+"""An organizer's decision on an entry that the model gave no verdict on."""
+
+from django.db import transaction
+
+from challenges.driver import Report
+from challenges.faults import EntryRejected
+from competitions.models import Ruling, Run
+from competitions.services import rulings, runs
+from competitions.services.refusal import Refusal
+from scoring.ledger import Action
+
+NOT_HELD = "That review is no longer held: someone has dealt with it."
+
+
+@transaction.atomic
+def decide(run: Run, action: Action, reason: str, author_id: int) -> None:
+    """Approve, and the entry goes on to be played; or reject, and its team reads the reason."""
+    if not runs.take_over(run):
+        raise Refusal("not_held", NOT_HELD)
+    rulings.append(
+        Ruling(action=action, submission=run.seats.get().submission, reason=reason, author_id=author_id)
+    )
+    fault = None if action is Action.APPROVE else EntryRejected("An organizer rejected the entry.", reason)
+    runs.finish(run, Report(fault=fault))

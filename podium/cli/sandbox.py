@@ -1,0 +1,58 @@
+"""`podium doctor` and `podium sandbox`: getting a host ready for strangers' code."""
+
+from typing import Annotated
+
+import typer
+
+from podium.cli.options import SandboxName, mistakes_explained, stop
+
+app = typer.Typer(help="Prepare the Docker sandbox.", no_args_is_help=True)
+
+
+def doctor(sandbox: SandboxName = "auto") -> None:
+    """Try each protection on this machine, and give the fix for any that does not hold."""
+    from sandboxing import backends, checkup
+
+    with mistakes_explained():
+        chosen = backends.choose(sandbox)
+        if not chosen.isolates:
+            stop("With no sandbox, no protection holds: an entry can do all that this user can.", code=1)
+        typer.echo("\n".join([f"Sandbox: {chosen.name}", *chosen.remarks(), ""]))
+    failures = 0
+    for finding in checkup.examine(chosen):
+        typer.echo(str(finding))
+        failures += bool(finding.breaches)
+    failures += not _review_works()
+    raise typer.Exit(1 if failures else 0)
+
+
+def _review_works() -> bool:
+    from sandboxing.screening import review
+
+    if (endpoint := review.Endpoint.from_environment()) is None:
+        typer.echo("\nModel review: no endpoint. To have one, set PODIUM_REVIEW_URL, _MODEL and _KEY.")
+        return True
+    try:
+        verdict = review.review("def act(observation):\n    return 'wait'\n", endpoint)
+    except review.NoVerdict as trouble:
+        typer.echo(f"\nModel review FAILS. {trouble}\nFix: check PODIUM_REVIEW_URL, _MODEL and _KEY.")
+        return False
+    typer.echo(f"\nModel review: {endpoint.model} answers, and would {verdict.verdict} a harmless entry.")
+    return verdict.verdict == "approve"
+
+
+@app.command()
+def build(
+    library: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Another installed library. May be repeated.")
+    ] = None,
+) -> None:
+    """Make the Docker sandbox's image from this machine's Python and libraries. It needs no registry."""
+    from competitions.plugins import CHALLENGES
+    from sandboxing.docker import image
+
+    with mistakes_explained():
+        needed = (
+            name for each in CHALLENGES.names() for name in CHALLENGES.load(each).entry.required_libraries()
+        )
+        typer.echo(f"Built {image.build({'numpy', *needed, *(library or ())})}.")  # the self-test uses numpy

@@ -1,0 +1,43 @@
+"""The bubblewrap backend."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from sandboxing import cgroup, owners
+from sandboxing.bubblewrap.process import BubblewrapProcess
+from sandboxing.contract import Process, Program, Sandbox, SandboxFailure
+
+NO_CGROUP = (
+    "This user may not make cgroups, so Podium adds up memory itself, 20 times a second. An entry can pass "
+    "the limit between two looks, and can hold memory that no process shows. For hostile entrants, start "
+    "Podium as root, or in a systemd unit with Delegate=yes, or use the Docker sandbox."
+)
+
+
+class Bubblewrap(Sandbox):
+    name = "bubblewrap"
+
+    def start(self, program: Program) -> Process:
+        if sys.platform != "linux":
+            raise SandboxFailure("It needs Linux.")
+        return BubblewrapProcess(program)
+
+    def remarks(self) -> list[str]:
+        if parent := cgroup.parent():
+            return [f"The kernel caps each sandbox's totals, in a cgroup of version {1 + parent.is_unified}."]
+        return [NO_CGROUP]
+
+    def holdings(self, owner: int) -> list[str]:
+        return [str(folder) for pid, folder in _groups() if pid == owner]
+
+    def reap(self) -> None:
+        for pid, folder in _groups():
+            if not owners.is_alive(pid):
+                with suppress(OSError):
+                    folder.rmdir()
+
+
+def _groups() -> list[tuple[int, Path]]:
+    parent = cgroup.parent()
+    return parent.children() if parent else []

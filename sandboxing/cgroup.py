@@ -1,0 +1,135 @@
+"""Control groups, version 1 or 2: the only way to have the kernel itself cap what many processes use."""
+
+import os
+import re
+import secrets
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+from sandboxing.contract import MB, Limit, Limits
+
+ROOT = Path("/sys/fs/cgroup")
+CONTROLLERS = ("memory", "pids", "cpu", "cpuacct")
+CPU_PERIOD_MICROSECONDS = 100_000
+MEMORY_SLACK_MB = 8  # for the kernel's own bookkeeping, which it charges to the group
+
+
+@dataclass(frozen=True)
+class Cgroup:
+    folders: Mapping[str, Path]  # by controller; in version 2 they are all the same folder
+    is_unified: bool
+
+    @classmethod
+    def of_this_container(cls) -> Self:
+        """A container sees its own group at the root."""
+        is_unified = (ROOT / "cgroup.controllers").exists()
+        return cls({name: ROOT if is_unified else ROOT / name for name in ("memory", "pids")}, is_unified)
+
+    @property
+    def caps_cpu(self) -> bool:
+        return "cpu" in self.folders
+
+    def create(self, limits: Limits) -> Self:
+        """A new group inside this one, named for the process that makes it. Raises OSError."""
+        name = f"podium-{os.getpid()}-{secrets.token_hex(4)}"
+        group = type(self)({key: folder / name for key, folder in self.folders.items()}, self.is_unified)
+        try:
+            for folder in set(group.folders.values()):
+                folder.mkdir()
+            group._limit(limits)
+        except OSError:
+            group.remove()
+            raise
+        return group
+
+    def add(self, pid: int) -> None:
+        for folder in set(self.folders.values()):
+            (folder / "cgroup.procs").write_text(str(pid))
+
+    def remove(self) -> None:
+        for folder in set(self.folders.values()):
+            with suppress(OSError):  # if it is still in use, a later `reap` gets it
+                folder.rmdir()
+
+    def children(self) -> list[tuple[int, Path]]:
+        """The folders that `create` made, each with its maker's process id."""
+        folders = (child for folder in set(self.folders.values()) for child in folder.glob("podium-*"))
+        return [(int(named[1]), each) for each in folders if (named := re.match(r"podium-(\d+)-", each.name))]
+
+    def exceeded(self) -> Limit | None:
+        if self._count("memory", "memory.events" if self.is_unified else "memory.oom_control", "oom_kill "):
+            return Limit.MEMORY
+        return Limit.PROCESSES if self._count("pids", "pids.events", "max ") else None
+
+    def cpu_seconds(self) -> float | None:
+        if self.is_unified:
+            used = self._count("cpu", "cpu.stat", "usage_usec ")
+            return used and used / 1e6
+        used = self._count("cpuacct", "cpuacct.usage", "")
+        return used and used / 1e9
+
+    def _limit(self, limits: Limits) -> None:
+        memory, quota = (limits.memory_mb + MEMORY_SLACK_MB) * MB, limits.cpus * CPU_PERIOD_MICROSECONDS
+        self._set("memory", "memory.max" if self.is_unified else "memory.limit_in_bytes", memory)
+        self._set("pids", "pids.max", limits.processes + 1)  # one is the backend's own
+        with suppress(FileNotFoundError):  # a kernel without swap accounting has no such file
+            self._set(
+                "memory",
+                *(("memory.swap.max", 0) if self.is_unified else ("memory.memsw.limit_in_bytes", memory)),
+            )
+        if self.caps_cpu:
+            self._set("cpu", "cpu.max" if self.is_unified else "cpu.cfs_quota_us", quota)
+
+    def _set(self, controller: str, name: str, value: int) -> None:
+        with (self.folders[controller] / name).open("r+") as file:
+            file.write(str(value))
+
+    def _count(self, controller: str, name: str, label: str) -> int | None:
+        with suppress(OSError, KeyError):
+            if found := re.search(
+                rf"^{label}(\d+)$", (self.folders[controller] / name).read_text(), re.MULTILINE
+            ):
+                return int(found[1])
+        return None
+
+
+def parent() -> Cgroup | None:
+    """The group in which this process may make others that cap memory and processes, if there is one."""
+    return _parent_for(os.geteuid())
+
+
+@cache
+def _parent_for(user: int) -> Cgroup | None:
+    with suppress(OSError):
+        own = dict(line.split(":", 2)[1:] for line in Path("/proc/self/cgroup").read_text().splitlines())
+        found = _unified(own.get("", "/")) if (ROOT / "cgroup.controllers").exists() else _separate(own)
+        if found and {"memory", "pids"} <= found.folders.keys():
+            found.create(Limits()).remove()
+            return found
+    return None
+
+
+def _separate(own: Mapping[str, str]) -> Cgroup:
+    folders = {
+        controller: (ROOT / controller / path.lstrip("/")).resolve()
+        for mounted_together, path in own.items()
+        for controller in mounted_together.split(",")
+        if controller in CONTROLLERS
+    }
+    return Cgroup({name: folder for name, folder in folders.items() if os.access(folder, os.W_OK)}, False)
+
+
+def _unified(own: str) -> Cgroup | None:
+    """A version 2 group that holds processes can have no capped children, so look further up."""
+    start = ROOT / own.lstrip("/")
+    for folder in (start, *start.parents):
+        if not os.access(folder / "cgroup.procs", os.W_OK):
+            break
+        enabled = set((folder / "cgroup.subtree_control").read_text().split()).intersection(CONTROLLERS)
+        if {"memory", "pids"} <= enabled:
+            return Cgroup(dict.fromkeys(enabled, folder), True)
+    return None

@@ -1,0 +1,22 @@
+"""What every sandbox must do, as cases that run against the real thing. It needs no test framework.
+
+    @pytest.mark.parametrize("case", CASES, ids=str)
+    def test_conforms(case):
+        case.run(MySandbox())
+
+Every load is bounded, and aimed only at files and listeners that the case itself sets up, so the cases do
+no harm even to a sandbox that holds nothing back. `podium doctor` runs them all, and a worker runs the
+essential ones when it starts.
+"""
+
+from sandboxing.conformance import cleanup, conversation, isolation, limits, outputs
+from sandboxing.conformance.case import Breach, Case, Protection
+
+CASES: tuple[Case, ...] = tuple(
+    each
+    for module in (conversation, isolation, limits, outputs, cleanup)
+    for each in vars(module).values()
+    if isinstance(each, Case)
+)
+
+__all__ = ["CASES", "Breach", "Case", "Protection"]

@@ -1,0 +1,117 @@
+"""What a case is, and the few moves that cases share."""
+
+import json
+import textwrap
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from sandboxing.contract import Exit, Limit, Limits, Process, Program, Sandbox
+
+PATIENCE_SECONDS = 30
+
+
+class Breach(AssertionError):
+    """The sandbox did not do what the contract says."""
+
+
+class Protection(Enum):
+    """What a case protects, and what to do on a host where it does not hold."""
+
+    RUNTIME = "Programs start and talk", "Check that Python and its libraries are readable by every user."
+    NETWORK = "No network", "Allow network namespaces: sysctl user.max_net_namespaces must not be 0."
+    FILES = (
+        "No host files",
+        "Keep data out of /usr/lib, /usr/bin and Python's own folder, which entries read.",
+    )
+    SECRETS = (
+        "Nothing inherited",
+        "Use the distribution's own bubblewrap or Docker, with no wrapper around it.",
+    )
+    USER = "No privileges", "Use the distribution's own bubblewrap or Docker, with no wrapper around it."
+    SYSCALLS = "System calls filtered", "Use a kernel with seccomp. gVisor needs its flag --oci-seccomp."
+    MEMORY = "Memory capped", "Enable the kernel's memory cgroup, and mount /proc without hidepid."
+    CPU = "CPU capped", "Enable the kernel's cpu cgroup."
+    PROCESSES = "Processes capped", "Enable the kernel's pids cgroup, or use Linux 5.14 or later."
+    DISK = "Disk capped", "Use bubblewrap 0.8 or later, or a Docker runtime that limits the size of a tmpfs."
+    OUTPUT = "Output capped", "This is a bug in the backend. Please report it."
+    TIME = "Time capped", "Check that the host is not overloaded, and try again."
+    RESULTS = "Files come back safely", "This is a bug in the backend. Please report it."
+    CLEANUP = (
+        "Nothing left behind",
+        "Check that the host is not overloaded, and that the engine still answers.",
+    )
+
+    def __init__(self, title: str, fix: str) -> None:
+        self.title = title
+        self.fix = fix
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    protection: Protection
+    is_essential: bool  # quick, and sure even on a busy host
+    run: Callable[[Sandbox], None]
+    """Raises Breach, or the SandboxFailure of a sandbox that does not work at all."""
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def case(protection: Protection, *, essential: bool = False) -> Callable[[Callable[[Sandbox], None]], Case]:
+    return lambda run: Case(run.__name__, protection, essential, run)
+
+
+def expect(holds: object, breach: str) -> None:
+    if not holds:
+        raise Breach(breach)
+
+
+def python(source: str, *arguments: object, limits: Limits | None = None, **more: Any) -> Program:
+    """A program that runs this source, with the usual modules imported."""
+    script = f"import json, os, signal, sys, time\n{textwrap.dedent(source)}".encode()
+    return Program(
+        command=("python", "main.py", *map(str, arguments)),
+        files={"main.py": script, **more.pop("files", {})},
+        limits=limits or Limits(wall_seconds=PATIENCE_SECONDS),
+        **more,
+    )
+
+
+def finished(sandbox: Sandbox, program: Program) -> tuple[Exit, bytes]:
+    """Run a program that should end well, so that a probe that never ran cannot pass."""
+    ending, output = sandbox.run(program)
+    expect(
+        (ending.code, ending.limit) == (0, None),
+        f"The probe ended with {ending.limit or ending.code}: {ending.log}",
+    )
+    return ending, output
+
+
+def probe(sandbox: Sandbox, source: str, *arguments: object, **more: Any) -> Any:
+    """What a program leaves in its variable `found`."""
+    program = python(f"{textwrap.dedent(source)}\nprint(json.dumps(found))", *arguments, **more)
+    return json.loads(finished(sandbox, program)[1] or "null")
+
+
+def stopped_by(limit: Limit, sandbox: Sandbox, source: str, **limits: Any) -> tuple[Exit, bytes]:
+    ending, output = sandbox.run(
+        python(source, limits=Limits(**{"wall_seconds": PATIENCE_SECONDS, **limits}))
+    )
+    expect(
+        ending.limit is limit,
+        f"The verdict named {ending.limit or 'no limit'}, not {limit}. {ending.log[:300]}",
+    )
+    return ending, output
+
+
+def soon(seconds: float = PATIENCE_SECONDS) -> float:
+    return time.monotonic() + seconds
+
+
+def await_ready(process: Process) -> None:
+    """Wait for a program's first output."""
+    expect(process.read(soon()), "The probe did not start.")

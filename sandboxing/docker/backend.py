@@ -1,0 +1,143 @@
+"""The Docker backend."""
+
+import errno
+import json
+import os
+import socket
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
+
+from docker import APIClient
+from docker.errors import APIError
+from docker.types import LogConfig, Ulimit
+
+from sandboxing import owners, runtime, syscalls
+from sandboxing.cgroup import CPU_PERIOD_MICROSECONDS
+from sandboxing.contract import MB, Process, Program, Sandbox
+from sandboxing.docker import image
+from sandboxing.docker.engine import connect, explained
+from sandboxing.docker.process import DockerProcess
+
+HOST, OWNER, EXPIRES = "podium.host", "podium.owner", "podium.expires"
+WARDEN_MEMORY_MB = 32
+WARDEN_THREADS = 6
+# What it takes to start a program as nobody, to kill it, and to read what it left.
+WARDEN_CAPABILITIES = ["SETUID", "SETGID", "KILL", "DAC_OVERRIDE"]
+# A runtime such as gVisor's has a kernel of its own, whose threads and memory the engine counts too.
+RUNTIME_MEMORY_MB = 128
+RUNTIME_THREADS = 512
+OVERDUE_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Docker(Sandbox):
+    name = "docker"
+
+    runtime: str = field(default_factory=lambda: os.environ.get("PODIUM_DOCKER_RUNTIME", ""))
+
+    def start(self, program: Program) -> Process:
+        api = _api()
+        contents = image.Contents.of_image(api)
+        libraries = runtime.libraries(program.libraries)
+        groups = [contents.group(library) for library in libraries]
+        paths = {
+            "PATH": runtime.PATH,
+            "PYTHONPATH": ":".join(f"{runtime.LIBRARIES}/{each.name}" for each in libraries),
+        }
+        resolved = replace(
+            program,
+            command=tuple(runtime.command(program, str(runtime.interpreter()))),
+            environment=paths | runtime.environment(program, runtime.SCRATCH),
+        )
+        expires = time.time() + program.limits.wall_seconds + OVERDUE_SECONDS
+        with explained():
+            container = api.create_container(
+                image.name(),
+                [str(runtime.interpreter()), "-S", "-m", "sandboxing.docker.warden"],
+                working_dir=image.WARDEN,
+                hostname="sandbox",
+                stdin_open=True,  # and closed with our connection, however this process ends
+                network_disabled=True,
+                use_config_proxy=False,
+                labels={HOST: _host(), OWNER: str(os.getpid()), EXPIRES: str(int(expires))},
+                host_config=self._confinement(api, program),
+            )
+        return DockerProcess(api, container["Id"], resolved, groups)
+
+    def _confinement(self, api: APIClient, program: Program) -> Any:
+        limits = program.limits
+        memory_mb = limits.memory_mb + WARDEN_MEMORY_MB + (RUNTIME_MEMORY_MB if self.runtime else 0)
+        # The warden holds each of the program's files as a message, as text, and on its disk.
+        memory = memory_mb * MB + 5 * sum(map(len, program.files.values()))
+        disks = {folder: f"exec,mode=1777,size={size}m" for folder, size in runtime.disks(program).items()}
+        ulimits = {"core": 0, "msgqueue": 0, "nofile": runtime.OPEN_FILES}
+        return api.create_host_config(
+            runtime=self.runtime or None,
+            network_mode="none",
+            ipc_mode="none",
+            read_only=True,
+            tmpfs={runtime.HOME: "exec,mode=755", **disks},
+            init=False,
+            cap_drop=["ALL"],
+            cap_add=WARDEN_CAPABILITIES,
+            security_opt=["no-new-privileges", f"seccomp={_seccomp_profile()}"],
+            mem_limit=memory,
+            memswap_limit=memory,
+            cpu_period=CPU_PERIOD_MICROSECONDS,
+            cpu_quota=limits.cpus * CPU_PERIOD_MICROSECONDS,
+            pids_limit=limits.processes + WARDEN_THREADS + (RUNTIME_THREADS if self.runtime else 0),
+            ulimits=[Ulimit(name=name, soft=value, hard=value) for name, value in ulimits.items()],
+            log_config=LogConfig(type="none"),
+        )
+
+    def remarks(self) -> list[str]:
+        with explained():
+            engine = _api().info()
+        chosen = self.runtime or engine["DefaultRuntime"]
+        return [f"Docker {engine['ServerVersion']} runs the image {image.name()} with {chosen}."]
+
+    def holdings(self, owner: int) -> list[str]:
+        return [each["Id"] for each in _containers(f"{HOST}={_host()}", f"{OWNER}={owner}")]
+
+    def reap(self) -> None:
+        for container in _containers(OWNER):
+            labels = container["Labels"]
+            is_orphan = labels[HOST] == _host() and not owners.is_alive(int(labels[OWNER]))
+            if is_orphan or time.time() > int(labels[EXPIRES]):
+                with explained(), suppress(APIError):  # another worker may be removing it too
+                    _api().remove_container(container["Id"], force=True)
+
+
+def _api() -> APIClient:
+    return _connection(os.getpid(), os.environ.get("DOCKER_HOST"))
+
+
+@cache
+def _connection(pid: int, address: str | None) -> APIClient:
+    """One for each process: a forked worker must not share its parent's sockets."""
+    return connect()
+
+
+def _containers(*labels: str) -> list[dict[str, Any]]:
+    with explained():
+        return list(_api().containers(all=True, filters={"label": list(labels)}))
+
+
+@cache
+def _host() -> str:
+    """Where a process id means the same as it does here."""
+    return f"{socket.gethostname()}/{os.stat('/proc/self/ns/pid').st_ino}"  # noqa: PTH116
+
+
+@cache
+def _seccomp_profile() -> str:
+    rules: list[dict[str, Any]] = [{"names": syscalls.ALLOWED, "action": "SCMP_ACT_ALLOW"}]
+    for call in syscalls.CONDITIONAL:
+        comparison = {"index": 0, "op": "SCMP_CMP_MASKED_EQ", "value": call.mask, "valueTwo": call.value}
+        rules.append({"names": [call.name], "action": "SCMP_ACT_ALLOW", "args": [comparison]})
+    # Older engines ignore defaultErrnoRet, and libc falls back from clone3 only on ENOSYS.
+    rules.append({"names": ["clone3"], "action": "SCMP_ACT_ERRNO", "errnoRet": errno.ENOSYS})
+    return json.dumps({"defaultAction": "SCMP_ACT_ERRNO", "defaultErrnoRet": errno.ENOSYS, "syscalls": rules})

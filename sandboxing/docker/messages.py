@@ -1,0 +1,48 @@
+"""What the host and the warden in a container say to each other, over `sandboxing.channel`."""
+
+import base64
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+
+from sandboxing.contract import Exit, Limit, Limits, Program
+
+# To the warden
+START = b"P"  # the program, and the groups that open its libraries
+INPUT = b"I"
+STOP = b"S"  # the seconds of grace
+# From the warden
+STARTED = b"R"
+OUTPUT = b"O"  # empty at the end of the program's output
+EXIT = b"X"
+
+MAX_BYTES = 2**32
+
+
+def pack_program(program: Program, groups: Sequence[int]) -> bytes:
+    return json.dumps([{**asdict(program), "files": _texts(program.files)}, groups]).encode()
+
+
+def unpack_program(body: bytes) -> tuple[Program, list[int]]:
+    fields, groups = json.loads(body)
+    return Program(
+        **{**fields, "files": _bytes(fields["files"]), "limits": Limits(**fields["limits"])}
+    ), groups
+
+
+def pack_exit(ending: Exit) -> bytes:
+    return json.dumps({**asdict(ending), "outputs": _texts(ending.outputs)}).encode()
+
+
+def unpack_exit(body: bytes) -> Exit:
+    fields = json.loads(body)
+    limit = fields["limit"] and Limit(fields["limit"])
+    return Exit(**{**fields, "limit": limit, "outputs": _bytes(fields["outputs"])})
+
+
+def _texts(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: base64.b64encode(content).decode() for name, content in files.items()}
+
+
+def _bytes(files: Mapping[str, str]) -> dict[str, bytes]:
+    return {name: base64.b64decode(text) for name, text in files.items()}

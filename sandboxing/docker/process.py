@@ -1,0 +1,99 @@
+"""The host's side of one container."""
+
+import time
+from contextlib import suppress
+
+from docker import APIClient
+
+from sandboxing.channel import Channel, ChannelClosed
+from sandboxing.contract import Exit, Limit, Process, Program, SandboxFailure
+from sandboxing.docker import messages
+from sandboxing.docker.attachment import Attachment
+from sandboxing.docker.engine import explained
+
+WARDEN_SECONDS = 30
+KILLED = 137
+
+
+class DockerProcess(Process):
+    """Takes over a container that is created but not started, and removes it whatever happens."""
+
+    def __init__(self, api: APIClient, container: str, program: Program, groups: list[int]) -> None:
+        self._api = api
+        self._container = container
+        self._limits = program.limits
+        self._attachment: Attachment | None = None
+        self._output_ended = False
+        self._exit: Exit | None = None
+        try:
+            self._start(messages.pack_program(program, groups))
+        except BaseException:
+            self._remove()
+            raise
+
+    def _start(self, program: bytes) -> None:
+        with explained():
+            streams = dict.fromkeys(["stdin", "stdout", "stderr", "stream"], 1)
+            self._attachment = Attachment(self._api.attach_socket(self._container, streams))
+            self._api.start(self._container)
+        self._warden = Channel(self._attachment)
+        try:
+            self._warden.send(messages.START, program, time.monotonic() + WARDEN_SECONDS)
+            self._warden.receive(0, time.monotonic() + WARDEN_SECONDS)
+        except (ChannelClosed, TimeoutError):
+            raise SandboxFailure(f"The container did not start. {self._attachment.errors.text()}") from None
+
+    def write(self, data: bytes, deadline: float) -> None:
+        try:
+            # The warden takes input as it comes. Half a message would garble all that follows it.
+            self._warden.send(messages.INPUT, data, max(deadline, time.monotonic() + WARDEN_SECONDS))
+        except ChannelClosed:
+            raise BrokenPipeError from None
+
+    def read(self, deadline: float) -> bytes:
+        data = b""
+        if not self._output_ended:
+            with suppress(ChannelClosed):  # `stop` finds out why
+                _, data = self._warden.receive(messages.MAX_BYTES, deadline)
+        self._output_ended = not data
+        return data
+
+    def stop(self, grace_seconds: float = 0) -> Exit:
+        if self._exit is None:
+            try:
+                self._exit = self._ask_warden(grace_seconds) or self._ask_engine()
+            finally:
+                self._exit = self._exit or Exit(
+                    code=KILLED, limit=None, log="", cpu_seconds=0, peak_memory_mb=0
+                )
+                self._output_ended = True
+                self._remove()
+        return self._exit
+
+    def _ask_warden(self, grace_seconds: float) -> Exit | None:
+        deadline = time.monotonic() + grace_seconds + WARDEN_SECONDS
+        with suppress(ChannelClosed, TimeoutError):
+            self._warden.send(messages.STOP, str(grace_seconds).encode(), deadline)
+            while (message := self._warden.receive(messages.MAX_BYTES, deadline))[0] != messages.EXIT:
+                pass
+            return messages.unpack_exit(message[1])
+        return None
+
+    def _ask_engine(self) -> Exit:
+        """The warden is gone. That is the program's doing only if memory ran out."""
+        assert self._attachment
+        with explained():
+            with suppress(OSError):
+                self._api.wait(self._container, timeout=5)
+            state = self._api.inspect_container(self._container)["State"]
+        if not state["OOMKilled"]:
+            raise SandboxFailure(f"The container ended without a report. {self._attachment.errors.text()}")
+        return Exit(
+            code=KILLED, limit=Limit.MEMORY, log="", cpu_seconds=0, peak_memory_mb=self._limits.memory_mb
+        )
+
+    def _remove(self) -> None:
+        if self._attachment:
+            self._attachment.close()
+        with suppress(SandboxFailure), explained():  # if the engine is down, a later `reap` gets it
+            self._api.remove_container(self._container, force=True)

@@ -1,0 +1,104 @@
+"""Adds up what a sandbox's processes use, from the sandbox's own /proc, where none of them can hide."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from sandboxing.cgroup import Cgroup
+from sandboxing.contract import MB, Limit, Limits
+from sandboxing.watched import Usage
+
+MOST_FILES = 100_000  # empty ones take no disk, but each takes the kernel's memory
+
+# Positions in /proc/PID/stat, counted from the field after the command's name.
+OWN_CPU = slice(11, 13)
+REAPED_CPU = slice(13, 15)
+
+
+@dataclass(frozen=True)
+class Member:
+    """One process of the sandbox."""
+
+    folder: Path
+    threads: int
+    memory_bytes: int
+
+
+class Meter:
+    """Process 1 is the backend's own, so only the time of the children that it reaped is counted."""
+
+    def __init__(self, proc: Path, disks: Sequence[Path], limits: Limits, cgroup: Cgroup | None) -> None:
+        self._proc = proc
+        self._disks = disks
+        self._limits = limits
+        self._cgroup = cgroup
+
+    def measure(self) -> Usage:
+        members, ticks = self._members()
+        disks = [os.statvfs(disk) for disk in self._disks]
+        stored = sum((disk.f_blocks - disk.f_bfree) * disk.f_frsize for disk in disks)
+        memory = stored + sum(member.memory_bytes for member in members)
+        if memory > self._limits.memory_mb * MB:
+            # That sum counts a page once for each process that shares it. The fair one is slow to read.
+            memory = stored + sum(map(_fair_share, members))
+
+        exceeded = self._cgroup.exceeded() if self._cgroup else None
+        if any(
+            (disk.f_blocks and not disk.f_bfree) or disk.f_files - disk.f_ffree > MOST_FILES for disk in disks
+        ):
+            exceeded = Limit.DISK
+        elif memory > self._limits.memory_mb * MB:
+            exceeded = Limit.MEMORY
+        elif sum(member.threads for member in members) > self._limits.processes:
+            exceeded = Limit.PROCESSES
+        exact = self._cgroup.cpu_seconds() if self._cgroup else None
+        return Usage(ticks / os.sysconf("SC_CLK_TCK") if exact is None else exact, memory, exceeded)
+
+    def _members(self) -> tuple[list[Member], int]:
+        members, ticks = [], 0
+        with suppress(OSError):  # the sandbox has ended
+            for pid in sorted(int(each.name) for each in self._proc.iterdir() if each.name.isdigit()):
+                with suppress(OSError):  # the process has
+                    folder = self._proc / str(pid)
+                    stat = (folder / "stat").read_bytes().rpartition(b")")[2].split()
+                    ticks += sum(map(int, stat[REAPED_CPU]))
+                    if pid != 1:
+                        ticks += sum(map(int, stat[OWN_CPU]))
+                        members.append(_member(folder))
+        return members, ticks
+
+
+def _member(folder: Path) -> Member:
+    status = _figures(folder / "status")
+    if b"VmRSS" not in status:  # its first thread has ended, and only the others show the memory
+        for thread in (folder / "task").iterdir():
+            with suppress(OSError):
+                if b"VmRSS" in (figures := _figures(thread / "status")):
+                    folder, status = thread, figures
+                    break
+    # Pages of the runtime's files are shared with the host and can be dropped, so they are free.
+    kilobytes = status.get(b"VmRSS", 0) - status.get(b"RssFile", 0) + status.get(b"VmPTE", 0)
+    return Member(folder, status.get(b"Threads", 1), (kilobytes + status.get(b"VmSwap", 0)) * 1024)
+
+
+def _fair_share(member: Member) -> int:
+    try:
+        shares = _figures(member.folder / "smaps_rollup")
+        tables = _figures(member.folder / "status").get(b"VmPTE", 0)
+    except OSError:  # one that hides its maps pays for all its pages; one that has ended, for none
+        return member.memory_bytes if _holds_memory(member.folder) else 0
+    return (shares.get(b"Pss", 0) - shares.get(b"Pss_File", 0) + shares.get(b"SwapPss", 0) + tables) * 1024
+
+
+def _holds_memory(folder: Path) -> bool:
+    with suppress(OSError):
+        return b"VmRSS" in _figures(folder / "status")
+    return False
+
+
+def _figures(path: Path) -> dict[bytes, int]:
+    """The lines of a /proc file that read `Name: 123`."""
+    lines = (line.split() for line in path.read_bytes().split(b"\n"))
+    return {words[0].rstrip(b":"): int(words[1]) for words in lines if len(words) > 1 and words[1].isdigit()}

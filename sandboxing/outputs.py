@@ -1,0 +1,27 @@
+"""Reads the files that a dead program left, trusting nothing about them."""
+
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from sandboxing.contract import MB, Program
+
+
+def collect(scratch: Path, program: Program) -> dict[str, bytes]:
+    """The outputs that are ordinary files behind ordinary folders, up to the disk limit in all.
+
+    Links, FIFOs and the like count as missing. Every process of the program must be dead, or one could
+    swap a file for a link between the look and the read.
+    """
+    found = {}
+    room = program.limits.disk_mb * MB  # sparse files and hard links can claim more than the disk holds
+    for name in program.outputs:
+        path = scratch / name
+        folders = (scratch / folder for folder in reversed(Path(name).parents[:-1]))
+        with suppress(OSError):
+            if all(stat.S_ISDIR(folder.lstat().st_mode) for folder in folders):
+                status = path.lstat()
+                if stat.S_ISREG(status.st_mode) and status.st_size <= room:
+                    found[name] = path.read_bytes()
+                    room -= status.st_size
+    return found

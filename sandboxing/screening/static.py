@@ -1,0 +1,33 @@
+"""The static screen: refuses Python source that reaches for files, eval or the system.
+
+It is a courtesy to people who run published entries on their own laptops. It is not a wall, and nothing in
+Podium relies on it. The source is parsed in a sandbox, so no input can crash or stall the caller.
+"""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from sandboxing.contract import Limits, Program, Sandbox, SandboxFailure
+
+LIMITS = Limits(
+    wall_seconds=120, cpu_seconds=10, memory_mb=1024
+)  # by CPU time, so a busy host refuses nothing
+STARTED = b"started\n"
+
+
+def screen(source: str, allowed_imports: Iterable[str], sandbox: Sandbox) -> list[str]:
+    """What is wrong with the source, as sentences that name the line. None means that it passes."""
+    files = {"rules.py": Path(__file__).with_name("rules.py").read_bytes(), "source.txt": source.encode()}
+    command = ("python", "-S", "rules.py", "source.txt", *allowed_imports)
+    ending, output = sandbox.run(Program(command=command, files=files, limits=LIMITS))
+    output = output.replace(b"\r\n", b"\n")
+    if not output.startswith(STARTED):
+        raise SandboxFailure(f"The static screen did not start. {ending.log}")
+    if ending.limit:
+        return [f"The file is too complex to check within {LIMITS.describe(ending.limit)}."]
+    if ending.code > 128:
+        return ["The file is too complex for Python's parser."]
+    if ending.code:
+        raise SandboxFailure(f"The static screen failed. {ending.log}")
+    return list(json.loads(output.removeprefix(STARTED)))

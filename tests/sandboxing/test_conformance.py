@@ -1,0 +1,86 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from sandboxing import checkup
+from sandboxing.conformance import CASES, Breach, Protection, cleanup
+from sandboxing.contract import SandboxFailure
+from tests.needs import missing
+from tests.sandboxing.broken import Careless, Garbling
+from tests.server import PODIUM
+
+ORDINARY_USER = 54321
+ABOUT_THE_WIRE = (
+    "a_huge_message_is_refused_unread",
+    "a_half_written_message_times_out_and_can_be_resumed",
+    "dying_in_mid_message_closes_the_channel",
+)
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_conforms(backend, case):
+    case.run(backend)
+
+
+def as_ordinary_user():
+    """A command prefix. Folders that only root can enter are opened up in a private view, not on the host."""
+    view, closed = ["bwrap", "--dev-bind", "/", "/"], set()
+    for needed in sorted({Path(sys.base_prefix), Path(sys.prefix), Path(__file__).parents[2]}):
+        for folder in (*reversed(needed.parents), needed):
+            if not folder.stat().st_mode & 0o001 and folder not in closed:
+                closed.add(folder)
+                view += ["--tmpfs", folder]
+        view += ["--dir", needed.parent, "--ro-bind", needed, needed]
+    return [*view, "setpriv", f"--reuid={ORDINARY_USER}", f"--regid={ORDINARY_USER}", "--clear-groups"]
+
+
+def as_root_without_cgroups():
+    return ["bwrap", "--dev-bind", "/", "/", "--tmpfs", "/sys/fs/cgroup"]
+
+
+@pytest.mark.parametrize("prefix", [as_ordinary_user, as_root_without_cgroups])
+def test_bubblewrap_conforms_where_it_must_watch_the_totals_itself(sandbox, prefix):
+    if os.geteuid() != 0:
+        missing("Changing the user needs root. The other tests have just run as an ordinary one.")
+    command = [*prefix(), PODIUM, "doctor", "--sandbox", "bubblewrap"]
+    done = subprocess.run(command, capture_output=True, text=True, cwd="/", env={"PATH": os.environ["PATH"]})
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout
+    assert "may not make cgroups" in done.stdout
+    assert sum(map(int, re.findall(r"^holds .* \((\d+) of", done.stdout, re.MULTILINE))) == len(CASES) >= 30
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_each_case_can_fail(case, sandbox, tmp_path, monkeypatch):
+    monkeypatch.setattr(cleanup, "GONE_SECONDS", 0.3)
+    monkeypatch.setattr(cleanup, "DETACH", cleanup.DETACH.replace(str(cleanup.LINGER_SECONDS), "3"))
+    monkeypatch.setattr(cleanup, "LINGER_SECONDS", 3)
+    broken = Careless(tmp_path)
+    if case.protection is Protection.RUNTIME or case.name in ABOUT_THE_WIRE:
+        broken = Garbling(sandbox)
+    elif case.name == "is_not_root_on_the_host_either":
+        if os.geteuid() != 0:
+            missing("Only root can start a sandbox that is root outside.")
+        broken.wrapper = ("bwrap", "--unshare-user", "--uid", "65534", "--dev-bind", "/", "/")
+    elif case.name == "gets_no_more_cpus_than_allowed" and len(os.sched_getaffinity(0)) < 2:
+        missing("Using too many CPUs takes two.")
+
+    with pytest.raises(Breach) as breach:
+        # On a busy host, even a program with no limit may not get a second CPU at the first try.
+        list(map(case.run, [broken] * (5 if case.protection is Protection.CPU else 1)))
+    assert not re.search("The probe|did not start|neither processes", str(breach.value))
+
+
+def test_the_self_test_names_each_protection_that_fails_and_its_fix(tmp_path, monkeypatch):
+    quick = [case for case in CASES if case.protection in (Protection.NETWORK, Protection.RUNTIME)]
+    monkeypatch.setattr(checkup, "CASES", quick)
+    with pytest.raises(SandboxFailure) as failure:
+        checkup.self_test(Careless(tmp_path))
+    assert str(failure.value).splitlines()[1:] == [
+        "FAILS  No network",
+        "       cannot connect to a listener on the host: It connected by TCP.",
+        f"       Fix: {Protection.NETWORK.fix}",
+    ]
