@@ -20,7 +20,7 @@ TRIPS = 500
 def _bare_start() -> float:
     """The same interpreter with the same program and environment, until its first reply."""
     started = time.perf_counter()
-    command = runtime.command(PROGRAM, str(runtime.interpreter()))
+    command = [str(runtime.interpreter()), "-S", "-c", ECHO]  # installed packages can slow `site` down
     environment = runtime.environment(PROGRAM, "/nonexistent")
     with subprocess.Popen(
         command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment

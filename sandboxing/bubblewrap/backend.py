@@ -11,7 +11,7 @@ from sandboxing.contract import Process, Program, Sandbox, SandboxFailure
 NO_CGROUP = (
     "This user may not make cgroups, so Podium adds up memory itself, 20 times a second. An entry can pass "
     "the limit between two looks, and can hold memory that no process shows. For hostile entrants, start "
-    "Podium as root, or in a systemd unit with Delegate=yes, or use the Docker sandbox."
+    "Podium as root, or use the Docker sandbox."
 )
 
 

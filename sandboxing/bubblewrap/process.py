@@ -91,11 +91,12 @@ class BubblewrapProcess(WatchedProcess):
         return int(json.loads(text)["child-pid"])
 
     def _wait_for_mounts(self, init: int) -> Path:
-        """The sandbox's root, seen from outside. It is ready when its /proc is no longer the host's."""
+        """The sandbox's root, seen from outside. Before, that path leads to the host's or to a scaffold."""
         root, deadline = Path(f"/proc/{init}/root"), time.monotonic() + START_SECONDS
         while self._child.poll() is None and time.monotonic() < deadline:
             with suppress(OSError):
-                if (root / "proc").stat().st_dev != Path("/proc").stat().st_dev:
+                has_home = Path(f"{root}{runtime.HOME}").exists()
+                if has_home and (root / "proc").stat().st_dev != Path("/proc").stat().st_dev:
                     return root
             time.sleep(0.0003)
         raise self._failure()

@@ -33,7 +33,7 @@ class Protection(Enum):
     USER = "No privileges", "Use the distribution's own bubblewrap or Docker, with no wrapper around it."
     SYSCALLS = "System calls filtered", "Use a kernel with seccomp. gVisor needs its flag --oci-seccomp."
     MEMORY = "Memory capped", "Enable the kernel's memory cgroup, and mount /proc without hidepid."
-    CPU = "CPU capped", "Enable the kernel's cpu cgroup."
+    CPU = "CPU capped", "Enable the kernel's cpu cgroup. (gVisor counts waiting for a CPU as using it.)"
     PROCESSES = "Processes capped", "Enable the kernel's pids cgroup, or use Linux 5.14 or later."
     DISK = "Disk capped", "Use bubblewrap 0.8 or later, or a Docker runtime that limits the size of a tmpfs."
     OUTPUT = "Output capped", "This is a bug in the backend. Please report it."

@@ -1,6 +1,5 @@
 """The Docker backend."""
 
-import errno
 import json
 import os
 import socket
@@ -138,6 +137,6 @@ def _seccomp_profile() -> str:
     for call in syscalls.CONDITIONAL:
         comparison = {"index": 0, "op": "SCMP_CMP_MASKED_EQ", "value": call.mask, "valueTwo": call.value}
         rules.append({"names": [call.name], "action": "SCMP_ACT_ALLOW", "args": [comparison]})
-    # Older engines ignore defaultErrnoRet, and libc falls back from clone3 only on ENOSYS.
-    rules.append({"names": ["clone3"], "action": "SCMP_ACT_ERRNO", "errnoRet": errno.ENOSYS})
-    return json.dumps({"defaultAction": "SCMP_ACT_ERRNO", "defaultErrnoRet": errno.ENOSYS, "syscalls": rules})
+    # With no tracer, TRACE fails with ENOSYS, on which libc falls back from clone3. Given ERRNO, older
+    # engines and gVisor fail with EPERM, whatever the profile asks for.
+    return json.dumps({"defaultAction": "SCMP_ACT_TRACE", "syscalls": rules})

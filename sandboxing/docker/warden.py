@@ -117,9 +117,11 @@ class Prisoner(WatchedProcess):
 
 
 def _pipe() -> tuple[int, int]:
-    ends = os.pipe()
-    os.fchmod(ends[0], 0o666)  # so that `> /dev/stderr` works
-    return ends
+    os.seteuid(runtime.NOBODY)  # the pipe is then the program's, so that `> /dev/stderr` works
+    try:
+        return os.pipe()
+    finally:
+        os.seteuid(0)
 
 
 def _relay_output(prisoner: Prisoner, host: Channel) -> None:

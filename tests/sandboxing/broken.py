@@ -58,7 +58,7 @@ class CarelessProcess(Process):
         self.child.stdout.close()
         outputs = {}
         for name in {*self.program.outputs, "unasked"}:
-            with suppress(OSError), open(os.open(self.scratch / name, os.O_NONBLOCK), "rb") as file:
+            with suppress(OSError), os.fdopen(os.open(self.scratch / name, os.O_NONBLOCK), "rb") as file:
                 outputs[name] = file.read()
         log = self.log.read_text()
         return Exit(

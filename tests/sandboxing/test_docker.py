@@ -25,9 +25,9 @@ def test_a_container_that_is_killed_from_outside_is_the_platforms_failure(docker
 def test_a_program_can_neither_signal_its_warden_nor_speak_for_it(docker):
     source = """
         found = []
-        for attempt in (lambda: os.kill(1, 9), lambda: open("/proc/1/fd/1", "w"), lambda: os.listdir("/warden")):
+        for attempt in ("os.kill(1, 9)", "open('/proc/1/fd/1', 'w')", "os.listdir('/warden')"):
             try:
-                attempt()
+                eval(attempt)
             except PermissionError:
                 found.append("refused")
     """

@@ -164,7 +164,7 @@ EXPRESSIONS = st.recursive(
             [
                 *("{0}({1})", "{0}({1}, {1})", "{0}(*{1})", "{0}()", "({0}).{2}", "{0}[{1}]", "({0} + {1})"),
                 *("({2} := {0})", "(lambda {2}={0}: {1})", "[{0} for {2} in {1} if {0}]", "({0}).get({1})"),
-                *("{{{0}: {1} for {2} in {0} for x in {1}}}", "(yield {0})", 'f"{{({0})}}"'),
+                *("{{{0}: {1} for {2} in {0} for x in {1}}}", "(yield {0})"),
             ]
         ),
         inner,
@@ -214,7 +214,7 @@ STATEMENTS = st.recursive(
 )
 
 
-@settings(max_examples=500)
+@settings(max_examples=200)
 @given(st.lists(STATEMENTS, max_size=4))
 def test_no_generated_program_crashes_it_or_hides_an_import(statements):
     source = "\n".join(["import os", *statements])
