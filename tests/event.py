@@ -27,7 +27,9 @@ class Event:
         definition.scoring = Choice(**scoring) if scoring else definition.scoring
         definition.submission = Choice(plugin="python-file", settings=kind or {})
         definition.phases = [
-            PhaseDefinition(**{**dict(definition.phases[0]), "cooldown_seconds": 0, **phase})
+            PhaseDefinition(
+                **{**dict(definition.phases[0]), "cooldown_seconds": 0, "seed_count": None, **phase}
+            )
         ]
         self.competition = create_competition(definition)
         self.api = f"/api/v1/competitions/{slug}/"

@@ -13,12 +13,13 @@ from sandboxing import cgroup, descriptors, outputs, runtime
 from sandboxing.bubblewrap import arguments, cpus
 from sandboxing.contract import Program, SandboxFailure
 from sandboxing.meter import Meter
-from sandboxing.watched import Usage, WatchedProcess, exit_code
+from sandboxing.piped import PipedProcess
+from sandboxing.watched import exit_code
 
 START_SECONDS = 30
 
 
-class BubblewrapProcess(WatchedProcess):
+class BubblewrapProcess(PipedProcess):
     def __init__(self, program: Program) -> None:
         super().__init__(program)
         with ExitStack() as held:
@@ -27,8 +28,7 @@ class BubblewrapProcess(WatchedProcess):
             except OSError as error:
                 raise SandboxFailure(f"Could not start bubblewrap: {error}") from error
             self._held = held.pop_all()
-        self._spawn(lambda: self._keep_log(lambda: os.read(self._stderr, descriptors.PIECE_BYTES)))
-        self._spawn(self._watch)
+        self._begin_watching()
 
     def _start(self, held: ExitStack) -> None:
         """bubblewrap waits at a gate, so that the program is capped and metered from its first moment."""
@@ -104,15 +104,6 @@ class BubblewrapProcess(WatchedProcess):
     def _failure(self) -> SandboxFailure:
         said = descriptors.read(self._stderr, time.monotonic() + 1)
         return SandboxFailure(said.decode(errors="replace").strip())
-
-    def write(self, data: bytes, deadline: float) -> None:
-        descriptors.write(self._stdin, data, deadline)
-
-    def read(self, deadline: float) -> bytes:
-        return self._count_output(descriptors.read(self._stdout, deadline))
-
-    def _measure(self) -> Usage:
-        return self._meter.measure()
 
     def _kill(self) -> None:
         # When the first process of a namespace dies, the kernel kills all the others.

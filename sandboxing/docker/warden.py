@@ -21,7 +21,8 @@ from sandboxing.channel import Channel, ChannelClosed
 from sandboxing.contract import Program
 from sandboxing.docker import messages
 from sandboxing.meter import Meter
-from sandboxing.watched import Usage, WatchedProcess, exit_code
+from sandboxing.piped import PipedProcess
+from sandboxing.watched import exit_code
 
 NOT_FOUND = 127
 
@@ -36,7 +37,7 @@ class Host:
         descriptors.write(1, data, deadline)
 
 
-class Prisoner(WatchedProcess):
+class Prisoner(PipedProcess):
     def __init__(self, program: Program, groups: list[int]) -> None:
         super().__init__(program)
         disks = [Path(folder) for folder in runtime.disks(program)]
@@ -45,13 +46,12 @@ class Prisoner(WatchedProcess):
         self._all_dead = threading.Event()
         stdin, self._stdin = _pipe()
         self._stdout, stdout = _pipe()
-        stderr_end, stderr = _pipe()
+        self._stderr, stderr = _pipe()
         self._streams = (stdin, stdout, stderr)
         self._groups = groups
         self._started = threading.Event()
         # Every thread starts before the program does, which could leave no room for one.
-        self._spawn(lambda: self._keep_log(lambda: os.read(stderr_end, descriptors.PIECE_BYTES)))
-        self._spawn(self._watch)
+        self._begin_watching()
         self._spawn(self._reap)
 
     def start(self) -> None:
@@ -92,15 +92,6 @@ class Prisoner(WatchedProcess):
                 if self._code is not None:
                     self._kill()
         self._all_dead.set()
-
-    def write(self, data: bytes, deadline: float) -> None:
-        descriptors.write(self._stdin, data, deadline)
-
-    def read(self, deadline: float) -> bytes:
-        return self._count_output(descriptors.read(self._stdout, deadline))
-
-    def _measure(self) -> Usage:
-        return self._meter.measure()
 
     def _kill(self) -> None:
         with suppress(ProcessLookupError):

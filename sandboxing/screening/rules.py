@@ -1,93 +1,25 @@
-"""The static screen's rules. This file runs by itself in a sandbox: `rules.py FILE ALLOWED_IMPORT...`."""
+"""The static screen's rules. They run in a sandbox, with the arguments `FILE ALLOWED_IMPORT...`."""
 
 import ast
 import json
 import sys
 import warnings
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+
+from sandboxing.screening.scopes import Scope, name_bound, walk
+from sandboxing.screening.words import BUILTINS, ON_ANYTHING, on_module
 
 MOST_FINDINGS = 20
 
-RUNS_TEXT = "runs text as code"
-FILES = "reaches files"
-INTERNALS = "reaches the interpreter's internals"
-SYSTEM = "reaches the system through an allowed module"
-
-
-def _because(reason: str, names: str) -> dict[str, str]:
-    return dict.fromkeys(names.split(), reason)
-
-
-BUILTINS = {
-    **_because(RUNS_TEXT, "eval exec compile breakpoint"),
-    **_because(FILES, "open"),
-    **_because(INTERNALS, "__import__ __builtins__ __loader__ __spec__ help"),
-}
-ON_ANYTHING = {
-    **_because(INTERNALS, "__globals__ __subclasses__ __builtins__ __import__ __loader__ __spec__ __code__"),
-    **_because(INTERNALS, "__closure__ __bases__ __base__ __mro__ __self__ __reduce__ __reduce_ex__"),
-    **_because(INTERNALS, "_getframe currentframe tb_frame gi_frame cr_frame ag_frame gi_code"),
-    **_because(INTERNALS, "f_back f_globals f_locals f_builtins f_code"),
-    **_because(FILES, "tofile fromfile"),
-    **_because(SYSTEM, "sys _sys os _os builtins bltns importlib subprocess"),
-}
-ON_MODULES = {
-    **_because(INTERNALS, "__dict__ __getattribute__ inspect gc"),
-    **_because(SYSTEM, "ctypes ctypeslib cffi _ctypes llvmlite externals pycc cext runtests testing tests"),
-    **_because(SYSTEM, "f2py distutils socket shutil pathlib tempfile threading _thread multiprocessing"),
-    **_because(RUNS_TEXT, "eval exec get_type_hints ForwardRef _create_fn pickle cloudpickle marshal"),
-    **_because(
-        FILES, "open io datasets readwrite load save savez savez_compressed loadtxt savetxt genfromtxt"
-    ),
-    **_because(FILES, "memmap open_memmap fromregex DataSource npyio load_npz save_npz open_file"),
-}
-FILE_PREFIXES = ("read_", "write_")  # networkx has dozens
 LOOKUPS = ("getattr", "setattr", "delattr", "attrgetter", "methodcaller", "__getattribute__")
 ONLY_ARITHMETIC = ("math", "operator", "itertools", "heapq", "bisect")
 NAMESPACES = ("globals", "locals", "vars")
-
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
-COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-
-
-@dataclass
-class Scope:
-    """Where a name is looked up, so that a variable called `open` is told from the built-in."""
-
-    node: ast.AST
-    parent: "Scope | None" = None
-    bound: dict[str, ast.AST] = field(default_factory=dict)  # each name's first binding
-    rebound: set[str] = field(default_factory=set)
-    declared_global: set[str] = field(default_factory=set)
-
-    @property
-    def module(self) -> "Scope":
-        scope = self
-        while scope.parent:
-            scope = scope.parent
-        return scope
-
-    @property
-    def is_function(self) -> bool:
-        return isinstance(self.node, FUNCTIONS + COMPREHENSIONS)
-
-    def owner(self, name: str) -> "Scope | None":
-        scope: Scope | None = self
-        while scope:
-            if name in scope.declared_global and scope.parent:
-                scope = scope.module
-            elif name in scope.bound and (scope is self or not isinstance(scope.node, ast.ClassDef)):
-                return scope
-            else:
-                scope = scope.parent
-        return None
 
 
 class Screen:
     def __init__(self, tree: ast.Module, allowed: Collection[str]) -> None:
         self.allowed = allowed
-        self.nodes = list(_walk(tree))
+        self.nodes = list(walk(tree))
         self.order = {node: index for index, (node, _) in enumerate(self.nodes)}
         self.called = {node.func for node, _ in self.nodes if isinstance(node, ast.Call)}
         self.star_import = any(isinstance(node, ast.alias) and node.name == "*" for node, _ in self.nodes)
@@ -155,13 +87,13 @@ class Screen:
             yield f"importing {module[:80]} is not allowed; you may import {', '.join(sorted(self.allowed))}"
         else:
             for name in (*parts, *names):
-                yield from _refused(name, ON_ANYTHING.get(name) or _on_module(name))
+                yield from _refused(name, on_module(name))
 
     def named(self, node: ast.Name, scope: Scope) -> Iterator[str]:
         if node.id in BUILTINS and not self.is_own(node, scope):
             yield from _refused(node.id, BUILTINS[node.id])
         elif self.star_import and scope.owner(node.id) is None:
-            yield from _refused(node.id, _on_module(node.id))
+            yield from _refused(node.id, on_module(node.id))
 
     def is_own(self, node: ast.Name, scope: Scope) -> bool:
         """Whether the name is the file's own here. Outside functions, an unbound one is the built-in."""
@@ -177,7 +109,7 @@ class Screen:
 
     def attribute(self, of: ast.expr, name: str) -> Iterator[str]:
         if of in self.modules:
-            yield from _refused(name, ON_ANYTHING.get(name) or _on_module(name))
+            yield from _refused(name, on_module(name))
         elif name.startswith("__") or name not in self.own_attributes:
             yield from _refused(name, ON_ANYTHING.get(name))
 
@@ -202,12 +134,8 @@ def _attributes_defined(node: ast.AST, scope: Scope) -> Iterator[str]:
     """The file's own objects may have attributes of any name."""
     if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
         yield node.attr
-    elif isinstance(scope.node, ast.ClassDef) and (name := _name_bound(node)):
+    elif isinstance(scope.node, ast.ClassDef) and (name := name_bound(node)):
         yield name
-
-
-def _on_module(name: str) -> str | None:
-    return FILES if name.startswith(FILE_PREFIXES) else ON_MODULES.get(name)
 
 
 def _refused(name: str, reason: str | None) -> Iterator[str]:
@@ -235,67 +163,6 @@ def _text(node: ast.expr) -> str | None:
             case _:
                 return None
     return "".join(parts)
-
-
-def _walk(tree: ast.Module) -> Iterator[tuple[ast.AST, Scope]]:
-    """Every node after its parts, roughly in the order of execution, with its scope. No recursion."""
-    pending: list[tuple[ast.AST, Scope, bool]] = [(tree, Scope(tree), False)]
-    while pending:
-        node, scope, parts_done = pending.pop()
-        if parts_done:
-            _bind(node, scope)
-            yield node, scope
-        else:
-            pending.append((node, scope, True))
-            pending += ((part, inner, False) for part, inner in reversed(list(_parts(node, scope))))
-
-
-def _parts(node: ast.AST, scope: Scope) -> Iterator[tuple[ast.AST, Scope]]:
-    inner = Scope(node, scope) if isinstance(node, (*FUNCTIONS, *COMPREHENSIONS, ast.ClassDef)) else scope
-    parts = list(ast.iter_child_nodes(node))
-    if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
-        # Defaults, decorators and bases run outside; only the parameters and the body are inside.
-        body = set(node.body) if isinstance(node.body, list) else {node.body}
-        if not isinstance(node, ast.ClassDef):
-            inner.bound = {
-                each.arg: each for each in ast.iter_child_nodes(node.args) if isinstance(each, ast.arg)
-            }
-        yield from ((part, inner if part in body else scope) for part in parts)
-    elif isinstance(node, COMPREHENSIONS):
-        first = node.generators[0]
-        yield first.iter, scope
-        yield from ((part, inner) for part in (first.target, *first.ifs, *parts) if part is not first)
-    elif isinstance(node, ast.NamedExpr):
-        yield node.value, scope
-        while isinstance(scope.node, COMPREHENSIONS) and scope.parent:  # `:=` binds outside them
-            scope = scope.parent
-        yield node.target, scope
-    elif isinstance(node, ast.Assign | ast.AnnAssign):
-        yield from ((part, scope) for part in sorted(parts, key=lambda part: part is not node.value))
-    else:
-        yield from ((part, scope) for part in parts if not isinstance(part, ast.expr_context | ast.operator))
-
-
-def _name_bound(node: ast.AST) -> str | None:
-    match node:
-        case ast.alias():
-            return node.asname or node.name.partition(".")[0]
-        case ast.Name(ctx=ast.Store()):
-            return node.id
-        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-            return node.name
-        case ast.ExceptHandler() | ast.MatchAs() | ast.MatchStar():
-            return node.name
-    return None
-
-
-def _bind(node: ast.AST, scope: Scope) -> None:
-    if isinstance(node, ast.Global):
-        scope.declared_global.update(node.names)
-    elif name := _name_bound(node):
-        scope = scope.module if name in scope.declared_global else scope
-        if scope.bound.setdefault(name, node) is not node:
-            scope.rebound.add(name)
 
 
 def check(source: str, allowed: Collection[str]) -> list[str]:

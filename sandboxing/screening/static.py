@@ -10,16 +10,17 @@ from pathlib import Path
 
 from sandboxing.contract import Limits, Program, Sandbox, SandboxFailure
 
-LIMITS = Limits(
-    wall_seconds=120, cpu_seconds=10, memory_mb=1024
-)  # by CPU time, so a busy host refuses nothing
+# The limit that bites is CPU time, so that a busy host refuses nothing.
+LIMITS = Limits(wall_seconds=120, cpu_seconds=10, memory_mb=1024)
+MODULES = ("rules.py", "scopes.py", "words.py")
 STARTED = b"started\n"
 
 
 def screen(source: str, allowed_imports: Iterable[str], sandbox: Sandbox) -> list[str]:
-    """What is wrong with the source, as sentences that name the line. None means that it passes."""
-    files = {"rules.py": Path(__file__).with_name("rules.py").read_bytes(), "source.txt": source.encode()}
-    command = ("python", "-S", "rules.py", "source.txt", *allowed_imports)
+    """What is wrong with the source, as sentences that name the line. It passes if there are none."""
+    files = {f"sandboxing/screening/{name}": Path(__file__).with_name(name).read_bytes() for name in MODULES}
+    files["source.txt"] = source.encode()
+    command = ("python", "-S", "-m", "sandboxing.screening.rules", "source.txt", *allowed_imports)
     ending, output = sandbox.run(Program(command=command, files=files, limits=LIMITS))
     output = output.replace(b"\r\n", b"\n")
     if not output.startswith(STARTED):

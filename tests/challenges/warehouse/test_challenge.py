@@ -110,7 +110,7 @@ def test_every_allowed_library_works_and_numba_may_cache(backend):
             "idle",
             """
             import networkx, numba, numpy, scipy.optimize, sortedcontainers
-            @numba.njit(cache=True)
+            @numba.njit(cache=True, parallel=True)
             def total(values):
                 return values.sum()
             columns = scipy.optimize.linear_sum_assignment(numpy.eye(2))[1]

@@ -1,0 +1,102 @@
+"""Walks a syntax tree, and works out which scope each name belongs to."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+@dataclass
+class Scope:
+    """Where a name is looked up, so that a variable called `open` is told from the built-in."""
+
+    node: ast.AST
+    parent: "Scope | None" = None
+    bound: dict[str, ast.AST] = field(default_factory=dict)  # each name's first binding
+    rebound: set[str] = field(default_factory=set)
+    declared_global: set[str] = field(default_factory=set)
+
+    @property
+    def module(self) -> "Scope":
+        scope = self
+        while scope.parent:
+            scope = scope.parent
+        return scope
+
+    @property
+    def is_function(self) -> bool:
+        return isinstance(self.node, FUNCTIONS + COMPREHENSIONS)
+
+    def owner(self, name: str) -> "Scope | None":
+        scope: Scope | None = self
+        while scope:
+            if name in scope.declared_global and scope.parent:
+                scope = scope.module
+            elif name in scope.bound and (scope is self or not isinstance(scope.node, ast.ClassDef)):
+                return scope
+            else:
+                scope = scope.parent
+        return None
+
+
+def walk(tree: ast.Module) -> Iterator[tuple[ast.AST, Scope]]:
+    """Every node after its parts, roughly in the order of execution, with its scope. No recursion."""
+    pending: list[tuple[ast.AST, Scope, bool]] = [(tree, Scope(tree), False)]
+    while pending:
+        node, scope, parts_done = pending.pop()
+        if parts_done:
+            _bind(node, scope)
+            yield node, scope
+        else:
+            pending.append((node, scope, True))
+            pending += ((part, inner, False) for part, inner in reversed(list(_parts(node, scope))))
+
+
+def _parts(node: ast.AST, scope: Scope) -> Iterator[tuple[ast.AST, Scope]]:
+    inner = Scope(node, scope) if isinstance(node, (*FUNCTIONS, *COMPREHENSIONS, ast.ClassDef)) else scope
+    parts = list(ast.iter_child_nodes(node))
+    if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+        # Defaults, decorators and bases run outside; only the parameters and the body are inside.
+        body = set(node.body) if isinstance(node.body, list) else {node.body}
+        if not isinstance(node, ast.ClassDef):
+            inner.bound = {
+                each.arg: each for each in ast.iter_child_nodes(node.args) if isinstance(each, ast.arg)
+            }
+        yield from ((part, inner if part in body else scope) for part in parts)
+    elif isinstance(node, COMPREHENSIONS):
+        first = node.generators[0]
+        yield first.iter, scope
+        yield from ((part, inner) for part in (first.target, *first.ifs, *parts) if part is not first)
+    elif isinstance(node, ast.NamedExpr):
+        yield node.value, scope
+        while isinstance(scope.node, COMPREHENSIONS) and scope.parent:  # `:=` binds outside them
+            scope = scope.parent
+        yield node.target, scope
+    elif isinstance(node, ast.Assign | ast.AnnAssign):
+        yield from ((part, scope) for part in sorted(parts, key=lambda part: part is not node.value))
+    else:
+        yield from ((part, scope) for part in parts if not isinstance(part, ast.expr_context | ast.operator))
+
+
+def name_bound(node: ast.AST) -> str | None:
+    match node:
+        case ast.alias():
+            return node.asname or node.name.partition(".")[0]
+        case ast.Name(ctx=ast.Store()):
+            return node.id
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            return node.name
+        case ast.ExceptHandler() | ast.MatchAs() | ast.MatchStar():
+            return node.name
+    return None
+
+
+def _bind(node: ast.AST, scope: Scope) -> None:
+    if isinstance(node, ast.Global):
+        scope.declared_global.update(node.names)
+    elif name := name_bound(node):
+        scope = scope.module if name in scope.declared_global else scope
+        if scope.bound.setdefault(name, node) is not node:
+            scope.rebound.add(name)
