@@ -6,9 +6,11 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 import httpx
 
@@ -96,6 +98,9 @@ def running(host: str, port: int, workers: int) -> Iterator[Server]:
         except BlockingIOError:
             raise data.SetupError(f"A server is already running on {data.folder()}.") from None
         listener = stack.enter_context(_listen(host, port))
+        # Celery leaves temporary files behind, as does any process that is killed.
+        os.environ["TMPDIR"] = scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="podium-"))
+        Path(scratch).chmod(0o711)  # the self-test plants files here that only a sandbox should keep hidden
         name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         server = Server(str(httpx.URL(scheme="http", host=name, port=listener.getsockname()[1])))
         stack.callback(server.stop)

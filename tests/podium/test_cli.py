@@ -86,7 +86,7 @@ def test_in_a_folder_that_others_can_enter_the_data_is_still_private(tmp_path):
 
 
 def test_rehearse_plays_the_frontier_preset(tmp_path, sandbox):
-    done = podium("rehearse", "frontier", cwd=tmp_path)
+    done = podium("rehearse", "frontier", cwd=tmp_path, env={**os.environ, "TMPDIR": str(tmp_path)})
     assert (done.returncode, done.stderr) == (0, "")
     assert "Example: planner" in done.stdout
     assert list(tmp_path.iterdir()) == []
