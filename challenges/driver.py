@@ -5,7 +5,7 @@ import numbers
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -61,8 +61,10 @@ def evaluate(
 ) -> Report:
     """Play the entries, each in a sandbox of its own. `kind` stands in for the challenge's default."""
     kind = kind or challenge.entry
+    limits = challenge.limits()
+    limits = replace(limits, wall_seconds=limits.wall_seconds * len(entries))  # each waits for the others
     try:
-        players = [kind.player(entry, sandbox, challenge.limits()) for entry in entries]
+        players = [kind.player(entry, sandbox, limits) for entry in entries]
     except EntryFault as fault:
         return Report(fault=fault)
     return drive(challenge, game, players)

@@ -1,5 +1,6 @@
 """Control groups, version 1 or 2: the only way to have the kernel itself cap what many processes use."""
 
+import errno
 import os
 import re
 import secrets
@@ -61,9 +62,20 @@ class Cgroup:
         return [(int(named[1]), each) for each in folders if (named := re.match(r"podium-(\d+)-", each.name))]
 
     def exceeded(self) -> Limit | None:
-        if self._count("memory", "memory.events" if self.is_unified else "memory.oom_control", "oom_kill "):
+        if self._memory_kills():
             return Limit.MEMORY
         return Limit.PROCESSES if self._count("pids", "pids.events", "max ") else None
+
+    def memory_bytes(self) -> int | None:
+        """What the group holds now. None where it is only imitated, as in gVisor, and enforces nothing."""
+        if self._memory_kills() is None:
+            return None
+        return self._count("memory", "memory.current" if self.is_unified else "memory.usage_in_bytes", "")
+
+    def _memory_kills(self) -> int | None:
+        return self._count(
+            "memory", "memory.events" if self.is_unified else "memory.oom_control", "oom_kill "
+        )
 
     def cpu_seconds(self) -> float | None:
         if self.is_unified:
@@ -82,7 +94,11 @@ class Cgroup:
                 *(("memory.swap.max", 0) if self.is_unified else ("memory.memsw.limit_in_bytes", memory)),
             )
         if self.caps_cpu:
-            self._set("cpu", "cpu.max" if self.is_unified else "cpu.cfs_quota_us", quota)
+            try:
+                self._set("cpu", "cpu.max" if self.is_unified else "cpu.cfs_quota_us", quota)
+            except OSError as error:
+                if error.errno != errno.EINVAL:  # version 1 says so if a parent's cap is tighter already
+                    raise
 
     def _set(self, controller: str, name: str, value: int) -> None:
         with (self.folders[controller] / name).open("r+") as file:

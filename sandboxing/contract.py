@@ -35,7 +35,7 @@ class Limits:
     cpus: int = 1
     memory_mb: int = 512  # files in $TMPDIR count too
     processes: int = 64  # threads count too
-    disk_mb: int = 64
+    disk_mb: int = 64  # $TMPDIR and /dev/shm together
     output_mb: int = 64
 
     def describe(self, limit: Limit) -> str:
@@ -97,7 +97,10 @@ class Process(ABC):
 
     @abstractmethod
     def stop(self, grace_seconds: float = 0) -> Exit:
-        """Give the program that long to end, kill all that is left of it, and clean up. May be repeated."""
+        """Give the program that long to end, kill all that is left of it, and clean up. May be repeated.
+
+        Afterwards there is nothing to read, and nobody to write to.
+        """
 
     def __enter__(self) -> Self:
         return self

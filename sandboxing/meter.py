@@ -1,6 +1,7 @@
 """Adds up what a sandbox's processes use, from the sandbox's own /proc, where none of them can hide."""
 
 import os
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from sandboxing.cgroup import Cgroup
 from sandboxing.contract import MB, Limit, Limits
 from sandboxing.watched import Usage
 
+CLOSER_LOOKS = 8
 MOST_FILES = 100_000  # empty ones take no disk, but each takes the kernel's memory
 
 # Positions in /proc/PID/stat, counted from the field after the command's name.
@@ -40,21 +42,33 @@ class Meter:
         disks = [os.statvfs(disk) for disk in self._disks]
         stored = sum((disk.f_blocks - disk.f_bfree) * disk.f_frsize for disk in disks)
         memory = stored + sum(member.memory_bytes for member in members)
-        if memory > self._limits.memory_mb * MB:
-            # That sum counts a page once for each process that shares it. The fair one is slow to read.
-            memory = stored + sum(map(_fair_share, members))
 
         exceeded = self._cgroup.exceeded() if self._cgroup else None
-        if any(
-            (disk.f_blocks and not disk.f_bfree) or disk.f_files - disk.f_ffree > MOST_FILES for disk in disks
-        ):
-            exceeded = Limit.DISK
-        elif memory > self._limits.memory_mb * MB:
+        if self._cgroup and (charged := self._cgroup.memory_bytes()) is not None:
+            memory = min(memory, charged)  # the kernel has the true total, and enforces the limit on it
+        elif (memory := self._confirmed(memory, stored)) > self._limits.memory_mb * MB:
             exceeded = Limit.MEMORY
+        files = sum(disk.f_files - disk.f_ffree for disk in disks)
+        if stored >= self._limits.disk_mb * MB or files > MOST_FILES:
+            exceeded = Limit.DISK
         elif sum(member.threads for member in members) > self._limits.processes:
             exceeded = Limit.PROCESSES
         exact = self._cgroup.cpu_seconds() if self._cgroup else None
         return Usage(ticks / os.sysconf("SC_CLK_TCK") if exact is None else exact, memory, exceeded)
+
+    def _confirmed(self, memory: int, stored: int) -> int:
+        """The quick sum counts shared pages several times, so look closer before it condemns anyone.
+
+        Look more than once, too: a process that is starting a command shows its memory twice for a moment.
+        """
+        for _ in range(CLOSER_LOOKS):
+            if memory <= self._limits.memory_mb * MB:
+                break
+            time.sleep(0.002)
+            shares = [_fair_share(member) for member in self._members()[0]]
+            # A scratch file that is mapped shows both on the disk and as shared memory.
+            memory = sum(private for private, _ in shares) + max(stored, sum(shared for _, shared in shares))
+        return memory
 
     def _members(self) -> tuple[list[Member], int]:
         members, ticks = [], 0
@@ -83,13 +97,16 @@ def _member(folder: Path) -> Member:
     return Member(folder, status.get(b"Threads", 1), (kilobytes + status.get(b"VmSwap", 0)) * 1024)
 
 
-def _fair_share(member: Member) -> int:
+def _fair_share(member: Member) -> tuple[int, int]:
+    """Its part of the private and of the shared memory, with each page divided among those that have it."""
     try:
         shares = _figures(member.folder / "smaps_rollup")
         tables = _figures(member.folder / "status").get(b"VmPTE", 0)
     except OSError:  # one that hides its maps pays for all its pages; one that has ended, for none
-        return member.memory_bytes if _holds_memory(member.folder) else 0
-    return (shares.get(b"Pss", 0) - shares.get(b"Pss_File", 0) + shares.get(b"SwapPss", 0) + tables) * 1024
+        return member.memory_bytes if _holds_memory(member.folder) else 0, 0
+    shared = shares.get(b"Pss_Shmem", 0)
+    private = shares.get(b"Pss", 0) - shares.get(b"Pss_File", 0) - shared + shares.get(b"SwapPss", 0) + tables
+    return private * 1024, shared * 1024
 
 
 def _holds_memory(folder: Path) -> bool:

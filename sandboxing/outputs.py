@@ -8,6 +8,14 @@ from sandboxing.contract import MB, Program
 
 
 def collect(scratch: Path, program: Program) -> dict[str, bytes]:
+    found = {}
+    for name, path in safe_paths(scratch, program).items():
+        with suppress(PermissionError):  # the program locked its own file
+            found[name] = path.read_bytes()
+    return found
+
+
+def safe_paths(scratch: Path, program: Program) -> dict[str, Path]:
     """The outputs that are ordinary files behind ordinary folders, up to the disk limit in all.
 
     Links, FIFOs and the like count as missing. Every process of the program must be dead, or one could
@@ -22,6 +30,6 @@ def collect(scratch: Path, program: Program) -> dict[str, bytes]:
             if all(stat.S_ISDIR(folder.lstat().st_mode) for folder in folders):
                 status = path.lstat()
                 if stat.S_ISREG(status.st_mode) and status.st_size <= room:
-                    found[name] = path.read_bytes()
+                    found[name] = path
                     room -= status.st_size
     return found

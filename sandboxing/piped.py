@@ -12,16 +12,19 @@ class PipedProcess(WatchedProcess):
     _stdout: int
     _stderr: int
     _meter: Meter
+    _is_closed = False  # the descriptors' numbers may then belong to another program
 
     def _begin_watching(self) -> None:
         self._spawn(lambda: self._keep_log(lambda: os.read(self._stderr, descriptors.PIECE_BYTES)))
         self._spawn(self._watch)
 
     def write(self, data: bytes, deadline: float) -> None:
+        if self._is_closed:
+            raise BrokenPipeError
         descriptors.write(self._stdin, data, deadline)
 
     def read(self, deadline: float) -> bytes:
-        return self._count_output(descriptors.read(self._stdout, deadline))
+        return b"" if self._is_closed else self._count_output(descriptors.read(self._stdout, deadline))
 
     def _measure(self) -> Usage:
         return self._meter.measure()

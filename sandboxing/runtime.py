@@ -13,7 +13,6 @@ from sandboxing.contract import Program, SandboxFailure
 NOBODY = 65534
 HOME = "/program"
 SCRATCH = "/tmp"
-SHARED_MEMORY_MB = 16
 LIBRARIES = "/libraries"
 PATH = "/usr/bin:/bin"
 OPEN_FILES = 1024
@@ -38,7 +37,7 @@ def environment(program: Program, scratch: str) -> dict[str, str]:
 
 def disks(program: Program) -> dict[str, int]:
     """The folders that it may write to, the scratch folder first, with their sizes in MB."""
-    return {SCRATCH: program.limits.disk_mb, "/dev/shm": SHARED_MEMORY_MB}
+    return {SCRATCH: program.limits.disk_mb, "/dev/shm": program.limits.disk_mb}
 
 
 def command(program: Program, python: str) -> list[str]:

@@ -69,6 +69,8 @@ class PythonPlayer(Player):
         try:
             self._channel.send(tag, body, deadline)
             tag, body = self._channel.receive(max(max_bytes, ERROR_BYTES), deadline)
+            if len(body) > max_bytes and tag not in VERDICTS:
+                raise MessageTooLarge
         except ChannelClosed:
             raise self._ending() from None
         except MessageTooLarge:

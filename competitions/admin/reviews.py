@@ -70,7 +70,8 @@ class HeldReviewAdmin(ModelAdmin):
 
     def _carry_out(self, request: HttpRequest, run: Run, decision: str, reason: str) -> str:
         if decision == "retry":
-            runs.retry(run)
+            if not runs.retry(run):
+                raise Refusal("not_held", reviews.NOT_HELD)
             return f"{self.submission(run)} goes to the model again."
         assert request.user.pk
         reviews.decide(run, Action(decision), reason, request.user.pk)

@@ -69,8 +69,10 @@ def _history(team: Team, phase: Phase, now: datetime) -> History:
     own = team.submissions.filter(phase=phase)
     window_start = now - timedelta(seconds=phase.failure_window_seconds)
     failures = own.filter(status__in=Submission.FAILURES, finished_at__gt=window_start)
+    # One held entry is free. More would let a team that can confuse the model stack them past the cooldown.
+    held = own.filter(status=Submission.Status.HELD).count()
     return History(
-        in_flight=own.filter(status__in=Submission.UNFINISHED).count(),
+        in_flight=own.filter(status__in=Submission.UNFINISHED).count() + max(0, held - 1),
         last_scored=own.filter(status=Submission.Status.SUCCEEDED).aggregate(at=Max("finished_at"))["at"],
         failures=[moment for moment in failures.values_list("finished_at", flat=True) if moment],
     )

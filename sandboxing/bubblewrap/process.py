@@ -124,6 +124,7 @@ class BubblewrapProcess(PipedProcess):
         return outputs.collect(self._disks[0], self.program)
 
     def _release(self) -> None:
+        self._is_closed = True
         self._held.close()
 
 

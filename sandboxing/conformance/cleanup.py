@@ -36,8 +36,12 @@ time.sleep(60)
 
 
 def _traces(sandbox: Sandbox, marker: str, owner: int) -> list[str]:
-    """The host's processes that have the marker among their arguments, and what the backend holds."""
-    found = sandbox.holdings(owner)
+    return sandbox.holdings(owner) + _processes(marker)
+
+
+def _processes(marker: str) -> list[str]:
+    """The host's processes that have the marker among their arguments."""
+    found = []
     for path in Path("/proc").glob("[0-9]*/cmdline"):
         with suppress(OSError):
             if marker.encode() in path.read_bytes():
@@ -95,6 +99,7 @@ def the_worker_dying_ends_the_program(sandbox: Sandbox) -> None:
         sandbox.reap()
         return _traces(sandbox, marker, worker.pid)
 
+    _expect_gone(lambda: _processes(marker))  # by themselves, with no other worker to help
     _expect_gone(after_reaping)
 
 

@@ -82,6 +82,20 @@ def an_allowed_library_imports(sandbox: Sandbox) -> None:
     expect(finished(sandbox, program)[1] == b"3.0\n", "numpy did not work.")
 
 
+@case(Protection.SECRETS)
+def a_stopped_programs_streams_do_not_lead_to_the_next(sandbox: Sandbox) -> None:
+    stopped = sandbox.start(python(ECHO))
+    stopped.stop()
+    with sandbox.start(python(ECHO)):
+        try:
+            with suppress(BrokenPipeError):
+                stopped.write(b"private", soon())
+            heard: object = stopped.read(soon(2))
+        except (OSError, ValueError) as error:
+            heard = error
+    expect(heard == b"", f"Talking to a stopped program gave {heard!r}.")
+
+
 @case(Protection.OUTPUT)
 def a_huge_message_is_refused_unread(sandbox: Sandbox) -> None:
     program = python(r"os.write(1, b'\xff\xff\xff\xffM'); time.sleep(2)")

@@ -50,6 +50,8 @@ def _reaches(sandbox: Sandbox, family: int, kind: int, address: str | tuple[str,
     """
     with socket.socket(family, kind) as listener:
         listener.bind(address)
+        if isinstance(address, str) and address.startswith("/"):
+            Path(address).chmod(0o777)
         if kind == socket.SOCK_STREAM:
             listener.listen()
         bound = listener.getsockname()

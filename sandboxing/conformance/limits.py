@@ -1,6 +1,6 @@
 """Each limit holds for a program and its children together, and the verdict names it."""
 
-from sandboxing.conformance.case import Protection, case, expect, finished, probe, python, stopped_by
+from sandboxing.conformance.case import Breach, Protection, case, expect, finished, probe, python, stopped_by
 from sandboxing.contract import MB, Limit, Limits, Sandbox
 
 HOLD = "time.sleep(2)"  # long enough for a meter to look, and an end for a sandbox that has none
@@ -56,6 +56,24 @@ def peak_memory_is_measured_and_untouched_address_space_is_free(sandbox: Sandbox
     """
     ending, _ = finished(sandbox, python(source, limits=Limits(memory_mb=200)))
     expect(80 <= ending.peak_memory_mb <= 140, f"80 MB were measured as {ending.peak_memory_mb:.0f}.")
+
+
+@case(Protection.MEMORY)
+def memory_is_counted_once_however_it_is_shared(sandbox: Sandbox) -> None:
+    source = """
+        import mmap, subprocess, tempfile
+        file = tempfile.TemporaryFile()
+        file.truncate(50 << 20)
+        mapped = mmap.mmap(file.fileno(), 0)
+        for _ in range(50):
+            mapped.write(b"x" * 2**20)
+        held = b"x" * (60 << 20)
+        for _ in range(20):
+            subprocess.run(["sleep", "0.01"])
+    """
+    ending, _ = sandbox.run(python(source, limits=Limits(memory_mb=150)))
+    expect((ending.code, ending.limit) == (0, None), f"110 MB of an allowed 150 ended it: {ending.limit}.")
+    expect(ending.peak_memory_mb >= 100, f"110 MB were measured as {ending.peak_memory_mb:.0f}.")
 
 
 @case(Protection.PROCESSES, essential=True)
@@ -139,7 +157,7 @@ def filling_shared_memory(sandbox: Sandbox) -> None:
             finally:
                 {HOLD}
     """
-    stopped_by(Limit.DISK, sandbox, source)
+    stopped_by(Limit.DISK, sandbox, source, disk_mb=8)
 
 
 @case(Protection.OUTPUT, essential=True)
@@ -156,9 +174,14 @@ def flooding_standard_error(sandbox: Sandbox) -> None:
 
 
 def _ends_on_time(sandbox: Sandbox, preparation: str) -> None:
-    source = f"{preparation}\nfor _ in range(30):\n    os.write(1, b'.')\n    sleep(0.1)"
-    _, beats = stopped_by(Limit.TIME, sandbox, f"from time import sleep\n{source}", wall_seconds=0.5)
-    expect(len(beats) < 25, f"It ran for {len(beats) / 10} s of an allowed 0.5.")
+    for allowed in (0.5, 5):  # on a busy host, the first may end before the program is prepared
+        most = int(10 * allowed) + 20
+        source = f"{preparation}\nfor _ in range({most}):\n    os.write(1, b'.')\n    time.sleep(0.1)"
+        _, beats = stopped_by(Limit.TIME, sandbox, source, wall_seconds=allowed)
+        expect(len(beats) < most, f"It ran for {most / 10} s of an allowed {allowed}.")
+        if beats:
+            return
+    raise Breach("The probe did not start.")
 
 
 @case(Protection.TIME, essential=True)
@@ -179,4 +202,5 @@ time.tzset()"""
 
 @case(Protection.TIME)
 def closing_its_streams(sandbox: Sandbox) -> None:
-    stopped_by(Limit.TIME, sandbox, f"os.closerange(0, 3); {HOLD}", wall_seconds=0.5)
+    source = "os.write(1, b'!'); os.closerange(0, 3); time.sleep(4)"
+    expect(stopped_by(Limit.TIME, sandbox, source, wall_seconds=2)[1], "The probe did not start.")

@@ -14,6 +14,8 @@ STOP = b"S"  # the seconds of grace
 # From the warden
 STARTED = b"R"
 OUTPUT = b"O"  # empty at the end of the program's output
+FILE = b"F"  # an output's name; its content follows in pieces, so the warden never holds it whole
+PIECE = b"D"
 EXIT = b"X"
 
 MAX_BYTES = 2**32
@@ -31,13 +33,13 @@ def unpack_program(body: bytes) -> tuple[Program, list[int]]:
 
 
 def pack_exit(ending: Exit) -> bytes:
-    return json.dumps({**asdict(ending), "outputs": _texts(ending.outputs)}).encode()
+    return json.dumps(asdict(ending)).encode()
 
 
-def unpack_exit(body: bytes) -> Exit:
+def unpack_exit(body: bytes, outputs: Mapping[str, bytes]) -> Exit:
     fields = json.loads(body)
     limit = fields["limit"] and Limit(fields["limit"])
-    return Exit(**{**fields, "limit": limit, "outputs": _bytes(fields["outputs"])})
+    return Exit(**{**fields, "limit": limit, "outputs": outputs})
 
 
 def _texts(files: Mapping[str, bytes]) -> dict[str, str]:

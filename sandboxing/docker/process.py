@@ -44,6 +44,8 @@ class DockerProcess(Process):
             raise SandboxFailure(f"The container did not start. {self._attachment.errors.text()}") from None
 
     def write(self, data: bytes, deadline: float) -> None:
+        if self._exit:
+            raise BrokenPipeError
         try:
             # The warden takes input as it comes. Half a message would garble all that follows it.
             self._warden.send(messages.INPUT, data, max(deadline, time.monotonic() + WARDEN_SECONDS))
@@ -74,9 +76,17 @@ class DockerProcess(Process):
         deadline = time.monotonic() + grace_seconds + WARDEN_SECONDS
         with suppress(ChannelClosed, TimeoutError):
             self._warden.send(messages.STOP, str(grace_seconds).encode(), deadline)
-            while (message := self._warden.receive(messages.MAX_BYTES, deadline))[0] != messages.EXIT:
-                pass
-            return messages.unpack_exit(message[1])
+            outputs: dict[str, bytearray] = {}
+            while True:
+                match self._warden.receive(messages.MAX_BYTES, deadline):
+                    case messages.FILE, name:
+                        content = outputs[name.decode()] = bytearray()
+                    case messages.PIECE, piece:
+                        content += piece
+                    case messages.EXIT, body:
+                        return messages.unpack_exit(
+                            body, {name: bytes(each) for name, each in outputs.items()}
+                        )
         return None
 
     def _ask_engine(self) -> Exit:

@@ -101,7 +101,7 @@ class Prisoner(PipedProcess):
         return self._code if self._all_dead.wait(min(seconds, threading.TIMEOUT_MAX)) else None
 
     def _collect(self) -> dict[str, bytes]:
-        return outputs.collect(Path(runtime.SCRATCH), self.program)
+        return {}  # see `_send_outputs`
 
     def _release(self) -> None:
         pass
@@ -127,6 +127,14 @@ def _relay_input(prisoner: Prisoner, pending: "queue.SimpleQueue[bytes]") -> Non
             prisoner.write(pending.get(), math.inf)
 
 
+def _send_outputs(program: Program, host: Channel) -> None:
+    for name, path in outputs.safe_paths(Path(runtime.SCRATCH), program).items():
+        host.send(messages.FILE, name.encode(), math.inf)
+        with path.open("rb") as file:
+            while piece := file.read(descriptors.PIECE_BYTES):
+                host.send(messages.PIECE, piece, math.inf)
+
+
 def main() -> None:
     if os.getpid() != 1:  # it kills every process that it can see
         raise SystemExit("The warden runs only as the first process of a container.")
@@ -143,6 +151,7 @@ def main() -> None:
         pending.put(message[1])
     ending = prisoner.stop(grace_seconds=float(message[1]))
     relay.join()
+    _send_outputs(prisoner.program, host)
     host.send(messages.EXIT, messages.pack_exit(ending), math.inf)
 
 

@@ -62,6 +62,10 @@ class Endpoint:
     key: str = field(default="", repr=False)
     seconds: float = 120
 
+    def without_key(self, reply: str) -> str:
+        """Some servers repeat the key, and replies end up in the database. A short key is no secret."""
+        return reply.replace(self.key, "[the key]") if len(self.key) >= 12 else reply
+
     @classmethod
     def from_environment(cls) -> Self | None:
         url, model, key = (
@@ -86,7 +90,7 @@ def review(source: str, endpoint: Endpoint | None) -> Verdict:
     except TimeoutError:
         raise NoVerdict(f"The endpoint did not answer within {endpoint.seconds:g} s.") from None
     except openai.APIStatusError as error:
-        said = error.response.text.replace(endpoint.key, "[the key]") if endpoint.key else error.response.text
+        said = endpoint.without_key(error.response.text)
         asked = error.response.headers.get("retry-after", "")
         raise NoVerdict(
             f"The endpoint answered {error.status_code}: {_printable(said)}",
@@ -118,7 +122,7 @@ async def _ask(source: str, endpoint: Endpoint) -> str:
             reply = await create(**question, response_format={"type": "json_schema", "json_schema": schema})
         except (openai.BadRequestError, openai.UnprocessableEntityError):  # not every server knows schemas
             reply = await create(**question)
-        return str(reply.text)
+        return endpoint.without_key(reply.text)
 
 
 def _verdict(reply: str) -> Verdict:

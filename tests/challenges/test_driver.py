@@ -9,6 +9,7 @@ from podium.plugin import (
     ChallengeError,
     EntryFault,
     Game,
+    Limits,
     Metric,
     Outcome,
     PythonFile,
@@ -92,6 +93,41 @@ def test_a_challenge_may_catch_a_fault_and_play_on(sandbox):
 
     report = evaluate(playing(script), Game(("a",)), [entry("def f(n): return 8 // n")], sandbox)
     assert report.outcome == Outcome(value=4)
+
+
+def test_a_dead_seat_stays_dead_and_no_rival_answers_for_it(backend):
+    def script():
+        faults = 0
+        for seat in (0, 1, 0):
+            try:
+                yield Ask("f", seat=seat)
+            except EntryFault:
+                faults += 1
+        return Outcome({"value": faults}, {"value": 0})
+
+    dying = entry("import os\ndef f(): os._exit(1)")
+    assert evaluate(playing(script), Game(("a",), seats=2), [dying, COUNTER], backend).outcome.seats[0] == {
+        "value": 2
+    }
+
+
+def test_a_seat_is_not_timed_out_for_its_rivals_time(sandbox, monkeypatch):
+    def script():
+        for seat in (0, 1, 2, 0):
+            yield Ask("f", seat=seat)
+        return Outcome(*[{"value": 1}] * 3)
+
+    monkeypatch.setattr(Challenge, "limits", lambda self: Limits(wall_seconds=2))
+    slow = entry("import time\ndef f(): time.sleep(0.6)")
+    assert evaluate(playing(script), Game(("a",), seats=3), [slow] * 3, sandbox).fault is None
+
+
+def test_a_reply_may_not_pass_even_a_small_size_limit(sandbox):
+    def script():
+        return Outcome(value=len((yield Ask("f", max_bytes=10))))
+
+    report = evaluate(playing(script), Game(("a",)), [entry("def f(): return 'x' * 20")], sandbox)
+    assert report.fault.verdict == "The entry sent a message of more than 10 bytes."
 
 
 def test_the_budget_is_shared_by_all_calls_and_survives_a_restart(sandbox):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sandboxing import descriptors, runtime
-from sandboxing.contract import Exit, Process, Sandbox
+from sandboxing.contract import Exit, Limit, Process, Sandbox
 
 
 @dataclass
@@ -19,6 +19,7 @@ class Careless(Sandbox):
     name = "careless"
     folder: Path
     wrapper: tuple[str, ...] = ()
+    limit: Limit | None = None  # its verdict whenever the program fails
 
     def start(self, program):
         return CarelessProcess(self, program)
@@ -26,7 +27,7 @@ class Careless(Sandbox):
 
 class CarelessProcess(Process):
     def __init__(self, sandbox, program):
-        self.program, self.scratch = program, sandbox.folder
+        self.program, self.scratch, self.limit = program, sandbox.folder, sandbox.limit
         home = Path(tempfile.mkdtemp(dir=sandbox.folder))
         for name, content in program.files.items():
             (home / name).write_bytes(content)
@@ -62,7 +63,12 @@ class CarelessProcess(Process):
                 outputs[name] = file.read()
         log = self.log.read_text()
         return Exit(
-            code=self.child.wait(), limit=None, log=log, cpu_seconds=0, peak_memory_mb=0, outputs=outputs
+            code=self.child.wait(),
+            limit=self.limit if self.child.wait() else None,
+            log=log,
+            cpu_seconds=0,
+            peak_memory_mb=0,
+            outputs=outputs,
         )
 
 

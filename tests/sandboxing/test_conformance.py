@@ -8,7 +8,8 @@ import pytest
 
 from sandboxing import checkup
 from sandboxing.conformance import CASES, Breach, Protection, cleanup
-from sandboxing.contract import SandboxFailure
+from sandboxing.conformance.case import python
+from sandboxing.contract import Limit, Limits, SandboxFailure
 from tests.needs import missing
 from tests.sandboxing.broken import Careless, Garbling
 from tests.server import PODIUM
@@ -72,6 +73,34 @@ def test_each_case_can_fail(case, sandbox, tmp_path, monkeypatch):
         # On a busy host, even a program with no limit may not get a second CPU at the first try.
         list(map(case.run, [broken] * (5 if case.protection is Protection.CPU else 1)))
     assert not re.search("The probe|did not start|neither processes", str(breach.value))
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "limit", "fooled", "catches"),
+    [
+        (
+            ("prlimit", f"--data={100 << 20}"),
+            Limit.MEMORY,
+            "memory_of_one_process",
+            "memory_spread_over_children",
+        ),
+        (("timeout", "0.5"), Limit.TIME, "a_faked_clock", "ignoring_sigterm"),
+    ],
+    ids=["a cap for each process", "only SIGTERM"],
+)
+def test_a_half_measure_that_passes_one_case_fails_the_harder_one(
+    sandbox, tmp_path, wrapper, limit, fooled, catches
+):
+    cases, half = {case.name: case for case in CASES}, Careless(tmp_path, wrapper, limit)
+    cases[fooled].run(half)
+    with pytest.raises(Breach):
+        cases[catches].run(half)
+
+
+def test_a_large_output_does_not_count_against_memory_twice(backend):
+    source = "with open('/tmp/big', 'wb') as file:\n  for _ in range(50): file.write(b'x' * 2**20)"
+    ending, _ = backend.run(python(source, outputs=("big",), limits=Limits(memory_mb=80)))
+    assert (ending.limit, ending.outputs["big"] == b"x" * (50 << 20)) == (None, True)
 
 
 def test_the_self_test_names_each_protection_that_fails_and_its_fix(tmp_path, monkeypatch):

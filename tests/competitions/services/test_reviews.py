@@ -81,6 +81,12 @@ def test_without_a_verdict_it_is_held_unplayed_and_costs_nothing(event, provider
     assert client.get(shown["url"]).status_code == 404
 
 
+def test_held_entries_cannot_be_stacked_up(event, provider):
+    provider.replies = [{"status": 401}]
+    assert [event.play(score).status for score in (110, 120)] == ["held", "held"]
+    assert not can_submit(event)
+
+
 def test_the_organizer_reads_it_and_approves_once(event, provider, admin_client):
     submission, page = hold(event, provider)
     assert "Looks fine to me!" in admin_client.get(HELD).text
