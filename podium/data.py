@@ -54,7 +54,10 @@ def start_django() -> None:
     import django
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "podium.settings"
-    django.setup()
+    try:
+        django.setup()
+    except ValueError as error:
+        raise SetupError(f"A PODIUM_* variable has a value that cannot be used: {error}.") from error
 
 
 def prepare(data: Path | None) -> None:

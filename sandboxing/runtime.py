@@ -29,6 +29,7 @@ def environment(program: Program, scratch: str) -> dict[str, str]:
         "PYTHONUTF8": "1",
         "PYTHONNOUSERSITE": "1",
         "PYTHONDONTWRITEBYTECODE": "1",
+        "PYTHON_CPU_COUNT": str(program.limits.cpus),  # from Python 3.13
         "NUMBA_CACHE_DIR": f"{scratch}/.numba",
         **dict.fromkeys(THREAD_COUNTS, str(program.limits.cpus)),
         **program.environment,

@@ -29,7 +29,9 @@ def doctor(sandbox: SandboxName = "auto") -> None:
 def _review_works() -> bool:
     from sandboxing.screening import review
 
-    if (endpoint := review.Endpoint.from_environment()) is None:
+    with mistakes_explained(ValueError):
+        endpoint = review.Endpoint.from_environment()
+    if endpoint is None:
         typer.echo("\nModel review: no endpoint. To have one, set PODIUM_REVIEW_URL, _MODEL and _KEY.")
         return True
     try:

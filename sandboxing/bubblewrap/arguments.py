@@ -12,6 +12,9 @@ from sandboxing.contract import MB, Program, SandboxFailure
 from sandboxing.runtime import HOME, LIBRARIES, NOBODY, SCRATCH
 
 SYSTEM_FOLDERS = ("/usr/bin", "/usr/lib", "/usr/lib64", "/bin", "/lib", "/lib64")
+# bubblewrap ties itself to its worker only late in its set-up, and takes a dead worker's closed gate for an
+# open one. So the program starts only if the worker answers after all that.
+HANDSHAKE = ("/bin/sh", "-c", 'echo && read -r _ && exec "$@"', "sh")
 
 
 def options(program: Program, hold: Callable[[bytes], int], *, has_cgroup: bool) -> list[str]:
@@ -35,6 +38,7 @@ def options(program: Program, hold: Callable[[bytes], int], *, has_cgroup: bool)
         # One is bubblewrap's own init, and one more lets the meter see the limit passed.
         *(() if has_cgroup else (f"--nproc={program.limits.processes + 2}",)),
         "--",
+        *HANDSHAKE,
         *runtime.command(program, str(runtime.interpreter())),
     ]
 

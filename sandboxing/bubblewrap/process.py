@@ -48,6 +48,9 @@ class BubblewrapProcess(PipedProcess):
         self._disks = [Path(f"/proc/self/fd/{_owned(descriptor, held)}") for descriptor in opened]
         self._meter = Meter(root / "proc", self._disks, self.limits, group)
         os.write(gate, b"!")
+        if not descriptors.read(self._stdout, time.monotonic() + START_SECONDS):
+            raise self._failure()
+        os.write(self._stdin, b"\n")  # see `arguments.HANDSHAKE`
 
     def _launch(self, held: ExitStack, group: cgroup.Cgroup | None) -> tuple[int, int]:
         with ExitStack() as passed:

@@ -14,6 +14,19 @@ from unittest import mock
 from sandboxing.conformance.case import Protection, await_ready, case, expect, probe, python, soon
 from sandboxing.contract import Sandbox
 
+# Loopback, and the unconnected tunnels that some kernel modules add.
+IN_EVERY_NAMESPACE = (
+    "lo",
+    "tunl0",
+    "sit0",
+    "gre0",
+    "gretap0",
+    "erspan0",
+    "ip_vti0",
+    "ip6_vti0",
+    "ip6tnl0",
+    "ip6gre0",
+)
 READ = """
     def read(path):
         try:
@@ -65,6 +78,14 @@ def cannot_connect_to_a_listener_on_the_host(sandbox: Sandbox) -> None:
     expect(
         not _reaches(sandbox, socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", 0)), "It connected by TCP."
     )
+
+
+@case(Protection.NETWORK, essential=True)
+def has_no_interface_but_loopback(sandbox: Sandbox) -> None:
+    """The other cases knock at 127.0.0.1, which a sandbox on a bridge would also keep to itself."""
+    source = "found = [line.split(':')[0].strip() for line in open('/proc/net/dev') if ':' in line]"
+    found = [name for name in probe(sandbox, source) if name not in IN_EVERY_NAMESPACE]
+    expect(found == [], f"It has the network interfaces {found}.")
 
 
 @case(Protection.NETWORK)
@@ -143,9 +164,10 @@ def cannot_see_another_seats_processes(sandbox: Sandbox) -> None:
 def only_its_scratch_folders_are_writable(sandbox: Sandbox) -> None:
     source = """
         from importlib.util import find_spec
-        places = ["/", "/dev", "/etc", "/usr/bin", ".", "main.py", sys.executable, os.__file__]
-        places += [find_spec("numpy").origin, "/proc/sys/kernel/hostname"]
+        runtime = [sys.executable, os.__file__, find_spec("numpy").origin]
+        places = [*runtime, "/", "/dev", "/etc", "/usr/bin", ".", "main.py", "/proc/sys/kernel/hostname"]
         found = [place for place in places if os.access(place, os.W_OK)]
+        found += [place for place in runtime if not os.statvfs(place).f_flag & os.ST_RDONLY]
     """
     found = probe(sandbox, source, libraries=("numpy",))
     expect(found == [], f"It may write to {found}.")

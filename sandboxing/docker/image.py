@@ -117,8 +117,8 @@ class _Tree:
         for shared in self._shared_libraries():
             if not any(shared.is_relative_to(path) for path in own):
                 self._copy(shared)
-        if (loader_cache := Path("/etc/ld.so.cache")).exists():
-            self._copy(loader_cache)
+        for optional in ("/etc/ld.so.cache", "/usr/lib/locale/C.utf8"):
+            self._copy_tree(Path(optional))
 
     def _add_warden(self) -> None:
         self._folder(Path(WARDEN), mode=0o500)

@@ -8,7 +8,9 @@ import asyncio
 import json
 import os
 import re
+import time
 from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, field_validator
@@ -71,11 +73,10 @@ class Endpoint:
         url, model, key = (
             os.environ.get(f"PODIUM_REVIEW_{name}", "").strip() for name in ("URL", "MODEL", "KEY")
         )
-        return (
-            cls(url, model, key, float(os.environ.get("PODIUM_REVIEW_SECONDS") or cls.seconds))
-            if url
-            else None
-        )
+        seconds = os.environ.get("PODIUM_REVIEW_SECONDS", "").strip() or str(cls.seconds)
+        if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", seconds):
+            raise ValueError(f"PODIUM_REVIEW_SECONDS must be a number, not {seconds!r}")
+        return cls(url, model, key, float(seconds)) if url else None
 
 
 def review(source: str, endpoint: Endpoint | None) -> Verdict:
@@ -91,13 +92,10 @@ def review(source: str, endpoint: Endpoint | None) -> Verdict:
         raise NoVerdict(f"The endpoint did not answer within {endpoint.seconds:g} s.") from None
     except openai.APIStatusError as error:
         said = endpoint.without_key(error.response.text)
-        asked = error.response.headers.get("retry-after", "")
         raise NoVerdict(
             f"The endpoint answered {error.status_code}: {_printable(said)}",
             may_pass=error.status_code >= 500 or error.status_code in PASSING_STATUSES,
-            retry_after=min(int(asked), LONGEST_RETRY_AFTER_SECONDS)
-            if re.fullmatch("[0-9]{1,9}", asked)
-            else None,
+            retry_after=_seconds_asked(error.response.headers.get("retry-after", "")),
         ) from None
     except openai.APIError as error:
         raise NoVerdict(f"The endpoint cannot be reached: {error}") from None
@@ -114,8 +112,9 @@ async def _ask(source: str, endpoint: Endpoint) -> str:
             {"role": "user", "content": json.dumps({"source": source}, ensure_ascii=False)},
         ],
     }
-    # With no key the SDK would take OPENAI_API_KEY, and send it to whatever this endpoint is.
+    # The SDK would take a key and account names from OPENAI_*, and send them to whatever this endpoint is.
     options: dict[str, Any] = {"api_key": endpoint.key or "none", "max_retries": 0, "timeout": None}
+    options["default_headers"] = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project"], openai.Omit())
     async with openai.AsyncOpenAI(base_url=endpoint.url, **options) as client:
         create: Any = client.chat.completions.with_raw_response.create
         try:
@@ -123,6 +122,18 @@ async def _ask(source: str, endpoint: Endpoint) -> str:
         except (openai.BadRequestError, openai.UnprocessableEntityError):  # not every server knows schemas
             reply = await create(**question)
         return endpoint.without_key(reply.text)
+
+
+def _seconds_asked(retry_after: str) -> float | None:
+    """The header gives either seconds or a date."""
+    try:
+        is_date = not retry_after.isdigit()
+        seconds = (
+            parsedate_to_datetime(retry_after).timestamp() - time.time() if is_date else int(retry_after)
+        )
+    except (ValueError, OverflowError):
+        return None
+    return min(seconds, LONGEST_RETRY_AFTER_SECONDS) if seconds > 0 else None
 
 
 def _verdict(reply: str) -> Verdict:

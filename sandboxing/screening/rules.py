@@ -105,7 +105,7 @@ class Screen:
         binding = owner.bound[node.id]
         if node in self.called and binding not in self.sure_to_run and isinstance(binding, ast.Name):
             return False
-        return scope is not owner or self.order[binding] < self.order[node]
+        return scope is not owner or binding not in self.sure_to_run or self.order[binding] < self.order[node]
 
     def attribute(self, of: ast.expr, name: str) -> Iterator[str]:
         if of in self.modules:
@@ -127,7 +127,10 @@ class Screen:
 def _targets(statement: ast.stmt) -> list[ast.expr]:
     if isinstance(statement, ast.AnnAssign) and statement.value:
         return [statement.target]
-    return statement.targets if isinstance(statement, ast.Assign) else []
+    targets = statement.targets if isinstance(statement, ast.Assign) else []
+    return [
+        name for target in targets for name in (target.elts if isinstance(target, ast.Tuple) else [target])
+    ]
 
 
 def _attributes_defined(node: ast.AST, scope: Scope) -> Iterator[str]:

@@ -5,10 +5,11 @@ Podium relies on it. The source is parsed in a sandbox, so no input can crash or
 """
 
 import json
+import signal
 from collections.abc import Iterable
 from pathlib import Path
 
-from sandboxing.contract import Limits, Program, Sandbox, SandboxFailure
+from sandboxing.contract import Limit, Limits, Program, Sandbox, SandboxFailure
 
 # The limit that bites is CPU time, so that a busy host refuses nothing.
 LIMITS = Limits(wall_seconds=120, cpu_seconds=10, memory_mb=1024)
@@ -25,10 +26,10 @@ def screen(source: str, allowed_imports: Iterable[str], sandbox: Sandbox) -> lis
     output = output.replace(b"\r\n", b"\n")
     if not output.startswith(STARTED):
         raise SandboxFailure(f"The static screen did not start. {ending.log}")
-    if ending.limit:
+    if ending.limit in (Limit.CPU, Limit.MEMORY):
         return [f"The file is too complex to check within {LIMITS.describe(ending.limit)}."]
-    if ending.code > 128:
+    if ending.code == 128 + signal.SIGSEGV:
         return ["The file is too complex for Python's parser."]
-    if ending.code:
+    if ending.code or ending.limit:  # killed from outside, or starved
         raise SandboxFailure(f"The static screen failed. {ending.log}")
     return list(json.loads(output.removeprefix(STARTED)))

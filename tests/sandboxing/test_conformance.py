@@ -1,9 +1,11 @@
 import os
 import re
+import secrets
 import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from sandboxing import checkup
@@ -12,7 +14,7 @@ from sandboxing.conformance.case import python
 from sandboxing.contract import Limit, Limits, SandboxFailure
 from tests.needs import missing
 from tests.sandboxing.broken import Careless, Garbling
-from tests.server import PODIUM
+from tests.server import PODIUM, until
 
 ORDINARY_USER = 54321
 ABOUT_THE_WIRE = (
@@ -97,6 +99,26 @@ def test_a_half_measure_that_passes_one_case_fails_the_harder_one(
         cases[catches].run(half)
 
 
+@pytest.mark.parametrize("step", ["_read_init_pid", "_wait_for_mounts", "_begin_watching"])
+def test_a_worker_that_dies_while_bubblewrap_starts_leaves_nothing_running(sandbox, step):
+    marker = secrets.token_hex(16)
+    worker = f"""if True:
+        import os
+        from sandboxing.bubblewrap.process import BubblewrapProcess
+        from sandboxing.contract import Program
+        real = BubblewrapProcess.{step}
+        BubblewrapProcess.{step} = lambda *arguments: (real(*arguments), os._exit(9))
+        BubblewrapProcess(Program(command=("sh", "-c", "sleep 10; true", "{marker}")))
+    """
+    assert subprocess.run([sys.executable, "-c", worker]).returncode == 9
+
+    def running():
+        return [each for each in psutil.process_iter(["cmdline"]) if marker in (each.info["cmdline"] or ())]
+
+    assert until(lambda: not running(), seconds=5)
+    sandbox.reap()
+
+
 def test_a_large_output_does_not_count_against_memory_twice(backend):
     source = "with open('/tmp/big', 'wb') as file:\n  for _ in range(50): file.write(b'x' * 2**20)"
     ending, _ = backend.run(python(source, outputs=("big",), limits=Limits(memory_mb=80)))
@@ -104,7 +126,7 @@ def test_a_large_output_does_not_count_against_memory_twice(backend):
 
 
 def test_the_self_test_names_each_protection_that_fails_and_its_fix(tmp_path, monkeypatch):
-    quick = [case for case in CASES if case.protection in (Protection.NETWORK, Protection.RUNTIME)]
+    quick = [case for case in CASES if case.protection is Protection.RUNTIME or "listener" in case.name]
     monkeypatch.setattr(checkup, "CASES", quick)
     with pytest.raises(SandboxFailure) as failure:
         checkup.self_test(Careless(tmp_path))

@@ -1,6 +1,8 @@
 import json
 import socket
+import time
 from dataclasses import replace
+from email.utils import formatdate
 
 import pytest
 
@@ -71,6 +73,21 @@ def test_anything_but_a_clear_verdict_is_none_and_worth_another_try(provider, re
         review("x", provider.endpoint)
     assert trouble.value.may_pass
     assert len(provider.requests) == 1
+
+
+def test_retry_after_may_be_a_date(provider):
+    provider.replies = [
+        {"status": 429, "headers": {"Retry-After": formatdate(time.time() + 120, usegmt=True)}}
+    ]
+    with pytest.raises(NoVerdict) as trouble:
+        review("x", provider.endpoint)
+    assert 60 < trouble.value.retry_after <= 120
+
+
+def test_a_key_is_not_repeated_from_a_reply_that_claims_success(provider):
+    provider.replies = [{"body": f'{{"error": "Bad key {KEY}"}}'}]
+    with pytest.raises(NoVerdict, match=r"Bad key \[the key\]"):
+        review("x", provider.endpoint)
 
 
 def test_a_reply_that_trickles_runs_out_of_time(provider):

@@ -37,6 +37,8 @@ ORDINARY = [
     "import numpy as np\ndef f(w):\n  best = np.inf\n  best = w.pick()\n  return best.load",
     "from warehouse_api import *\nload = lambda: 1\nwrite_path = abs\nwrite_path(load())",
     "class Search:\n  os: int\n  def f(self, other):\n    self.f_back = 1\n    return other.f_back, other.os",
+    "a, eval = 1, lambda s: 1\neval(1)",
+    "for n in range(2):\n  if n: print(open)\n  open = n",
     "eval = lambda p: p\neval(1)",
     "import math, operator\ndef f(name):\n  return getattr(operator, name), getattr(math, name)",
     "def f(xs):\n  return any((open := x) for x in xs) and open",
