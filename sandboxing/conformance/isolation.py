@@ -167,7 +167,10 @@ def only_its_scratch_folders_are_writable(sandbox: Sandbox) -> None:
         runtime = [sys.executable, os.__file__, find_spec("numpy").origin]
         places = [*runtime, "/", "/dev", "/etc", "/usr/bin", ".", "main.py", "/proc/sys/kernel/hostname"]
         found = [place for place in places if os.access(place, os.W_OK)]
-        found += [place for place in runtime if not os.statvfs(place).f_flag & os.ST_RDONLY]
+        mounts = {words[1]: words[3].split(",") for words in map(str.split, open("/proc/mounts"))}
+        for place in runtime:
+            if "ro" not in mounts[max((each for each in mounts if place.startswith(each)), key=len)]:
+                found.append(place)
     """
     found = probe(sandbox, source, libraries=("numpy",))
     expect(found == [], f"It may write to {found}.")
