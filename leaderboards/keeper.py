@@ -87,7 +87,7 @@ def _catch_up(board: Board) -> None:
     scoring = chosen.scoring
     method = hashlib.sha256(repr((scoring, scoring.version, chosen.measures)).encode()).hexdigest()
     rulings = _rulings(phase)
-    new = sorted(ledger.counting(_results(phase, after=board.counted), rulings), key=scoring.place)
+    new = scoring.in_order(_results(phase, after=board.counted), rulings)
     sheet: values.Board = _StoredBoard(board)
     if (
         method != board.method
@@ -96,7 +96,7 @@ def _catch_up(board: Board) -> None:
     ):
         board.rows.all().delete()
         board.last_place, sheet = [], values.Board()
-        new = sorted(ledger.counting(_results(phase), rulings), key=scoring.place)
+        new = scoring.in_order(_results(phase), rulings)
     for result in new:
         scoring.count(sheet, result, chosen.measures)
         board.last_place = list(scoring.place(result))

@@ -55,9 +55,13 @@ class Scoring(Plugin):
         """Whether the row could still change because that submission, or a later one, has no result yet."""
         return False
 
+    def in_order(self, results: Iterable[Result], rulings: Iterable[Ruling]) -> list[Result]:
+        """The results that stand, in the order in which they count."""
+        return sorted(counting(results, rulings), key=self.place)
+
     def tally(self, results: Iterable[Result], rulings: Iterable[Ruling], measures: Measures) -> Board:
         """The board that a whole ledger gives."""
         board = Board()
-        for result in sorted(counting(results, rulings), key=self.place):
+        for result in self.in_order(results, rulings):
             self.count(board, result, measures)
         return board

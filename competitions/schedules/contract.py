@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import Self
 
 from challenges.contract import Challenge
 from scoring.plugin import Plugin
@@ -25,6 +26,12 @@ class PlannedRun:
     purpose: Purpose
     seats: tuple[int, ...]  # submissions, by number
     seeds: tuple[str, ...] = ()
+
+    @classmethod
+    def alone(cls, purpose: Purpose, submission: int, problem: str, seeds: tuple[str, ...] = ()) -> Self:
+        """A submission's one run of this purpose on a problem, with no other seat."""
+        key = f"{purpose}/{submission}/{problem}"
+        return cls(key=key, problem=problem, purpose=purpose, seats=(submission,), seeds=seeds)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from competitions.schedules.contract import Candidate, PlannedRun, Purpose, Schedule, Situation
+from competitions.schedules.contract import PlannedRun, Purpose, Schedule, Situation
 from scoring.values import Status
 
 
@@ -16,16 +16,11 @@ class OnSubmission(Schedule):
     def plan(self, situation: Situation) -> Iterator[PlannedRun]:
         for candidate in situation.candidates:
             trials = [
-                _alone(candidate, problem, Purpose.TRIAL, (challenge.public_seeds[0],))
+                PlannedRun.alone(Purpose.TRIAL, candidate.number, problem, (challenge.public_seeds[0],))
                 for problem, challenge in situation.problems.items()
                 if self.trial
             ]
             yield from trials
             if all(candidate.runs.get(trial.key) is Status.SUCCEEDED for trial in trials):
                 for problem in situation.problems:
-                    yield _alone(candidate, problem, Purpose.SCORE, situation.hidden_seeds)
-
-
-def _alone(candidate: Candidate, problem: str, purpose: Purpose, seeds: tuple[str, ...]) -> PlannedRun:
-    key = f"{purpose}/{candidate.number}/{problem}"
-    return PlannedRun(key=key, problem=problem, purpose=purpose, seats=(candidate.number,), seeds=seeds)
+                    yield PlannedRun.alone(Purpose.SCORE, candidate.number, problem, situation.hidden_seeds)

@@ -45,10 +45,10 @@ def _runs(submission: Submission) -> list[Run]:
 def _plans(submission: Submission, runs: list[Run]) -> Iterable[PlannedRun]:
     chosen, number = submission.competition.format, submission.number
     statuses = {run.key: Status(run.status) if run.status else None for run in runs}
-    checks = [_check(Purpose.SCREEN, number, problem) for problem in chosen.challenges]
+    checks = [PlannedRun.alone(Purpose.SCREEN, number, problem) for problem in chosen.challenges]
     if any(statuses.get(check.key) is not Status.SUCCEEDED for check in checks):
         return checks
-    review = _check(Purpose.REVIEW, number, checks[0].problem)
+    review = PlannedRun.alone(Purpose.REVIEW, number, checks[0].problem)
     # Switching the review on does not call back entries that are past it, nor does switching it off free any.
     is_due = review.key in statuses or (submission.competition.is_reviewed and len(runs) == len(checks))
     if is_due and statuses.get(review.key) is not Status.SUCCEEDED:
@@ -60,10 +60,6 @@ def _plans(submission: Submission, runs: list[Run]) -> Iterable[PlannedRun]:
         candidates=[Candidate(number, statuses)],
     )
     return chosen.schedule.plan(situation)
-
-
-def _check(purpose: Purpose, number: int, problem: str) -> PlannedRun:
-    return PlannedRun(key=f"{purpose}/{number}/{problem}", problem=problem, purpose=purpose, seats=(number,))
 
 
 def _queue(submission: Submission, plan: PlannedRun) -> None:

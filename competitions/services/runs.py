@@ -40,7 +40,7 @@ def claim() -> Run | None:
 
 def renew(run: Run) -> bool:
     """Extend the lease, and say whether this worker still has it."""
-    return bool(_held(run).update(due_at=_lease_end()))
+    return bool(_leased(run).update(due_at=_lease_end()))
 
 
 def finish(run: Run, report: Report) -> None:
@@ -125,7 +125,7 @@ def take_over(run: Run) -> bool:
 def _release(run: Run, **changes: object) -> Ledger:
     """Take the competition's lock and end the lease. Only the lease's holder gets past this."""
     ledger = Ledger.lock(run.phase.competition_id)
-    if not _held(run).update(lease=None, **changes):
+    if not _leased(run).update(lease=None, **changes):
         raise LeaseLost
     return ledger
 
@@ -165,7 +165,7 @@ def _due(state: str) -> QuerySet[Run]:
     return Run.objects.filter(state=state, due_at__lte=timezone.now()).order_by("due_at", "pk")
 
 
-def _held(run: Run) -> QuerySet[Run]:
+def _leased(run: Run) -> QuerySet[Run]:
     return Run.objects.filter(pk=run.pk, state=Run.State.RUNNING, lease=run.lease)
 
 
