@@ -2,21 +2,30 @@
 
 import random
 from abc import abstractmethod
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from pydantic import Field
 
+from challenges.cases.case import Case
+from challenges.claims.values import Brief
 from challenges.requests import Request
-from challenges.submission import SubmissionKind
+from challenges.submission import Entry, SubmissionKind
 from sandboxing.contract import Limits
+from sandboxing.files import Files
 from scoring.plugin import Plugin
 from scoring.values import Metric, Outcome
 
-Play = Generator[Request, Any, Outcome]
+T = TypeVar("T")
+
+Steps = Generator[Request, Any, T]
+"""A part of a play, for `yield from`."""
+
+Play = Steps[Outcome]
+"""What `play` is: a generator that yields requests, gets their replies, and returns the outcome."""
 
 
 @dataclass(frozen=True)
@@ -26,10 +35,22 @@ class Game:
     seeds: tuple[str, ...]
     seats: int = 1
     trial: bool = False  # a first run on a public seed that does not count, and may be short
+    secret: bool = False  # others will play these seeds too, so publish nothing that gives them away
+    case: Case | None = None  # for a challenge that is played case by case
+    brief: Brief | None = None  # for one that takes claims
 
     @cached_property
     def random(self) -> random.Random:
         return random.Random("|".join(self.seeds))
+
+
+@dataclass(frozen=True)
+class Replayed:
+    """A replay, played again by the rules."""
+
+    recorded: Outcome  # what the file says
+    recomputed: Outcome
+    frames: Iterable[str] = ()  # pictures for a terminal
 
 
 class Challenge(Plugin):
@@ -42,15 +63,27 @@ class Challenge(Plugin):
     """Played by `podium run`. A trial plays the first."""
 
     examples: ClassVar[Sequence[Path]] = ()
-    """Entries that succeed, from the weakest to the strongest. Demos and rehearsals submit them."""
+    """Entries that succeed, from the weakest to the strongest. Demos and rehearsals submit them.
+
+    The first goes into the starter kit. A folder stands for a zip of it.
+    """
+
+    house_bots: ClassVar[Sequence[Path]] = ()
+    """Entries that fill the empty seats of a game for several."""
+
+    reveals_seed: ClassVar[bool] = False
+    """Whether entries, or those who get its artifacts, can learn the seed. Only fresh seeds then suit it."""
 
     rules: ClassVar[Path | None] = None
     """Markdown for the rules page."""
 
     viewer: ClassVar[Path | None] = None
-    """An ES module that exports `mount(element, bytes)`, to play a replay in a page."""
+    """An ES module that exports `mount(element, bytes, page)`, to play a replay in a page."""
 
-    budget_seconds: float = Field(60, gt=0, description="The time that an entry has for a whole run.")
+    seats: int = Field(default=1, exclude=True)
+    """How many entries play one game."""
+
+    budget_seconds: float = Field(default=60, gt=0, description="The time that an entry has for a whole run.")
 
     @abstractmethod
     def play(self, game: Game) -> Play:
@@ -59,6 +92,52 @@ class Challenge(Plugin):
     def limits(self) -> Limits:
         """What the sandbox of each seat allows."""
         return Limits(wall_seconds=self.budget_seconds + 60)
+
+    def seated(self, entry: Entry) -> list[Entry]:
+        """The entry in the first seat, and house bots in any others."""
+        return [entry, *map(Entry.read, list(self.house_bots) * self.seats)][: self.seats]
+
+    def kit(self) -> Files:
+        """What it adds to the starter kit, such as schemas."""
+        return {}
+
+    @classmethod
+    def defects(cls) -> list[str]:
+        if found := super().defects():
+            return found
+        if not isinstance(cls.entry, SubmissionKind):
+            found.append("Its `entry` must be an instance of a kind, such as PythonFile(functions=[...]).")
+        for name, sort in {
+            "metrics": Metric,
+            "public_seeds": str,
+            "examples": Path,
+            "house_bots": Path,
+        }.items():
+            given = getattr(cls, name)
+            if not (isinstance(given, list | tuple) and all(isinstance(each, sort) for each in given)):
+                found.append(f"Its `{name}` must be a list of {sort.__name__}, or a tuple with its comma.")
+        paths = (
+            name
+            for name in ("rules", "viewer", "cases", "briefs")
+            if not isinstance(getattr(cls, name, None), Path | None)
+        )
+        found += (f"Its `{name}` must be a Path." for name in paths)
+        if found:
+            return found
+        if not (cls.public_seeds and 0 < len({metric.name for metric in cls.metrics}) == len(cls.metrics)):
+            found.append("It needs a public seed and a metric, and each metric a name of its own.")
+        found += (
+            f'For {each.name}, "higher" or "lower" must be better.'
+            for each in cls.metrics
+            if each.better not in ("higher", "lower")
+        )
+        files = filter(None, (cls.rules, cls.viewer, *cls.examples, *cls.house_bots))
+        return found + [f"There is no {path}. Is it in the package?" for path in files if not path.exists()]
+
+    @classmethod
+    def recompute(cls, content: bytes) -> Replayed | None:
+        """Play a replay again, if the challenge's are made for that. Raises ReplayError for a bad file."""
+        return None
 
     @classmethod
     def warm_up(cls) -> None:

@@ -1,34 +1,23 @@
 """Plays a challenge against its seats: in a worker, on a laptop and in a test alike."""
 
-import math
 import numbers
 import time
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, TypeVar, cast
 
-from pydantic import TypeAdapter, ValidationError
-from pydantic_core import from_json
-
+from challenges.arena import Arena, Conduct
 from challenges.contract import Challenge, Game, Play
-from challenges.faults import ChallengeError, EntryFault, EntryTimedOut
-from challenges.requests import Artifact, Ask, Restart
+from challenges.faults import ChallengeError, EntryFault
+from challenges.requests import Artifact, Grade, Judgement, Request
 from challenges.submission import Aftermath, Entry, Player, SubmissionKind
+from challenges.table import Exchange, Table
 from sandboxing.contract import Sandbox
-from scoring.plugin import explain
 from scoring.values import Metrics, Outcome, Status
 
-
-class Exchange(NamedTuple):
-    """A question and its reply. Playing the same replies again gives the same outcome."""
-
-    seat: int
-    function: str
-    reply: Any
-    asked_at: float  # seconds into the run
-    seconds: float
+T = TypeVar("T")
+LARGEST_METRIC = 1e300  # so that sums of them are finite too
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,8 +26,10 @@ class Report:
 
     outcome: Outcome | None = None
     fault: EntryFault | None = None
+    judgement: Judgement | None = None  # of a case
     artifacts: Sequence[Artifact] = ()
     aftermaths: Sequence[Aftermath] = ()  # by seat
+    conducts: Sequence[Conduct] = ()  # by seat
     spent_seconds: Sequence[float] = ()  # of each seat's budget
     exchanges: Sequence[Exchange] = ()
     seconds: float = 0
@@ -60,129 +51,63 @@ def evaluate(
     kind: SubmissionKind | None = None,
 ) -> Report:
     """Play the entries, each in a sandbox of its own. `kind` stands in for the challenge's default."""
-    kind = kind or challenge.entry
-    limits = challenge.limits()
-    limits = replace(limits, wall_seconds=limits.wall_seconds * len(entries))  # each waits for the others
     try:
-        players = [kind.player(entry, sandbox, limits) for entry in entries]
+        players = players_of(challenge, entries, sandbox, kind)
     except EntryFault as fault:
         return Report(fault=fault)
-    return drive(challenge, game, players)
+    return drive(game, Table(challenge, players, sandbox))
 
 
-def drive(challenge: Challenge, game: Game, players: Sequence[Player]) -> Report:
+def players_of(
+    challenge: Challenge, entries: Sequence[Entry], sandbox: Sandbox, kind: SubmissionKind | None = None
+) -> list[Player]:
+    """Raises EntryFault."""
+    limits = challenge.limits()
+    limits = replace(limits, wall_seconds=limits.wall_seconds * len(entries))  # each waits for the others
+    return [(kind or challenge.entry).player(entry, sandbox, limits) for entry in entries]
+
+
+def drive(game: Game, table: Table) -> Report:
     """An entry's fault ends up in the report. A ChallengeError, or the platform's failure, is raised."""
-    table = _Table(challenge, players)
+    challenge, players = table.challenge, table.players
     outcome = fault = None
     with ExitStack() as seated:  # every seat is stopped, even if stopping one fails
         for seat in range(len(players)):
             seated.callback(table.stop, seat)
         try:
-            outcome = _checked(table.play(challenge.play(game)), challenge, len(players))
+            outcome = _checked(table.play(_begun(challenge, game)), challenge, len(players))
         except EntryFault as caught:
             fault = caught
-    if fault and table.last_asked is not None:
+    if game.trial and isinstance(challenge, Arena) and (failed := table.conducts[0].trial_fault(challenge)):
+        outcome, fault = None, failed  # a trial is of the first seat
+    elif fault and table.last_asked is not None:
         # An entry that fills its disk, say, raises before its sandbox says so. The limit is the real cause.
         fault = table.aftermaths[table.last_asked].fault or fault
+    if game.case and table.judgement is None:  # every case has a grade
+        table.judgement = Judgement(Grade.FAILED if fault else Grade.SUCCEEDED)
     return Report(
         outcome=outcome,
         fault=fault,
+        judgement=table.judgement,
         artifacts=table.artifacts,
         aftermaths=table.aftermaths,
+        conducts=table.conducts,
         spent_seconds=table.spent,
         exchanges=table.exchanges,
         seconds=time.monotonic() - table.started,
     )
 
 
-class _Table:
-    """The seats of one run, with their clocks."""
-
-    def __init__(self, challenge: Challenge, players: Sequence[Player]) -> None:
-        self.players = players
-        self.started = time.monotonic()
-        self.budget = challenge.budget_seconds
-        self.spent = [0.0] * len(players)
-        self.aftermaths = [Aftermath()] * len(players)
-        self.last_asked: int | None = None
-        self.artifacts: list[Artifact] = []
-        self.exchanges: list[Exchange] = []
-
-    def play(self, play: Play) -> object:
-        reply: Any = None
-        while True:
-            try:
-                request = play.throw(reply) if isinstance(reply, EntryFault) else play.send(reply)
-            except StopIteration as end:
-                return end.value
-            except EntryFault:
-                raise
-            except Exception as error:
-                raise ChallengeError(f"The challenge raised {error!r}.") from error
-            try:
-                reply = self.serve(request)
-            except EntryFault as fault:
-                reply = fault
-
-    def serve(self, request: object) -> Any:
-        match request:
-            case Ask(seat=seat) | Restart(seat=seat) if not 0 <= seat < len(self.players):
-                raise ChallengeError(f"The challenge addressed seat {seat} of {len(self.players)}.")
-            case Ask():
-                return self.ask(request)
-            case Restart():
-                self.stop(request.seat)
-            case Artifact():
-                self.artifacts.append(request)
-            case _:
-                raise ChallengeError(f"The challenge yielded {request!r}, which is not a request.")
-        return None
-
-    def ask(self, ask: Ask) -> Any:
-        self.last_asked, player = ask.seat, self.players[ask.seat]
-        left = self.budget - self.spent[ask.seat]
-        if left <= 0:
-            raise self.over_budget()
-        player.prepare()
-        asked = time.monotonic()
-        try:
-            raw = player.answer(ask, asked + left)
-        except TimeoutError:
-            raise self.over_budget() from None
-        finally:
-            seconds = time.monotonic() - asked
-            self.spent[ask.seat] += seconds
-        if seconds > left:
-            raise self.over_budget()
-        reply = _parsed(raw, ask)
-        self.exchanges.append(Exchange(ask.seat, ask.function, reply, asked - self.started, seconds))
-        return reply
-
-    def over_budget(self) -> EntryTimedOut:
-        return EntryTimedOut(f"The entry used up its time budget of {self.budget:g} s.")
-
-    def stop(self, seat: int) -> None:
-        self.aftermaths[seat] = self.aftermaths[seat].then(self.players[seat].stop())
+def carry_out(challenge: Challenge, steps: Generator[Request, Any, T], sandbox: Sandbox) -> T:
+    """Serve steps of the challenge in which no entry takes part."""
+    return cast(T, Table(challenge, (), sandbox).play(steps))
 
 
-@cache
-def _validator(expect: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(expect)
-
-
-def _parsed(raw: bytes | str, ask: Ask) -> Any:
-    verdict = f"The reply to {ask.function}() is not what the challenge expects."
-    if isinstance(raw, bytes) != (ask.expect is bytes):
-        raise EntryFault(verdict, "It should be bytes." if ask.expect is bytes else "It should not be bytes.")
-    if isinstance(raw, bytes):
-        return raw
-    try:
-        from_json(raw, allow_inf_nan=False)
-        return _validator(ask.expect).validate_json(raw, strict=True)
-    except ValidationError as error:
-        raise EntryFault(verdict, explain(error)[:1000]) from None
-    except ValueError as error:
-        raise EntryFault(verdict, f"It is not plain data with finite numbers: {error}.") from None
+def _begun(challenge: Challenge, game: Game) -> Play:
+    """A generator, so that the table answers for whatever calling `play` does."""
+    if not isinstance(play := challenge.play(game), Generator):
+        raise ChallengeError("play() must be a generator: it has to yield at least one request.")
+    return (yield from play)
 
 
 def _checked(outcome: object, challenge: Challenge, seats: int) -> Outcome:
@@ -196,6 +121,8 @@ def _checked(outcome: object, challenge: Challenge, seats: int) -> Outcome:
 
 def _number(metrics: Metrics, name: str) -> float:
     value: Any = metrics.get(name)
-    if not isinstance(value, numbers.Real) or not math.isfinite(value):
-        raise ChallengeError(f"The challenge gave {value!r} for its metric {name!r}, not a finite number.")
+    is_real = isinstance(value, numbers.Real)
+    if not (is_real and abs(value) <= LARGEST_METRIC):  # NaN fails every comparison
+        given = "a huge number" if isinstance(value, int) else repr(value)
+        raise ChallengeError(f"The challenge gave {given} for its metric {name!r}, not a finite number.")
     return int(value) if isinstance(value, numbers.Integral) else float(value)

@@ -24,9 +24,23 @@ class EntryRejected(EntryFault):
     status = Status.REJECTED
 
 
-class EntryTimedOut(EntryFault):
+class EntryLost(EntryFault):
+    """The entry's process ended, or broke the protocol, so it can answer no more questions."""
+
+
+class EntryTimedOut(EntryLost):
+    """The entry used up its time."""
+
     status = Status.TIMED_OUT
 
 
 class ChallengeError(Exception):
     """The challenge has a bug. It costs the team nothing."""
+
+
+class ServiceFailure(Exception):
+    """Something that the operator provides does not work, such as a model provider. The text says what."""
+
+
+class ReplayError(ValueError):
+    """A file cannot be played as a replay. The text says why."""

@@ -1,8 +1,18 @@
 """What a challenge may yield to the driver."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, ClassVar
+
+from sandboxing.contract import MB, Limit, Limits
+from sandboxing.files import Files
+
+REPLAY = "replay"
+MOST_HANDED_IN_BYTES = 16 * MB
+ASKING = (
+    b"?"  # begins the reply of an agent that wants feedback on what follows; one that is done replies b""
+)
 
 
 class Ask:
@@ -25,10 +35,123 @@ class Ask:
 
 
 @dataclass(frozen=True)
+class Turn:
+    """In an `Arena`: ask these seats all at once, against the clock. A reply for each comes back, by seat.
+
+    Nothing is raised at the `yield`. A seat that is late, wrong or out gets `default` as its reply.
+    """
+
+    function: str
+    arguments: Mapping[int, Sequence[Any]]  # by seat
+    expect: Any = Any
+    default: Any = None
+    is_setup: bool = False  # it has the longer time, and a seat that fails it is out
+    max_bytes: int = 1 << 20
+
+    def asks(self) -> list[Ask]:
+        return [
+            Ask(self.function, *arguments, expect=self.expect, seat=seat, max_bytes=self.max_bytes)
+            for seat, arguments in self.arguments.items()
+        ]
+
+
+@dataclass(frozen=True)
 class Restart:
     """Make the seat forget everything: its next question goes to a fresh process. Its clock runs on."""
 
     seat: int = 0
+
+
+@dataclass(frozen=True)
+class Dismiss:
+    """End the seat's process. Its `Aftermath` comes back, with all that it has left and used so far."""
+
+    seat: int = 0
+
+
+@dataclass(frozen=True)
+class ModelBudget:
+    """What an agent may ask of the broker in one run."""
+
+    COUNTED: ClassVar = ("model_calls", "tool_calls")  # beside tokens
+
+    models: tuple[str, ...]
+    model_calls: int
+    tool_calls: int
+    tokens: int
+    reply_tokens: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assignment:
+    """What an agent finds in `/workspace`, and what is taken from there when it ends."""
+
+    DERIVED: ClassVar = "derived"
+
+    inputs: Files  # read-only, in `input/`
+    worktree: Files = field(default_factory=dict)  # in `work/`, and read-only in `$ORIGINAL`
+    environment: Mapping[str, str] = field(default_factory=dict)
+    outputs: tuple[str, ...] = ()  # from `output/`
+    derive: str = ""  # a shell script that prints the agent's work: for a trial, and as the output DERIVED
+    trials: int = 0  # how often it may ask for feedback
+    models: ModelBudget | None = None
+
+
+@dataclass(frozen=True)
+class Assign:
+    """Set the seat's agent to work. Its clock starts with the next question."""
+
+    assignment: Assignment
+    seat: int = 0
+
+
+@dataclass(frozen=True)
+class Execute:
+    """Run a command in a fresh sandbox, in a folder with these files. An `Executed` comes back.
+
+    It has the worker's build tools, and `python`. It is the platform's failure if one of `tools` is missing.
+    """
+
+    command: Sequence[str]
+    files: Files = field(default_factory=dict)
+    stdin: bytes = b""
+    environment: Mapping[str, str] = field(default_factory=dict)
+    outputs: Sequence[str] = ()
+    tools: Sequence[str] = ()
+    limits: Limits = field(default_factory=Limits)
+    logs_stdout: bool = False  # its standard output goes into the log too
+
+
+@dataclass(frozen=True)
+class Executed:
+    """How an `Execute`'s command ended, and what it left."""
+
+    code: int
+    limit: Limit | None
+    stdout: bytes  # its first MiB
+    log: str
+    outputs: Files
+    seconds: float
+
+
+class Grade(StrEnum):
+    """What came of one case. If the platform fails, the case has no grade and is played again."""
+
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    TIMEOUT = "timeout"  # of the build
+    NO_FIX = "no_fix"
+    INVALID_PATCH = "invalid_patch"
+    AGENT_ERROR = "agent_error"
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A case's grade, to keep with the run. Of a hidden case, a team sees no more than the grade."""
+
+    grade: Grade
+    verdict: str = ""
+    detail: str = ""  # text that the entry could choose
 
 
 class Audience(StrEnum):
@@ -48,5 +171,9 @@ class Artifact:
     content: bytes
     audience: Audience = Audience.ORGANIZER
 
+    @property
+    def is_replay(self) -> bool:
+        return self.name.startswith(REPLAY)
 
-Request = Ask | Restart | Artifact
+
+Request = Ask | Turn | Restart | Dismiss | Assign | Execute | Judgement | Artifact

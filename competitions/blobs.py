@@ -2,12 +2,16 @@
 
 import hashlib
 import os
+import re
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
+
+DIGEST = re.compile("[0-9a-f]{64}")
 
 
 def digest_of(content: bytes) -> str:
@@ -25,6 +29,12 @@ def store(content: bytes) -> str:
 def read(digest: str) -> bytes:
     with default_storage.open(_name(digest)) as file:
         return bytes(file.read())
+
+
+def digests() -> Iterator[str]:
+    """Of all that is stored."""
+    for folder in default_storage.listdir("")[0]:
+        yield from (name for name in default_storage.listdir(folder)[1] if DIGEST.fullmatch(name))
 
 
 def _name(digest: str) -> str:

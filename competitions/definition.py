@@ -2,17 +2,20 @@
 
 import json
 import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from importlib import resources
-from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from challenges.requests import Audience
-from competitions.format import Choice, Reviewing
+from competitions.format import Choice, Format, Registration, Reviewing
+from competitions.plugins import PRESETS, PluginFault
+from sandboxing.installed import Unusable
 from scoring.plugin import SettingsError, explain
 
 MAX_BYTES = 1024 * 1024
@@ -22,6 +25,14 @@ class ProblemDefinition(Choice):
     slug: str
 
 
+class PageDefinition(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    slug: str
+    title: str
+    text: str
+
+
 class PhaseDefinition(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
@@ -29,14 +40,17 @@ class PhaseDefinition(BaseModel):
     title: str
     starts_at: datetime | None = None  # by default when the phase before ends, or on import
     ends_at: datetime | None = None
-    minutes: int | None = Field(None, gt=0, le=10_000_000)
+    minutes: int | None = Field(default=None, gt=0, le=10_000_000)
+    board_frozen_at: datetime | None = None
+    blind: bool = False
     cooldown_seconds: int = 0
     failure_limit: int = 0
     failure_window_seconds: int = 1800
     in_flight_limit: int = 1
-    source_audience: Audience = Audience.OWNER
+    daily_limit: int = 0
+    source_audience: Audience | None = None  # by default that of the phase before, or else the owner
     seeds: list[str] = []  # by default `seed_count` random ones
-    seed_count: int | None = Field(None, gt=0, le=1000)
+    seed_count: int | None = Field(default=None, gt=0, le=1000)
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -44,7 +58,7 @@ class PhaseDefinition(BaseModel):
             raise ValueError("Give either ends_at or minutes, not both")
         if self.seeds and self.seed_count not in (None, len(self.seeds)):
             raise ValueError("Give either seeds or seed_count, not both")
-        for moment in filter(None, (self.starts_at, self.ends_at)):
+        for moment in filter(None, (self.starts_at, self.ends_at, self.board_frozen_at)):
             if not 2000 <= moment.year < 3000:  # a bare number is read as seconds since 1970
                 raise ValueError(
                     f"The year {moment.year} cannot be meant. Write a time as 2027-06-01T10:00:00"
@@ -61,27 +75,44 @@ class Definition(BaseModel):
     description: str = ""
     time_zone: str = "UTC"
     rules: str = ""
+    private: bool = False
+    registration: Registration = Registration.INVITE_ONLY
+    team_size: int = 0
     review: Reviewing = Reviewing.OFF
-    submission: Choice
+    locks_policies: bool = False
+    open_baselines: int = 0
+    closed_baselines: int = 0
+    submission: Choice | None = None  # by default that which the challenge takes
     scoring: Choice
     schedule: Choice
     problems: list[ProblemDefinition]
     phases: list[PhaseDefinition]
+    pages: list[PageDefinition] = []
 
     @classmethod
     def load(cls, preset_or_file: str) -> Self:
         """Raises SettingsError, which names the place and the cause."""
-        if point := entry_points(group="podium.presets", name=preset_or_file):
-            package = point[preset_or_file].module
-            return cls.parse(resources.files(package).joinpath(f"{preset_or_file}.toml").read_bytes())
+        if preset_or_file in PRESETS.names():
+            return cls._preset(preset_or_file)
         try:
             with Path(preset_or_file).open("rb") as file:
                 return cls.parse(file.read(MAX_BYTES + 1))
         except OSError as error:
-            presets = ", ".join(preset_names())
+            presets = ", ".join(PRESETS.names())
             raise SettingsError(
                 f"Cannot read {preset_or_file}: {error.strerror}. Name a TOML file or a preset: {presets}."
             ) from None
+
+    @classmethod
+    def _preset(cls, name: str) -> Self:
+        try:
+            package = PRESETS.imported(name)
+        except Unusable as fault:
+            raise PluginFault(fault.brief, fault.cause) from None
+        try:
+            return cls.parse(resources.files(package).joinpath(f"{name}.toml").read_bytes())
+        except (OSError, TypeError, AttributeError, SettingsError) as error:
+            raise PluginFault(f"The preset {name!r} cannot be read.", f"{error}".rstrip(".") + ".") from None
 
     @classmethod
     def parse(cls, content: bytes) -> Self:
@@ -92,12 +123,55 @@ class Definition(BaseModel):
         except ValidationError as error:
             raise SettingsError(explain(error)) from None
 
+    def assembled(self) -> Format:
+        """Raises SettingsError."""
+        problems = {each.slug: each for each in self.problems}
+        return Format.assemble(
+            problems=problems, kind=self.submission, scoring=self.scoring, schedule=self.schedule
+        )
+
+    def changes_since(self, old: Self) -> Iterator[str]:
+        """For the audit log, which must not hold the seeds."""
+        before, after = (dict(_flattened(each.model_dump(mode="json"))) for each in (old, self))
+        for name in before | after:
+            values = before.get(name), after.get(name)
+            if values[0] != values[1] and not _is_one_instant(name, *values):
+                is_shown = not name.endswith(".seeds") and len(repr(values)) < 300
+                yield f"{name} from {values[0]!r} to {values[1]!r}" if is_shown else name
+
     def to_toml(self) -> str:
-        return tomli_w.dumps(self.model_dump(exclude_none=True, exclude_unset=True), multiline_strings=True)
+        return tomli_w.dumps(without_nulls(self.model_dump(exclude_unset=True)), multiline_strings=True)
 
 
-def preset_names() -> list[str]:
-    return sorted(entry_points(group="podium.presets").names)
+def without_nulls(value: Any) -> Any:
+    """TOML has no null."""
+    if isinstance(value, dict):
+        return {name: without_nulls(each) for name, each in value.items() if each is not None}
+    return list(map(without_nulls, value)) if isinstance(value, list) else value
+
+
+def _flattened(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    if name in ("problems", "phases", "pages"):
+        value = {each["slug"]: each for each in value}
+    if not isinstance(value, dict):
+        yield name, value
+        return
+    for key, each in value.items():
+        yield from _flattened(each, f"{name}.{key}".lstrip("."))
+
+
+def _is_one_instant(name: str, *values: Any) -> bool:
+    is_moment = name.startswith("phases.") and name.endswith("_at") and all(values)
+    return is_moment and len(set(map(datetime.fromisoformat, values))) == 1
+
+
+def usable_presets() -> dict[str, Definition]:
+    found = {}
+    for name in PRESETS.names():
+        with suppress(SettingsError):
+            (definition := Definition.load(name)).assembled()
+            found[name] = definition
+    return found
 
 
 def parse_toml(text: str) -> dict[str, object]:

@@ -1,26 +1,40 @@
 """A competition's four plugins, configured and checked against each other."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
 
+from challenges.cases.agents import AgentChallenge
+from challenges.cases.challenge import CaseChallenge
+from challenges.claims.challenge import ClaimChallenge
 from challenges.contract import Challenge
 from challenges.submission import SubmissionKind
-from competitions.plugins import CHALLENGES, KINDS, SCHEDULES, SCORINGS, P, Registry
+from challenges.tools.challenge import ToolChallenge
+from challenges.tools.world import Tool
+from competitions.plugins import CHALLENGES, KINDS, SCHEDULES, SCORINGS, P, PluginFault, Registry
 from competitions.schedules.contract import Schedule
 from sandboxing import runtime
 from sandboxing.contract import SandboxFailure
-from scoring.contract import Measures, Scoring
-from scoring.plugin import SettingsError
+from scoring.contract import STANDINGS, CaseCounts, Measures, Scoring
+from scoring.plugin import Plugin, SettingsError
+
+NO_PROBLEM = "A competition needs at least one problem."
 
 
 class Reviewing(StrEnum):
     OFF = "off"
     AUTO = "auto"
     REQUIRED = "required"
+
+
+class Registration(StrEnum):
+    INVITE_ONLY = "invite_only"
+    APPROVED = "approved"
+    OPEN = "open"
 
 
 class Choice(BaseModel):
@@ -33,10 +47,33 @@ class Choice(BaseModel):
 
     def build(self, registry: Registry[P], base: P | None = None) -> P:
         plugin = registry.load(self.plugin)
-        try:
-            return plugin.configured(self.settings, base)
-        except SettingsError as error:
-            raise SettingsError(f"In the settings of the {registry.noun} {self.plugin!r}: {error}") from None
+        with registry.blaming(self.plugin):
+            try:
+                return plugin.configured(self.settings, base)
+            except SettingsError as error:
+                place = f"In the settings of the {registry.noun} {self.plugin!r}"
+                raise SettingsError(f"{place}: {error}") from None
+
+
+class Stopped(SettingsError):
+    """A competition whose plugins no longer work, as after an upgrade. It goes on once they do."""
+
+    def __init__(self, error: SettingsError) -> None:
+        super().__init__(str(error))
+        cause = error.brief if isinstance(error, PluginFault) else error
+        self.notice = f"This competition is stopped until the server's operator mends a plugin. {cause}"
+
+
+def own_kind(problems: Iterable[Choice]) -> Choice:
+    """The submission kind that their challenges take. Raises SettingsError."""
+    for problem in problems:
+        wanted = type(CHALLENGES.load(problem.plugin).entry)
+        for name, kind in KINDS.usable().items():
+            if kind is wanted:
+                return Choice(plugin=name)
+        brief = f"The challenge {problem.plugin!r} takes a kind of entry that is not installed."
+        raise PluginFault(brief, f"Name {wanted.__name__} in the entry-point group {KINDS.group}.")
+    raise SettingsError(NO_PROBLEM)
 
 
 @dataclass(frozen=True)
@@ -48,21 +85,32 @@ class Format:
 
     @classmethod
     def assemble(
-        cls, *, problems: Mapping[str, Choice], kind: Choice, scoring: Choice, schedule: Choice
+        cls, *, problems: Mapping[str, Choice], kind: Choice | None, scoring: Choice, schedule: Choice
     ) -> Self:
         """Raises SettingsError, with the reason, for settings or a pairing that cannot work."""
         if not problems:
-            raise SettingsError("A competition needs at least one problem.")
+            raise SettingsError(NO_PROBLEM)
+        kind = kind or own_kind(problems.values())
         challenges = {problem: choice.build(CHALLENGES) for problem, choice in problems.items()}
         for problem, challenge in challenges.items():
             if type(challenge.entry) is not KINDS.load(kind.plugin):
                 raise SettingsError(
                     f"The challenge {problems[problem].plugin!r} does not take the submission kind "
-                    f"{kind.plugin!r}. It takes: {challenge.entry.summary()}"
+                    f"{kind.plugin!r}. It takes {own_kind([problems[problem]]).plugin!r}."
                 )
         kinds = {problem: kind.build(KINDS, challenge.entry) for problem, challenge in challenges.items()}
         assembled = cls(challenges, kinds, scoring.build(SCORINGS), schedule.build(SCHEDULES))
-        assembled.scoring.tables(assembled.measures)
+        with SCORINGS.blaming(scoring.plugin):
+            tables = assembled.scoring.tables(assembled.measures)
+            if STANDINGS not in [table.key for table in tables]:
+                raise PluginFault(f"The scoring {scoring.plugin!r} has no table of standings.")
+        if assembled.claim_challenge and not all(table.is_grouped for table in tables):
+            raise SettingsError(
+                f"The scoring {scoring.plugin!r} would rank claims that cannot be compared. Use one with "
+                "groups."
+            )
+        with SCHEDULES.blaming(schedule.plugin):
+            assembled.schedule.check(challenges)
         return assembled
 
     def check_installed(self) -> None:
@@ -74,5 +122,66 @@ class Format:
                 raise SettingsError(str(failure)) from None
 
     @property
+    def kind(self) -> SubmissionKind:
+        """That of its first problem. One upload serves all problems, so they read it alike."""
+        return next(iter(self.kinds.values()))
+
+    @property
+    def starter(self) -> Path | None:
+        """The entry that teams start from: the weakest example."""
+        return next((example for each in self.challenges.values() for example in each.examples), None)
+
+    @property
+    def rules(self) -> list[str]:
+        """Its challenges' own, as Markdown. Several may share theirs."""
+        paths = dict.fromkeys(each.rules for each in self.challenges.values() if each.rules)
+        return [path.read_text(encoding="utf-8") for path in paths]
+
+    @property
+    def plugins(self) -> list[tuple[str, Plugin]]:
+        """Each under a title, for a list of the settings in force."""
+        listed: list[tuple[str, Plugin]] = [("Scoring", self.scoring), ("Schedule", self.schedule)]
+        for problem, challenge in self.challenges.items():
+            listed.append((f"Problem: {problem}", challenge))
+            if self.kinds[problem].setting_fields():
+                listed.append((f"Entries for {problem}", self.kinds[problem]))
+        return listed
+
+    @property
+    def tools(self) -> dict[str, type[Tool]]:
+        """By name, those of all its challenges. With any, teams connect agents and upload nothing."""
+        challenges = (each for each in self.challenges.values() if isinstance(each, ToolChallenge))
+        return {tool.name: tool for challenge in challenges for tool in challenge.tools}
+
+    @property
+    def case_challenge(self) -> CaseChallenge | None:
+        """Its only challenge, if that is played on cases."""
+        return next((each for each in self.challenges.values() if isinstance(each, CaseChallenge)), None)
+
+    @property
+    def agent_challenge(self) -> AgentChallenge | None:
+        """The same, if agents work on them."""
+        return self.case_challenge if isinstance(self.case_challenge, AgentChallenge) else None
+
+    @property
+    def claim_challenge(self) -> ClaimChallenge | None:
+        """Its only challenge, if that takes claims."""
+        return next((each for each in self.challenges.values() if isinstance(each, ClaimChallenge)), None)
+
+    @property
+    def replays_entries(self) -> bool:
+        """Whether an entry is a program, which can be played again on other seeds or cases."""
+        return not (self.tools or self.claim_challenge)
+
+    @property
     def measures(self) -> Measures:
-        return Measures({problem: challenge.metrics for problem, challenge in self.challenges.items()})
+        return measures_of(self.challenges)
+
+
+def measures_of(challenges: Mapping[str, Challenge]) -> Measures:
+    return Measures(
+        {problem: challenge.metrics for problem, challenge in challenges.items()},
+        max(challenge.seats for challenge in challenges.values()),
+        cases=CaseCounts() if any(isinstance(each, CaseChallenge) for each in challenges.values()) else None,
+        has_claims=any(isinstance(each, ClaimChallenge) for each in challenges.values()),
+    )

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import Self
 
 IN_FLIGHT_RETRY_SECONDS = 5
 
@@ -16,6 +17,11 @@ class Allowance:
     failure_limit: int
     failure_window_seconds: int
     in_flight_limit: int
+    daily_limit: int = 0
+
+    def waived(self) -> Self:
+        """What is left of them for an extra entry that the organizer has granted."""
+        return replace(self, cooldown_seconds=0, failure_limit=0, daily_limit=0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +31,8 @@ class History:
     in_flight: int
     last_scored: datetime | None
     failures: Sequence[datetime]
+    today: int = 0  # by the competition's time zone
+    day_ends_at: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -38,17 +46,25 @@ def wait_for(allowance: Allowance, history: History, now: datetime) -> Wait | No
     """The longest wait that a limit imposes, if any does."""
     waits = []
     if 0 < allowance.in_flight_limit <= history.in_flight:
-        reason = "Your last entry is still being evaluated. Submit again when it has its verdict."
+        reason = "Your last entry is still being evaluated, so submit again when it has its verdict."
         waits.append(Wait("in_flight", reason, IN_FLIGHT_RETRY_SECONDS))
     if history.last_scored and (left := _left(history.last_scored, allowance.cooldown_seconds, now)) > 0:
-        reason = f"A scored entry starts a cooldown of {spell(allowance.cooldown_seconds)}."
-        waits.append(Wait("cooldown", f"{reason} Submit again in {spell(left)}.", left))
+        reason = f"A scored entry starts a cooldown of {spell(allowance.cooldown_seconds)}"
+        waits.append(Wait("cooldown", f"{reason}, so submit again in {spell(left)}.", left))
     if 0 < allowance.failure_limit <= len(history.failures):
         decisive = sorted(history.failures)[-allowance.failure_limit]
         if (left := _left(decisive, allowance.failure_window_seconds, now)) > 0:
             reason = f"You are at the limit of {allowance.failure_limit} failed entries"
             window = spell(allowance.failure_window_seconds)
-            waits.append(Wait("failure_limit", f"{reason} in {window}. Submit again in {spell(left)}.", left))
+            waits.append(
+                Wait("failure_limit", f"{reason} in {window}, so submit again in {spell(left)}.", left)
+            )
+    if history.day_ends_at and 0 < allowance.daily_limit <= history.today:
+        left = _left(history.day_ends_at, 0, now)
+        reason = (
+            f"You have used today's {allowance.daily_limit} submission(s), so submit again in {spell(left)}."
+        )
+        waits.append(Wait("daily_limit", reason, left))
     return max(waits, key=lambda wait: wait.seconds, default=None)
 
 

@@ -1,49 +1,66 @@
 """Finds plugins by their entry points. The built-in ones are found the same way as anyone's."""
 
-from functools import cached_property
-from importlib.metadata import EntryPoint, entry_points
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Generic, TypeVar
 
 from challenges.contract import Challenge
 from challenges.submission import SubmissionKind
 from competitions.schedules.contract import Schedule
+from sandboxing.installed import Group, Unusable
 from scoring.contract import Scoring
 from scoring.plugin import Plugin, SettingsError
 
 P = TypeVar("P", bound=Plugin)
 
 
-class Registry(Generic[P]):
+class PluginFault(Unusable, SettingsError):
+    """No settings can mend it."""
+
+
+class Registry(Group, Generic[P]):
     def __init__(self, noun: str, group: str, contract: type[P]) -> None:
-        self.noun = noun
-        self._group = group
-        self._contract = contract
+        super().__init__(noun, group)
+        self.contract = contract
         self._loaded: dict[str, type[P]] = {}
-
-    @cached_property
-    def _points(self) -> dict[str, EntryPoint]:
-        return {point.name: point for point in entry_points(group=self._group)}
-
-    def names(self) -> list[str]:
-        return sorted(self._points)
+        self._faults: dict[str, tuple[str, str]] = {}  # or each request would run a broken import again
 
     def load(self, name: str) -> type[P]:
-        """The plugin's class. Raises SettingsError if it is missing or broken."""
-        if name not in self._loaded:
-            self._loaded[name] = self._imported(name)
+        """The plugin's class. Raises PluginFault."""
+        if name not in self._loaded and name not in self._faults:
+            try:
+                self._loaded[name] = self._checked(name, self.imported(name))
+            except Unusable as fault:
+                if name not in self.names():
+                    raise PluginFault(fault.brief, fault.cause) from None
+                self._faults[name] = fault.brief, fault.cause
+        if name in self._faults:
+            raise PluginFault(*self._faults[name])
         return self._loaded[name]
 
-    def _imported(self, name: str) -> type[P]:
-        if name not in self._points:
-            raise SettingsError(f"No {self.noun} {name!r} is installed. There is: {', '.join(self.names())}.")
+    def usable(self) -> dict[str, type[P]]:
+        found = {}
+        for name in self.names():
+            with suppress(PluginFault):
+                found[name] = self.load(name)
+        return found
+
+    @contextmanager
+    def blaming(self, name: str) -> Iterator[None]:
+        """For a call of the plugin's code that may refuse, but should not crash."""
         try:
-            plugin = self._points[name].load()
+            yield
+        except SettingsError:
+            raise
         except Exception as error:
-            raise SettingsError(
-                f"The {self.noun} {name!r} is installed but does not load: {error!r}."
-            ) from error
-        if not (isinstance(plugin, type) and issubclass(plugin, self._contract)):
-            raise SettingsError(f"The {self.noun} {name!r} is not a subclass of {self._contract.__name__}.")
+            raise PluginFault(f"The {self.noun} {name!r} has a bug.", f"It raised {error!r}.") from error
+
+    def _checked(self, name: str, plugin: object) -> type[P]:
+        brief = f"The {self.noun} {name!r} does not keep to its contract."
+        if not (isinstance(plugin, type) and issubclass(plugin, self.contract)):
+            raise Unusable(brief, f"It is not a subclass of {self.contract.__name__}.")
+        if defects := plugin.defects():
+            raise Unusable(brief, " ".join(defects))
         return plugin
 
 
@@ -51,3 +68,4 @@ CHALLENGES = Registry("challenge", "podium.challenges", Challenge)  # type: igno
 KINDS = Registry("submission kind", "podium.kinds", SubmissionKind)  # type: ignore[type-abstract]
 SCORINGS = Registry("scoring", "podium.scorings", Scoring)  # type: ignore[type-abstract]
 SCHEDULES = Registry("schedule", "podium.schedules", Schedule)  # type: ignore[type-abstract]
+PRESETS = Group("preset", "podium.presets")

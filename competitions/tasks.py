@@ -1,37 +1,41 @@
-"""Celery's part. The messages carry nothing, so losing or repeating one does no harm."""
+"""What a worker and the clock do. A message carries nothing, so losing or repeating one does no harm."""
 
 import logging
 from functools import cache
 
 from celery import shared_task
 from django.conf import settings
+from django.db import connection
 
 from competitions import referee
 from competitions.plugins import CHALLENGES
-from competitions.services import planning, runs
+from competitions.services import attempts, blind, queueing, rounds, runs, signals, workers
 from sandboxing import backends, checkup
-from sandboxing.contract import Sandbox
+from sandboxing.contract import Sandbox, SandboxFailure
 
 logger = logging.getLogger(__name__)
 
 
-@shared_task(name=planning.WORK_TASK)
-def work() -> None:
-    """Do the run that has waited longest, if there is one."""
+@shared_task(name=queueing.WORK_TASK)
+def work() -> bool:
+    """Do the run whose turn it is. Says whether there was one."""
     chosen = sandbox()  # before the claim: a worker with no sound sandbox must take no work
-    if run := runs.claim():
+    if not connection.in_atomic_block:
+        connection.close_if_unusable_or_obsolete()  # the database may have restarted since the last run
+    if run := runs.claim(workers.own_name()):
         referee.judge(run, chosen)
+        queueing.wake_workers()  # the next may have had no message of its own
+    return run is not None
 
 
-@shared_task(name="podium.sweep")
-def sweep() -> None:
+@shared_task(name="podium.tick")
+def tick() -> None:
+    """All that happens because its time has come. Any number of clocks may call it."""
+    blind.seat_due_finalists()
+    rounds.start_due_rounds()
+    attempts.hand_over()
+    signals.examine_finished()
     runs.sweep()
-
-
-@shared_task(name="podium.reap")
-def reap() -> None:
-    """Remove the containers and cgroups of workers that died."""
-    sandbox().reap()
 
 
 @cache
@@ -42,11 +46,16 @@ def sandbox() -> Sandbox:
     return chosen
 
 
-def warm_up() -> None:
+def warm_up(slots: int) -> None:
     """Test the sandbox, and pay for imports and compilation, once, before the worker forks its pool."""
-    reap()
-    for name in CHALLENGES.names():
+    try:
+        sandbox().reap()
+    except SandboxFailure as failure:
+        workers.introduce(settings.PODIUM_SANDBOX, 0, trouble=str(failure))
+        raise
+    for name, challenge in CHALLENGES.usable().items():
         try:
-            CHALLENGES.load(name).warm_up()
+            challenge.warm_up()
         except Exception:
             logger.exception("The challenge %r did not warm up. Its runs are likely to break.", name)
+    workers.introduce(sandbox().name, slots)

@@ -1,20 +1,57 @@
-"""Who is behind a browser: an organizer, a team that signed in with its token, or nobody."""
+"""Who is behind a browser: an account with its roles, a team that signed in with its token, or nobody."""
 
 from django.contrib import auth
+from django.contrib.auth.models import AnonymousUser, User
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 from competitions.disclosure import Viewer
-from competitions.models import Competition
+from competitions.models import Competition, Member, Organizer, Team, Token
 from competitions.services import teams
+
+TOKEN_KEY = "podium-team-"
+BORROWED_KEY = "podium-as-team-"
+
+
+def organized_by(user: User | AnonymousUser) -> QuerySet[Competition]:
+    if user.is_active and user.is_superuser:
+        return Competition.objects.all()
+    listed = Organizer.objects.filter(user=user.pk or 0, user__is_active=True)
+    return Competition.objects.filter(pk__in=listed.values("competition"))
 
 
 def viewer_of(request: HttpRequest, competition: Competition) -> Viewer:
     # The cookie's store holds the token's digest, so revoking the token signs the browser out too.
-    digest = request.session.get(_key(competition))
+    digest = request.session.get(f"{TOKEN_KEY}{competition.pk}")
+    team = teams.team_with(digest) if digest else None
     user = auth.get_user(request)  # DRF replaces `request.user` with its own
+    if not isinstance(user, User):
+        return Viewer(team=team)
+    is_organizer = organized_by(user).contains(competition)
+    borrowed = request.session.get(f"{BORROWED_KEY}{competition.pk}")
+    if is_organizer and borrowed and (other := competition.teams.filter(pk=borrowed).first()):
+        return Viewer(team=other, is_borrowed=True)
     return Viewer(
-        team=teams.team_with(digest) if digest else None,
-        is_organizer=user.is_staff and user.has_perm("podium_competitions.view_submission"),
+        team=team or competition.teams.filter(members__user=user, is_pending=False).first(),
+        is_organizer=is_organizer,
+        is_maintainer=competition.maintainers.filter(user=user).exists(),
+    )
+
+
+def open_to(request: HttpRequest, team: Team | None = None) -> QuerySet[Competition]:
+    """The competitions that the browser, or else this team, may visit."""
+    is_public = Q(is_private=False)
+    if team:
+        return Competition.objects.filter(is_public | Q(pk=team.competition_id), is_draft=False)
+    user = auth.get_user(request)
+    digests = [value for key, value in request.session.items() if key.startswith(TOKEN_KEY)]
+    is_inside = (
+        Q(pk__in=Token.objects.filter(digest__in=digests).values("team__competition"))
+        | Q(pk__in=Member.objects.filter(user=user.pk or 0, team__is_pending=False).values("competition"))
+        | Q(pk__in=Competition.objects.filter(maintainers__user=user.pk or 0).values("pk"))
+    )
+    return Competition.objects.filter(
+        (is_public | is_inside) & Q(is_draft=False) | Q(pk__in=organized_by(user))
     )
 
 
@@ -24,13 +61,20 @@ def sign_in(request: HttpRequest, competition: Competition, token: str) -> bool:
     if team is None or team.competition_id != competition.pk:
         return False
     request.session.cycle_key()
-    request.session[_key(competition)] = digest
+    request.session[f"{TOKEN_KEY}{competition.pk}"] = digest
     return True
 
 
+def has_token(request: HttpRequest, competition: Competition) -> bool:
+    digest = request.session.get(f"{TOKEN_KEY}{competition.pk}")
+    return bool(digest and teams.team_with(digest))
+
+
+def borrow(request: HttpRequest, team: Team) -> None:
+    request.session[f"{BORROWED_KEY}{team.competition_id}"] = team.pk
+
+
 def sign_out(request: HttpRequest, competition: Competition) -> None:
-    request.session.pop(_key(competition), None)
-
-
-def _key(competition: Competition) -> str:
-    return f"podium-team-{competition.pk}"
+    """Of the view as a team, if there is one, or else of the token."""
+    if request.session.pop(f"{BORROWED_KEY}{competition.pk}", None) is None:
+        request.session.pop(f"{TOKEN_KEY}{competition.pk}", None)

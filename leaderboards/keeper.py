@@ -1,19 +1,30 @@
-"""Keeps each phase's board equal to what the ledger gives. `competitions.boards` says when it is called."""
+"""Keeps each phase's board equal to what the ledger gives. `competitions.boards` says when it is called.
+
+The stored board is counted without hidden results, so nothing that reads it can give one away.
+"""
 
 import hashlib
 import logging
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from django.db import transaction
-from django.db.models import Min
+from django.db.models import Count, Max, Min, QuerySet
 
-from competitions.models import Ledger, Phase, Submission
+from challenges.cases.case import Split
+from competitions import nudges
+from competitions.models import Ledger, Phase, Result, Submission
+from competitions.models.case import cases_in_force
+from competitions.models.competition import unveiled
+from competitions.models.ledger import results_in, rulings_on
 from leaderboards.models import Board, Row
 from scoring import board as values
 from scoring import ledger
-from scoring.contract import RESULTS
+from scoring.contract import FINAL, RESULTS, STANDINGS, CaseCounts, Measures
 from scoring.plugin import SettingsError
-from scoring.values import Status
+from scoring.standings import Standings, standings_of
+from scoring.subtotals import SUBTOTALS
 
 logger = logging.getLogger(__name__)
 
@@ -31,27 +42,73 @@ def refresh(phase: Phase) -> None:
         board.is_stale = True
     board.version += 1
     board.save()
+    nudges.nudge()
+    if board.is_stale or not phase.competition.format.scoring.looks_back:
+        return
+    if following := phase.competition.phases.filter(starts_at__gt=phase.starts_at).first():
+        refresh(following)
 
 
-def recompute(phase: Phase) -> values.Board:
-    """The board from the ledger alone."""
+def recompute(phase: Phase, proposed: Sequence[ledger.Result] = ()) -> values.Board:
+    """The board from the ledger alone, with what is hidden."""
+    results, has_final = [*_results(phase), *proposed], bool(phase.final_at or phase.final_started_at)
+    scoring = phase.competition.format.scoring
+    return scoring.tally(results, rulings_on(phase), measures_of(phase), with_final=has_final)
+
+
+def standings(phase: Phase, proposed: Sequence[ledger.Result] = ()) -> list[Standings]:
     chosen = phase.competition.format
-    return chosen.scoring.tally(_results(phase), _rulings(phase), chosen.measures)
+    baselines = set(phase.competition.teams.filter(is_baseline=True).values_list("pk", flat=True))
+    return standings_of(recompute(phase, proposed), chosen.scoring, chosen.measures, baselines)
+
+
+def final(phase: Phase) -> list[values.Row]:
+    chosen, measures = phase.competition.format, measures_of(phase)
+    rows = chosen.scoring.final(chosen.scoring.in_order(_results(phase), rulings_on(phase)), measures)
+    return sorted(rows, key=lambda row: (row.order, row.key))
+
+
+def ranking(phase: Phase) -> list[int]:
+    return list(Row.objects.filter(board_id=phase.pk, table=STANDINGS).values_list("team", flat=True))
+
+
+def best_entries(phase: Phase, teams: Sequence[int] | None = None) -> dict[int, int]:
+    if phase.hidden_from:
+        whole = recompute(phase).ranked(STANDINGS)
+        return {row.team: row.submission for row in whole if teams is None or row.team in teams}
+    rows = Row.objects.filter(board_id=phase.pk, table=STANDINGS)
+    return dict((rows if teams is None else rows.filter(key__in=teams)).values_list("team", "submission"))
+
+
+def strengths(phase: Phase, teams: Iterable[int]) -> dict[int, float]:
+    rows = {row.key: row.as_value() for row in Row.objects.filter(board_id=phase.pk, table=STANDINGS)}
+    return {team: phase.competition.format.scoring.strength(rows.get(team)) for team in teams}
 
 
 def cells(submissions: Sequence[Submission]) -> dict[int, Mapping[str, values.Cell]]:
     found: dict[int, Mapping[str, values.Cell]] = {}
     for phase in {submission.phase for submission in submissions}:
         by_number = {each.number: each.pk for each in submissions if each.phase_id == phase.pk}
-        rows = list(Row.objects.filter(board_id=phase.pk, table=RESULTS, key__in=by_number))
+        rows = list(Row.objects.filter(board_id=phase.pk, table__in=(SUBTOTALS, RESULTS), key__in=by_number))
+        rows.sort(key=lambda row: row.table == RESULTS)  # it has the last word
         for row, shown in zip(rows, shown_cells(phase, rows), strict=True):
             found[by_number[row.key]] = shown
-    return found
+    hidden = (each for each in submissions if each.has_cases and each.phase.hides(each.submitted_at))
+    return found | {each.pk: _subtotal(each) for each in hidden}
+
+
+def _subtotal(submission: Submission) -> Mapping[str, values.Cell]:
+    """What its own cases add up to, which says nothing of any rival."""
+    phase = submission.phase
+    own = results_in(phase, is_public=False).filter(entered_at=submission.submitted_at)
+    board = phase.competition.format.scoring.tally(_values(own), rulings_on(phase), measures_of(phase))
+    return row.cells if (row := board.get(SUBTOTALS, submission.number)) else {}
 
 
 def shown_cells(phase: Phase, rows: Sequence[Row]) -> list[dict[str, values.Cell]]:
     """Each row's cells, and whether an unfinished submission could still change them."""
     unfinished = phase.submissions.filter(status__in=Submission.UNDECIDED)
+    unfinished = unfinished.filter(unveiled("submitted_at"))
     oldest = unfinished.aggregate(number=Min("number"))["number"] if rows else None
     try:
         scoring = phase.competition.format.scoring if oldest else None
@@ -80,41 +137,83 @@ class _StoredBoard(values.Board):
         stored = self._stored.filter(table=table, key=key).first()
         return stored.as_value() if stored else None
 
+    def ranked(self, table: str) -> list[values.Row]:
+        for stored in self._stored.filter(table=table):
+            self.rows.setdefault((table, stored.key), stored.as_value())
+        return super().ranked(table)
+
 
 def _catch_up(board: Board) -> None:
     """Count the new results, or all of them again if a ruling, the order or the method calls for that."""
     phase, chosen = board.phase, board.phase.competition.format
-    scoring = chosen.scoring
-    method = hashlib.sha256(repr((scoring, scoring.version, chosen.measures)).encode()).hexdigest()
-    rulings = _rulings(phase)
-    new = scoring.in_order(_results(phase, after=board.counted), rulings)
+    scoring, measures = chosen.scoring, measures_of(phase)
+    newest_case = measures.cases and phase.cases.aggregate(key=Max("pk"))  # one may have replaced another
+    terms = (scoring, scoring.version, measures, newest_case, phase.hidden_from)
+    method = hashlib.sha256(repr(terms).encode()).hexdigest()
+    ruled, public = rulings_on(phase), results_in(phase, is_public=True)
+    new = scoring.in_order(_values(public.filter(number__gt=board.counted)), ruled)
+    late = (result for result in new if list(scoring.place(result)) < board.last_place)
     sheet: values.Board = _StoredBoard(board)
     if (
         method != board.method
-        or any(ruling.number > board.counted for ruling in rulings)
-        or (new and list(scoring.place(new[0])) < board.last_place)
+        or any(ruling.number > board.counted for ruling in ruled)
+        or not all(scoring.commutes(sheet, result) for result in late)
     ):
         board.rows.all().delete()
-        board.last_place, sheet = [], values.Board()
-        new = scoring.in_order(_results(phase), rulings)
+        board.last_place, board.sizes, sheet = [], {}, values.Board()
+        new = scoring.in_order(_values(public), ruled)
     for result in new:
-        scoring.count(sheet, result, chosen.measures)
-        board.last_place = list(scoring.place(result))
-    Row.objects.bulk_create(
-        (Row.of(board, row) for row in sheet.rows.values()),
-        update_conflicts=True,
-        unique_fields=["board", "table", "key"],
-        update_fields=["team", "submission", "order", "sort_key", "cells", "memory"],
-    )
+        scoring.take(sheet, result, measures)
+        board.last_place = max(board.last_place, list(scoring.place(result)))
+    published = board.rows.filter(table=FINAL)
+    if new or not phase.shows_final:
+        published.delete()
+        board.sizes.pop(FINAL, None)
+    if phase.shows_final and not published.exists():
+        for row in final(phase):
+            sheet.put(row)
+    _store(board, sheet.rows.values())
     board.summary, board.method = sheet.summary, method
     board.counted = Ledger.objects.get(pk=phase.competition_id).records
     board.save()  # here, so that a summary that cannot be stored is the scoring's failure
 
 
-def _results(phase: Phase, after: int = 0) -> list[ledger.Result]:
-    results = phase.competition.results.filter(number__gt=after, phase=phase, status=Status.SUCCEEDED)
+def _store(board: Board, rows: Iterable[values.Row]) -> None:
+    newest = Row.objects.aggregate(pk=Max("pk"))["pk"] or 0
+    Row.objects.bulk_create(
+        (Row.of(board, row) for row in rows),
+        update_conflicts=True,
+        unique_fields=["board", "table", "key"],
+        update_fields=[
+            "team",
+            "submission",
+            "order",
+            "sort_key",
+            "cells",
+            "memory",
+            "division",
+            "division_label",
+            "is_qualified",
+        ],
+    )
+    added = board.rows.filter(pk__gt=newest).order_by().values_list("table", flat=True)
+    board.sizes = dict(Counter(board.sizes) + Counter(added))
+
+
+def measures_of(phase: Phase) -> Measures:
+    chosen = phase.competition.format
+    before = chosen.scoring.looks_back and phase.previous()
+    ranks = {team: rank for rank, team in enumerate(ranking(before), 1)} if before else {}
+    measures = replace(chosen.measures, previous=ranks)
+    if measures.cases is None:
+        return measures
+    counts = dict(cases_in_force(phase).order_by().values_list("split").annotate(Count("pk")))
+    return replace(measures, cases=CaseCounts(counts.get(Split.VALIDATION, 0), counts.get(Split.TEST, 0)))
+
+
+def _results(phase: Phase) -> list[ledger.Result]:
+    return _values(results_in(phase, is_public=False))
+
+
+def _values(results: QuerySet[Result]) -> list[ledger.Result]:
     return [result.as_value() for result in results]
-
-
-def _rulings(phase: Phase) -> list[ledger.Ruling]:
-    return [ruling.as_value() for ruling in phase.competition.rulings.select_related("result")]

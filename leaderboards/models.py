@@ -8,6 +8,7 @@ from django.db import models
 
 from competitions.models import Phase, Team
 from scoring import board as values
+from scoring.ledger import Division
 
 
 class Board(models.Model):
@@ -23,6 +24,7 @@ class Board(models.Model):
         max_length=64, blank=True, help_text="A digest of the scoring and its settings."
     )
     summary = models.JSONField(default=dict)
+    sizes = models.JSONField(default=dict, help_text="How many rows each table has.")
     is_stale = models.BooleanField(default=False, help_text="The scoring failed, so results are missing.")
 
     def __str__(self) -> str:
@@ -33,16 +35,22 @@ class Row(models.Model):
     board = models.ForeignKey(Board, models.CASCADE, related_name="rows")
     table = models.CharField(max_length=64)
     key = models.BigIntegerField()
-    team = models.ForeignKey(Team, models.CASCADE, related_name="+")
+    team = models.ForeignKey(Team, models.CASCADE, related_name="+", db_index=False)
     submission = models.PositiveIntegerField()
     order = models.JSONField()
     sort_key = models.BinaryField()
     cells = models.JSONField()
     memory = models.JSONField()
+    division = models.CharField(max_length=255, blank=True)
+    division_label = models.TextField(blank=True)
+    is_qualified = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["sort_key", "key"]
-        indexes = [models.Index(fields=["board", "table", "sort_key", "key"])]
+        indexes = [
+            models.Index(fields=["board", "table", "sort_key", "key"]),
+            models.Index(fields=["team", "board", "table", "sort_key"]),
+        ]
         constraints = [models.UniqueConstraint(fields=["board", "table", "key"], name="podium_row_key")]
 
     def __str__(self) -> str:
@@ -60,6 +68,9 @@ class Row(models.Model):
             sort_key=sort_key(row.order),
             cells=row.cells,
             memory=row.memory,
+            division=row.division.key if row.division else "",
+            division_label=row.division.label if row.division else "",
+            is_qualified=row.is_qualified,
         )
 
     def as_value(self) -> values.Row:
@@ -71,6 +82,8 @@ class Row(models.Model):
             order=tuple(self.order),
             cells=self.cells,
             memory=self.memory,
+            division=Division(self.division, self.division_label) if self.division else None,
+            is_qualified=self.is_qualified,
         )
 
 

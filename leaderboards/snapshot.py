@@ -1,67 +1,206 @@
 """A board as the public sees it. The page, the API and the socket all show this one document."""
 
+import itertools
+from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
-from django.http import Http404
-from django.utils import timezone
+from django.db.models import Count, F, Min, Q, QuerySet
 
 from competitions import disclosure
-from competitions.models import Competition, Phase, Submission
+from competitions.models import Baseline, Phase, Result, Submission
+from competitions.models.competition import unveiled
+from competitions.services import rounds
 from leaderboards import keeper
-from leaderboards.models import Board
+from leaderboards.models import Board, Row
 from scoring.board import Table
+from scoring.contract import RECORDS, STANDINGS
+from scoring.plugin import SettingsError
+from scoring.values import Status
 
 PAGE_ROWS = 50
 LATEST = 6
+LATEST_RECORDS = 100
 
 
-def chosen_phase(competition: Competition, slug: str | None) -> Phase:
-    """The phase of that name, or the current one."""
-    if not slug:
-        return competition.current_phase(timezone.now())
-    for phase in competition.phases.all():
-        if phase.slug == slug:
-            return phase
-    raise Http404
-
-
-def snapshot(phase: Phase, page: int = 1) -> dict[str, Any]:
+def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
     """A page of each table. A change made while it is read has a higher number, and so is sent again."""
     competition, chosen = phase.competition, phase.competition.format
     board = Board.objects.filter(phase=phase).first() or Board(phase=phase)
-    latest = disclosure.submissions(disclosure.VISITOR, competition).filter(phase=phase)[:LATEST]
+    published = disclosure.submissions(disclosure.VISITOR, competition).filter(phase=phase)
+    latest = published.exclude(status__in=Submission.UNFINISHED)[:LATEST]
+    edition = competition.editions.only("announcement", "competition").last()
+    played = disclosure.matches(disclosure.VISITOR, competition).filter(phase=phase, status=Status.SUCCEEDED)
+    scored = disclosure.attempts(disclosure.VISITOR, competition).filter(phase=phase)
+    played, scored = played[: LATEST * (chosen.measures.seats > 1)], scored[: LATEST * bool(chosen.tools)]
+    final = chosen.scoring.final_table(chosen.measures) if phase.shows_final else None
+    tables = filter(None, [final, *chosen.scoring.tables(chosen.measures)])
     return {
         "number": board.version,
         "competition": competition.slug,
         "phase": phase.slug,
         "page": page,
+        "division": division,
+        "divisions": _divisions(board, chosen.scoring.least_for_a_title()),
+        "takes_uploads": not chosen.tools,
         "stale": board.is_stale,
-        "evaluating": phase.submissions.filter(status__in=Submission.UNFINISHED).count(),
+        "paused": phase.paused_at is not None,
+        "blind": phase.is_blind and not phase.is_revealed,
+        "frozen_at": None if phase.is_blind or not phase.hidden_from else phase.hidden_from.isoformat(),
+        "evaluating": phase.submissions.filter(
+            unveiled("submitted_at"), status__in=Submission.UNFINISHED
+        ).count(),
         "headlines": [
-            {"key": column.key, "label": column.label, "value": board.summary.get(column.key)}
+            {**asdict(column), "value": board.summary.get(column.key)}
             for column in chosen.scoring.headlines(chosen.measures)
         ],
-        "tables": {
-            table.key: _table(board, phase, table, page) for table in chosen.scoring.tables(chosen.measures)
-        },
+        "tables": {table.key: _table(board, phase, table, page, division) for table in tables},
+        "records": _records(board, phase),
+        "under_way": _under_way(published) if chosen.case_challenge else [],
+        "announcement": edition.announcement if edition else "",
         "latest": [
-            {"submission": shown.number, "team": shown.team, "score": shown.score, "points": shown.points}
-            for shown in disclosure.show(disclosure.VISITOR, list(latest))
+            {
+                "submission": shown.number,
+                "team": shown.team,
+                "team_id": shown.team_id,
+                "score": shown.rounded_score,
+                "points": shown.points,
+                "claim_status": shown.claim_status,
+            }
+            for shown in disclosure.mentions(list(latest))
+        ],
+        "matches": [
+            {"match": shown.number, "round": shown.round, "teams": [seat.label for seat in shown.by_place]}
+            for shown in disclosure.show_matches(disclosure.VISITOR, competition, list(played))
+            if not shown.voided
+        ],
+        "attempts": [
+            {
+                "attempt": shown.id,
+                "team": shown.team,
+                "team_id": shown.team_id,
+                "problem": shown.problem,
+                "score": shown.score,
+            }
+            for shown in disclosure.show_attempts(disclosure.VISITOR, list(scored))
             if not shown.set_aside
+        ],
+        "rounds": round_status(phase),
+    }
+
+
+def leaders(phase: Phase) -> dict[str, Any] | None:
+    """The table that says who is winning, cut to three places, or to none if its rows are not all rivals."""
+    try:
+        chosen = phase.competition.format
+    except SettingsError:  # one broken plugin must not take the list of competitions down
+        return None
+    final = chosen.scoring.final_table(chosen.measures) if phase.shows_final else None
+    table = final or next(each for each in chosen.scoring.tables(chosen.measures) if each.key == STANDINGS)
+    board = Board.objects.filter(phase=phase).first() or Board(phase=phase)
+    shown = _table(board, phase, table, page=1, division="")
+    return shown | {"rows": [row for row in shown["rows"] if row["rank"] and not table.is_grouped][:3]}
+
+
+def round_status(phase: Phase) -> dict[str, Any] | None:
+    if (outlook := rounds.outlook(phase)) is None:
+        return None
+    return {**asdict(outlook), "next_at": outlook.next_at and outlook.next_at.isoformat()}
+
+
+def _records(board: Board, phase: Phase) -> dict[str, Any] | None:
+    chosen = phase.competition.format
+    if (column := chosen.scoring.record(chosen.measures)) is None:
+        return None
+    rows = list(board.rows.filter(table=RECORDS).select_related("team").reverse()[:LATEST_RECORDS])[::-1]
+    results = Result.objects.filter(competition=phase.competition, number__in=[row.key for row in rows])
+    recorded = dict(results.values_list("number", "recorded_at"))
+    # Where results count by upload, a record stands only from when those before it were in.
+    moments = itertools.accumulate((recorded[row.key] for row in rows), max)
+    return {
+        **asdict(column),
+        "steps": [
+            {
+                "submission": row.submission,
+                "team": row.team.name,
+                "team_id": row.team_id,
+                "score": row.cells["score"],
+                "points": row.cells.get("points"),
+                "merit": row.order[0],
+                "at": moment.isoformat(),
+            }
+            for row, moment in zip(rows, moments, strict=True)
         ],
     }
 
 
-def _table(board: Board, phase: Phase, table: Table, page: int) -> dict[str, Any]:
-    everything = board.rows.filter(table=table.key)
+def _under_way(published: QuerySet[Submission]) -> list[dict[str, Any]]:
+    entries = list(published.filter(status__in=Submission.UNFINISHED).order_by("number")[:LATEST])
+    through = disclosure.progress(entries)
+    return [
+        {"submission": each.number, "team": each.team.name, **asdict(through[each.pk])}
+        for each in entries
+        if each.pk in through
+    ]
+
+
+def _divisions(board: Board, least: int) -> list[dict[str, Any]]:
+    """The largest first. Of a division's spellings, the first in the alphabet is shown."""
+    groups = board.rows.filter(table=STANDINGS).exclude(division="").values(name=F("division"))
+    counted = groups.annotate(
+        label=Min("division_label"), teams=Count("pk"), qualified=Count("pk", filter=Q(is_qualified=True))
+    )
+    return [{**each, "provisional": each["qualified"] < least} for each in counted.order_by("-teams", "name")]
+
+
+def rank_of(row: Row, among: QuerySet[Row]) -> int:
+    """Baselines take no place."""
+    ahead = among.filter(Q(sort_key__lt=row.sort_key) | Q(sort_key=row.sort_key, key__lt=row.key))
+    return ahead.exclude(team__is_baseline=True).count() + 1
+
+
+def _ranks(
+    table: Table, rows: list[Row], among: QuerySet[Row], *, is_first_page: bool
+) -> Iterator[int | None]:
+    for division, group in itertools.groupby(rows, lambda row: row.division if table.is_grouped else None):
+        members = list(group)
+        goes_on = not is_first_page and members[0] is rows[0]
+        rivals = among if division is None else among.filter(division=division)
+        ranks = itertools.count(rank_of(members[0], rivals) if goes_on else 1)
+        for row in members:
+            yield None if row.team.is_baseline or (table.is_grouped and not row.is_qualified) else next(ranks)
+
+
+def _table(board: Board, phase: Phase, table: Table, page: int, division: str) -> dict[str, Any]:
+    everything = board.rows.filter(table=table.key, **({"division": division} if division else {}))
+    everything = everything.order_by("division", "sort_key", "key") if table.is_grouped else everything
     start = (page - 1) * PAGE_ROWS
     rows = list(everything.select_related("team")[start : start + PAGE_ROWS])
+    ranks = _ranks(table, rows, everything, is_first_page=not start)
+    frozen = Baseline.objects.filter(
+        submission__phase=phase,
+        submission__number__in=[row.submission for row in rows if row.team.is_baseline],
+    )
+    baselines = {each.submission.number: each.summary() for each in frozen.select_related("submission")}
     return {
         "title": table.title,
-        "columns": [{"key": column.key, "label": column.label} for column in table.columns],
-        "count": everything.count(),
+        "note": table.note,
+        "columns": [asdict(column) for column in table.columns],
+        "grouped": table.is_grouped,
+        "links_to": table.links_to,
+        "interval": list(table.interval or ()),
+        "count": everything.count() if division else board.sizes.get(table.key, 0),
         "rows": [
-            {**cells, "rank": start + index, "team": row.team.name, "submission": row.submission}
-            for index, (row, cells) in enumerate(zip(rows, keeper.shown_cells(phase, rows), strict=True), 1)
+            {
+                **cells,
+                "rank": rank,
+                "team": row.team.name,
+                "team_id": row.team_id,
+                "house": row.team.is_house,
+                "baseline": baselines.get(row.submission, ""),
+                "division": row.division_label,
+                "submission": row.submission,
+            }
+            for row, rank, cells in zip(rows, ranks, keeper.shown_cells(phase, rows), strict=True)
         ],
     }

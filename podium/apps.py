@@ -1,6 +1,7 @@
 from importlib import import_module
 
 from django.apps import AppConfig
+from django.contrib.admin import apps as admin
 
 
 class PodiumConfig(AppConfig):
@@ -8,3 +9,7 @@ class PodiumConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("podium.celery")  # so that any Django process can wake a worker
+
+
+class AdminConfig(admin.AdminConfig):
+    default_site = "competitions.admin_site.Site"

@@ -1,4 +1,4 @@
-"""The web process: Django for HTTP, Channels for sockets."""
+"""The web process: Django for HTTP, Channels for sockets, and the MCP endpoint beside them."""
 
 import os
 
@@ -9,6 +9,7 @@ from django.urls import re_path
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "podium.settings")
 django_application = get_asgi_application()  # the imports below need the apps loaded
 
+from competitions.toolbox.mcp import Endpoint  # noqa: E402
 from leaderboards.urls import socket_urlpatterns  # noqa: E402
 from podium.middleware import BodyLimit, Message, Receive, Send  # noqa: E402
 
@@ -18,9 +19,17 @@ async def no_such_socket(scope: Message, receive: Receive, send: Send) -> None:
     await send({"type": "websocket.close"})
 
 
+mcp, site = Endpoint(), BodyLimit(django_application)
+
+
+async def http(scope: Message, receive: Receive, send: Send) -> None:
+    await (mcp if scope["path"] in ("/mcp", "/mcp/") else site)(scope, receive, send)
+
+
 application = ProtocolTypeRouter(
     {
-        "http": BodyLimit(django_application),
+        "http": http,
+        "lifespan": mcp.lifespan,
         "websocket": URLRouter([*socket_urlpatterns, re_path("", no_such_socket)]),  # type: ignore[arg-type]
     }
 )

@@ -1,24 +1,46 @@
-"""A team's side of the REST API."""
+"""A team's side of the REST API, and of the board's socket."""
 
+import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import httpx
 
+if TYPE_CHECKING:
+    from challenges.submission import Entry
+
 POLL_SECONDS = 0.2
+UNFINISHED = ("queued", "running")
+UNREACHABLE = "unreachable"
+MOST_MESSAGE_BYTES = 16 << 20
 
 
 class ApiError(Exception):
-    """The server refused, or could not be reached."""
+    """The server refused, with one of the API's codes, or could not be reached."""
+
+    def __init__(
+        self, message: str, code: str = UNREACHABLE, status: int = 0, retry_after: int | None = None
+    ):
+        super().__init__(message)
+        self.code, self.status, self.retry_after = code, status, retry_after
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether the same request could work a moment later, as after a restart."""
+        return self.code == UNREACHABLE or self.status >= 500
 
 
 class Client:
     def __init__(self, address: str, competition: str, token: str = "") -> None:
-        self._base = f"{address}/api/v1/competitions/{competition}/"
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
-        self._http = httpx.Client(headers=headers, timeout=30, trust_env=False)
+        self.address, self.competition, self.token = address, competition, token
+        self._base = httpx.URL(f"{address}/api/v1/competitions/{competition}{'/' * bool(competition)}")
+        self._headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self._is_remote = self._base.host not in ("127.0.0.1", "localhost", "::1")  # then a proxy may apply
+        self._http = httpx.Client(
+            headers=self._headers, timeout=httpx.Timeout(30, connect=5), trust_env=self._is_remote
+        )
 
     def close(self) -> None:
         self._http.close()
@@ -27,29 +49,103 @@ class Client:
         """`route` is relative to the competition, or is an address that the API gave."""
         return self._request("GET", route)
 
+    def read(self, route: str) -> dict[str, Any]:
+        return self._document(self.get(route))
+
+    def submission(self, number: int) -> dict[str, Any]:
+        try:
+            return self.read(f"submissions/{number}/")
+        except ApiError as error:
+            if error.code != "not_found":
+                raise
+            raise ApiError(
+                f"There is no submission {number} that you may see.", error.code, error.status
+            ) from None
+
     def submit(self, file: Path, idempotency_key: str = "") -> dict[str, Any]:
+        from challenges.submission import Entry
+
+        return self.send(Entry.read(file), idempotency_key)
+
+    def send(self, entry: "Entry", idempotency_key: str = "", based_on: Sequence[int] = ()) -> dict[str, Any]:
         headers = {"Idempotency-Key": idempotency_key} if idempotency_key else {}
-        files = {"file": (file.name, file.read_bytes())}
-        return dict(self._request("POST", "submissions/", files=files, headers=headers).json())
+        files = {"file": (entry.filename.encode(errors="replace").decode(), entry.content)}
+        fields = {"based_on": ",".join(map(str, based_on))}
+        return self._document(
+            self._request("POST", "submissions/", files=files, data=fields, headers=headers)
+        )
+
+    def declare(self, model: str, version: str = "") -> None:
+        self._request("PUT", "model/", json={"model": model, "version": version})
+
+    def withdraw(self, record: int, reason: str = "") -> None:
+        self._request("POST", f"records/{record}/withdrawal/", json={"reason": reason})
 
     def verdict(
         self, submission: dict[str, Any], pause: Callable[[float], object] = time.sleep
     ) -> dict[str, Any]:
         """Wait until the submission is finished, and return it."""
-        while submission["status"] in ("queued", "running"):
+        while submission["status"] in UNFINISHED:
             pause(POLL_SECONDS)
-            submission = self.get(submission["url"]).json()
+            submission = self.read(f"submissions/{submission['id']}/")
         return submission
 
-    def _request(self, method: str, route: str, **options: Any) -> httpx.Response:
-        url = httpx.URL(self._base).join(route)
+    def boards(self, phase: str = "") -> Iterator[dict[str, Any]]:
+        """The board now, and again whenever it changes. Raises ApiError when the socket drops."""
+        from websockets.exceptions import WebSocketException
+        from websockets.sync.client import connect
+
+        address = self._base.copy_with(
+            scheme=self._base.scheme.replace("http", "ws"),
+            path=f"/ws/competitions/{self.competition}/",
+            params={"phase": phase} if phase else None,
+        )
         try:
-            response = self._http.request(method, url, **options)
-        except httpx.HTTPError as error:
-            raise ApiError(f"Cannot reach {url}: {error}.") from error
+            with connect(
+                str(address),
+                additional_headers=self._headers,
+                proxy=True if self._is_remote else None,
+                max_size=MOST_MESSAGE_BYTES,
+            ) as socket:
+                while True:
+                    yield json.loads(socket.recv())["board"]
+        except (OSError, WebSocketException) as error:
+            raise ApiError(f"The connection to {self.address} was lost.") from error
+
+    def _request(self, method: str, route: str, **options: Any) -> httpx.Response:
+        try:
+            response = self._http.request(method, self._base.join(route), **options)
+        except (httpx.HTTPError, UnicodeError) as error:
+            cause = "no answer" if isinstance(error, httpx.TimeoutException) else str(error).rstrip(".")
+            cause = cause.rpartition("] ")[2]  # without "[Errno 111]"
+            raise ApiError(
+                f"Cannot reach {self.address} ({cause}): check the address and your network."
+            ) from error
         if response.is_success:
             return response
-        is_json = response.headers.get("content-type") == "application/json"
-        raise ApiError(
-            response.json()["error"]["message"] if is_json else f"{url} gave {response.status_code}."
-        )
+        try:
+            refusal = response.json()["error"]
+            message, code = refusal["message"], refusal["code"]
+        except (ValueError, KeyError, TypeError):
+            raise self._foreign(response) from None
+        raise ApiError(message, code, response.status_code, refusal.get("retry_after"))
+
+    def _document(self, response: httpx.Response) -> dict[str, Any]:
+        try:
+            return dict(response.json())
+        except (ValueError, TypeError):
+            raise self._foreign(response) from None
+
+    def _foreign(self, response: httpx.Response) -> ApiError:
+        """A reply that is not the API's own, such as a proxy's or another site's."""
+        if response.next_request:
+            moved = response.next_request.url
+            message = (
+                f"{self.address} redirects to {moved.scheme}://{moved.netloc.decode()}: try that address."
+            )
+        else:
+            path, status = response.url.path, response.status_code
+            message = (
+                f"{self.address} does not answer as Podium does ({path} gave {status}): check the address."
+            )
+        return ApiError(message, "not_podium", response.status_code)

@@ -6,19 +6,35 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 DEFAULT = "podium-data"
 DATABASE = "podium.sqlite3"
+SECRET_KEY = "secret-key"
+MIGRATION_LOCK = 0x706F6469756D
 
 
 class SetupError(Exception):
     """The server cannot start as asked. The text says what to do."""
 
 
+def is_scaled() -> bool:
+    return bool(os.environ.get("DATABASE_URL"))
+
+
+def sqlite(path: Path) -> dict[str, Any]:
+    # IMMEDIATE makes writers queue at the start of a transaction, and not fail in the middle of it.
+    options = {"transaction_mode": "IMMEDIATE", "timeout": 20}
+    options["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL"
+    return {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}
+
+
 def folder() -> Path:
     path = Path(os.environ.get("PODIUM_DATA") or DEFAULT).expanduser().resolve()
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if is_scaled():  # it then holds only a cache
+            return path
         # The folder may be an old one that others can enter, so what goes into it is private by itself.
         for name in ("files", "broker"):
             (path / name).mkdir(mode=0o700, exist_ok=True)
@@ -42,7 +58,7 @@ def locked(name: str, *, wait: bool) -> Iterator[None]:
 
 
 def secret_key() -> str:
-    path = folder() / "secret-key"
+    path = folder() / SECRET_KEY
     with locked("secret-key", wait=True):
         if not path.exists() or not path.stat().st_size:
             path.touch(mode=0o600)
@@ -60,16 +76,40 @@ def start_django() -> None:
         raise SetupError(f"A PODIUM_* variable has a value that cannot be used: {error}.") from error
 
 
-def prepare(data: Path | None) -> None:
+def prepare(data: Path | None, *, may_migrate: bool = True) -> None:
     """Start Django on that folder, or the usual one, and create or upgrade its database."""
-    from django.core.management import call_command
+    from django.db import OperationalError, connection
 
     if data:
         os.environ["PODIUM_DATA"] = str(data)
     os.environ["PODIUM_DATA"] = str(folder())  # absolute, for the processes that this one starts
+    os.environ.setdefault("PODIUM_CACHE", str(folder() / "cache"))
     start_django()
-    with locked("migrate", wait=True):
-        call_command("migrate", verbosity=0, skip_checks=True)
+    try:
+        with locked("migrate", wait=True), connection.cursor() as cursor:
+            if is_scaled():  # other machines may be starting too
+                cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+            migrate(connection.alias, may_migrate)
+    except OperationalError as error:
+        raise SetupError(f"Cannot use the database: {' '.join(str(error).split())}") from None
+    finally:
+        connection.close()
+
+
+def migrate(alias: str, may_migrate: bool = True) -> None:
+    from django.core.management import call_command
+    from django.db import connections
+    from django.db.migrations.executor import MigrationExecutor
+
+    loader = (executor := MigrationExecutor(connections[alias])).loader
+    if any(app.startswith("podium") for app, _ in loader.applied_migrations.keys() - loader.disk_migrations):
+        raise SetupError("The data is from a later version of Podium. Upgrade this one.")
+    if may_migrate:
+        call_command("migrate", database=alias, verbosity=0, skip_checks=True)
+    elif executor.migration_plan(loader.graph.leaf_nodes()):
+        raise SetupError(
+            "The database is empty, or of an earlier Podium. Start this version's server on it first."
+        )
 
 
 def manage(arguments: list[str]) -> None:

@@ -4,9 +4,12 @@ import warnings
 from pathlib import Path
 
 import environ
+from pythonjsonlogger.core import RESERVED_ATTRS
 
 from podium import data
-from sandboxing.screening.review import Endpoint
+from podium.providers import sign_in_providers
+from podium.scaled.settings import scaled
+from sandboxing.endpoint import Endpoint
 
 env = environ.Env()
 
@@ -14,20 +17,26 @@ DATA = data.folder()
 PODIUM_SANDBOX = env.str("PODIUM_SANDBOX", default="auto")
 PODIUM_LEASE_SECONDS = env.float("PODIUM_LEASE_SECONDS", default=20)
 PODIUM_MAX_REQUEST_MB = env.int("PODIUM_MAX_REQUEST_MB", default=25)
-PODIUM_REVIEW = Endpoint.from_environment()
+PODIUM_REVIEW = Endpoint.from_environment("PODIUM_REVIEW")
+PODIUM_PROVIDER = Endpoint.from_environment("PODIUM_PROVIDER")
+PODIUM_SIGN_UP = env.bool("PODIUM_SIGN_UP", default=True)
+PODIUM_DRAIN_SECONDS = env.float("PODIUM_DRAIN_SECONDS", default=600)
+PODIUM_METRICS_TOKEN = env.str("PODIUM_METRICS_TOKEN", default="")
+PODIUM_JSON_LOG = env.bool("PODIUM_JSON_LOG", default=data.is_scaled())
+PODIUM_BOARD_KEPT_SECONDS = 10
 PODIUM_BOARD_KEEPER = "leaderboards.keeper"
 
-SECRET_KEY = data.secret_key()
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *map(str.strip, env.list("PODIUM_HOSTS", default=[]))]
+CSRF_FAILURE_VIEW = "podium.urls.stale_form"
 ROOT_URLCONF = "podium.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False
 
 INSTALLED_APPS = [
-    "unfold",
-    "django.contrib.admin",
+    "unfold.apps.BasicAppConfig",
+    "podium.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -36,20 +45,28 @@ INSTALLED_APPS = [
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.github",
+    "allauth.socialaccount.providers.openid_connect",
     "competitions",
     "leaderboards",
-    "podium",
+    "podium.apps.PodiumConfig",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "podium.middleware.content_policy",
+    "podium.middleware.no_nul",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "podium.middleware.StoppedPage",
 ]
 TEMPLATES = [
     {
@@ -69,32 +86,28 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
-LOGIN_REDIRECT_URL = "admin:index"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+LOGIN_REDIRECT_URL = "/"
+EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
+ACCOUNT_ADAPTER = "podium.accounts.Accounts"
+ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", "password2*"]
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_USERNAME_BLACKLIST = ["admin", "example-maintainer"]
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_RATE_LIMITS = {  # a whole venue may share one address
+    "login": "600/m/ip",
+    "signup": "300/m/ip",
+    "login_failed": "120/m/ip,5/300s/key",
+}
+SOCIALACCOUNT_ADAPTER = "podium.accounts.ProviderAccounts"
+SOCIALACCOUNT_PROVIDERS = sign_in_providers()
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA / data.DATABASE,
-        # IMMEDIATE makes writers queue at the start of a transaction, and not fail in the middle of it.
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 20,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-        },
-    }
-}
-STORAGES = {
-    "default": {"BACKEND": "competitions.blobs.DurableStorage", "OPTIONS": {"location": DATA / "files"}},
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
-}
+DATABASES = {"default": data.sqlite(DATA / data.DATABASE)}
+FILES = {"BACKEND": "competitions.blobs.DurableStorage", "OPTIONS": {"location": DATA / "files"}}
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # served from the packages, so there is nothing to collect
 # Files are read whole under ASGI, which is right for ones this small.
 warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
-
-CHANNEL_LAYERS = {
-    "default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"group_expiry": 365 * 86400}}
-}
 
 CELERY_BROKER_URL = "filesystem://localhost"
 CELERY_BROKER_TRANSPORT = "podium.broker:Transport"
@@ -105,13 +118,15 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {
 CELERY_TASK_DEFAULT_QUEUE = "podium"
 CELERY_TASK_ACKS_LATE = True
 CELERY_TASK_IGNORE_RESULT = True
+CELERY_RESULT_EXPIRES = None  # there are none to clean up
+CELERY_BEAT_SCHEDULER = "podium.server.clock:Clock"
+CELERY_BEAT_SCHEDULE = {"tick": {"task": "podium.tick", "schedule": 1}}
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # in memory: what is due lives in the database
-CELERY_BEAT_SCHEDULE = {
-    "sweep": {"task": "podium.sweep", "schedule": 2, "options": {"expires": 10}},
-    "reap": {"task": "podium.reap", "schedule": 60, "options": {"expires": 60}},
-}
+CELERY_TASK_PUBLISH_RETRY = False  # the sweeper makes up for a lost message, and no request should wait
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
+CELERY_DB_REUSE_MAX = 500
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["competitions.api.authentication.TeamToken"],
@@ -136,6 +151,9 @@ SPECTACULAR_SETTINGS = {
 UNFOLD = {
     "SITE_TITLE": "Podium",
     "SITE_HEADER": "Podium",
+    "STYLES": [f"{STATIC_URL}podium/admin.css"],
+    "SCRIPTS": [f"{STATIC_URL}podium/once.js"],
+    "SHOW_HISTORY": False,  # the audit log has it
     "SITE_SYMBOL": "leaderboard",
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": f"{STATIC_URL}podium/icon.svg"}],
 }
@@ -143,8 +161,28 @@ UNFOLD = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "format": "%(levelname)s %(name)s %(process)d %(message)s",
+            "rename_fields": {"levelname": "level", "name": "logger"},
+            "reserved_attrs": [*RESERVED_ATTRS, "request", "color_message"],  # an address may hold a secret
+            "timestamp": True,
+        },
+    },
+    "handlers": {
+        "console": {"class": "logging.StreamHandler", "formatter": "json" if PODIUM_JSON_LOG else "plain"}
+    },
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {"django": {"level": "WARNING"}, "django.request": {"level": "ERROR"}},
+}
+
+if data.is_scaled():
+    globals().update(scaled(env, PODIUM_LEASE_SECONDS))
+else:
+    SECRET_KEY = data.secret_key()
+STORAGES = {
+    "default": FILES,
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }

@@ -1,6 +1,7 @@
+import re
+
 from django.contrib import admin
 from django.core.exceptions import DisallowedHost
-from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import include, path, re_path
@@ -8,13 +9,8 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 
 from competitions.api import errors
 from competitions.api import urls as competitions_api
-from leaderboards import api as leaderboards_api
-
-
-def health(request: HttpRequest) -> JsonResponse:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT 1")
-    return JsonResponse({"status": "ok"})
+from leaderboards.api import urls as leaderboards_api
+from podium import health
 
 
 def handler400(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -25,7 +21,19 @@ def handler400(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def handler404(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return render(request, "podium/not_found.html", status=404)
+    below = re.match(r"/competitions/([-\w]+)/", request.path, re.ASCII)
+    return render(request, "podium/not_found.html", {"slug": below and below[1]}, status=404)
+
+
+def handler403(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return render(request, "podium/forbidden.html", {"reason": str(exception)}, status=403)
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    said = (
+        "The form was too old, or your browser keeps no cookies. Go back, reload the page, and send it again."
+    )
+    return render(request, "podium/forbidden.html", {"reason": said}, status=403)
 
 
 def handler500(request: HttpRequest) -> HttpResponse:
@@ -34,10 +42,15 @@ def handler500(request: HttpRequest) -> HttpResponse:
     return render(None, "podium/server_error.html", status=500)
 
 
-api = [*competitions_api.urlpatterns, *leaderboards_api.urlpatterns, re_path("", errors.no_such_route)]
+api = [
+    *competitions_api.urlpatterns,
+    *leaderboards_api.urlpatterns,
+    re_path("", errors.no_such_route, name="unknown"),
+]
 
 urlpatterns = [
     path("", include("leaderboards.urls")),
+    path("accounts/", include("podium.accounts")),
     path("admin/", admin.site.urls),
     path("api/v1/", include((api, "podium-api"))),
     path("api/schema/", SpectacularAPIView.as_view(), name="api-schema"),
@@ -46,5 +59,7 @@ urlpatterns = [
         SpectacularSwaggerSplitView.as_view(url_name="api-schema", template_name="podium/api_docs.html"),
         name="api-docs",
     ),
-    path("healthz", health),
+    path("healthz", health.health, name="health"),
+    path("readyz", health.readiness, name="readiness"),
+    path("metrics", health.metrics, name="metrics"),
 ]

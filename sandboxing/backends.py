@@ -1,9 +1,9 @@
 """Chooses a sandbox that works on this machine."""
 
-from importlib.metadata import entry_points
-
 from sandboxing.contract import Limits, Program, Sandbox, SandboxFailure
+from sandboxing.installed import Group, Unusable
 
+SANDBOXES = Group("sandbox", "podium.sandboxes")
 AUTO = "auto"
 TRIED_IN_ORDER = ("bubblewrap", "docker")
 
@@ -22,19 +22,25 @@ If you trust every entry as you trust yourself, pass --sandbox none."""
 
 def choose(name: str = AUTO) -> Sandbox:
     """The named sandbox, or the first that isolates and works. It is never "none" unless asked for."""
-    installed = entry_points(group="podium.sandboxes")
-    if name != AUTO and name not in installed.names:
-        choices = ", ".join([AUTO, *sorted(installed.names)])
+    if name != AUTO and name not in SANDBOXES.names():
+        choices = ", ".join([AUTO, *SANDBOXES.names()])
         raise SandboxFailure(f"There is no sandbox {name!r}. Choose from: {choices}.")
     reasons = []
     for candidate in TRIED_IN_ORDER if name == AUTO else (name,):
         try:
-            return _tried(installed[candidate].load()())
-        except SandboxFailure as failure:
+            return _tried(backend(candidate)())
+        except (SandboxFailure, Unusable) as failure:
             reasons.append(f"  {candidate}: {failure}")
     if name in (AUTO, "bubblewrap"):
         raise SandboxFailure("\n".join(["No sandbox works here.", *reasons, FIX]))
     raise SandboxFailure("\n".join(["That sandbox does not work here.", *reasons]))
+
+
+def backend(name: str) -> type[Sandbox]:
+    """Raises Unusable."""
+    if not (isinstance(found := SANDBOXES.imported(name), type) and issubclass(found, Sandbox)):
+        raise Unusable(f"The sandbox {name!r} is not a subclass of Sandbox.")
+    return found
 
 
 def _tried(sandbox: Sandbox) -> Sandbox:

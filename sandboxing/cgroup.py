@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Self
 
 from sandboxing.contract import MB, Limit, Limits
+from sandboxing.descriptors import read_whole
 
 ROOT = Path("/sys/fs/cgroup")
 CONTROLLERS = ("memory", "pids", "cpu", "cpuacct")
@@ -106,10 +107,9 @@ class Cgroup:
 
     def _count(self, controller: str, name: str, label: str) -> int | None:
         with suppress(OSError, KeyError):
-            if found := re.search(
-                rf"^{label}(\d+)$", (self.folders[controller] / name).read_text(), re.MULTILINE
-            ):
-                return int(found[1])
+            for line in read_whole(f"{self.folders[controller]}/{name}").decode().splitlines():
+                if line.startswith(label) and (count := line[len(label) :]).isdigit():
+                    return int(count)
         return None
 
 

@@ -25,6 +25,10 @@ class MessageTooLarge(Exception):
     """The other side announced a message past the limit. None of it was waited for."""
 
 
+def framed(tag: bytes, body: bytes) -> bytes:
+    return HEADER.pack(len(body), tag) + body
+
+
 class Channel:
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
@@ -32,7 +36,7 @@ class Channel:
 
     def send(self, tag: bytes, body: bytes, deadline: float) -> None:
         try:
-            self._stream.write(HEADER.pack(len(body), tag) + body, deadline)
+            self._stream.write(framed(tag, body), deadline)
         except ConnectionError:
             raise ChannelClosed from None
 

@@ -6,7 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import ClassVar, Self
+from pathlib import Path
+from typing import ClassVar, NamedTuple, Self
 
 MB = 1024 * 1024
 
@@ -35,8 +36,9 @@ class Limits:
     cpus: int = 1
     memory_mb: int = 512  # files in $TMPDIR count too
     processes: int = 64  # threads count too
-    disk_mb: int = 64  # $TMPDIR and /dev/shm together
+    disk_mb: int = 64  # all the folders that it may write to, together
     output_mb: int = 64
+    kept_mb: int = 64  # of the files that come back
 
     def describe(self, limit: Limit) -> str:
         """The limit as a phrase, such as "the memory limit of 512 MB"."""
@@ -57,6 +59,9 @@ class Program:
     It starts in a read-only folder that holds `files`, and may write only under `$TMPDIR`. A command that
     begins with "python" gets the sandbox's interpreter, which can import the standard library and the
     installed distributions named in `libraries`. The files under `$TMPDIR` that `outputs` names come back.
+
+    The places in `folders` and `workspace` are absolute, and lie under `$SANDBOX_ROOT`. That is empty unless
+    there is no sandbox.
     """
 
     command: tuple[str, ...]
@@ -65,6 +70,9 @@ class Program:
     environment: Mapping[str, str] = field(default_factory=dict)
     outputs: tuple[str, ...] = ()
     limits: Limits = Limits()
+    folders: Mapping[str, Path] = field(default_factory=dict)  # by place: the host's, shown read-only
+    workspace: str = ""  # the place of a second folder that it may write to
+    toolchain: bool = False  # whether it needs the host's compiler, make and git to work
 
     def __post_init__(self) -> None:
         for name in (*self.files, *self.outputs):
@@ -84,12 +92,33 @@ class Exit:
     outputs: Mapping[str, bytes] = field(default_factory=dict)  # only those that are ordinary files
 
 
+class Effort(NamedTuple):
+    """How hard a program works. Two of these tell its own time from the time that it waited for a CPU."""
+
+    cpu_seconds: float  # since some moment in the past
+    is_busy: bool  # one of its threads is running, or would be if a CPU were free
+    is_measured: bool = True
+
+    @classmethod
+    def unmeasured(cls) -> Self:
+        """Where nothing can be measured, all time counts as the program's own."""
+        return cls(time.monotonic(), is_busy=True, is_measured=False)
+
+
 class Process(ABC):
     """A started program. Deadlines are on the `time.monotonic` clock, and missing one is a TimeoutError."""
 
     @abstractmethod
     def write(self, data: bytes, deadline: float) -> None:
         """Pass all of `data` to standard input. May raise BrokenPipeError if nobody is left to read it."""
+
+    def offer(self, data: bytes, deadline: float) -> int:
+        """Pass on as much of `data` as is taken by the deadline, and say how much that was.
+
+        A backend whose `write` can wait for the program to read must override this.
+        """
+        self.write(data, math.inf)
+        return len(data)
 
     @abstractmethod
     def read(self, deadline: float) -> bytes:
@@ -101,6 +130,17 @@ class Process(ABC):
 
         Afterwards there is nothing to read, and nobody to write to.
         """
+
+    def interrupt(self) -> None:  # noqa: B027 (without it, a cancelled run is played to its end)
+        """Kill the program, from any thread and without waiting. It must still be stopped."""
+
+    def effort(self) -> Effort:
+        """One look, which should take well under a millisecond."""
+        return Effort.unmeasured()
+
+    def cpu_seconds(self) -> float | None:
+        """Those of `effort`, if measured. Override it to be quicker: it is called before every question."""
+        return effort.cpu_seconds if (effort := self.effort()).is_measured else None
 
     def __enter__(self) -> Self:
         return self

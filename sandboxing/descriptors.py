@@ -25,11 +25,27 @@ def read(descriptor: int, deadline: float) -> bytes:
     return os.read(descriptor, PIECE_BYTES)
 
 
-def write(descriptor: int, data: bytes, deadline: float) -> None:
+def read_whole(path: str) -> bytes:
+    """Of a short file of the kernel's. Meters read thousands a second, and `open` takes thrice as long."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(descriptor, PIECE_BYTES)
+    finally:
+        os.close(descriptor)
+
+
+def offer(descriptor: int, data: bytes, deadline: float) -> int:
+    """Write until the deadline, and say how many bytes were taken."""
     rest = memoryview(data)
     while rest:
         try:
             rest = rest[os.write(descriptor, rest) :]
         except BlockingIOError:
-            if not ready(descriptor, select.POLLOUT, deadline):
-                raise TimeoutError from None
+            if time.monotonic() >= deadline or not ready(descriptor, select.POLLOUT, deadline):
+                break
+    return len(data) - len(rest)
+
+
+def write(descriptor: int, data: bytes, deadline: float) -> None:
+    if offer(descriptor, data, deadline) < len(data):
+        raise TimeoutError

@@ -1,22 +1,22 @@
 """Adds up what a sandbox's processes use, from the sandbox's own /proc, where none of them can hide."""
 
 import os
+import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from sandboxing.activity import OWN_CPU, REAPED_CPU, Activity
 from sandboxing.cgroup import Cgroup
 from sandboxing.contract import MB, Limit, Limits
+from sandboxing.descriptors import read_whole
 from sandboxing.watched import Usage
 
+FIGURE = re.compile(rb"\n(Vm(?:RSS|PTE|Swap)|RssFile|Threads|Pss\w*|SwapPss):\s+(\d+)")
 CLOSER_LOOKS = 8
 MOST_FILES = 100_000  # empty ones take no disk, but each takes the kernel's memory
-
-# Positions in /proc/PID/stat, counted from the field after the command's name.
-OWN_CPU = slice(11, 13)
-REAPED_CPU = slice(13, 15)
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Meter:
         self._disks = disks
         self._limits = limits
         self._cgroup = cgroup
+        self.activity = Activity(proc, cgroup)
 
     def measure(self) -> Usage:
         members, ticks = self._members()
@@ -76,7 +77,7 @@ class Meter:
             for pid in sorted(int(each.name) for each in self._proc.iterdir() if each.name.isdigit()):
                 with suppress(OSError):  # the process has
                     folder = self._proc / str(pid)
-                    stat = (folder / "stat").read_bytes().rpartition(b")")[2].split()
+                    stat = read_whole(f"{folder}/stat").rpartition(b")")[2].split()
                     ticks += sum(map(int, stat[REAPED_CPU]))
                     if pid != 1:
                         ticks += sum(map(int, stat[OWN_CPU]))
@@ -116,6 +117,5 @@ def _holds_memory(folder: Path) -> bool:
 
 
 def _figures(path: Path) -> dict[bytes, int]:
-    """The lines of a /proc file that read `Name: 123`."""
-    lines = (line.split() for line in path.read_bytes().split(b"\n"))
-    return {words[0].rstrip(b":"): int(words[1]) for words in lines if len(words) > 1 and words[1].isdigit()}
+    """Those of a /proc file that are used here."""
+    return {name: int(figure) for name, figure in FIGURE.findall(read_whole(str(path)))}

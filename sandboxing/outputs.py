@@ -16,13 +16,14 @@ def collect(scratch: Path, program: Program) -> dict[str, bytes]:
 
 
 def safe_paths(scratch: Path, program: Program) -> dict[str, Path]:
-    """The outputs that are ordinary files behind ordinary folders, up to the disk limit in all.
+    """The outputs that are ordinary files behind ordinary folders, up to the limit in all.
 
     Links, FIFOs and the like count as missing. Every process of the program must be dead, or one could
     swap a file for a link between the look and the read.
     """
     found = {}
-    room = program.limits.disk_mb * MB  # sparse files and hard links can claim more than the disk holds
+    # Sparse files and hard links can claim more than the disk holds.
+    room = min(program.limits.disk_mb, program.limits.kept_mb) * MB
     for name in program.outputs:
         path = scratch / name
         folders = (scratch / folder for folder in reversed(Path(name).parents[:-1]))

@@ -3,6 +3,7 @@
 import os
 
 from sandboxing import descriptors
+from sandboxing.contract import Effort
 from sandboxing.meter import Meter
 from sandboxing.watched import Usage, WatchedProcess
 
@@ -23,8 +24,19 @@ class PipedProcess(WatchedProcess):
             raise BrokenPipeError
         descriptors.write(self._stdin, data, deadline)
 
+    def offer(self, data: bytes, deadline: float) -> int:
+        if self._is_closed:
+            raise BrokenPipeError
+        return descriptors.offer(self._stdin, data, deadline)
+
     def read(self, deadline: float) -> bytes:
         return b"" if self._is_closed else self._count_output(descriptors.read(self._stdout, deadline))
+
+    def effort(self) -> Effort:
+        return Effort(0, False) if self._is_closed else self._meter.activity.effort()
+
+    def cpu_seconds(self) -> float:
+        return 0 if self._is_closed else self._meter.activity.cpu_seconds()
 
     def _measure(self) -> Usage:
         return self._meter.measure()

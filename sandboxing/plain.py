@@ -22,6 +22,8 @@ from sandboxing.watched import Usage, WatchedProcess, exit_code
 
 
 class Plain(Sandbox):
+    """An ordinary process, with no protection."""
+
     name = "none"
     isolates = False
 
@@ -57,6 +59,10 @@ class PlainProcess(WatchedProcess):
         for name, content in program.files.items():
             (home / name).parent.mkdir(parents=True, exist_ok=True)
             (home / name).write_bytes(content)
+        if program.workspace:
+            Path(f"{folder}{program.workspace}").mkdir(parents=True)
+        for place, source in program.folders.items():
+            shutil.copytree(source, f"{folder}{place}")
         needed = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
         setpriv = shutil.which("setpriv")  # on Linux, so that the program dies with its worker
         return subprocess.Popen(
@@ -66,7 +72,7 @@ class PlainProcess(WatchedProcess):
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             cwd=home,
-            env=needed | runtime.environment(program, str(scratch)),
+            env=needed | runtime.environment(program, str(scratch), str(folder)),
             start_new_session=True,
         )
 

@@ -19,11 +19,12 @@ OPEN_FILES = 1024
 THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 
-def environment(program: Program, scratch: str) -> dict[str, str]:
+def environment(program: Program, scratch: str, root: str = "") -> dict[str, str]:
     """The program's whole environment. Nothing is inherited."""
     return {
         "HOME": scratch,
         "TMPDIR": scratch,
+        "SANDBOX_ROOT": root,
         "LANG": "C.UTF-8",
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
@@ -38,7 +39,7 @@ def environment(program: Program, scratch: str) -> dict[str, str]:
 
 def disks(program: Program) -> dict[str, int]:
     """The folders that it may write to, the scratch folder first, with their sizes in MB."""
-    return {SCRATCH: program.limits.disk_mb, "/dev/shm": program.limits.disk_mb}
+    return dict.fromkeys(filter(None, (SCRATCH, "/dev/shm", program.workspace)), program.limits.disk_mb)
 
 
 def command(program: Program, python: str) -> list[str]:

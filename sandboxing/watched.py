@@ -90,15 +90,22 @@ class WatchedProcess(Process):
             self._kill()
 
     def _count_output(self, data: bytes) -> bytes:
+        """Past the limit the output ends at once: on a busy host, the kill takes a while to arrive."""
         with self._lock:
             self._output_bytes += len(data)
-            if self._output_bytes > self.limits.output_mb * MB:
-                self._exceed(Limit.OUTPUT)
-        return data
+            if self._output_bytes <= self.limits.output_mb * MB:
+                return data
+            self._exceed(Limit.OUTPUT)
+        return b""
 
     def _keep_log(self, read: Callable[[], bytes]) -> None:
         while data := read():
             self._log.append(self._count_output(data))
+
+    def interrupt(self) -> None:
+        with self._lock:
+            if not self._stopping.is_set():
+                self._kill()
 
     def stop(self, grace_seconds: float = 0) -> Exit:
         if self._exit is None:
@@ -110,7 +117,8 @@ class WatchedProcess(Process):
         return self._exit
 
     def _finish(self) -> Exit:
-        self._stopping.set()
+        with self._lock:
+            self._stopping.set()
         self._kill()
         while (code := self._wait(1)) is None:
             self._kill()

@@ -1,35 +1,57 @@
 """The plain leaderboard."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
+from scoring import subtotals
 from scoring.board import Board, Column, Row, Table
-from scoring.contract import STANDINGS, Measures, Scoring
-from scoring.ledger import Result
+from scoring.contract import FINAL, STANDINGS, Measures, Scoring
+from scoring.ledger import Performance, Result
+from scoring.records import is_record, put_record
+from scoring.values import Metric
 
 
 class BestScore(Scoring):
     """Teams rank by their best result. Ties go by the other metrics, then to the earlier upload."""
 
-    metric: str = Field("", description="The metric to rank by. Empty means the challenge's score.")
+    metric: str = Field(default="", description="The metric to rank by. Empty means the challenge's score.")
 
     def tables(self, measures: Measures) -> Sequence[Table]:
-        score, *others = measures.of_only_problem(self.metric)
-        columns = (Column("score", score.label), *(Column(each.name, each.label) for each in others))
-        return [Table(STANDINGS, "Standings", columns)]
+        return [Table(STANDINGS, "Standings", self._columns(measures))]
+
+    def record(self, measures: Measures) -> Column:
+        return self._columns(measures)[0]
 
     def count(self, board: Board, result: Result, measures: Measures) -> None:
         metrics = measures.of_only_problem(self.metric)
         for seat in result.seats:
-            row = Row(
-                table=STANDINGS,
-                key=seat.team,
-                team=seat.team,
-                submission=seat.submission,
-                order=(*(-metric.merit(seat.metrics[metric.name]) for metric in metrics), seat.submission),
-                cells={**seat.metrics, "score": seat.metrics[metrics[0].name]},
-            )
-            best = board.get(STANDINGS, seat.team)
+            row, best = _row(STANDINGS, seat, metrics), board.get(STANDINGS, seat.team)
             if best is None or row.order < best.order:
                 board.put(row)
+            if is_record(board, seat, metrics[0]):
+                put_record(board, result, seat, metrics[0])
+
+    def final_table(self, measures: Measures) -> Table | None:
+        note = "Each team's final entry on the hidden test."
+        return Table(FINAL, "Final", self._columns(measures), note) if measures.cases else None
+
+    def final(self, results: Sequence[Result], measures: Measures) -> Iterator[Row]:
+        for subtotal in subtotals.of_final(results, measures.of_only_problem(), measures.final_cases):
+            if not subtotal.missing:
+                yield _row(FINAL, subtotal.result.seats[0], measures.of_only_problem(self.metric))
+
+    def _columns(self, measures: Measures) -> tuple[Column, ...]:
+        score, *others = measures.of_only_problem(self.metric)
+        return (Column.of(score, "score"), *(Column.of(each) for each in others if not each.is_minor))
+
+
+def _row(table: str, seat: Performance, metrics: Sequence[Metric]) -> Row:
+    return Row(
+        table=table,
+        key=seat.team,
+        team=seat.team,
+        submission=seat.submission,
+        order=(*(-metric.merit(seat.metrics[metric.name]) for metric in metrics), seat.submission),
+        cells={**seat.metrics, "score": seat.metrics[metrics[0].name]},
+    )

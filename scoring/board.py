@@ -2,26 +2,44 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, Self
+
+from scoring.ledger import Division
+from scoring.values import Metric
 
 Cell = float | str | bool | None
 
 
 @dataclass(frozen=True)
 class Column:
+    """Shows the cell with its key, in each of a table's rows."""
+
     key: str
     label: str
+    decimals: int | None = None  # how many a page shows; by default all
+
+    @classmethod
+    def of(cls, metric: Metric, key: str = "") -> Self:
+        return cls(key or metric.name, metric.label, metric.decimals)
 
 
 @dataclass(frozen=True)
 class Table:
+    """How the rows with its key are shown. Rows of a table that is not declared are the method's own."""
+
     key: str
     title: str
     columns: tuple[Column, ...]
+    note: str = ""  # how to read it
+    links_to: Literal["submission", "team"] = "submission"
+    interval: tuple[str, str] | None = None  # two columns, drawn as a bar around the first column's value
+    is_grouped: bool = False  # each division is a board of its own, in which only qualified rows have a rank
 
 
 @dataclass(frozen=True, kw_only=True)
 class Row:
+    """A line of a table. All of it must be plain data, since it is stored as JSON."""
+
     table: str
     key: int  # unique in its table
     team: int
@@ -29,6 +47,8 @@ class Row:
     order: tuple[float, ...]  # the smallest ranks first
     cells: Mapping[str, Cell]
     memory: Mapping[str, Any] = field(default_factory=dict)  # the method's own notes, as plain data
+    division: Division | None = None  # the standings can be filtered by it
+    is_qualified: bool = False  # it counts towards its division's size
 
 
 class Board:

@@ -10,6 +10,8 @@ from pydantic import Field
 from scoring.board import Board, Column, Row, Table
 from scoring.contract import RESULTS, STANDINGS, Measures, Scoring
 from scoring.ledger import Performance, Result
+from scoring.plugin import SettingsError
+from scoring.records import is_record, put_record
 from scoring.values import Metric
 
 MOST_POINTS = 2**53
@@ -19,22 +21,30 @@ MOST_POINTS = 2**53
 class FrontierBounty(Scoring):
     """Only a new record earns points: the bounty on every step between the old record and the new one."""
 
-    metric: str = Field("", description="The metric that sets records. Empty means the challenge's score.")
-    baseline: float = Field(100, description="Steps are counted from this score.")
-    step: float = Field(1, gt=0, description="The improvement that makes one step.")
-    curve: Literal["triangular", "linear", "geometric"] = Field(
-        "triangular", description="Step n pays n if triangular, 1 if linear, and grows by ratio if geometric."
+    metric: str = Field(
+        default="", description="The metric that sets records. Empty means the challenge's score."
     )
-    ratio: float = Field(1.01, gt=1, description="On the geometric curve, a step's pay over the last one's.")
+    baseline: float = Field(default=100, description="Steps are counted from this score.")
+    step: float = Field(default=1, gt=0, description="The improvement that makes one step.")
+    curve: Literal["triangular", "linear", "geometric"] = Field(
+        default="triangular",
+        description="Step n pays n if triangular, 1 if linear, and grows by ratio if geometric.",
+    )
+    ratio: float = Field(
+        default=1.01, gt=1, description="On the geometric curve, a step's pay over the last one's."
+    )
     order: Literal["recorded", "submitted"] = Field(
-        "recorded", description="Results count in the order in which they were recorded, or submitted."
+        default="recorded",
+        description="Results count in the order in which they were recorded, or submitted.",
     )
 
     def tables(self, measures: Measures) -> Sequence[Table]:
         metrics = measures.of_only_problem(self.metric)
+        if measures.seats > 1:
+            raise SettingsError("A bounty is for records, so it needs a challenge that is played alone.")
         points = Column("points", "Points")
-        best = Column("score", f"Best {metrics[0].label.lower()}")
-        raw = [Column("score", metrics[0].label), *(Column(each.name, each.label) for each in metrics[1:])]
+        best = Column("score", f"Best {metrics[0].label.lower()}", metrics[0].decimals)
+        raw = [Column.of(metrics[0], "score"), *map(Column.of, metrics[1:])]
         return [
             Table(STANDINGS, "Standings", (points, best, Column("records", "Records"))),
             Table(RESULTS, "Best results", (*raw, points)),
@@ -47,8 +57,11 @@ class FrontierBounty(Scoring):
             Column("points_paid", "Points paid"),
         ]
 
+    def record(self, measures: Measures) -> Column:
+        return Column.of(measures.of_only_problem(self.metric)[0], "score")
+
     def place(self, result: Result) -> tuple[int, ...]:
-        if self.order == "submitted":
+        if self.order == "submitted" or result.is_blind:
             return (min(seat.submission for seat in result.seats), result.number)
         return (result.number,)
 
@@ -59,7 +72,7 @@ class FrontierBounty(Scoring):
     def count(self, board: Board, result: Result, measures: Measures) -> None:
         metrics = measures.of_only_problem(self.metric)
         for seat in result.seats:
-            points = self._advance_record(board, metrics[0], seat.metrics[metrics[0].name])
+            points = self._advance_record(board, result, seat, metrics[0])
             board.put(self._result_row(seat, metrics, points))
             board.put(self._standing(board, seat, metrics[0], points))
 
@@ -77,16 +90,16 @@ class FrontierBounty(Scoring):
         gain = Fraction(str(metric.merit(score))) - Fraction(str(metric.merit(self.baseline)))
         return max(0, math.floor(gain / Fraction(str(self.step))))
 
-    def _advance_record(self, board: Board, metric: Metric, score: float) -> int:
-        """Move the record if the score beats it, and return the points for that."""
-        record = board.summary.get("record")
-        if isinstance(record, int | float) and metric.merit(score) <= metric.merit(record):
+    def _advance_record(self, board: Board, result: Result, seat: Performance, metric: Metric) -> int:
+        """Move the record if the seat beats it, and return the points for that."""
+        if not is_record(board, seat, metric):
             return 0
-        before = int(board.summary.get("points_paid") or 0)
-        steps = self._steps(metric, score)
+        steps = self._steps(metric, seat.metrics[metric.name])
         paid = self.total(steps)
-        board.summary.update(record=score, points_paid=paid, next_step_pays=self.total(steps + 1) - paid)
-        return paid - before
+        points = paid - int(board.summary.get("points_paid") or 0)
+        put_record(board, result, seat, metric, points=points)
+        board.summary.update(points_paid=paid, next_step_pays=self.total(steps + 1) - paid)
+        return points
 
     @staticmethod
     def _result_row(seat: Performance, metrics: list[Metric], points: int) -> Row:

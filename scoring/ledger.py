@@ -1,10 +1,21 @@
 """The ledger's records as plain values, and which of them count."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import NamedTuple
 
 from scoring.values import Metrics
+
+
+class Division(NamedTuple):
+    """A class of entries that a board can be filtered by."""
+
+    key: str  # the same for every spelling
+    label: str
+
+
+MULTI_MODEL = Division("multi-model", "Multi-model/Router")
 
 
 @dataclass(frozen=True)
@@ -14,48 +25,114 @@ class Performance:
     team: int
     submission: int  # submissions are numbered in the order of their upload
     metrics: Metrics
+    division: Division | None = None
+    digest: str = ""  # of the entry
+    subject: str = ""  # the brief that it is a claim to
+    is_verified: bool = False  # `counting` sets it
 
 
 @dataclass(frozen=True)
 class Result:
-    """A run that succeeded."""
+    """A run that succeeded. One that a rejudge gave has the number of the result that it replaces."""
 
     number: int  # its place in the ledger
     problem: str
     seats: tuple[Performance, ...]
+    match: int | None = None  # a run of several seats has a number, in the order of drawing
+    window: int | None = None  # that of a remote agent's attempt
+    is_case: bool = False  # one of several that add up to a result
+    is_final: bool = False  # it counts only in the final
+    is_blind: bool = False  # all of its phase's entries came at once, numbered as they were first uploaded
 
 
 class Action(StrEnum):
-    """What a ruling does. The first two name a result, the next two a team, the last two a submission."""
+    """What a ruling does. The first two name a result, the next three a team, the rest a submission."""
 
     VOID = "void"
     RESTORE = "restore"
     DISQUALIFY = "disqualify"
     REINSTATE = "reinstate"
+    WARN = "warn"
     APPROVE = "approve"
     REJECT = "reject"
+    ATTEST = "attest"
+    DISPUTE = "dispute"
+    SETTLE = "settle"  # a dispute
+    WITHDRAW = "withdraw"
+    SHOW = "show"  # in the gallery
+    HIDE = "hide"
+    REJUDGE = "rejudge"  # but this one only says why the results before it replace older ones
+
+
+CLAIM_ACTIONS = (Action.ATTEST, Action.DISPUTE, Action.SETTLE, Action.WITHDRAW, Action.SHOW, Action.HIDE)
+
+
+CHECKS_FAILED = "checks_failed"
+"""A claim's metric. While it is above 0, as after a rejudge, no attestation counts."""
+
+
+class ClaimStatus(StrEnum):
+    """Where the maintainers' rulings have left a claim."""
+
+    UNVERIFIED = "unverified"
+    VERIFIED = "verified"
+    DISPUTED = "disputed"
+    WITHDRAWN = "withdrawn"
+
+
+_MOVES = {
+    (ClaimStatus.UNVERIFIED, Action.ATTEST): ClaimStatus.VERIFIED,
+    (ClaimStatus.UNVERIFIED, Action.DISPUTE): ClaimStatus.DISPUTED,
+    (ClaimStatus.VERIFIED, Action.DISPUTE): ClaimStatus.DISPUTED,
+    (ClaimStatus.DISPUTED, Action.SETTLE): ClaimStatus.UNVERIFIED,
+    **{(status, Action.WITHDRAW): ClaimStatus.WITHDRAWN for status in ClaimStatus},
+}
 
 
 @dataclass(frozen=True)
 class Ruling:
+    """An organizer's or a maintainer's decision, at its place in the ledger."""
+
     number: int
     action: Action
     result: int | None = None
     team: int | None = None
+    submission: int | None = None
+
+
+def disqualified(rulings: Iterable[Ruling]) -> set[int | None]:
+    """The teams that are out. The last ruling about a team, or a result, is the one in force."""
+    ordered = sorted(rulings, key=lambda ruling: ruling.number)
+    last = {ruling.team: ruling.action for ruling in ordered if ruling.action is not Action.WARN}
+    return {team for team, action in last.items() if action is Action.DISQUALIFY}
+
+
+def claim_statuses(rulings: Iterable[Ruling]) -> dict[int | None, ClaimStatus]:
+    """By submission. One that is not here is unverified."""
+    statuses: dict[int | None, ClaimStatus] = {}
+    for ruling in sorted(rulings, key=lambda ruling: ruling.number):
+        if moved := _MOVES.get((statuses.get(ruling.submission, ClaimStatus.UNVERIFIED), ruling.action)):
+            statuses[ruling.submission] = moved
+    return statuses
 
 
 def counting(results: Iterable[Result], rulings: Iterable[Ruling]) -> list[Result]:
-    """The results that stand. The last ruling about a result or a team is the one in force."""
-    voided: dict[int | None, bool] = {}
-    barred: dict[int | None, bool] = {}
-    for ruling in sorted(rulings, key=lambda ruling: ruling.number):
-        if ruling.action in (Action.VOID, Action.RESTORE):
-            voided[ruling.result] = ruling.action is Action.VOID
-        elif ruling.action in (Action.DISQUALIFY, Action.REINSTATE):
-            barred[ruling.team] = ruling.action is Action.DISQUALIFY
-    standing = []
+    """The results that stand, without the seats of disqualified teams or of claims set aside.
+
+    Of several with one number, the last stands.
+    """
+    rulings = sorted(rulings, key=lambda ruling: ruling.number)
+    barred, last = disqualified(rulings), {ruling.result: ruling.action for ruling in rulings}
+    statuses, standing = claim_statuses(rulings), []
     for result in {result.number: result for result in results}.values():
-        seats = tuple(seat for seat in result.seats if not barred.get(seat.team))
-        if seats and not voided.get(result.number):
-            standing.append(Result(result.number, result.problem, seats))
+        seats = tuple(
+            replace(seat, is_verified=not seat.metrics.get(CHECKS_FAILED))
+            if status is ClaimStatus.VERIFIED
+            else seat
+            for seat in result.seats
+            if (status := statuses.get(seat.submission)) not in (ClaimStatus.DISPUTED, ClaimStatus.WITHDRAWN)
+            and seat.team not in barred
+        )
+        if seats and last.get(result.number) is not Action.VOID:
+            standing.append(result if seats == result.seats else replace(result, seats=seats))
     return standing

@@ -7,6 +7,8 @@ from typing import Any, ClassVar, Self
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.fields import FieldInfo
 
+MOST_FINDINGS = 1000
+
 
 class SettingsError(ValueError):
     """Settings that a plugin cannot work with. The text says why, for the organizer."""
@@ -25,7 +27,20 @@ class Plugin(BaseModel):
 
     @classmethod
     def summary(cls) -> str:
+        """The first line of its docstring."""
         return inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
+
+    @classmethod
+    def defects(cls) -> list[str]:
+        """Where the class is not what its contract asks for, as sentences."""
+        declared = {name for base in cls.__mro__ for name in vars(base).get("__class_vars__", ())}
+        if fields := sorted(declared & cls.model_fields.keys()):
+            return [f"Write `{fields[0]} = ...` with no annotation, which would make it a setting."]
+        lacking = {
+            *(f"{name}()" for name in cls.__abstractmethods__),
+            *(n for n in declared if not hasattr(cls, n)),
+        }
+        return [f"It lacks {', '.join(sorted(lacking))}."] if lacking else []
 
     @classmethod
     def setting_fields(cls) -> dict[str, FieldInfo]:
@@ -50,6 +65,8 @@ class Plugin(BaseModel):
 
 def explain(error: ValidationError) -> str:
     """pydantic's findings as sentences that begin with the place."""
+    if error.error_count() > MOST_FINDINGS:  # an entry can make a million, which would fill the memory
+        return f"{error.error_count():,} of its values are wrong."
     sentences = []
     for finding in error.errors():
         place = ".".join(map(str, finding["loc"]))

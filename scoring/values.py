@@ -23,10 +23,18 @@ class Metric:
 
     name: str
     better: Literal["higher", "lower"] = "higher"
+    decimals: int | None = None  # how many a page shows; by default all
+    over_cases: Literal["sum", "mean"] = "sum"  # how those of an entry's cases make one
+    unit: str = ""  # follows its value on a page, such as "%"
+    is_minor: bool = False  # a board may leave it out
 
     @property
     def label(self) -> str:
-        return self.name.replace("_", " ").capitalize()
+        words = self.name.replace("_", " ")
+        return words[:1].upper() + words[1:]
+
+    def shown(self, value: float) -> str:
+        return f"{value:,}{self.unit}" if self.decimals is None else f"{value:,.{self.decimals}f}{self.unit}"
 
     def merit(self, value: float) -> float:
         """The value, turned so that more is better."""

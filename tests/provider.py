@@ -6,18 +6,30 @@ import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from sandboxing.screening.review import Endpoint
+from sandboxing.endpoint import Endpoint
 
 KEY = "sk-test-0123456789"
 
 
-def says(content, finish_reason="stop", **message):
+def says(content, finish_reason="stop", tokens=None, **message):
     choice = {
         "index": 0,
         "finish_reason": finish_reason,
         "message": {"role": "assistant", "content": content, **message},
     }
-    return {"body": json.dumps({"id": "1", "object": "chat.completion", "choices": [choice]})}
+    usage = {"usage": {"total_tokens": tokens}} if tokens else {}
+    return {"body": json.dumps({"id": "1", "object": "chat.completion", "choices": [choice], **usage})}
+
+
+def streams(content, tokens, size=16, tool_calls=()):
+    deltas = [{"content": content[start : start + size]} for start in range(0, len(content), size)]
+    deltas += [{"tool_calls": [call]} for call in tool_calls]
+    chunks = [{"choices": [{"index": 0, "delta": delta}]} for delta in deltas]
+    events = [*map(json.dumps, [*chunks, {"choices": [], "usage": {"total_tokens": tokens}}]), "[DONE]"]
+    return {
+        "body": "".join(f"data: {each}\n\n" for each in events),
+        "headers": {"Content-Type": "text/event-stream"},
+    }
 
 
 def decides(verdict, reason="Because."):
@@ -50,7 +62,8 @@ class Handler(BaseHTTPRequestHandler):
         replies = self.server.replies
         self._reply(**(replies.pop(0) if len(replies) > 1 else replies[0]))
 
-    def _reply(self, body="{}", status=200, headers=(), seconds_a_byte=0):
+    def _reply(self, body="{}", status=200, headers=(), seconds_a_byte=0, gate=None):
+        """With a gate, all after the first line waits for it."""
         self.send_response(status)
         for name, value in {"Content-Type": "application/json", **dict(headers)}.items():
             self.send_header(name, value)
@@ -59,6 +72,7 @@ class Handler(BaseHTTPRequestHandler):
             for byte in body.encode():
                 self.wfile.write(bytes([byte]))
                 time.sleep(seconds_a_byte)
+                assert not gate or byte != ord("\n") or gate.wait(10)
 
     def log_message(self, *arguments):
         pass

@@ -1,14 +1,19 @@
 """A real `podium serve` on a data folder of the test's own."""
 
+import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
+from django.conf import settings
 
 PODIUM = Path(sys.executable).with_name("podium")
 
@@ -35,13 +40,34 @@ def is_alive(process):
         return False
 
 
+def having(word, processes):
+    """Those with the word in their command. A process may end at any moment, and then it has none."""
+    found = []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):  # a zombie too
+            if word in process.cmdline():
+                found.append(process)
+    return found
+
+
+@cache
+def _migrated():
+    """An empty database. Making one takes seconds, and the rehearsals test that."""
+    folder = settings.DATA / "migrated"
+    podium("manage", "migrate", env={**os.environ, "PODIUM_DATA": str(folder)}).check_returncode()
+    return folder / "podium.sqlite3"
+
+
 class Server:
-    def __init__(self, folder, *arguments, **environment):
+    def __init__(self, folder, *arguments, program=PODIUM, **environment):
         self.data = folder / "data"
+        if not self.data.exists():
+            self.data.mkdir()
+            shutil.copy(_migrated(), self.data)
         self._log = folder / "server.log"
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [PODIUM, "serve", "--port", "0", "--data", self.data, *arguments],
+                [program, "serve", "--port", "0", "--data", self.data, *arguments],
                 stdout=log,
                 stderr=log,
                 env={**os.environ, "PODIUM_LEASE_SECONDS": "4", **environment},
@@ -69,8 +95,41 @@ class Server:
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
+    def open(self, teams, **competitions):
+        """Each is the frontier preset with other text, as {old: new}. Gives the tokens by slug and team."""
+        script = f"""if True:
+            import json, tomllib
+            from competitions.definition import Definition
+            from competitions.services import definitions, teams
+            from importlib.resources import files
+            tokens = {{}}
+            for slug, changes in {competitions!r}.items():
+                text = (files("competitions.presets") / "frontier.toml").read_text()
+                for old, new in changes.items():
+                    text = text.replace(old, new)
+                made = definitions.create_competition(Definition(**tomllib.loads(text) | {{"slug": slug}}))
+                tokens[slug] = {{name: teams.create_team(made, name)[1] for name in {teams!r}}}
+            print(json.dumps(tokens))
+        """
+        done = podium("manage", "shell", "-v0", "-c", script, env={**os.environ, "PODIUM_DATA": self.data})
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def child(self, role):
-        return next(each for each in psutil.Process(self.process.pid).children() if role in each.cmdline())
+        found = having(role, psutil.Process(self.process.pid).children())
+        assert found, self.log
+        return found[0]
+
+    def sandbox_owners(self, *words):
+        """The worker's pool processes whose sandbox, with these words in its command, is running now."""
+        found = []
+        for pool in self.child("worker").children():
+            with suppress(psutil.NoSuchProcess):
+                running = [each for each in pool.children() if each.name() == "bwrap"]
+                for word in words:
+                    running = having(word, running)
+                found += [pool] * bool(running)
+        return found

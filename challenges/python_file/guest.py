@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
 READY = b"R"  # from here: the runtime is up, and nothing of the entry has run
-LOAD = b"L"  # from the referee: import the entry
 JSON = b"J"  # a question [function, arguments], or a reply
 BYTES = b"B"  # a question with one argument, "function\0bytes", or a reply
 RAISED = b"E"  # the entry raised; the body says what and where
@@ -45,13 +44,21 @@ class Printed(io.RawIOBase):
         return len(data)
 
 
-def load(functions: list[str]) -> tuple[bytes, bytes]:
-    entry = __import__("entry")
-    missing = [name for name in functions if not callable(getattr(entry, name, None))]
-    return (MISSING, missing[0].encode()) if missing else (BYTES, b"")
+class Missing(Exception):
+    """The entry does not define this."""
 
 
-def call(adapter: object, tag: bytes, body: bytes) -> tuple[bytes, bytes]:
+def load(class_name: str, functions: list[str]) -> object:
+    """The entry's module, or an instance of its class."""
+    module = __import__("entry")
+    owner = getattr(module, class_name, None) if class_name else module
+    for name in functions:
+        if not callable(getattr(owner, name, None)):
+            raise Missing(f"a class {class_name} with a method {name}" if class_name else name)
+    return getattr(module, class_name)() if class_name else module
+
+
+def call(entry: object, adapter: object, tag: bytes, body: bytes) -> tuple[bytes, bytes]:
     if tag == BYTES:
         name, _, argument = body.partition(b"\0")
         function, arguments = name.decode(), [argument]
@@ -59,7 +66,6 @@ def call(adapter: object, tag: bytes, body: bytes) -> tuple[bytes, bytes]:
         import json
 
         function, arguments = json.loads(body)
-    entry = sys.modules["entry"]
     value = getattr(adapter, function)(entry, *arguments) if adapter else getattr(entry, function)(*arguments)
     if isinstance(value, bytes):
         return BYTES, value
@@ -95,10 +101,10 @@ def main() -> None:
     os.dup2(2, 1)
     printed = io.TextIOWrapper(io.BufferedWriter(Printed()), "utf-8", "replace", line_buffering=True)
     sys.stdout = sys.stderr = printed
-    functions, sys.argv = sys.argv[1:], ["entry.py"]
+    (class_name, *functions), sys.argv = sys.argv[1:], ["entry.py"]
     adapter = __import__("_adapter") if os.path.exists("_adapter.py") else None  # noqa: PTH110
 
-    tag, body = READY, b""
+    entry, tag, body = None, READY, b""
     while True:
         replies.write(len(body).to_bytes(4, "big") + tag + body)
         replies.flush()
@@ -106,7 +112,11 @@ def main() -> None:
             return
         tag, body = header[4:], questions.read(int.from_bytes(header[:4], "big"))
         try:
-            tag, body = load(functions) if tag == LOAD else call(adapter, tag, body)
+            if entry is None:  # with the first question, so that it is on the entry's clock
+                entry = load(class_name, functions)
+            tag, body = call(entry, adapter, tag, body)
+        except Missing as missing:
+            tag, body = MISSING, str(missing).encode()
         except BaseException as error:
             tag, body = failure(error)
         if not printed.closed:

@@ -1,5 +1,6 @@
 """One Python file, whose functions the challenge calls."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import Field
@@ -21,19 +22,26 @@ STANDARD_IMPORTS = (
 class PythonFile(SubmissionKind):
     """One Python file."""
 
-    functions: tuple[str, ...] = Field((), exclude=True)
+    functions: Sequence[str] = Field(default=(), exclude=True)
     """What the file must define."""
 
-    adapter: Path | None = Field(None, exclude=True)
-    """A module that runs beside the entry and gets the questions: `function(entry_module, *arguments)`."""
+    class_name: str = Field(default="", exclude=True)
+    """If set, the functions are methods of this class, of which one instance is made."""
 
-    modules: tuple[Path, ...] = Field((), exclude=True)
+    adapter: Path | None = Field(default=None, exclude=True)
+    """A module that runs beside the entry and gets the questions: `function(entry, *arguments)`."""
+
+    modules: tuple[Path, ...] = Field(default=(), exclude=True)
     """Single-file modules of the challenge that the entry may import."""
 
-    max_bytes: int = Field(256 * 1024, gt=0, description="The largest file that is accepted.")
-    static_screen: bool = Field(True, description="Refuse code that reaches for files, eval or the system.")
-    imports: tuple[str, ...] = Field(STANDARD_IMPORTS, description="The standard modules that are allowed.")
-    libraries: tuple[str, ...] = Field((), description="The installed libraries that are allowed.")
+    max_bytes: int = Field(default=256 * 1024, gt=0, description="The largest file that is accepted.")
+    static_screen: bool = Field(
+        default=True, description="Refuse code that reaches for files, eval or the system."
+    )
+    imports: tuple[str, ...] = Field(
+        default=STANDARD_IMPORTS, description="The standard modules that are allowed."
+    )
+    libraries: tuple[str, ...] = Field(default=(), description="The installed libraries that are allowed.")
 
     def check(self, entry: Entry) -> None:
         if len(entry.content) > self.max_bytes:
@@ -55,7 +63,7 @@ class PythonFile(SubmissionKind):
         files |= {"_guest.py": GUEST.read_bytes(), "entry.py": decode(entry.content).encode()}
         if self.adapter:
             files["_adapter.py"] = self.adapter.read_bytes()
-        command = ("python", "_guest.py", *self.functions)
+        command = ("python", "_guest.py", self.class_name, *self.functions)
         program = Program(command=command, files=files, libraries=self.libraries, limits=limits)
         return PythonPlayer(program, sandbox)
 

@@ -1,15 +1,16 @@
 """The referee's side of the conversation with a Python file in its sandbox."""
 
 import json
+import math
 import signal
 import time
 
-from challenges.faults import ChallengeError, EntryFault, EntryTimedOut
+from challenges.faults import ChallengeError, EntryFault, EntryLost, EntryTimedOut
 from challenges.python_file import guest
 from challenges.requests import Ask
 from challenges.submission import Aftermath, Player
-from sandboxing.channel import Channel, ChannelClosed, MessageTooLarge
-from sandboxing.contract import Limit, Process, Program, Sandbox, SandboxFailure
+from sandboxing.channel import Channel, ChannelClosed, MessageTooLarge, framed
+from sandboxing.contract import Effort, Limit, Process, Program, Sandbox, SandboxFailure
 
 START_SECONDS = 60
 ERROR_BYTES = 8 * 1024
@@ -26,14 +27,14 @@ class PythonPlayer(Player):
         self._program = program
         self._sandbox = sandbox
         self._process: Process | None = None
-        self._loaded = False
+        self._max_bytes = 0
+        self._unsent = b""
 
     def prepare(self) -> None:
         if self._process:
             return
         self._process = self._sandbox.start(self._program)
         self._channel = Channel(self._process)
-        self._loaded = False
         try:
             self._channel.receive(0, time.monotonic() + START_SECONDS)
         except (ChannelClosed, MessageTooLarge, TimeoutError):
@@ -43,11 +44,30 @@ class PythonPlayer(Player):
             )
             raise SandboxFailure(f"Python did not start in the sandbox. {reason}") from None
 
-    def answer(self, ask: Ask, deadline: float) -> bytes | str:
-        if not self._loaded:
-            self._exchange(guest.LOAD, b"", 0, deadline)
-            self._loaded = True
-        return self._exchange(*_question(ask), ask.max_bytes, deadline)
+    def put(self, ask: Ask) -> None:
+        self._max_bytes, self._unsent = ask.max_bytes, framed(*_question(ask))
+        self._send(-math.inf)
+
+    def reply(self, deadline: float) -> bytes | str:
+        if self._unsent and not self._send(deadline):
+            raise TimeoutError
+        try:
+            tag, body = self._channel.receive(max(self._max_bytes, ERROR_BYTES), deadline)
+        except ChannelClosed:
+            raise self._ending() from None
+        except MessageTooLarge:  # its body is not read, so no later message can be found
+            raise EntryLost(self._too_large()) from None
+        if len(body) > self._max_bytes and tag not in VERDICTS:
+            raise EntryFault(self._too_large())
+        return _content(tag, body)
+
+    def effort(self) -> Effort:
+        assert self._process
+        return self._process.effort()
+
+    def cpu_seconds(self) -> float | None:
+        assert self._process
+        return self._process.cpu_seconds()
 
     def stop(self) -> Aftermath:
         process, self._process = self._process, None
@@ -62,29 +82,20 @@ class PythonPlayer(Player):
         )
 
     def _passed(self, limit: Limit) -> EntryFault:
-        fault = EntryTimedOut if limit in (Limit.TIME, Limit.CPU) else EntryFault
+        fault = EntryTimedOut if limit in (Limit.TIME, Limit.CPU) else EntryLost
         return fault(f"The entry passed {self._program.limits.describe(limit)}.")
 
-    def _exchange(self, tag: bytes, body: bytes, max_bytes: int, deadline: float) -> bytes | str:
+    def _send(self, deadline: float) -> bool:
+        """Whether the whole question is now out."""
+        assert self._process
         try:
-            self._channel.send(tag, body, deadline)
-            tag, body = self._channel.receive(max(max_bytes, ERROR_BYTES), deadline)
-            if len(body) > max_bytes and tag not in VERDICTS:
-                raise MessageTooLarge
-        except ChannelClosed:
+            self._unsent = self._unsent[self._process.offer(self._unsent, deadline) :]
+        except ConnectionError:
             raise self._ending() from None
-        except MessageTooLarge:
-            raise EntryFault(f"The entry sent a message of more than {max_bytes:,} bytes.") from None
-        if tag == guest.BYTES:
-            return body
-        text = body.decode(errors="replace").replace("\0", "\ufffd")
-        if tag == guest.JSON:
-            return text
-        if tag == guest.MISSING:
-            text = f"Define {text[:100]}()."
-        if tag in VERDICTS:
-            raise EntryFault(VERDICTS[tag], text[:ERROR_BYTES])
-        raise EntryFault("The entry sent a message that is not part of the protocol.")
+        return not self._unsent
+
+    def _too_large(self) -> str:
+        return f"The entry sent a message of more than {self._max_bytes:,} bytes."
 
     def _ending(self) -> EntryFault:
         assert self._process
@@ -95,7 +106,7 @@ class PythonPlayer(Player):
         how = (
             f"It was killed by {names[ending.code]}." if ending.code in names else f"Exit code {ending.code}."
         )
-        return EntryFault("The entry's process ended before the run did.", how)
+        return EntryLost("The entry's process ended before the run did.", how)
 
 
 def _question(ask: Ask) -> tuple[bytes, bytes]:
@@ -105,3 +116,16 @@ def _question(ask: Ask) -> tuple[bytes, bytes]:
         return guest.JSON, json.dumps([ask.function, ask.arguments]).encode()
     except (TypeError, ValueError) as error:
         raise ChallengeError(f"The arguments for {ask.function}() are not plain data: {error}.") from error
+
+
+def _content(tag: bytes, body: bytes) -> bytes | str:
+    if tag == guest.BYTES:
+        return body
+    text = body.decode(errors="replace").replace("\0", "\ufffd")
+    if tag == guest.JSON:
+        return text
+    if tag == guest.MISSING:
+        text = f"Define {text[:100]}()."
+    if tag in VERDICTS:
+        raise EntryFault(VERDICTS[tag], text[:ERROR_BYTES])
+    raise EntryLost("The entry sent a message that is not part of the protocol.")

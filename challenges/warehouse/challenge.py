@@ -46,18 +46,25 @@ class Warehouse(Challenge):
     rules = HERE / "rules.md"
     viewer = HERE / "viewer.js"
 
-    ticks: int = Field(300, ge=1, le=10_000, description="The ticks played on each seed.")
-    trial_ticks: int = Field(20, ge=1, le=10_000, description="The ticks of the first run, on a public seed.")
+    ticks: int = Field(default=300, ge=1, le=10_000, description="The ticks played on each seed.")
+    trial_ticks: int = Field(
+        default=20, ge=1, le=10_000, description="The ticks of the first run, on a public seed."
+    )
     memory: Literal["evaluation", "seed"] = Field(
-        "evaluation", description="Whether one process serves the whole evaluation, or one seed."
+        default="evaluation", description="Whether one process serves the whole evaluation, or one seed."
     )
     replay: Literal["first", "public"] = Field(
-        "first", description="Whether the published replay is of the first hidden seed, or the public one."
+        default="first",
+        description="Whether the published replay is of the first hidden seed, or the public one.",
     )
-    budget_seconds: float = Field(180, gt=0, description="The time for the import and all calls together.")
-    grace_seconds: float = Field(60, ge=0, description="How long after the budget the hard stop comes.")
-    cpus: int = Field(2, ge=1, description="The CPUs that an entry may use.")
-    memory_mb: int = Field(2048, ge=64, description="The memory that an entry may use.")
+    budget_seconds: float = Field(
+        default=180, gt=0, description="The time for the import and all calls together."
+    )
+    grace_seconds: float = Field(
+        default=60, ge=0, description="How long after the budget the hard stop comes."
+    )
+    cpus: int = Field(default=2, ge=1, description="The CPUs that an entry may use.")
+    memory_mb: int = Field(default=2048, ge=64, description="The memory that an entry may use.")
 
     def limits(self) -> Limits:
         wall_seconds = self.budget_seconds + self.grace_seconds

@@ -1,26 +1,14 @@
 """One tick of the warehouse, compiled. Importing this loads numba, which the web process must never do."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
-
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from challenges.compiled import compiled
 from challenges.warehouse.layout import SIZE
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 WAIT, UP, DOWN, LEFT, RIGHT, PICKUP, DROP = range(7)
 CELL, TARGET, CARRYING = range(3)
 OFFSETS = (0, -SIZE, SIZE, -1, 1)
-
-
-def compiled(function: F) -> F:
-    try:
-        return cast(F, njit(cache=True)(function))
-    except RuntimeError:  # this user can write to no folder for the cache
-        return cast(F, njit(function))
 
 
 @compiled

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from challenges.contract import Game
-from challenges.driver import Exchange, Report, evaluate
+from challenges.driver import Report, evaluate
 from challenges.faults import EntryFault
 from challenges.requests import Request
 from challenges.submission import Entry
+from challenges.table import Exchange
 from challenges.warehouse.challenge import REPLAY, TOTALS_BY_SEED, Warehouse
 from challenges.warehouse.layout import Layout, LayoutError
 from challenges.warehouse.layout_file import read_layout

@@ -1,5 +1,43 @@
 """The organizer's admin. Importing a module registers its pages."""
 
-from competitions.admin import accounts, competition, records, reviews, team
+from competitions.admin import (
+    accounts,
+    baselines,
+    cases,
+    claims,
+    competition,
+    controls,
+    messages,
+    people,
+    playbook,
+    records,
+    rejudge,
+    reviews,
+    room,
+    roster,
+    seasons,
+    signals,
+    submissions,
+    team,
+)
 
-__all__ = ["accounts", "competition", "records", "reviews", "team"]
+__all__ = [
+    "accounts",
+    "baselines",
+    "cases",
+    "claims",
+    "competition",
+    "controls",
+    "messages",
+    "people",
+    "playbook",
+    "records",
+    "rejudge",
+    "reviews",
+    "room",
+    "roster",
+    "seasons",
+    "signals",
+    "submissions",
+    "team",
+]

@@ -1,152 +1,138 @@
-"""The forms that make and change a competition."""
+"""The forms that change a competition."""
 
-import re
+import hashlib
 import zoneinfo
+from contextlib import suppress
 from typing import Any
 
-import tomli_w
 from django import forms
 from django.core.exceptions import ValidationError
-from django.db import transaction
-from django.utils.html import format_html_join
-from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
+from django.utils.text import slugify
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
-from competitions.definition import Definition, parse_toml, preset_names
+from competitions.admin.fields import ListField, MomentField, TextField
+from competitions.admin.settings_form import SettingsField, show_settings
 from competitions.models import Competition, Phase, Problem
-from competitions.models.competition import validate_calendar
-from competitions.plugins import CHALLENGES, KINDS, SCHEDULES, SCORINGS, Registry
-from competitions.services.definitions import create_competition
+from competitions.models.competition import time_zones, validate_calendar
+from competitions.plugins import CHALLENGES, KINDS, SCHEDULES, SCORINGS
+from competitions.schedules.contract import Purpose
+from competitions.services.definitions import define
+from competitions.services.editions import is_locked
 from scoring.plugin import SettingsError
 
+STALE = (
+    "Nothing was saved. The settings have changed since this page was opened, and saving would undo that. "
+    "Open Settings in another tab, and make your changes there."
+)
+SLUG_HELP = "Its name in addresses. Empty means that it is made from the title."
+SWITCHING = "Another one starts from its own defaults, which show here once you have saved."
 
-def _select(values: list[str], **options: Any) -> forms.ChoiceField:
+
+def select(values: list[str], **options: Any) -> forms.ChoiceField:
     return forms.ChoiceField(
         choices=[(each, each) for each in values], widget=UnfoldAdminSelectWidget, **options
     )
 
 
-def _time_zone_field() -> forms.ChoiceField:
-    help_text = "Phases are typed and shown in it."
-    return _select(sorted(zoneinfo.available_timezones()), initial="UTC", help_text=help_text)
-
-
-class SettingsField(forms.CharField):
-    """A plugin's settings, a `name = value` line for each."""
-
-    def __init__(self, **options: Any) -> None:
-        widget = UnfoldAdminTextareaWidget(
-            {"rows": 8, "style": "font-family: monospace", "spellcheck": "false"}
-        )
-        super().__init__(required=False, widget=widget, **options)
-
-    def prepare_value(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return tomli_w.dumps({name: each for name, each in value.items() if each is not None})
-        return value
-
-    def to_python(self, value: Any) -> Any:
-        try:
-            return parse_toml(value or "")
-        except SettingsError as error:
-            raise ValidationError(str(error)) from None
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return super().has_changed(self.to_python(self.prepare_value(initial)), data)
-
-    def describe(self, registry: Registry[Any], name: str) -> None:
-        """Use the plugin's own descriptions as help."""
-        try:
-            fields = registry.load(name).setting_fields()
-        except SettingsError:
-            return  # saving says what is wrong
-        lines = ((setting, field.description or "") for setting, field in fields.items())
-        self.help_text = format_html_join("", "<b>{}</b>: {}<br>", lines)
-
-
-class SeedsField(forms.CharField):
-    def __init__(self) -> None:
-        super().__init__(
-            label="Hidden seeds",
-            required=False,
-            widget=UnfoldAdminTextareaWidget({"rows": 3, "style": "font-family: monospace"}),
-            help_text="One a line, or with commas. Empty means random. The first submission fixes them.",
-        )
-
-    def prepare_value(self, value: Any) -> Any:
-        return "\n".join(value) if isinstance(value, list) else value
-
-    def to_python(self, value: Any) -> Any:
-        return list(filter(None, map(str.strip, re.split("[,\n]", self.prepare_value(value) or ""))))
-
-
-class NewCompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
-    preset = _select(preset_names(), help_text="It opens at once. The next page lets you change all of it.")
-    time_zone = _time_zone_field()
-
-    class Meta:
-        model = Competition
-        fields = ("preset", "title", "slug", "time_zone")
-
-    def clean(self) -> None:
-        if not self.errors:
-            with transaction.atomic():  # a dry run, so that a preset that cannot work says why
-                try:
-                    self.create()
-                except SettingsError as error:
-                    raise ValidationError(str(error)) from None
-                transaction.set_rollback(True)
-
-    def create(self) -> Competition:
-        chosen = {name: self.cleaned_data[name] for name in ("title", "slug", "time_zone")}
-        return create_competition(Definition.load(self.cleaned_data["preset"]).model_copy(update=chosen))
-
-
 class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
-    time_zone = _time_zone_field()
-    kind = _select(KINDS.names(), label="Submission kind")
-    kind_settings = SettingsField(label="Submission settings")
-    scoring = _select(SCORINGS.names())
+    time_zone = select(time_zones(), help_text="Phases are typed and shown in it.")
+    rules = TextField(
+        required=False,
+        widget=UnfoldAdminTextareaWidget,
+        help_text="Markdown. The rules page adds all settings.",
+    )
+    kind = select(KINDS.names(), label="Submission kind", help_text=SWITCHING)
+    kind_settings = SettingsField()
+    scoring = select(SCORINGS.names(), help_text=SWITCHING)
     scoring_settings = SettingsField()
-    schedule = _select(SCHEDULES.names())
+    schedule = select(SCHEDULES.names(), help_text=SWITCHING)
     schedule_settings = SettingsField()
+    announcement = forms.CharField(
+        required=False,
+        max_length=500,
+        widget=UnfoldAdminTextInputWidget,
+        help_text="What the teams are told, if this save changes a locked policy.",
+    )
+    stamp = forms.CharField(required=False, widget=forms.HiddenInput)
+    refusal: str | None = None  # what showed only once all of it was saved
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        for name, registry in (("kind", KINDS), ("scoring", SCORINGS), ("schedule", SCHEDULES)):
-            if isinstance(field := self.fields.get(f"{name}_settings"), SettingsField):
-                field.describe(registry, getattr(self.instance, name))
+        self.initial["stamp"] = hashlib.sha256(
+            define(self.instance, with_seeds=True).to_toml().encode()
+        ).hexdigest()
+        own_kind = None
+        with suppress(SettingsError):
+            own_kind = CHALLENGES.load(self.instance.problems.all()[0].challenge).entry
+        show_settings(self, "kind", "kind_settings", KINDS, own_kind)
+        show_settings(self, "scoring", "scoring_settings", SCORINGS)
+        show_settings(self, "schedule", "schedule_settings", SCHEDULES)
+        if is_locked(self.instance):
+            _fix(self, "locks_policies")
 
-    def clean_rules(self) -> str:
-        return str(self.cleaned_data["rules"]).replace("\r\n", "\n")
+    def clean(self) -> None:
+        super().clean()
+        if self.cleaned_data.get("stamp") != self.initial["stamp"]:  # or it could lift a freeze, say
+            raise ValidationError(STALE)
+        if self.refusal:
+            raise ValidationError(self.refusal)
 
 
 class ProblemForm(forms.ModelForm):  # type: ignore[type-arg]
-    challenge = _select(CHALLENGES.names())
+    challenge = select(["", *CHALLENGES.names()], help_text=SWITCHING)
     settings = SettingsField()
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        if isinstance(field := self.fields.get("settings"), SettingsField):
-            field.describe(CHALLENGES, self.instance.challenge)
-        if self.instance.pk and self.instance.runs.exists():
+        if self.instance.pk and self.instance.runs.exclude(purpose=Purpose.CHECK).exists():
             _fix(self, "slug", "challenge")
+        elif self.instance.pk and (self.instance.cases.exists() or self.instance.briefs.exists()):
+            _fix(self, "challenge")
+        show_settings(self, "challenge", "settings", CHALLENGES)
 
 
-class PhaseForm(forms.ModelForm):  # type: ignore[type-arg]
-    seeds = SeedsField()
+class TitledForm(forms.ModelForm):  # type: ignore[type-arg]
+    slug = forms.SlugField(
+        required=False, max_length=50, widget=UnfoldAdminTextInputWidget, help_text=SLUG_HELP
+    )
 
-    def __init__(self, *arguments: Any, **options: Any) -> None:
+    def clean_slug(self) -> str:
+        made = self.cleaned_data["slug"] or slugify(self.cleaned_data.get("title", ""))[:50]
+        if not made:
+            raise ValidationError("Give it a name in Latin letters.")
+        return str(made)
+
+
+class PageForm(TitledForm):
+    text = TextField(max_length=100_000, widget=UnfoldAdminTextareaWidget, help_text="Markdown.")
+
+
+class PhaseForm(TitledForm):
+    seeds = ListField(
+        label="Hidden seeds",
+        required=False,
+        widget=UnfoldAdminTextareaWidget({"rows": 2, "style": "font-family: monospace"}),
+        help_text="With commas between them. Empty means random. The first submission fixes them.",
+    )
+
+    def __init__(self, *arguments: Any, zone: str = "UTC", **options: Any) -> None:
+        """The page was shown in `zone`. A time that was typed is meant in the one that was chosen on it."""
         super().__init__(*arguments, **options)
-        if self.instance.pk and self.instance.submissions.exists():
-            _fix(self, "seeds")  # results on different seeds cannot share a board
+        chosen = self.data.get("time_zone")
+        for name, field in self.fields.items():
+            if isinstance(field, MomentField):
+                field.shown_in, field.stored = zoneinfo.ZoneInfo(zone), getattr(self.instance, name)
+                field.typed_in = zoneinfo.ZoneInfo(chosen if chosen in time_zones() else zone)
+                field.help_text = f"In {zone}. {field.help_text}"
+        if self.instance.pk and (self.instance.submissions.exists() or self.instance.has_open_seeds):
+            _fix(self, "seeds", "is_blind")  # results on different seeds cannot share a board
+        if self.instance.has_open_seeds:
+            _fix(self, "starts_at", "ends_at", "board_frozen_at")
 
     def clean(self) -> None:
-        """The page was shown in the old time zone. A time that was typed is meant in the one chosen on it."""
         super().clean()
-        if (zone := self.data.get("time_zone")) in zoneinfo.available_timezones():
-            for name in {"starts_at", "ends_at"}.intersection(self.changed_data):
-                if typed := self.cleaned_data.get(name):
-                    self.cleaned_data[name] = typed.replace(tzinfo=zoneinfo.ZoneInfo(zone))
+        if "board_frozen_at" in self.changed_data:
+            self.instance.is_revealed = False
 
 
 def _fix(form: forms.BaseForm, *names: str) -> None:
@@ -176,5 +162,17 @@ class ProblemFormSet(WholeFormSet):
 
 
 class PhaseFormSet(WholeFormSet):
+    def get_form_kwargs(self, index: int | None) -> dict[str, Any]:
+        """A new phase follows the last one, and keeps entries as private as that does."""
+        saved = Competition.objects.get(pk=self.instance.pk)  # the instance has what was just typed
+        last = saved.phases.last()
+        is_new = last and (index is None or index >= self.initial_form_count())
+        inherited = (
+            {"initial": {"source_audience": last.source_audience, "starts_at": last.ends_at}}
+            if last and is_new
+            else {}
+        )
+        return super().get_form_kwargs(index) | inherited | {"zone": saved.time_zone}
+
     def check_together(self, records: list[Phase]) -> None:
         validate_calendar(records)

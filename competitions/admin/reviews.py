@@ -4,19 +4,17 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
-from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 from competitions import disclosure
+from competitions.admin.scope import ReadOnlyAdmin
 from competitions.models import HeldReview, Run, Submission
 from competitions.services import reviews, runs
 from competitions.services.refusal import Refusal
-from competitions.visitors import viewer_of
 from scoring.ledger import Action
 
 LIST = "admin:podium_competitions_heldreview_changelist"
@@ -32,30 +30,20 @@ class DecisionForm(forms.Form):
 
 
 @admin.register(HeldReview)
-class HeldReviewAdmin(ModelAdmin):
+class HeldReviewAdmin(ReadOnlyAdmin):
     list_display = ("submission", "competition", "team", "trouble")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[HeldReview]:
-        return HeldReview.objects.filter(state=Run.State.HELD)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return False
+        return super().get_queryset(request).filter(state=Run.State.HELD)
 
     def submission(self, run: Run) -> Submission:
-        return run.seats.get().submission
-
-    def competition(self, run: Run) -> str:
-        return run.phase.competition.title
+        assert run.submission
+        return run.submission
 
     def team(self, run: Run) -> str:
         return self.submission(run).team.name
 
     def change_view(self, request: HttpRequest, object_id: str, *more: Any, **options: Any) -> HttpResponse:
-        if not self.has_change_permission(request):
-            raise PermissionDenied
         run = self.get_object(request, object_id)
         form = DecisionForm(request.POST or None)
         try:
@@ -72,14 +60,15 @@ class HeldReviewAdmin(ModelAdmin):
         if decision == "retry":
             if not runs.retry(run):
                 raise Refusal("not_held", reviews.NOT_HELD)
-            return f"{self.submission(run)} goes to the model again."
+            self.note(request, run, done := f"{self.submission(run)} goes to the model again.")
+            return done
         assert request.user.pk
         reviews.decide(run, Action(decision), reason, request.user.pk)
         return f"{self.submission(run)} is {'approved' if decision == 'approve' else 'rejected'}."
 
     def _page(self, request: HttpRequest, run: Run, form: DecisionForm) -> HttpResponse:
         submission, competition = self.submission(run), run.phase.competition
-        may_read = disclosure.may_read_source(viewer_of(request, competition), submission)
+        may_read = disclosure.may_read_source(disclosure.Viewer(is_organizer=True), submission)
         context = {
             **self.admin_site.each_context(request),
             "title": f"{submission} is held",

@@ -1,45 +1,182 @@
-"""Teams, and the one moment when a token can be read."""
+"""Teams, and what an organizer can do to a selection of them."""
 
 from typing import Any
 
-from django.contrib import admin
-from django.db.models import QuerySet
+from django import forms
+from django.contrib import admin, messages
+from django.db import transaction
+from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
-from unfold.admin import ModelAdmin
+from django.utils.html import format_html
+from unfold.admin import TabularInline
+from unfold.widgets import UnfoldAdminIntegerFieldWidget
 
-from competitions.models import Team
-from competitions.services import teams
-from competitions.services.rulings import refresh_boards
+from competitions import visitors
+from competitions.admin.desk import site
+from competitions.admin.form_page import ReasonForm, ask_for_more, confirmed
+from competitions.admin.scope import ForOrganizers, ScopedAdmin
+from competitions.models import Member, Ruling, Team
+from competitions.services import rulings, teams
+from scoring.ledger import Action
+
+
+class GrantForm(forms.Form):
+    count = forms.IntegerField(
+        label="Extra entries for each",
+        min_value=1,
+        max_value=1000,
+        initial=1,
+        widget=UnfoldAdminIntegerFieldWidget,
+    )
+
+
+class MemberInline(ForOrganizers, TabularInline):
+    model = Member
+    fields = readonly_fields = ("user",)
+    extra = 0
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+def cards(request: HttpRequest, tokens: list[tuple[Team, str]]) -> HttpResponse:
+    """In the response itself: a message would leave the tokens in a cookie or in the database."""
+    context = {
+        "title": "Token cards",
+        "tokens": tokens,
+        "competition": tokens[0][0].competition,
+        "tab": "teams",
+    }
+    context["address"] = request.build_absolute_uri("/").rstrip("/")
+    return TemplateResponse(request, "podium/admin/tokens.html", site.each_context(request) | context)
 
 
 @admin.register(Team)
-class TeamAdmin(ModelAdmin):
-    list_display = ("name", "competition")
-    list_filter = ("competition",)
-    search_fields = ("name",)
-    actions = ("replace_tokens",)
+class TeamAdmin(ScopedAdmin):
+    list_display = ("name", "competition", "affiliation", "accounts", "standing", "extra_entries")
+    list_filter = ("is_pending",)
+    list_before_template = "podium/admin/_team_tools.html"
+    ordering = ("id",)
+    readonly_fields = ("created_at", "invitation_link")
+    search_fields = ("name", "affiliation", "people")
+    inlines = (MemberInline,)
+    actions = ("view_as", "approve", "grant", "replace_tokens", "disqualify", "reinstate")
+    tab = "teams"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Team]:
+        own = super().get_queryset(request).filter(is_house=False)
+        return own.select_related("competition").prefetch_related(
+            "members__user", "rulings", "competition__phases"
+        )
+
+    def accounts(self, team: Team) -> str:
+        return ", ".join(map(str, team.members.all()))
+
+    def standing(self, team: Team) -> str:
+        if any(map(team.is_disqualified, team.competition.phases.all())):
+            return "Disqualified"
+        return "Awaits approval" if team.is_pending else "Baseline" if team.is_baseline else "In"
+
+    def invitation_link(self, team: Team) -> str:
+        link = '<a class="text-primary-600" href="{0}">{0}</a> lets an account join this team.'
+        return format_html(link, team.invitation_path()) if team.pk else "It is on the team's card."
+
+    def has_change_permission(self, request: HttpRequest, obj: Team | None = None) -> bool:
+        """A baseline is listed so that a ruling can name it."""
+        return super().has_change_permission(request, obj) and not (obj and obj.is_baseline)
 
     def get_form(self, request: HttpRequest, obj: Team | None = None, **options: Any) -> Any:
         form = super().get_form(request, obj, **options)
         if obj and "competition" in form.base_fields:
             form.base_fields["competition"].disabled = True
+        if "extra_entries" in form.base_fields:
+            form.base_fields["extra_entries"].required = False
         return form
 
+    def get_inlines(self, request: HttpRequest, obj: Team | None) -> tuple[type[MemberInline], ...]:
+        return self.inlines if obj else ()
+
     def save_model(self, request: HttpRequest, obj: Team, form: Any, change: bool) -> None:
+        obj.extra_entries = obj.extra_entries or 0
         super().save_model(request, obj, form, change)
-        refresh_boards(obj.competition_id)
+        if change and "name" in form.changed_data:
+            rulings.refresh_boards(obj.competition_id)
 
     def response_add(self, request: HttpRequest, obj: Team, post_url_continue: None = None) -> HttpResponse:
-        return self._show(request, [(obj, teams.issue_token(obj))])
+        return cards(request, [(obj, teams.issue_token(obj))])
 
-    @admin.action(description="Replace the tokens of the selected teams", permissions=["change"])
-    def replace_tokens(self, request: HttpRequest, selected: QuerySet[Team]) -> HttpResponse:
+    @admin.action(description="View the site as this team")
+    def view_as(self, request: HttpRequest, selected: QuerySet[Team]) -> HttpResponse | None:
+        if len(selected) != 1:
+            self.message_user(request, "Select exactly one team.", messages.WARNING)
+            return None
+        visitors.borrow(request, team := selected[0])
+        self.note(request, team, f"Viewed the site as {team}.")
+        return redirect(team.competition)
+
+    @admin.action(description="Approve")
+    @transaction.atomic
+    def approve(self, request: HttpRequest, selected: QuerySet[Team]) -> None:
+        for team in (pending := list(selected.filter(is_pending=True))):
+            self.note(request, team, f"Approved the team {team}.")
+        selected.update(is_pending=False)
+        self.message_user(request, f"Teams approved: {len(pending)}.")
+
+    @admin.action(description="Grant extra entries")
+    @transaction.atomic
+    def grant(self, request: HttpRequest, selected: QuerySet[Team]) -> HttpResponse | None:
+        if not (form := GrantForm(confirmed(request))).is_valid():
+            intro = f"For {_named(selected)}. Each lets one entry past the cooldown, failure or daily limit."
+            return ask_for_more(self, request, form, title="Grant extra entries", intro=intro, button="Grant")
         for team in selected:
-            self.log_change(request, team, "Replaced its tokens.")
-        return self._show(request, [(team, teams.replace_tokens(team)) for team in selected])
+            self.note(request, team, f"Granted {team} extra entries: {form.cleaned_data['count']}.")
+        count = selected.update(extra_entries=F("extra_entries") + form.cleaned_data["count"])
+        self.message_user(request, f"Teams that got extra entries: {count}.")
+        return None
 
-    def _show(self, request: HttpRequest, tokens: list[tuple[Team, str]]) -> HttpResponse:
-        # In the response itself: a message would leave the token in a cookie or in the database.
-        context = {**self.admin_site.each_context(request), "title": "Team tokens", "tokens": tokens}
-        return TemplateResponse(request, "podium/admin/tokens.html", context)
+    @admin.action(description="Replace the tokens, and print cards")
+    @transaction.atomic
+    def replace_tokens(self, request: HttpRequest, selected: QuerySet[Team]) -> HttpResponse:
+        if not confirmed(request):
+            intro = f"The tokens and invitation links of {_named(selected)} stop working at once."
+            return ask_for_more(
+                self, request, forms.Form(), title="Replace the tokens", intro=intro, button="Replace"
+            )
+        for team in selected:
+            teams.replace_invitation(team)
+            self.note(request, team, f"Replaced the tokens of {team}.")
+        return cards(request, [(team, teams.replace_tokens(team)) for team in selected])
+
+    @admin.action(description="Disqualify")
+    def disqualify(self, request: HttpRequest, selected: QuerySet[Team]) -> HttpResponse | None:
+        return self._rule(
+            request,
+            selected,
+            Action.DISQUALIFY,
+            "They leave the board and cannot enter, until you reinstate them.",
+        )
+
+    @admin.action(description="Reinstate")
+    def reinstate(self, request: HttpRequest, selected: QuerySet[Team]) -> HttpResponse | None:
+        return self._rule(request, selected, Action.REINSTATE, "Their results count again.")
+
+    def _rule(
+        self, request: HttpRequest, selected: QuerySet[Team], action: Action, effect: str
+    ) -> HttpResponse | None:
+        title = action.capitalize()
+        if not (form := ReasonForm(confirmed(request))).is_valid():
+            return ask_for_more(
+                self, request, form, title=title, intro=f"For {_named(selected)}. {effect}", button=title
+            )
+        made = (
+            Ruling(action=action, team=team, author_id=request.user.pk, **form.cleaned_data)
+            for team in selected
+        )
+        self.message_user(request, f"Rulings made: {rulings.append_all(made)}.")
+        return None
+
+
+def _named(selected: QuerySet[Team]) -> str:
+    return ", ".join(map(str, selected)) if len(selected) <= 10 else f"{len(selected)} teams"

@@ -8,6 +8,7 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
+from competitions import rates
 from competitions.models import Team
 from competitions.services import teams
 
@@ -23,6 +24,7 @@ class TeamToken(BaseAuthentication):
             raise AuthenticationFailed("Send your token as 'Authorization: Bearer TOKEN'.", "invalid_token")
         if team := teams.team_with(teams.token_digest(token)):
             return AnonymousUser(), team
+        rates.wrong_token(request.META["REMOTE_ADDR"])
         raise AuthenticationFailed(
             "This token is not known. Check it, or ask for a new one.", "invalid_token"
         )

@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any
 
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiResponse
 from rest_framework.exceptions import NotAuthenticated, PermissionDenied
@@ -11,8 +12,11 @@ from rest_framework.generics import GenericAPIView
 from competitions.api.errors import ErrorSerializer
 from competitions.disclosure import Viewer
 from competitions.models import Competition, Team
+from competitions.services.refusal import Refusal
+from competitions.services.submissions import NOT_OPENED
 from competitions.visitors import viewer_of
 
+SEND_TOKEN = "Send your team's token as 'Authorization: Bearer TOKEN'."
 ERRORS = {"4XX": OpenApiResponse(ErrorSerializer, "The request was refused. The message says what to do.")}
 
 
@@ -20,21 +24,28 @@ class CompetitionView(GenericAPIView[Any]):
     queryset = Competition.objects.all()
 
     @cached_property
-    def competition(self) -> Competition:
+    def _named(self) -> Competition:
         return get_object_or_404(Competition, slug=self.kwargs["slug"])
+
+    @cached_property
+    def competition(self) -> Competition:
+        """To those who may not see it, it does not exist."""
+        if not self.viewer.may_visit(self._named):
+            raise Refusal("not_open", NOT_OPENED) if self.viewer.team else Http404
+        return self._named
 
     @cached_property
     def viewer(self) -> Viewer:
         """A token says who is reading. Without one a browser's cookie does, so that links on pages work."""
-        if isinstance(self.request.auth, Team):
-            return Viewer(team=self.request.auth)
-        return viewer_of(self.request._request, self.competition)
+        if isinstance(team := self.request.auth, Team):
+            return Viewer.with_token_of(team, self._named)
+        return viewer_of(self.request._request, self._named)
 
     def team(self) -> Team:
         """The team whose token came with the request. A cookie never acts for a team."""
         competition, team = self.competition, self.request.auth
         if not isinstance(team, Team):
-            raise NotAuthenticated("Send your team's token as 'Authorization: Bearer TOKEN'.")
+            raise NotAuthenticated(SEND_TOKEN)
         if team.competition_id != competition.pk:
             raise PermissionDenied(f"This token is for {team.competition.slug!r}.", "wrong_competition")
         return team

@@ -1,30 +1,61 @@
 """Every error has one shape: `{"error": {"code": ..., "message": ...}}`."""
 
+import logging
 import math
 from http import HTTPStatus
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
+from django.db import OperationalError
 from django.http import Http404, HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 
+from competitions.format import Stopped
 from competitions.services.refusal import Refusal
 
-STATUS_OF_REFUSAL = {
-    "entry_refused": HTTPStatus.BAD_REQUEST,
-    "not_open": HTTPStatus.FORBIDDEN,
-    "disqualified": HTTPStatus.FORBIDDEN,
-    "idempotency_key_reused": HTTPStatus.CONFLICT,
-    "in_flight": HTTPStatus.TOO_MANY_REQUESTS,
-    "cooldown": HTTPStatus.TOO_MANY_REQUESTS,
-    "failure_limit": HTTPStatus.TOO_MANY_REQUESTS,
-    "storage_failed": HTTPStatus.SERVICE_UNAVAILABLE,
+REFUSALS = {
+    HTTPStatus.BAD_REQUEST: ("entry_refused", "invalid", "parse_error"),
+    HTTPStatus.FORBIDDEN: (
+        "not_open",
+        "frozen",
+        "paused",
+        "disqualified",
+        "is_author",
+        "gate_closed",
+        "new_account",
+        "own_keys_off",
+        "not_entrant",
+    ),
+    HTTPStatus.NOT_FOUND: ("unknown_round", "unknown_tool", "unknown_attempt", "no_final_entry"),
+    HTTPStatus.CONFLICT: (
+        "idempotency_key_reused",
+        "attempt_used",
+        "attempt_closed",
+        "round_cancelled",
+        "model_locked",
+        "final_started",
+        "already_submitted",
+        "no_change",
+        "not_cancellable",
+    ),
+    HTTPStatus.REQUEST_ENTITY_TOO_LARGE: ("too_large",),
+    HTTPStatus.TOO_MANY_REQUESTS: ("in_flight", "cooldown", "failure_limit", "daily_limit", "throttled"),
+    HTTPStatus.INTERNAL_SERVER_ERROR: ("server_error",),
+    HTTPStatus.SERVICE_UNAVAILABLE: ("storage_failed", "stopped"),
 }
+STATUS_OF_REFUSAL = {code: status for status, codes in REFUSALS.items() for code in codes}
 NOT_FOUND = (
     "There is nothing here that you may see. Check the address and your token; /api/docs/ lists the routes."
 )
+NOT_STORED = (
+    "The server cannot use its database or its disk just now. Try again, with the same Idempotency-Key "
+    "if this was an upload."
+)
+RETRY_SECONDS = 5
+
+logger = logging.getLogger(__name__)
 
 
 class CauseSerializer(serializers.Serializer[Any]):
@@ -47,28 +78,33 @@ def respond(error: Exception, context: object) -> Response | None:
     """DRF's exception handler. What it does not know is raised on, and ends in `server_error`."""
     match error:
         case Refusal():
-            return _response(STATUS_OF_REFUSAL[error.code], error.code, str(error), error.retry_after)
+            return response(STATUS_OF_REFUSAL[error.code], error.code, str(error), error.retry_after)
+        case OperationalError() | OSError():
+            logger.error("A request failed, since the database or the disk did: %s", error)
+            return response(STATUS_OF_REFUSAL["storage_failed"], "storage_failed", NOT_STORED, RETRY_SECONDS)
+        case Stopped():
+            return response(STATUS_OF_REFUSAL["stopped"], "stopped", error.notice)
         case Http404():
-            return _response(HTTPStatus.NOT_FOUND, "not_found", NOT_FOUND)
+            return response(HTTPStatus.NOT_FOUND, "not_found", NOT_FOUND)
         case RequestDataTooBig():
             message = "A form field is too large. Send the entry as a file, as in curl -F file=@entry.py."
-            return _response(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "too_large", message)
+            return response(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "too_large", message)
         case SuspiciousOperation():
-            return _response(HTTPStatus.BAD_REQUEST, "invalid", str(error))
+            return response(HTTPStatus.BAD_REQUEST, "invalid", str(error))
         case exceptions.ValidationError(detail=dict(fields)):
             findings = (f"{name}: {' '.join(map(str, messages))}" for name, messages in fields.items())
-            return _response(error.status_code, "invalid", " ".join(findings))
+            return response(error.status_code, "invalid", " ".join(findings))
         case exceptions.UnsupportedMediaType():
             message = "Send the entry as multipart/form-data, as in curl -F file=@entry.py."
-            return _response(error.status_code, error.default_code, message)
+            return response(error.status_code, error.default_code, message)
         case exceptions.APIException():
             wait = math.ceil(getattr(error, "wait", None) or 0)
             code = getattr(error.detail, "code", error.default_code)
-            return _response(error.status_code, code, str(error.detail), wait)
+            return response(error.status_code, code, str(error.detail), wait)
     return None
 
 
-def _response(status: int, code: str, message: str, retry_after: int | None = None) -> Response:
+def response(status: int, code: str, message: str, retry_after: int | None = None) -> Response:
     headers = {"Retry-After": str(retry_after)} if retry_after else {}
     if status == HTTPStatus.UNAUTHORIZED:
         headers["WWW-Authenticate"] = "Bearer"

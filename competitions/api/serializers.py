@@ -1,27 +1,38 @@
 """The shapes that the API takes and gives."""
 
+import re
 from typing import Any
 
 from django.urls import reverse
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+from rest_framework.fields import empty
 
 from competitions.api.errors import CauseSerializer
-from competitions.disclosure import ShownArtifact, ShownRun, ShownSubmission
-from competitions.models import Competition, Phase, Problem, Submission
+from competitions.disclosure import ShownArtifact, ShownSubmission
+from competitions.models import Competition, Edition, Phase, Problem, Submission
 
 NO_FILE = "Send the entry in the multipart field 'file', as in curl -F file=@entry.py."
 
 
 class PhaseSerializer(serializers.ModelSerializer[Phase]):
-    state = serializers.SerializerMethodField(help_text="upcoming, open or closed")
+    state = serializers.SerializerMethodField(help_text="upcoming, open, paused, frozen or closed")
+    blind = serializers.BooleanField(source="is_blind", help_text="It plays each team's final entry, unseen.")
+    revealed = serializers.BooleanField(source="is_revealed")
 
     class Meta:
         model = Phase
         fields = (
             *("slug", "title", "state", "starts_at", "ends_at", "source_audience"),
-            *("cooldown_seconds", "failure_limit", "failure_window_seconds", "in_flight_limit"),
+            *("board_frozen_at", "blind", "revealed"),
+            *(
+                "cooldown_seconds",
+                "failure_limit",
+                "failure_window_seconds",
+                "in_flight_limit",
+                "daily_limit",
+            ),
         )
 
     def get_state(self, phase: Phase) -> str:
@@ -34,7 +45,17 @@ class ProblemSerializer(serializers.ModelSerializer[Problem]):
         fields = ("slug", "challenge", "settings")
 
 
+class EditionSerializer(serializers.ModelSerializer[Edition]):
+    class Meta:
+        model = Edition
+        fields = ("number", "announced_at", "announcement", "changes")
+
+
 class CompetitionSerializer(serializers.ModelSerializer[Competition]):
+    state = serializers.SerializerMethodField(
+        help_text="That of the current phase, or else between, draft, or stopped by a broken plugin."
+    )
+    policy_versions = EditionSerializer(source="editions", many=True)
     problems = ProblemSerializer(many=True)
     phases = PhaseSerializer(many=True)
 
@@ -43,16 +64,46 @@ class CompetitionSerializer(serializers.ModelSerializer[Competition]):
         fields = (
             *("slug", "title", "description", "rules", "time_zone", "review", "problems", "phases"),
             *("kind", "kind_settings", "scoring", "scoring_settings", "schedule", "schedule_settings"),
+            *("locks_policies", "policy_versions", "open_baselines", "closed_baselines"),
+            *("state", "registration", "team_size", "archive"),
         )
+
+    def get_state(self, competition: Competition) -> str:
+        return "stopped" if competition.stoppage else competition.state(timezone.now())
 
 
 class TeamSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
     name = serializers.CharField()
+    competition = serializers.CharField(help_text="Its slug.")
+    active_submission = serializers.IntegerField(
+        allow_null=True, help_text="It plays the next round, if there are rounds."
+    )
+    extra_entries = serializers.IntegerField(help_text="Granted. Each lets one entry past a limit.")
     can_submit = serializers.BooleanField()
     obstacle = CauseSerializer(allow_null=True, help_text="The error that an upload would get now.")
 
 
+class TokenSerializer(serializers.Serializer[Any]):
+    token = serializers.CharField(help_text="It is shown only now.")
+
+
+class BasedOnField(serializers.RegexField):
+    """Numbers of submissions, as people type them: "12", "12, 15" or "#12 #15"."""
+
+    def __init__(self, **options: Any) -> None:
+        messages = {"invalid": "Give the numbers of submissions, as in 12,15."}
+        super().__init__(
+            r"^[0-9#,; ]*\Z", max_length=60, allow_blank=True, error_messages=messages, **options
+        )
+
+    def run_validation(self, data: Any = empty) -> list[int]:
+        text = super().run_validation(data)
+        return [min(int(number), 2**31 - 1) for number in re.findall("[0-9]+", text)]
+
+
 class UploadSerializer(serializers.Serializer[Any]):
+    based_on = BasedOnField(default="", help_text="The submissions that it builds on, as in 12,15.")
     file = serializers.FileField(
         allow_empty_file=True,  # the submission kind says what is wrong with it
         max_length=255,
@@ -66,20 +117,39 @@ class ArtifactSerializer(serializers.Serializer[ShownArtifact]):
     url = serializers.SerializerMethodField()
 
     def get_url(self, artifact: ShownArtifact) -> str:
-        return _absolute(self, artifact.path)
+        return absolute(self, artifact.path)
 
 
-class RunSerializer(serializers.Serializer[ShownRun]):
+class OutputSerializer(serializers.Serializer[Any]):
+    log = serializers.CharField(
+        source="output.log", allow_null=True, allow_blank=True, help_text="Null where you may not read it."
+    )
+    cpu_seconds = serializers.FloatField(
+        source="output.cpu_seconds", allow_null=True, help_text="Shown with the log."
+    )
+    peak_memory_mb = serializers.FloatField(
+        source="output.peak_memory_mb", allow_null=True, help_text="Shown with the log."
+    )
+
+
+class PlayedSerializer(OutputSerializer):
+    """What one entry did in one run."""
+
+    verdict = serializers.CharField(allow_blank=True)
+    metrics = serializers.DictField(child=serializers.JSONField())
+    strikes = serializers.IntegerField(help_text="Decisions that were late, invalid or raised.")
+
+
+class ProgressSerializer(serializers.Serializer[Any]):
+    done = serializers.IntegerField()
+    total = serializers.IntegerField()
+    infrastructure_errors = serializers.IntegerField(help_text="While there are any, the score is not final.")
+
+
+class RunSerializer(PlayedSerializer):
     problem = serializers.CharField()
     purpose = serializers.CharField(help_text="screen, review, trial (on a public seed) or score")
     status = serializers.ChoiceField(Submission.Status.choices)
-    verdict = serializers.CharField(allow_blank=True)
-    metrics = serializers.DictField(child=serializers.JSONField())
-    log = serializers.CharField(
-        allow_null=True, allow_blank=True, help_text="Null where you may not read it."
-    )
-    cpu_seconds = serializers.FloatField(allow_null=True, help_text="Shown with the log.")
-    peak_memory_mb = serializers.FloatField(allow_null=True, help_text="Shown with the log.")
     artifacts = ArtifactSerializer(many=True)
 
 
@@ -91,15 +161,27 @@ class NumberField(serializers.ReadOnlyField):
 class SubmissionSerializer(serializers.Serializer[ShownSubmission]):
     id = serializers.IntegerField(source="number", help_text="Its number in the competition.")
     team = serializers.CharField()
+    team_id = serializers.IntegerField()
     phase = serializers.CharField()
     status = serializers.ChoiceField(Submission.Status.choices)
+    queue_position = serializers.IntegerField(
+        allow_null=True, help_text="For its own team, while it waits for a worker. 1 is next."
+    )
     verdict = serializers.CharField(allow_blank=True, help_text="Why it did not succeed.")
     score = NumberField()
     points = NumberField(help_text="What the board awards it, where the scoring awards points.")
     board = serializers.DictField(help_text="All that the board says of it.")
     set_aside = serializers.CharField(allow_blank=True, help_text="Why a ruling keeps it from counting.")
+    outdated = serializers.BooleanField(help_text="Another version of the challenge scored it.")
+    hidden = serializers.BooleanField(help_text="The public will see it when the board is revealed.")
+    claim_status = serializers.CharField(
+        allow_null=True, help_text="Where entries are claims: see `records/`."
+    )
     digest = serializers.CharField(help_text="The SHA-256 of the file.")
     size = serializers.IntegerField()
+    label = serializers.CharField(allow_blank=True, help_text="What it calls itself.")  # type: ignore[assignment]
+    baseline = serializers.CharField(allow_blank=True, help_text="What is frozen of an organizer's entry.")
+    progress = ProgressSerializer(allow_null=True, help_text="Through its cases, which `cases/` lists.")
     submitted_at = serializers.DateTimeField()
     finished_at = serializers.DateTimeField(allow_null=True)
     url = serializers.SerializerMethodField()
@@ -118,8 +200,8 @@ class SubmissionSerializer(serializers.Serializer[ShownSubmission]):
 
 
 def _link(serializer: serializers.Serializer[Any], route: str, submission: ShownSubmission) -> str:
-    return _absolute(serializer, reverse(route, args=[submission.competition, submission.number]))
+    return absolute(serializer, reverse(route, args=[submission.competition, submission.number]))
 
 
-def _absolute(serializer: serializers.Serializer[Any], path: str) -> str:
+def absolute(serializer: serializers.Serializer[Any], path: str) -> str:
     return str(serializer.context["request"].build_absolute_uri(path))

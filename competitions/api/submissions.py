@@ -1,29 +1,26 @@
 """Uploading entries, and reading what came of them."""
 
-import io
 from http import HTTPStatus
 from pathlib import PurePath
-from typing import Any
 
 from django.http import FileResponse, Http404
 from django.shortcuts import get_object_or_404
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.exceptions import ValidationError
-from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.throttling import SimpleRateThrottle
+from rest_framework.views import APIView
 
 from challenges.submission import Entry
-from competitions import blobs, disclosure
+from competitions import disclosure
 from competitions.api.base import ERRORS, CompetitionView
+from competitions.api.downloads import DOWNLOAD, AnyAccept, attachment, one_of
 from competitions.api.serializers import SubmissionSerializer, UploadSerializer
 from competitions.models import Submission, Team
 from competitions.services import submissions
 
 KEY_HEADER = "Idempotency-Key"
-DOWNLOAD: dict[Any, Any] = {(200, "application/octet-stream"): OpenApiTypes.BINARY, **ERRORS}
 
 
 class UploadThrottle(SimpleRateThrottle):
@@ -31,9 +28,16 @@ class UploadThrottle(SimpleRateThrottle):
 
     rate = "120/minute"
 
-    def get_cache_key(self, request: Request, view: object) -> str | None:
-        is_upload = request.method == "POST" and isinstance(request.auth, Team)
-        return f"podium-uploads-{request.auth.pk}" if is_upload else None
+    def allow_request(self, request: Request, view: APIView) -> bool:
+        return request.method != "POST" or not isinstance(request.auth, Team) or self.allows(request.auth)
+
+    def allows(self, team: Team) -> bool:
+        """Counts an upload, by whichever route it came."""
+        self._team = team
+        return super().allow_request(None, None)  # type: ignore[arg-type]
+
+    def get_cache_key(self, request: Request, view: APIView) -> str:
+        return f"podium-uploads-{self._team.pk}"
 
 
 class SubmissionList(CompetitionView):
@@ -77,8 +81,8 @@ class SubmissionList(CompetitionView):
         upload.is_valid(raise_exception=True)
         if len(request.FILES.getlist("file")) > 1:
             raise ValidationError({"file": ["Send one file, not several."]})
-        file = upload.validated_data["file"]
-        submission, is_new = submissions.submit(team, Entry(file.name, file.read()), key)
+        file, based_on = upload.validated_data["file"], upload.validated_data["based_on"]
+        submission, is_new = submissions.submit(team, Entry(file.name, file.read()), key, based_on)
         data = self.get_serializer(disclosure.show(self.viewer, [submission])[0]).data
         return Response(
             data, HTTPStatus.CREATED if is_new else HTTPStatus.OK, headers={"Location": data["url"]}
@@ -101,14 +105,15 @@ class SubmissionDetail(SubmissionView):
         return Response(SubmissionSerializer(self.shown(), context={"request": request}).data)
 
 
-class AnyAccept(BaseContentNegotiation):
-    """A download is what it is, whatever the client asked for, and its errors are JSON."""
-
-    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
-        return renderers[0], renderers[0].media_type
-
-    def select_parser(self, request: Request, parsers: Any) -> None:
-        return None
+class Cancellation(SubmissionView):
+    @extend_schema(
+        operation_id="submissions_cancel", request=None, responses={200: SubmissionSerializer, **ERRORS}
+    )
+    def post(self, request: Request, slug: str, id: int) -> Response:
+        """Cancel a submission of yours that is still queued. It then counts towards no limit."""
+        team = self.team()
+        submissions.cancel_own(self.submission(), team)
+        return Response(SubmissionSerializer(self.shown(), context={"request": request}).data)
 
 
 class SourceDownload(SubmissionView):
@@ -120,7 +125,7 @@ class SourceDownload(SubmissionView):
         submission = self.submission()
         if not disclosure.may_read_source(self.viewer, submission):
             raise Http404
-        return _attachment(submission.digest, f"{slug}-{id}{PurePath(submission.filename).suffix.lower()}")
+        return attachment(submission.digest, f"{slug}-{id}{PurePath(submission.filename).suffix.lower()}")
 
 
 class ArtifactDownload(SubmissionView):
@@ -129,15 +134,8 @@ class ArtifactDownload(SubmissionView):
     @extend_schema(operation_id="submissions_artifact", responses=DOWNLOAD)
     def get(self, request: Request, slug: str, id: int, artifact_id: int) -> FileResponse:
         """A file that a run left, such as its replay."""
-        for run in self.shown().runs:
-            for artifact in run.artifacts:
-                if artifact.id == artifact_id:
-                    return _attachment(artifact.digest, f"{slug}-{id}-{artifact.name}")
-        raise Http404
-
-
-def _attachment(digest: str, filename: str) -> FileResponse:
-    content = io.BytesIO(blobs.read(digest))
-    return FileResponse(
-        content, as_attachment=True, filename=filename, content_type="application/octet-stream"
-    )
+        submission = self.submission()
+        of_cases = disclosure.case_runs(self.viewer, [submission]).filter(artifacts__key=artifact_id)
+        runs = disclosure.show_case_runs(self.viewer, submission, list(of_cases)) or self.shown().runs
+        shown = (artifact for run in runs for artifact in run.artifacts)
+        return one_of(shown, artifact_id, f"{slug}-{id}")

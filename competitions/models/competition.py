@@ -3,8 +3,8 @@
 import itertools
 import zoneinfo
 from collections.abc import Iterable
-from datetime import datetime
-from functools import cached_property
+from datetime import UTC, datetime
+from functools import cache, cached_property
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -14,15 +14,22 @@ from django.db.models import F, Q
 from django.urls import reverse
 
 from challenges.requests import Audience
-from competitions.format import Choice, Format, Reviewing
+from competitions.format import Choice, Format, Registration, Reviewing, Stopped
 from competitions.limits import Allowance
 from competitions.models.choices import choices_of
+from scoring.plugin import SettingsError
 
 AT_MOST_A_YEAR = MaxValueValidator(366 * 24 * 3600)
+EVER = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+@cache
+def time_zones() -> list[str]:
+    return sorted(zoneinfo.available_timezones() - {"Factory", "localtime"})
 
 
 def validate_time_zone(name: str) -> None:
-    if name not in zoneinfo.available_timezones():
+    if name not in time_zones():
         raise ValidationError(
             "%(name)r is not a time zone. Use one such as Europe/Madrid.", params={"name": name}
         )
@@ -34,6 +41,18 @@ class Competition(models.Model):
     description = models.CharField(max_length=300, blank=True, help_text="One line under the title.")
     rules = models.TextField(blank=True, help_text="Markdown. The settings in force are listed below it.")
     time_zone = models.CharField(max_length=64, default="UTC", validators=[validate_time_zone])
+    is_private = models.BooleanField(
+        "private", default=False, help_text="Only its teams, maintainers and organizers can see it."
+    )
+    registration = models.CharField(
+        max_length=16,
+        choices=choices_of(Registration),
+        default=Registration.INVITE_ONLY.value,
+        help_text="Invite only: you add the teams. Approved: anyone may apply. Open: anyone may register.",
+    )
+    team_size = models.PositiveSmallIntegerField(
+        default=0, help_text="The most members that a team may have. 0 means no limit."
+    )
     kind = models.CharField("submission kind", max_length=64)
     kind_settings = models.JSONField("submission settings", default=dict, blank=True)
     scoring = models.CharField(max_length=64)
@@ -48,6 +67,18 @@ class Competition(models.Model):
         help_text="Whether a model reads each entry for malware before it runs. Auto means if the server has "
         "an endpoint. An entry that gets no verdict is held for you.",
     )
+    locks_policies = models.BooleanField(
+        default=False,
+        help_text="Once a team can submit, a change of settings or cases is a new version that you announce.",
+    )
+    open_baselines = models.PositiveSmallIntegerField(
+        default=0, help_text="How many of your own entries may run on open models."
+    )
+    closed_baselines = models.PositiveSmallIntegerField(default=0, help_text="Likewise, on closed models.")
+
+    is_draft = models.BooleanField(default=False, editable=False, help_text="Only organizers can see it.")
+    archive = models.CharField(max_length=64, blank=True, editable=False, help_text="Its zip's SHA-256.")
+    archived_records = models.PositiveIntegerField(default=0, editable=False)
 
     class Meta:
         ordering = ["-id"]
@@ -58,9 +89,25 @@ class Competition(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("podium:board", args=[self.slug])
 
+    def clean(self) -> None:
+        if self.is_private and self.registration != Registration.INVITE_ONLY:
+            raise ValidationError("Outsiders cannot find a private competition, so it must be invite only.")
+
     @cached_property
     def format(self) -> Format:
-        return self.format_with(self.problems.all())
+        """Raises Stopped."""
+        try:
+            return self.format_with(self.problems.all())
+        except SettingsError as error:
+            raise Stopped(error) from error
+
+    @property
+    def stoppage(self) -> Stopped | None:
+        try:
+            self.format  # noqa: B018
+        except Stopped as stopped:
+            return stopped
+        return None
 
     def format_with(self, problems: Iterable["Problem"]) -> Format:
         return Format.assemble(
@@ -77,9 +124,22 @@ class Competition(models.Model):
         )
 
     def current_phase(self, now: datetime) -> "Phase":
-        """The last phase that has started, or else the first."""
+        """One that is paused, or the last that has started, or else the first."""
         phases = list(self.phases.all())
-        return next((phase for phase in reversed(phases) if phase.starts_at <= now), phases[0])
+        started = (phase for phase in reversed(phases) if phase.starts_at <= now)
+        return next(itertools.chain((phase for phase in phases if phase.paused_at), started), phases[0])
+
+    def state(self, now: datetime) -> str:
+        """That of its current phase, or "draft", or "between" phases."""
+        state = "draft" if self.is_draft else self.current_phase(now).state(now)
+        return "between" if state == "closed" and self.coming_phase(now) else state
+
+    def coming_phase(self, now: datetime) -> "Phase | None":
+        return next((phase for phase in self.phases.all() if phase.starts_at > now), None)
+
+    def phases_from(self, now: datetime) -> "models.QuerySet[Phase]":
+        """The current phase and the later ones."""
+        return self.phases.filter(starts_at__gte=self.current_phase(now).starts_at)
 
 
 class Problem(models.Model):
@@ -116,13 +176,45 @@ class Phase(models.Model):
     in_flight_limit = models.PositiveIntegerField(
         default=1, help_text="The entries of one team that may await a verdict. 0 means no limit."
     )
+    daily_limit = models.PositiveIntegerField(
+        default=0,
+        help_text="The entries of one team in a day of the competition's time zone. 0 means no limit.",
+    )
     source_audience = models.CharField(
         max_length=16,
         choices=choices_of(Audience),
         default=Audience.OWNER.value,
-        help_text="Who may read an entry. Public means from the moment that it is scored.",
+        help_text="Who may read an entry. Public means from the moment that it is scored. Nobody is for "
+        "good: a later change does not open the entries that came before it.",
     )
     seeds = models.JSONField("hidden seeds", default=list, blank=True)
+    board_frozen_at = models.DateTimeField(
+        "board freezes at",
+        null=True,
+        blank=True,
+        help_text="What is entered from then on is seen only by its own team, until you reveal it.",
+    )
+    is_blind = models.BooleanField(
+        "blind final",
+        default=False,
+        help_text="It takes no uploads, and plays the entry that each team chose in the phase before. "
+        "Nobody sees a result until you reveal them.",
+    )
+
+    # These change only through services.
+    paused_at = models.DateTimeField(null=True, editable=False, help_text="Nothing new begins.")
+    is_revealed = models.BooleanField(default=False, editable=False)
+    is_seated = models.BooleanField(default=False, editable=False, help_text="A blind final has its entries.")
+    has_open_seeds = models.BooleanField(default=False, editable=False, help_text="It is closed for good.")
+    is_frozen = models.BooleanField(default=False, editable=False, help_text="It takes no uploads.")
+    is_paused = models.BooleanField(default=False, editable=False, help_text="No round starts by itself.")
+    rounds_left = models.PositiveIntegerField(
+        null=True,
+        editable=False,
+        help_text="To be played back to back. Empty means that rounds go by the clock.",
+    )
+    final_started_at = models.DateTimeField(null=True, editable=False, help_text="If a final is played.")
+    final_at = models.DateTimeField(null=True, editable=False, help_text="When the final was published.")
 
     class Meta:
         ordering = ["starts_at"]
@@ -144,13 +236,36 @@ class Phase(models.Model):
             raise ValidationError(
                 {"seeds": "A seed cannot be empty, hold a comma, or begin or end with a space."}
             )
+        if self.board_frozen_at and self.is_blind:
+            raise ValidationError({"board_frozen_at": "A blind final hides its whole board anyway."})
         if len(set(self.seeds)) < len(self.seeds):
             raise ValidationError({"seeds": "A seed is listed twice."})
 
     def state(self, now: datetime) -> str:
+        if self.has_open_seeds:
+            return "closed"
         if now < self.starts_at:
             return "upcoming"
-        return "open" if self.ends_at is None or now < self.ends_at else "closed"
+        if self.final_at or self.final_started_at:
+            return "closed"
+        if self.paused_at:  # past its end too, since resuming may give the time back
+            return "paused"
+        return "closed" if self.ends_at and now >= self.ends_at else "frozen" if self.is_frozen else "open"
+
+    def previous(self) -> "Phase | None":
+        return self.competition.phases.filter(starts_at__lt=self.starts_at).last()
+
+    @property
+    def hidden_from(self) -> datetime | None:
+        """The public sees nothing of what was entered from this moment on. `unveiled` says it in SQL."""
+        return None if self.is_revealed else EVER if self.is_blind else self.board_frozen_at
+
+    @property
+    def shows_final(self) -> bool:
+        return bool(self.final_at and not self.hidden_from)
+
+    def hides(self, entered_at: datetime) -> bool:
+        return self.hidden_from is not None and entered_at >= self.hidden_from
 
     @property
     def allowance(self) -> Allowance:
@@ -159,13 +274,31 @@ class Phase(models.Model):
             failure_limit=self.failure_limit,
             failure_window_seconds=self.failure_window_seconds,
             in_flight_limit=self.in_flight_limit,
+            daily_limit=self.daily_limit,
         )
+
+
+def unveiled(entered_at: str) -> Q:
+    """The rows, of a model with a phase, that neither a frozen board nor a blind final hides."""
+    is_before = Q(phase__board_frozen_at=None) | Q(phase__board_frozen_at__gt=F(entered_at))
+    return Q(phase__is_revealed=True) | Q(phase__is_blind=False) & is_before
+
+
+SEEN_BY_OWNER = Q(phase__is_revealed=True) | Q(phase__is_blind=False)
 
 
 def validate_calendar(phases: Iterable[Phase]) -> None:
     ordered = sorted(phases, key=lambda phase: phase.starts_at)
     if not ordered:
         raise ValidationError("A competition needs at least one phase.")
+    if ordered[0].is_blind:
+        raise ValidationError(f"{ordered[0].slug} is a blind final, so it needs a phase before it.")
     for earlier, later in itertools.pairwise(ordered):
+        if earlier.is_blind and later.is_blind:
+            raise ValidationError(f"{later.slug} is a blind final, so the phase before must take uploads.")
         if earlier.ends_at is None or earlier.ends_at > later.starts_at:
-            raise ValidationError(f"The phases overlap: {earlier.slug} must end before {later.slug} starts.")
+            start = later.starts_at.astimezone(zoneinfo.ZoneInfo(later.competition.time_zone))
+            raise ValidationError(
+                f"The phases overlap: {earlier.slug} must end by the time that {later.slug} starts, "
+                f"{start.day} {start:%b %Y, %H:%M:%S}."
+            )

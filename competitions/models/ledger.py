@@ -3,9 +3,14 @@
 from typing import Any, NoReturn, Self
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
 
+from competitions.models.attempt import Attempt
+from competitions.models.batch import Batch
+from competitions.models.calendar import SubRound
+from competitions.models.case import Case
 from competitions.models.choices import choices_of
 from competitions.models.competition import Competition, Phase
 from competitions.models.run import Run
@@ -21,6 +26,8 @@ class Ledger(models.Model):
     competition = models.OneToOneField(Competition, models.CASCADE, primary_key=True)
     records = models.PositiveIntegerField(default=0)
     submissions = models.PositiveIntegerField(default=0)
+    matches = models.PositiveIntegerField(default=0)
+    messages = models.PositiveIntegerField(default=0, help_text="Goes up with every change to them.")
 
     def __str__(self) -> str:
         return f"Ledger of {self.competition}"
@@ -39,6 +46,11 @@ class Ledger(models.Model):
         self.submissions += 1
         self.save(update_fields=["submissions"])
         return self.submissions
+
+    def next_matches(self, count: int) -> range:
+        self.matches += count
+        self.save(update_fields=["matches"])
+        return range(self.matches - count + 1, self.matches + 1)
 
 
 def _refuse() -> NoReturn:
@@ -80,48 +92,200 @@ class Result(Record):
     """A run that counts, or one that an entry failed, with all that is needed to play it again."""
 
     phase = models.ForeignKey(Phase, models.PROTECT, related_name="results")
-    run = models.OneToOneField(Run, models.PROTECT, related_name="result")
+    run = models.OneToOneField(
+        Run, models.PROTECT, null=True, related_name="result", help_text="A run keeps its first result."
+    )
+    replaces = models.PositiveIntegerField(
+        null=True, blank=True, help_text="After a rejudge: the record in whose place it counts."
+    )
+    entered_at = models.DateTimeField()
+    match = models.PositiveIntegerField(null=True, blank=True)
+    window = models.PositiveIntegerField(null=True, blank=True)
+    case = models.ForeignKey(Case, models.PROTECT, null=True, blank=True, related_name="+")
+    is_final = models.BooleanField(default=False, help_text="It counts only in the final.")
+    is_blind = models.BooleanField(default=False, help_text="Its phase is a blind final.")
     status = models.CharField(max_length=16, choices=choices_of(Status))
     problem = models.SlugField(db_index=False)
     challenge = models.CharField(max_length=64)
     challenge_version = models.CharField(max_length=64)
     settings = models.JSONField()
+    kind_settings = models.JSONField()
     seeds = models.JSONField()
-    seats = models.JSONField(help_text="For each: team, submission, digest and metrics.")
+    seats = models.JSONField(help_text="For each: team, submission, digest, division, subject and metrics.")
 
     def __str__(self) -> str:
-        numbers = ", ".join(str(seat["submission"]) for seat in self.seats)
-        return f"Submission {numbers} in {self.competition.slug} (record {self.number})"
+        subject = f"Match {self.match}" if self.match else f"Submission {self.seats[0]['submission']}"
+        subject = f"Attempt {self.run.attempt_id}" if self.window and self.run else subject
+        subject = f"{subject}, case {self.case}," if self.case else subject
+        return f"{subject} in {self.competition.slug} (record {self.number})"
+
+    @property
+    def place(self) -> int:
+        return self.replaces or self.number
+
+    @property
+    def is_void(self) -> bool:
+        """By the last ruling that names it. It reads rulings that were prefetched."""
+        return [ruling.action for ruling in self.rulings.all()][-1:] == [ledger.Action.VOID]
 
     def as_value(self) -> ledger.Result:
-        seats = (ledger.Performance(seat["team"], seat["submission"], seat["metrics"]) for seat in self.seats)
-        return ledger.Result(self.number, self.problem, tuple(seats))
+        """A failure has no seats, so all that it can do is to displace what it replaces."""
+        seats = tuple(
+            ledger.Performance(
+                seat["team"],
+                seat["submission"],
+                seat["metrics"],
+                seat["division"] and ledger.Division(*seat["division"]),
+                seat["digest"],
+                seat["subject"],
+            )
+            for seat in self.seats
+            if self.status == Status.SUCCEEDED
+        )
+        return ledger.Result(
+            self.place,
+            self.problem,
+            seats,
+            self.match,
+            self.window,
+            bool(self.case_id),
+            self.is_final,
+            self.is_blind,
+        )
+
+
+def _names_only(subject: str) -> Q:
+    return Q(
+        **{
+            f"{name}__isnull": name != subject
+            for name in ("result", "attempt", "sub_round", "team", "submission", "batch")
+        }
+    )
 
 
 class Ruling(Record):
     action = models.CharField(max_length=16, choices=choices_of(ledger.Action))
-    result = models.ForeignKey(Result, models.PROTECT, null=True, blank=True, related_name="rulings")
+    result = models.ForeignKey(
+        Result,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="rulings",
+        limit_choices_to={"run__isnull": False},
+    )
+    batch = models.ForeignKey(Batch, models.PROTECT, null=True, blank=True, related_name="rulings")
     team = models.ForeignKey(Team, models.PROTECT, null=True, blank=True, related_name="rulings")
     submission = models.ForeignKey(Submission, models.PROTECT, null=True, blank=True, related_name="rulings")
+    attempt = models.ForeignKey(Attempt, models.PROTECT, null=True, blank=True, related_name="rulings")
+    sub_round = models.ForeignKey(SubRound, models.PROTECT, null=True, blank=True, related_name="rulings")
+    phase = models.ForeignKey(
+        Phase,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="For a team: only this one. Empty means all.",
+    )
     reason = models.CharField(max_length=500)
-    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    author = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.PROTECT,
+        null=True,
+        related_name="+",
+        help_text="Empty for an entrant.",
+    )
+    digest = models.CharField(max_length=64, blank=True, help_text="Of the record that was reviewed.")
 
     class Meta(Record.Meta):
         abstract = False
         constraints = [
             *Record.Meta.constraints,
             models.CheckConstraint(
-                condition=Q(action__in=["void", "restore"], result__isnull=False, team=None)
-                | Q(action__in=["disqualify", "reinstate"], team__isnull=False, result=None)
-                | Q(action__in=["approve", "reject"], result=None, team=None),
+                condition=Q(action__in=["void", "restore"], phase=None)
+                & (_names_only("result") | _names_only("attempt") | _names_only("sub_round"))
+                | Q(action="rejudge", phase=None) & _names_only("batch")
+                | Q(action__in=["disqualify", "reinstate", "warn"]) & _names_only("team")
+                | Q(action__in=["approve", "reject"], phase=None) & _names_only("submission")
+                | Q(action__in=[each.value for each in ledger.CLAIM_ACTIONS], phase=None)
+                & _names_only("submission")
+                & ~Q(digest=""),
                 name="podium_ruling_subject",
-                violation_error_message="Name only a result to void or restore, and otherwise only a team.",
+            ),
+            models.CheckConstraint(
+                condition=Q(action="withdraw", author=None) | ~Q(action="withdraw") & Q(author__isnull=False),
+                name="podium_ruling_author",
             ),
         ]
 
     def __str__(self) -> str:
         return f"Ruling {self.number}"
 
-    def as_value(self) -> ledger.Ruling:
-        result = self.result.number if self.result else None
-        return ledger.Ruling(self.number, ledger.Action(self.action), result, self.team_id)
+    @property
+    def subject(self) -> object:
+        return self.result or self.attempt or self.sub_round or self.team or self.submission or self.batch
+
+    def summary(self) -> str:
+        scope = f" in {self.phase}" if self.phase else ""
+        return f"{self}: {self.action}, for {self.subject}{scope}. {self.reason}".strip()
+
+    def clean(self) -> None:
+        if self.action in (*ledger.CLAIM_ACTIONS, ""):  # no form makes these
+            return
+        named = [name for name in ("result", "attempt", "team", "phase") if getattr(self, name)]
+        if self.action in (ledger.Action.VOID, ledger.Action.RESTORE):
+            if named not in (["result"], ["attempt"]):
+                raise ValidationError("Name only a result, or only an attempt, to void or restore.")
+            self._check_that_it_changes_something()
+        elif not self.team or named not in (["team"], ["team", "phase"]):
+            raise ValidationError("Name only a team, and perhaps a phase, for that.")
+        elif self.team.is_house:
+            raise ValidationError({"team": "A house bot is part of the challenge, and cannot be ruled on."})
+        elif self.phase and self.phase.competition_id != self.team.competition_id:
+            raise ValidationError({"phase": "That phase is of another competition than the team."})
+        elif self.action != ledger.Action.WARN:
+            phases = [self.phase] if self.phase else [None, *self.team.competition.phases.all()]
+            if {*map(self.team.is_disqualified, phases)} == {self.action == ledger.Action.DISQUALIFY}:
+                raise ValidationError("That would change nothing: it stands so already.")
+
+    def as_values(self) -> list[ledger.Ruling]:
+        """One about attempts is about their results, as far as they have any yet."""
+        results: list[int | None] = [self.result.place if self.result else None]
+        if self.attempt_id or self.sub_round_id:
+            named = (
+                {"run__attempt": self.attempt_id}
+                if self.attempt_id
+                else {"run__attempt__sub_round": self.sub_round_id}
+            )
+            results = list(Result.objects.filter(**named).values_list("number", flat=True))
+        submission = self.submission.number if self.submission else None
+        return [
+            ledger.Ruling(self.number, ledger.Action(self.action), each, self.team_id, submission)
+            for each in results
+        ]
+
+    def _check_that_it_changes_something(self) -> None:
+        attempt = self.attempt or (self.result.run.attempt if self.result and self.result.run else None)
+        if attempt and attempt.is_returned:
+            raise ValidationError("Its whole sub-round is void. Restore that first.")
+        last = last_ruling_on(attempt) if attempt else Ruling.objects.filter(result=self.result).last()
+        if self.action == (last.action if last else ledger.Action.RESTORE):
+            raise ValidationError("That would change nothing: it stands so already.")
+
+
+def last_ruling_on(attempt: Attempt) -> Ruling | None:
+    """On it or on its result."""
+    return Ruling.objects.filter(Q(attempt=attempt) | Q(result__run__attempt=attempt)).last()
+
+
+def results_in(phase: Phase, *, is_public: bool) -> models.QuerySet[Result]:
+    """Those that a scoring is given, which for the public are only the ones that it may see."""
+    results = phase.competition.results.filter(Q(status=Status.SUCCEEDED) | ~Q(replaces=None), phase=phase)
+    results = results.exclude(case__is_withdrawn=True).defer("settings", "kind_settings", "seeds")
+    return results.filter(entered_at__lt=phase.hidden_from) if is_public and phase.hidden_from else results
+
+
+def rulings_on(phase: Phase) -> list[ledger.Ruling]:
+    applying = phase.competition.rulings.filter(Q(phase=None) | Q(phase=phase)).select_related(
+        "result", "submission"
+    )
+    return [value for ruling in applying for value in ruling.as_values()]

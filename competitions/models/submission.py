@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from challenges.submission import Entry
 from competitions import blobs
-from competitions.models.competition import Competition, Phase
+from competitions.models.competition import Competition, Phase, unveiled
 from competitions.models.team import Team
 
 
@@ -22,10 +22,14 @@ class Submission(models.Model):
         FAILED = "failed"
         TIMED_OUT = "timed_out", "Timed out"
         ERROR = "error", "Platform error"  # or the challenge's; the team loses nothing
+        CANCELLED = "cancelled"  # likewise
 
     UNFINISHED = (Status.QUEUED, Status.RUNNING)
     UNDECIDED = (*UNFINISHED, Status.HELD, Status.ERROR)  # the last two wait for the organizer
     FAILURES = (Status.REJECTED, Status.FAILED, Status.TIMED_OUT)
+
+    SCORED = Q(status=Status.SUCCEEDED) | Q(has_cases=True)
+    PUBLISHED = SCORED & unveiled("submitted_at")
 
     competition = models.ForeignKey(Competition, models.PROTECT, related_name="submissions")
     phase = models.ForeignKey(Phase, models.PROTECT, related_name="submissions")
@@ -34,9 +38,17 @@ class Submission(models.Model):
     filename = models.CharField(max_length=255)
     digest = models.CharField("SHA-256", max_length=64)
     size = models.PositiveIntegerField()
+    label = models.CharField(max_length=200, blank=True, help_text="What it calls itself.")
+    is_upload = models.BooleanField(default=True, help_text="Not a house bot, nor a declaration of a model.")
+    division = models.CharField(max_length=255, blank=True)
+    division_label = models.TextField(blank=True)
+    subject = models.CharField(max_length=80, blank=True, help_text="The brief that it is a claim to.")
+    is_sealed = models.BooleanField(default=False, help_text="It was promised that nobody would read it.")
+    is_free = models.BooleanField(default=False, help_text="It counts towards none of its team's limits.")
     idempotency_key = models.CharField(max_length=255, blank=True)
     submitted_at = models.DateTimeField()
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
+    has_cases = models.BooleanField(default=False, help_text="It is being scored case by case, or has been.")
     finished_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
@@ -56,6 +68,14 @@ class Submission(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("podium:submission", args=[self.competition.slug, self.number])
+
+    @property
+    def is_scored(self) -> bool:
+        return self.status == self.Status.SUCCEEDED or self.has_cases
+
+    @property
+    def is_published(self) -> bool:
+        return self.is_scored and not self.phase.hides(self.submitted_at)
 
     def entry(self) -> Entry:
         return Entry(self.filename, blobs.read(self.digest))

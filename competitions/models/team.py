@@ -1,14 +1,39 @@
 """Who competes."""
 
+import secrets
+from collections.abc import Collection
+
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models.functions import Lower
+from django.urls import reverse
+from django.utils import timezone
 
-from competitions.models.competition import Competition
+from competitions.models.competition import Competition, Phase
+from competitions.roster import is_printable, name_key, plain_text
+from scoring.ledger import Action, disqualified
+
+TAKEN = "This competition already has a team of that name."
+
+
+def new_invitation() -> str:
+    return secrets.token_hex(12)
 
 
 class Team(models.Model):
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="teams")
     name = models.CharField(max_length=80)
+    affiliation = models.CharField(max_length=200, blank=True, help_text="Only organizers see it.")
+    people = models.TextField(blank=True, help_text="One a line, as on your roster. Only organizers see it.")
+    invitation = models.CharField(max_length=24, unique=True, default=new_invitation, editable=False)
+    is_pending = models.BooleanField("awaits approval", default=False, editable=False)
+    extra_entries = models.PositiveIntegerField(
+        default=0, help_text="Each lets one entry past the cooldown, the failure limit or the daily limit."
+    )
+    created_at = models.DateTimeField("registered", default=timezone.now)
+    is_author = models.BooleanField("wrote a challenge", default=False, help_text="Then it cannot enter.")
+    is_house = models.BooleanField(default=False, editable=False, help_text="A house bot of the challenge.")
+    is_baseline = models.BooleanField(default=False, editable=False, help_text="The organizer's own.")
 
     class Meta:
         ordering = ["id"]
@@ -16,13 +41,41 @@ class Team(models.Model):
             models.UniqueConstraint(
                 "competition",
                 Lower("name"),
+                condition=models.Q(is_house=False),
                 name="podium_team_name",
-                violation_error_message="This competition already has a team of that name.",
+                violation_error_message=TAKEN,
             )
         ]
 
     def __str__(self) -> str:
-        return self.name
+        return f"{self.name} (house)" if self.is_house else self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("podium:team", args=[self.competition.slug, self.pk])
+
+    def clean(self) -> None:
+        self.name = plain_text(self.name)
+        if not is_printable(self.name):
+            raise ValidationError({"name": "A name needs a visible character, and no control characters."})
+        others = Team.objects.filter(competition=self.competition_id or 0, is_house=False).exclude(pk=self.pk)
+        # SQLite's constraint knows the cases of ASCII letters only.
+        if name_key(self.name) in map(name_key, others.values_list("name", flat=True)):
+            raise ValidationError({"name": TAKEN})
+
+    def invitation_path(self) -> str:
+        return reverse("podium:invitation", args=[self.invitation])
+
+    def is_disqualified(self, phase: Phase | None = None) -> bool:
+        """In that phase, or else in the whole competition. It reads rulings that were prefetched."""
+        applying = (each for each in self.rulings.all() if each.phase_id in (None, phase and phase.pk))
+        return self.pk in disqualified(value for ruling in applying for value in ruling.as_values())
+
+    def warnings(self) -> list[str]:
+        return [ruling.reason for ruling in self.rulings.filter(action=Action.WARN)]
+
+    def validate_constraints(self, exclude: Collection[str] | None = None) -> None:
+        """No form has `is_house`, and Django skips a constraint that names a field that a form lacks."""
+        super().validate_constraints(set(exclude or ()) - {"is_house"})
 
 
 class Token(models.Model):
@@ -34,3 +87,13 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return f"Token of {self.team}"
+
+
+class ProviderKey(models.Model):
+    """A team's own key for the model provider."""
+
+    team = models.OneToOneField(Team, models.CASCADE, primary_key=True, related_name="+")
+    ciphertext = models.TextField(help_text="A Fernet token, which begins with its version.")
+
+    def __str__(self) -> str:
+        return f"Provider key of {self.team}"

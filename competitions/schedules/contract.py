@@ -2,36 +2,66 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from enum import StrEnum
-from typing import Self
+from enum import IntEnum, StrEnum
+from typing import NamedTuple, Self
 
+from challenges.cases.case import Split
+from challenges.cases.challenge import CaseChallenge
 from challenges.contract import Challenge
-from scoring.plugin import Plugin
+from challenges.tools.challenge import ToolChallenge
+from scoring.plugin import Plugin, SettingsError
 from scoring.values import Status
 
 
 class Purpose(StrEnum):
+    """Why a run is played, which decides whether it counts and who may read its log."""
+
     SCREEN = "screen"  # nothing is played; Podium plans it before it asks the schedule
     REVIEW = "review"  # likewise, where a competition has a model read its entries
     TRIAL = "trial"  # on public seeds, so its team may read its log; it does not count
+    PRACTICE = "practice"  # likewise, on a development case, but the entry cannot fail it
     SCORE = "score"
+    FINAL = "final"  # it counts only in the final, and only organizers know of it
+    CHECK = "check"  # of a reference entry or a case, for the organizer; it has no seats
+
+
+class Priority(IntEnum):
+    """Runs are taken in this order. Within one priority, teams take turns."""
+
+    PROMPT = 0
+    BOARD = 1  # many runs that a live board waits for
+    BULK = 2
+    SPARE = 3  # what an organizer has played again
+
+
+RETRIES = 4
 
 
 @dataclass(frozen=True, kw_only=True)
 class PlannedRun:
+    """A run that should exist."""
+
     key: str  # a run is made once for each key in a phase, however often it is planned
     problem: str
     purpose: Purpose
     seats: tuple[int, ...]  # submissions, by number
     seeds: tuple[str, ...] = ()
+    case: int | None = None  # from `Situation.cases`
+    priority: Priority = Priority.PROMPT
+    at_once: int = 0  # it waits while its team has this many runs going; 0 means no limit
+    retries: int = RETRIES  # after the platform's failures
 
     @classmethod
     def alone(cls, purpose: Purpose, submission: int, problem: str, seeds: tuple[str, ...] = ()) -> Self:
         """A submission's one run of this purpose on a problem, with no other seat."""
         key = f"{purpose}/{submission}/{problem}"
         return cls(key=key, problem=problem, purpose=purpose, seats=(submission,), seeds=seeds)
+
+    def numbered(self, index: int) -> Self:
+        """One of several that would otherwise have the same key."""
+        return replace(self, key=f"{self.key}/{index}")
 
 
 @dataclass(frozen=True)
@@ -44,13 +74,100 @@ class Candidate:
 
 @dataclass(frozen=True, kw_only=True)
 class Situation:
+    """All that a plan is made from."""
+
     now: datetime
     problems: Mapping[str, Challenge]
     hidden_seeds: tuple[str, ...]  # the phase's
     candidates: Sequence[Candidate]
+    house: Mapping[str, Sequence[int]] = field(
+        default_factory=dict
+    )  # by problem, its house bots' submissions
+    cases: Mapping[Split, Sequence[int]] = field(default_factory=dict)  # the phase's
+
+    def own_run(
+        self, purpose: Purpose, candidate: Candidate, problem: str, seeds: tuple[str, ...]
+    ) -> PlannedRun:
+        """The candidate in the first seat, and house bots in any others."""
+        run, seats = PlannedRun.alone(purpose, candidate.number, problem, seeds), self.problems[problem].seats
+        return replace(run, seats=(*run.seats, *tuple(self.house.get(problem, ())) * seats)[:seats])
+
+    def trials(self, candidate: Candidate) -> list[PlannedRun]:
+        return [
+            self.own_run(Purpose.TRIAL, candidate, problem, (challenge.public_seeds[0],))
+            for problem, challenge in self.problems.items()
+        ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draw:
+    """All that a round is drawn from. It is recorded, and the same must give the same lobbies."""
+
+    seed: str
+    strengths: Mapping[int, float]  # by submission: each team's newest that passed; never empty
+    seats: Mapping[str, int]  # by problem
+    house: Mapping[str, Sequence[int]]  # by problem
+
+
+class Lobby(NamedTuple):
+    """One match of a round."""
+
+    problem: str
+    seats: tuple[int, ...]  # submissions
+    seed: str  # it is published with the match, so it must be a fresh one
 
 
 class Schedule(Plugin):
+    """Which runs should exist now."""
+
+    def check(self, problems: Mapping[str, Challenge]) -> None:
+        """Raise SettingsError, with the reason, if these cannot be scheduled."""
+        for problem, challenge in problems.items():
+            if isinstance(challenge, ToolChallenge):
+                raise SettingsError(
+                    f"{problem} is played by remote agents, so it needs a schedule with a calendar."
+                )
+            if isinstance(challenge, CaseChallenge):
+                raise SettingsError(
+                    f"{problem} is played on cases, so it needs a schedule that runs each case."
+                )
+            if challenge.seats > 1 and not challenge.house_bots:
+                raise SettingsError(f"{problem} has {challenge.seats} seats, and no house bots to fill them.")
+
+    def hurried(self, seconds: float) -> Self:
+        """The same with no wait longer than this, for a demo or a rehearsal."""
+        return self
+
     @abstractmethod
     def plan(self, situation: Situation) -> Iterable[PlannedRun]:
-        """The runs that should exist. A candidate gets its verdict once none of its runs is left to do."""
+        """The runs that should exist. It is asked whenever a candidate has none left to do.
+
+        If it then plans no new one, the candidate gets its verdict.
+        """
+
+
+class RoundSchedule(Schedule):
+    """A schedule that also has the teams' entries meet in rounds, one round at a time."""
+
+    @abstractmethod
+    def next_round_at(self, opening: datetime, last: datetime | None) -> datetime:
+        """When a round is due, given when the phase opened and when its last round started."""
+
+    @abstractmethod
+    def draw(self, draw: Draw) -> Iterable[Lobby]:
+        """The matches of a round."""
+
+
+class CaseSchedule(Schedule):
+    """A schedule for one problem that is played on cases."""
+
+    def check(self, problems: Mapping[str, Challenge]) -> None:
+        if len(problems) != 1:
+            raise SettingsError(f"This schedule runs the cases of exactly one problem, not {len(problems)}.")
+        [(problem, challenge)] = problems.items()
+        if not isinstance(challenge, CaseChallenge):
+            raise SettingsError(f"This schedule runs each case, but {problem} is not played on cases.")
+
+    @abstractmethod
+    def plan_final(self, situation: Situation) -> Iterable[PlannedRun]:
+        """The runs of a final, whose candidates are the teams' final entries."""

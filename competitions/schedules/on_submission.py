@@ -1,4 +1,4 @@
-"""Every submission is played alone, as soon as it arrives."""
+"""Every submission is played as soon as it arrives: alone, or against house bots."""
 
 from collections.abc import Iterator
 
@@ -9,18 +9,16 @@ from scoring.values import Status
 
 
 class OnSubmission(Schedule):
-    """Each submission is played at once on every problem, with the same hidden seeds as all the others."""
+    """Each submission is played at once on every problem. Any hidden seeds are the same for all."""
 
-    trial: bool = Field(True, description="Play a public seed first, whose log and errors the team may read.")
+    trial: bool = Field(
+        default=True, description="Play a public seed first, whose log and errors the team may read."
+    )
 
     def plan(self, situation: Situation) -> Iterator[PlannedRun]:
         for candidate in situation.candidates:
-            trials = [
-                PlannedRun.alone(Purpose.TRIAL, candidate.number, problem, (challenge.public_seeds[0],))
-                for problem, challenge in situation.problems.items()
-                if self.trial
-            ]
+            trials = situation.trials(candidate) if self.trial else []
             yield from trials
             if all(candidate.runs.get(trial.key) is Status.SUCCEEDED for trial in trials):
                 for problem in situation.problems:
-                    yield PlannedRun.alone(Purpose.SCORE, candidate.number, problem, situation.hidden_seeds)
+                    yield situation.own_run(Purpose.SCORE, candidate, problem, situation.hidden_seeds)

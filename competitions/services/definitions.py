@@ -10,27 +10,39 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import models, transaction
 from django.utils import timezone
 
-from competitions.definition import Definition, PhaseDefinition, ProblemDefinition
-from competitions.format import Choice
-from competitions.models import Competition, Phase, Problem
+from challenges.requests import Audience
+from competitions.definition import Definition, PageDefinition, PhaseDefinition, ProblemDefinition
+from competitions.format import Choice, own_kind
+from competitions.models import Brief, Competition, Page, Phase, Problem, SubRound
 from competitions.models.competition import validate_calendar
+from competitions.plugins import SCHEDULES
+from competitions.schedules.contract import RoundSchedule
+from competitions.services import briefs, calendar, cases, editions, rejudging
 from competitions.services.rulings import refresh_boards
 from scoring.plugin import SettingsError
 
-COPIED = ("slug", "title", "description", "time_zone", "rules", "review")
+COPIED = (
+    *("slug", "title", "description", "time_zone", "rules", "review", "registration", "team_size"),
+    *("locks_policies", "open_baselines", "closed_baselines"),
+)
 COPIED_FOR_PHASES = (
-    *("slug", "title", "source_audience"),
-    *("cooldown_seconds", "failure_limit", "failure_window_seconds", "in_flight_limit"),
+    *("slug", "title"),
+    *("cooldown_seconds", "failure_limit", "failure_window_seconds", "in_flight_limit", "daily_limit"),
 )
 
 
 @transaction.atomic
-def create_competition(definition: Definition) -> Competition:
-    """All of it or nothing. Raises SettingsError."""
+def create_competition(
+    definition: Definition, *, is_draft: bool = False, like: Competition | None = None
+) -> Competition:
+    """All of it or nothing. Cases and briefs come from `like`, or the challenge. Raises SettingsError."""
+    kind = definition.submission or own_kind(definition.problems)
     competition = Competition(
         **definition.model_dump(mode="json", include=set(COPIED)),
-        kind=definition.submission.plugin,
-        kind_settings=definition.submission.settings,
+        is_draft=is_draft,
+        is_private=definition.private,
+        kind=kind.plugin,
+        kind_settings=kind.settings,
         scoring=definition.scoring.plugin,
         scoring_settings=definition.scoring.settings,
         schedule=definition.schedule.plugin,
@@ -51,18 +63,42 @@ def create_competition(definition: Definition) -> Competition:
         validate_calendar(competition.phases.all())
     except ValidationError as error:
         raise SettingsError(error.message) from None
+    for page in definition.pages:
+        _save(Page(competition=competition, **dict(page)))
+    if like:
+        for old, new in zip(like.phases.all(), competition.phases.all(), strict=True):
+            cases.copy(old, new)
+        for brief in Brief.objects.filter(problem__competition=like):
+            problems[0].briefs.create(
+                name=brief.name, version=brief.version, title=brief.title, digest=brief.digest
+            )
+    else:
+        briefs.provide(competition)
     complete(competition)
     return competition
 
 
+def create_hurried(definition: Definition, seconds: float) -> Competition:
+    """For a demo or a rehearsal: a competition whose schedule never waits longer than that."""
+    schedule = definition.schedule.build(SCHEDULES).hurried(seconds)
+    choice = Choice(plugin=definition.schedule.plugin, settings=schedule.settings())
+    return create_competition(definition.model_copy(update={"schedule": choice}))
+
+
 @transaction.atomic
-def complete(competition: Competition) -> None:
+def complete(competition: Competition, announcement: str = "") -> None:
     """After any change of settings: draw missing seeds, write out defaults, and bring the boards up to date.
 
-    With the defaults written out, an upgrade of a plugin cannot change a running event.
+    With the defaults written out, an upgrade of a plugin cannot change a running event. Raises SettingsError.
     """
     problems = list(competition.problems.all())
     chosen = competition.format = competition.format_with(problems)
+    if not chosen.replays_entries and (blind := competition.phases.filter(is_blind=True).first()):
+        raise SettingsError(f"{blind.slug} cannot be a blind final: these entries cannot be played again.")
+    if chosen.claim_challenge and competition.phases.exclude(source_audience=Audience.OWNER).exists():
+        raise SettingsError(
+            "Maintainers decide which records are shown, so the source audience must be owner."
+        )
     for problem in problems:
         problem.settings = chosen.challenges[problem.slug].settings()
         problem.save()
@@ -76,6 +112,10 @@ def complete(competition: Competition) -> None:
     for phase in competition.phases.filter(seeds=[]):
         phase.seeds = _random_seeds(competition)
         phase.save()
+    for phase in competition.phases.all():
+        calendar.lay_out(phase)
+        cases.provide(phase)
+    editions.record(competition, announcement)
     refresh_boards(competition.pk)
 
 
@@ -86,13 +126,28 @@ def cautions(competition: Competition) -> Iterator[str]:
     for phase in competition.phases.all():
         if known := sorted(public.intersection(phase.seeds)):
             yield f"The phase {phase.slug} scores on {', '.join(known)}, which teams know and can tune for."
-    for problem, challenge in challenges.items():
-        if (
-            earlier := competition.results.filter(problem=problem)
-            .exclude(settings=challenge.settings())
-            .count()
-        ):
-            yield f"Results of {problem} that were played with other settings, and still count: {earlier}."
+    revealing = [problem for problem, challenge in challenges.items() if challenge.reveals_seed]
+    if revealing and not isinstance(competition.format.schedule, RoundSchedule):
+        yield f"{revealing[0]} gives its seed away, and with this schedule all entries play the same seeds."
+    readable = [each.slug for each in competition.phases.all() if each.source_audience != Audience.NOBODY]
+    if 0 < len(readable) < competition.phases.count():
+        yield f"Entries in {', '.join(readable)} can be read, unlike other phases'. Check the rules' text."
+    if earlier := rejudging.outdated(competition).count():
+        yield f"Results that were played with other settings or another version, and still count: {earlier}."
+    for phase in competition.phases.exclude(board_frozen_at=None):
+        if phase.ends_at and phase.board_frozen_at and phase.board_frozen_at >= phase.ends_at:
+            yield f"The board of {phase.slug} freezes only after the phase has ended."
+    flawed = SubRound.objects.filter(window__phase__competition=competition).exclude(flaw="")
+    if first := flawed.first():
+        yield f"Sub-rounds that failed their check, and stay shut: {flawed.count()}. {first}: {first.flaw}"
+    for phase in competition.phases.filter(windows=None) if competition.format.tools else ():
+        yield f"No window fits into the phase {phase.slug}."
+    yield from cases.cautions(competition)
+    if competition.format.claim_challenge and not competition.maintainers.exists():
+        yield "No maintainer is listed yet, so no record can be verified or shown."
+    played = competition.format.agent_challenge
+    if played and played.network == "broker" and not settings.PODIUM_PROVIDER:
+        yield "PODIUM_PROVIDER_URL is not set, so a case that calls a model is an infrastructure error."
     if competition.is_reviewed and not settings.PODIUM_REVIEW:
         yield "The server has no endpoint for the model review, so every entry will be held for you."
 
@@ -103,6 +158,8 @@ def define(competition: Competition, *, with_seeds: bool = False) -> Definition:
     return Definition(
         version=1,
         **{name: getattr(competition, name) for name in COPIED},
+        private=competition.is_private,
+        pages=[PageDefinition(**page) for page in competition.pages.values("slug", "title", "text")],
         submission=Choice(plugin=competition.kind, settings=competition.kind_settings),
         scoring=Choice(plugin=competition.scoring, settings=competition.scoring_settings),
         schedule=Choice(plugin=competition.schedule, settings=competition.schedule_settings),
@@ -113,9 +170,12 @@ def define(competition: Competition, *, with_seeds: bool = False) -> Definition:
         phases=[
             PhaseDefinition(
                 **{name: getattr(phase, name) for name in COPIED_FOR_PHASES},
-                **({"seeds": phase.seeds} if with_seeds else {"seed_count": len(phase.seeds)}),
+                **({"seeds": phase.seeds} if with_seeds else {"seed_count": len(phase.seeds) or None}),
+                source_audience=phase.source_audience,
                 starts_at=phase.starts_at.astimezone(zone),
                 ends_at=phase.ends_at and phase.ends_at.astimezone(zone),
+                board_frozen_at=phase.board_frozen_at and phase.board_frozen_at.astimezone(zone),
+                blind=phase.is_blind,
             )
             for phase in competition.phases.all()
         ],
@@ -133,7 +193,9 @@ def _phases(competition: Competition, definitions: list[PhaseDefinition]) -> Ite
         return moment.replace(tzinfo=moment.tzinfo or ZoneInfo(competition.time_zone)).astimezone(UTC)
 
     next_start = timezone.now().replace(microsecond=0)
+    audience = Audience.OWNER
     for each in definitions:
+        audience = each.source_audience or audience
         start = instant(each.starts_at or next_start)
         end = (
             start + timedelta(minutes=each.minutes)
@@ -143,8 +205,11 @@ def _phases(competition: Competition, definitions: list[PhaseDefinition]) -> Ite
         yield Phase(
             **each.model_dump(mode="json", include=set(COPIED_FOR_PHASES)),
             competition=competition,
+            source_audience=audience.value,
             starts_at=start,
             ends_at=end,
+            board_frozen_at=each.board_frozen_at and instant(each.board_frozen_at),
+            is_blind=each.blind,
             seeds=each.seeds or _random_seeds(competition, each.seed_count),
         )
         next_start = end or start

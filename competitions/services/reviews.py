@@ -17,8 +17,6 @@ def decide(run: Run, action: Action, reason: str, author_id: int) -> None:
     """Approve, and the entry goes on to be played; or reject, and its team reads the reason."""
     if not runs.take_over(run):
         raise Refusal("not_held", NOT_HELD)
-    rulings.append(
-        Ruling(action=action, submission=run.seats.get().submission, reason=reason, author_id=author_id)
-    )
+    rulings.append(Ruling(action=action, submission=run.submission, reason=reason, author_id=author_id))
     fault = None if action is Action.APPROVE else EntryRejected("An organizer rejected the entry.", reason)
     runs.finish(run, Report(fault=fault))

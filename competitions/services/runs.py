@@ -1,41 +1,55 @@
 """The life of a run: claimed under a lease, renewed, and then finished, retried or given up."""
 
 import uuid
-from collections.abc import Callable
+from dataclasses import asdict
 from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Min, QuerySet
+from django.db.models import Count, F, Min, Q, QuerySet
 from django.utils import timezone
 
 from challenges.driver import Report
 from competitions import blobs
 from competitions.boards import keeper
-from competitions.models import Artifact, Ledger, Phase, Result, Run, Submission
+from competitions.models import Artifact, Batch, Ledger, Phase, Run, Seat, Submission
 from competitions.schedules.contract import Purpose
-from competitions.services import planning
-
-MOST_ATTEMPTS = 5
-MOST_WAKES_A_SWEEP = 32
+from competitions.services import planning, queueing, rejudging, results, workers
 
 
 class LeaseLost(Exception):
-    """The run was given to another worker, so this one must drop what it has."""
+    """The run was cancelled or given to another worker, so this one must drop what it has."""
 
 
-def claim() -> Run | None:
-    """Take the run that has waited longest. The conditional update lets only one worker have it."""
+def claim(worker: str = "") -> Run | None:
+    """Take the run whose turn it is. The conditional update lets only one worker have it."""
     _requeue_silent()  # here too, since the sweeper needs a free slot, and a busy worker has none
-    while run := _due(Run.State.QUEUED).select_related("phase__competition", "problem").first():
+    stopped: list[int] = []  # their runs wait, and lose no attempt
+    while run := (
+        _ready().exclude(phase__in=stopped).select_related("phase__competition", "problem").first()
+    ):
+        if run.phase.competition.stoppage:
+            stopped.append(run.phase_id)
+            continue
         with transaction.atomic():
             Ledger.lock(run.phase.competition_id)
             lease = {"lease": uuid.uuid4(), "due_at": _lease_end(), "attempts": F("attempts") + 1}
-            if _due(Run.State.QUEUED).filter(pk=run.pk).update(state=Run.State.RUNNING, **lease):
+            if _ready().filter(pk=run.pk).update(state=Run.State.RUNNING, worker=worker, **lease):
                 run.refresh_from_db(fields=["state", *lease])
-                _seated(run).filter(status=Submission.Status.QUEUED).update(status=Submission.Status.RUNNING)
+                _judged(run).filter(status=Submission.Status.QUEUED).update(status=Submission.Status.RUNNING)
                 return run
     return None
+
+
+def place_in_queue(submission: Submission) -> int | None:
+    """1 if its next run is the next to be taken. None while one of its runs goes on, or if none waits."""
+    own = Run.objects.filter(submission=submission, state__in=Run.UNFINISHED)
+    run = own.order_by("-state", *Run.IN_TURN).first()  # a running one first
+    if run is None or run.state == Run.State.RUNNING:
+        return None
+    is_earlier = Q(due_at__lt=run.due_at) | Q(due_at=run.due_at, pk__lt=run.pk)
+    is_earlier = Q(turn__lt=run.turn) | Q(turn=run.turn) & is_earlier
+    return 1 + _ready().filter(Q(priority__lt=run.priority) | Q(priority=run.priority) & is_earlier).count()
 
 
 def renew(run: Run) -> bool:
@@ -51,65 +65,82 @@ def finish(run: Run, report: Report) -> None:
         )
         for a in report.artifacts
     ]
+    seats = [_filled(seat, report) for seat in run.seats.select_related("submission")]
     fault = report.fault
-    verdict = {"verdict": fault.verdict, "detail": fault.detail} if fault else {}
+    verdict = asdict(report.judgement) if report.judgement else {}
+    verdict |= {"verdict": fault.verdict, "detail": fault.detail} if fault else {}
+    verdict = {name: _storable(text) for name, text in verdict.items()}
+    challenge = run.phase.competition.format.challenges[run.problem.slug]  # the very one that was played
+    run.status, run.challenge_version, run.settings = report.status, challenge.version, challenge.settings()
+    run.kind_settings = run.phase.competition.format.kinds[run.problem.slug].settings()
+    played = {
+        name: getattr(run, name) for name in ("status", "challenge_version", "settings", "kind_settings")
+    }
     with transaction.atomic():
-        ledger = _release(run, state=Run.State.DONE, status=report.status, seconds=report.seconds, **verdict)
+        ledger = _release(run, state=Run.State.DONE, seconds=report.seconds, **played, **verdict)
         Artifact.objects.bulk_create(artifacts)
-        for seat in run.seats.all():
-            seat.metrics = report.outcome.seats[seat.index] if report.outcome else {}
-            seat.score = next(iter(seat.metrics.values()), None)
-            if report.aftermaths:
-                left = report.aftermaths[seat.index]
-                seat.log, seat.cpu_seconds, seat.peak_memory_mb = (
-                    left.log,
-                    left.cpu_seconds,
-                    left.peak_memory_mb,
-                )
+        for seat in seats:
             seat.save()
-        if fault or run.purpose == Purpose.SCORE:
-            _record(run, report, ledger)
-        _follow_up(run, planning.advance)
+        if run.batch_id:
+            rejudging.advance(run)
+        elif results.is_recorded(run):
+            results.append(results.drawn_up(run, seats), ledger)
+        for submission in _judged(run).filter(status__in=Submission.UNDECIDED):
+            planning.advance(submission)
+        if not _was_only_a_stage(run):
+            _refresh(run)
 
 
 @transaction.atomic
 def abandon(run: Run, trouble: str, *, retry: bool = True, due_at: datetime | None = None) -> None:
     """The attempt was lost, through no fault of the entry. Raises LeaseLost."""
     state = Run.State.QUEUED
-    if not retry or run.attempts >= MOST_ATTEMPTS:
-        state = Run.State.HELD if run.purpose == Purpose.REVIEW else Run.State.BROKEN
+    if not retry or run.attempts > run.retries:
+        state = Run.State.HELD if run.purpose == Purpose.REVIEW and not run.batch_id else Run.State.BROKEN
     due_at = due_at or timezone.now() + timedelta(seconds=2**run.attempts)
     _release(run, state=state, due_at=due_at, trouble=trouble)
-    _follow_up(run, planning.settle)
+    _settle(run)
 
 
 def sweep() -> None:
-    """Requeue the runs whose worker went silent, and wake workers in case a message was lost."""
+    """Requeue the runs whose worker went silent, and wake idle workers in case a message was lost."""
     _requeue_silent()
-    for _ in _due(Run.State.QUEUED).values("pk")[:MOST_WAKES_A_SWEEP]:
-        planning.wake_worker()
+    queueing.wake_workers(_ready()[: workers.idle_slots()].count())
 
 
 def _requeue_silent() -> None:
-    for run in _due(Run.State.RUNNING).select_related("phase__competition"):
+    for run in _due(Run.State.RUNNING):
         with transaction.atomic():
             Ledger.lock(run.phase.competition_id)
             # Its worker may have renewed or finished it since it was listed.
             if _due(Run.State.RUNNING).filter(pk=run.pk, lease=run.lease).select_for_update().exists():
-                place = _seated(run).aggregate(first=Min("submitted_at"))["first"]
-                abandon(run, "Its worker stopped renewing the lease.", due_at=place)
-                planning.wake_worker()
+                abandon(run, "Its worker stopped renewing the lease.", due_at=run.entered_at)
+                queueing.wake_workers()
 
 
 @transaction.atomic
 def retry(run: Run) -> bool:
-    """Queue a broken or held run again, once its cause is mended. Says whether it was one."""
+    """Queue a broken, held or cancelled run again, and all that was cancelled with it. Says if it was one."""
     Ledger.lock(run.phase.competition_id)
-    parked = Run.objects.filter(pk=run.pk, state__in=(Run.State.BROKEN, Run.State.HELD))
-    if not parked.update(state=Run.State.QUEUED, attempts=0, due_at=timezone.now()):
+    parked = Run.objects.filter(pk=run.pk, state__in=(*Run.PARKED, Run.State.CANCELLED))
+    anew = {"state": Run.State.QUEUED, "attempts": 0, "due_at": timezone.now()}
+    if not parked.exclude(batch__state=Batch.State.DISCARDED).update(**anew):
         return False
-    _follow_up(run, planning.settle)
-    planning.wake_worker()
+    others = _kin(run).filter(state=Run.State.CANCELLED).update(**anew)
+    for submission in _judged(run):
+        planning.settle(submission)
+    _refresh(run)
+    queueing.wake_workers(1 + others)
+    return True
+
+
+@transaction.atomic
+def cancel(run: Run) -> bool:
+    """Stop it, and the rest of its submission's runs. Says whether any was left to stop."""
+    Ledger.lock(run.phase.competition_id)
+    if not _kin(run).filter(state__in=(*Run.UNFINISHED, *Run.PARKED)).update(**Run.CANCELLING):
+        return False
+    _settle(run)
     return True
 
 
@@ -130,47 +161,75 @@ def _release(run: Run, **changes: object) -> Ledger:
     return ledger
 
 
-def _follow_up(run: Run, step: Callable[[Submission], None]) -> None:
-    for submission in _seated(run).filter(status__in=Submission.UNDECIDED):
-        step(submission)
-    keeper().refresh(Phase.objects.get(pk=run.phase_id))  # with the settings of now, not of the claim
+def _settle(run: Run) -> None:
+    for submission in _judged(run).filter(status__in=Submission.UNDECIDED):
+        planning.settle(submission)
+    _refresh(run)
 
 
-def _record(run: Run, report: Report, ledger: Ledger) -> None:
-    challenge = run.phase.competition.format.challenges[run.problem.slug]  # the very one that was played
-    Result.objects.create(
-        competition_id=ledger.pk,
-        number=ledger.next_record(),
-        phase=run.phase,
-        run=run,
-        status=report.status,
-        problem=run.problem.slug,
-        challenge=run.problem.challenge,
-        challenge_version=challenge.version,
-        settings=challenge.settings(),
-        seeds=run.seeds,
-        seats=[
-            {
-                "team": seat.submission.team_id,
-                "submission": seat.submission.number,
-                "digest": seat.submission.digest,
-                "metrics": seat.metrics,
-            }
-            for seat in run.seats.select_related("submission")
-        ],
-    )
+def _was_only_a_stage(run: Run) -> bool:
+    """Whether its submission has just passed on to its next run, of which a board shows nothing."""
+    is_stage = run.purpose in (Purpose.SCREEN, Purpose.REVIEW, Purpose.TRIAL) and not run.case_id
+    return is_stage and _judged(run).filter(status__in=Submission.UNFINISHED).exists()
+
+
+def _refresh(run: Run) -> None:
+    """Not for what is hidden, or the board's number would count it. A round's size is no secret."""
+    phase = Phase.objects.get(pk=run.phase_id)  # with the settings of now, not of the claim
+    if run.round_id or not (run.batch_id or phase.hides(run.entered_at)):
+        keeper().refresh(phase)
+
+
+def _kin(run: Run) -> QuerySet[Run]:
+    """The run, with the others that its submission's verdict waits for."""
+    if run.submission_id and run.purpose != Purpose.FINAL:
+        return Run.objects.filter(submission=run.submission_id).exclude(purpose=Purpose.FINAL)
+    return Run.objects.filter(pk=run.pk)
+
+
+def _filled(seat: Seat, report: Report) -> Seat:
+    seat.metrics = report.outcome.seats[seat.index] if report.outcome else {}
+    seat.score = next(iter(seat.metrics.values()), None)
+    if report.aftermaths:
+        left = report.aftermaths[seat.index]
+        seat.log, seat.cpu_seconds, seat.peak_memory_mb = left.log, left.cpu_seconds, left.peak_memory_mb
+    if report.conducts:
+        conduct = report.conducts[seat.index]
+        seat.strikes, seat.is_out = conduct.strikes, conduct.out is not None
+        if conduct.fault:
+            seat.verdict, seat.detail = conduct.fault.verdict, conduct.fault.detail
+    return seat
 
 
 def _due(state: str) -> QuerySet[Run]:
-    return Run.objects.filter(state=state, due_at__lte=timezone.now()).order_by("due_at", "pk")
+    return Run.objects.filter(state=state, due_at__lte=timezone.now()).order_by(*Run.IN_TURN)
+
+
+def _ready() -> QuerySet[Run]:
+    """The queued runs that may start now."""
+    limited = Run.objects.filter(state=Run.State.RUNNING, at_once__gt=0).order_by().values("submission__team")
+    counted = limited.annotate(going=Count("pk"), most=Min("at_once")).filter(going__gte=F("most"))
+    full = list(counted.values_list("submission__team", flat=True))
+    waiting = Submission.objects.filter(team__in=full).values("pk")
+    return (
+        _due(Run.State.QUEUED).exclude(at_once__gt=0, submission__in=waiting)
+        if full
+        else _due(Run.State.QUEUED)
+    )
+
+
+def _storable(text: str) -> str:
+    """An entry can get anything into a verdict's detail, and a database does not take everything."""
+    return text.encode(errors="replace").decode().replace("\0", "\ufffd")
 
 
 def _leased(run: Run) -> QuerySet[Run]:
     return Run.objects.filter(pk=run.pk, state=Run.State.RUNNING, lease=run.lease)
 
 
-def _seated(run: Run) -> QuerySet[Submission]:
-    return Submission.objects.filter(pk__in=run.seats.values("submission"))
+def _judged(run: Run) -> QuerySet[Submission]:
+    """The submission whose verdict waits for the run, if any does."""
+    return Submission.objects.filter(pk=run.submission_id or 0)
 
 
 def _lease_end() -> datetime:

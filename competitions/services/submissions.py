@@ -1,79 +1,182 @@
 """Accepting an entry."""
 
 import math
-from datetime import datetime, timedelta
+from collections.abc import Collection
+from datetime import UTC, datetime, time, timedelta
+from zoneinfo import ZoneInfo
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import F, Max, Q
 from django.utils import timezone
 
+from challenges.cases.case import Split
+from challenges.claims.values import Bundle
 from challenges.faults import EntryRejected
+from challenges.requests import Audience
 from challenges.submission import Entry
 from competitions import blobs
 from competitions.boards import keeper
 from competitions.limits import History, wait_for
-from competitions.models import Ledger, Phase, Submission, Team
-from competitions.services import planning
+from competitions.models import Competition, Ledger, Phase, Submission, Team
+from competitions.models.case import cases_in_force
+from competitions.services import claims, lineage, planning, runs
+from competitions.services.entering import stored
 from competitions.services.refusal import Refusal
-from scoring.ledger import Action
+
+NOT_OPENED = "The organizer has not opened this competition yet."
 
 
-def submit(team: Team, entry: Entry, idempotency_key: str = "") -> tuple[Submission, bool]:
+def submit(
+    team: Team, entry: Entry, idempotency_key: str = "", based_on: Collection[int] = ()
+) -> tuple[Submission, bool]:
     """The submission, and whether it is new. Raises Refusal, which costs the team nothing."""
-    competition = team.competition
+    bundle = check(team.competition, entry)
+    origin = lineage.trace(team, entry, based_on)
+    with transaction.atomic():
+        Ledger.lock(team.competition_id)  # the limits are checked and used up as one step
+        if earlier := _sent_before(team, entry, idempotency_key):
+            return earlier, False
+        phase = team.competition.current_phase(now := timezone.now())
+        team.refresh_from_db(fields=["extra_entries"])
+        if refusal := obstacle(team, phase, now):
+            raise refusal
+        is_extra = team.extra_entries and wait_for(phase.allowance, _history(team, phase, now), now)
+        submission = accept(team, phase, entry, idempotency_key, now, bundle)
+        lineage.record(submission, origin)
+        if is_extra:
+            Team.objects.filter(pk=team.pk).update(extra_entries=F("extra_entries") - 1)
+            Submission.objects.filter(pk=submission.pk).update(is_free=True)
+        return submission, True
+
+
+@transaction.atomic
+def cancel_own(submission: Submission, team: Team) -> None:
+    """Only before it has begun, or a team could take back what is about to fail. Raises Refusal."""
+    Ledger.lock(submission.competition_id)
+    submission.refresh_from_db()
+    if submission.team != team:
+        raise Refusal("not_entrant", "Only its own team can cancel a submission.")
+    if submission.subject:
+        raise Refusal("not_cancellable", "A record cannot be cancelled. Withdraw it instead.")
+    if submission.status != Submission.Status.QUEUED or submission.phase.is_blind:
+        raise Refusal("not_cancellable", "Only a submission that has not begun to run can be cancelled.")
+    runs.cancel(submission.runs.all()[0])
+
+
+def import_entry(team: Team, entry: Entry) -> Submission:
+    """For an organizer: as an upload, with all its checks, but outside the limits. Raises Refusal."""
+    bundle = check(team.competition, entry)
+    with transaction.atomic():
+        Ledger.lock(team.competition_id)
+        phase = team.competition.current_phase(timezone.now())
+        if refusal := exclusion(team, phase):
+            raise refusal
+        return accept(team, phase, entry, bundle=bundle)
+
+
+def check(competition: Competition, entry: Entry) -> Bundle | None:
+    """What it claims, where entries are claims. Raises Refusal."""
     try:
         for kind in competition.format.kinds.values():
             kind.check(entry)
+        return claims.examine(competition, entry)
     except EntryRejected as rejection:
         raise Refusal("entry_refused", str(rejection)) from None
-    with transaction.atomic():
-        ledger = Ledger.lock(competition.pk)  # the limits are checked and used up as one step
-        if earlier := _sent_before(team, entry, idempotency_key):
-            return earlier, False
-        now = timezone.now()
-        phase = competition.current_phase(now)
-        if refusal := obstacle(team, phase, now):
-            raise refusal
-        submission = Submission.objects.create(
-            competition=competition,
-            phase=phase,
-            team=team,
-            number=ledger.next_submission(),
-            filename=entry.filename,
-            digest=_stored(entry),
-            size=len(entry.content),
-            idempotency_key=idempotency_key,
-            submitted_at=now,
-        )
-        planning.advance(submission)
+
+
+def accept(
+    team: Team,
+    phase: Phase,
+    entry: Entry,
+    idempotency_key: str = "",
+    now: datetime | None = None,
+    bundle: Bundle | None = None,
+    *,
+    is_sealed: bool = False,
+) -> Submission:
+    """Store an entry that has passed `check`, and queue its runs. Call it in a transaction."""
+    submission = Submission.objects.create(
+        competition=phase.competition,
+        phase=phase,
+        team=team,
+        number=Ledger.lock(team.competition_id).next_submission(),
+        filename=entry.filename,
+        digest=stored(entry),
+        size=len(entry.content),
+        label=phase.competition.format.kind.label(entry)[:200],
+        is_sealed=is_sealed or phase.source_audience == Audience.NOBODY,
+        idempotency_key=idempotency_key,
+        submitted_at=now or timezone.now(),
+    )
+    if bundle:
+        claims.record(submission, bundle)
+    planning.advance(submission)
+    if not phase.hides(submission.submitted_at):
         keeper().refresh(phase)
-    return submission, True
+    return submission
+
+
+def lack_of_cases(phase: Phase) -> Refusal | None:
+    if (
+        phase.competition.format.case_challenge
+        and not cases_in_force(phase).filter(split=Split.VALIDATION)[:1]
+    ):
+        return Refusal("not_open", "There are no validation cases yet, so no entry could be scored.")
+    return None
+
+
+def exclusion(team: Team, phase: Phase) -> Refusal | None:
+    """Why the team cannot take part in the phase at all, if it cannot."""
+    if phase.competition.is_draft:
+        return Refusal("not_open", NOT_OPENED)
+    if team.is_pending:
+        return Refusal("not_open", "Your team awaits the organizer's approval.")
+    if team.is_disqualified(phase):
+        return Refusal("disqualified", "Your team is disqualified. Talk to the organizer.")
+    if team.is_author or team.is_baseline:
+        return Refusal("is_author", "A challenge's authors cannot enter.")
+    return None
 
 
 def obstacle(team: Team, phase: Phase, now: datetime) -> Refusal | None:
     """Why the team cannot submit now, if it cannot."""
-    ruling = team.rulings.last()
-    if ruling and ruling.action == Action.DISQUALIFY:
-        return Refusal("disqualified", "Your team is disqualified. Talk to the organizer.")
+    if refusal := exclusion(team, phase):
+        return refusal
+    if phase.state(now) == "paused":
+        return Refusal("paused", "The organizer has paused the competition, so submit again when it resumes.")
+    if phase.is_blind and phase.state(now) != "closed":
+        return Refusal("not_open", "The final plays the entry that your team chose, and takes no uploads.")
+    if phase.state(now) == "frozen":
+        return Refusal(
+            "frozen", "The organizer has frozen uploads. The entries that are in stay as they are."
+        )
     if phase.state(now) != "open":
-        if coming := phase.competition.phases.filter(starts_at__gt=now).first():
-            opening = f"Submissions open at {coming.starts_at:%Y-%m-%d %H:%M %Z}. Submit then."
+        if coming := phase.competition.phases.filter(starts_at__gt=now, is_blind=False).first():
+            local = coming.starts_at.astimezone(ZoneInfo(phase.competition.time_zone))
+            opening = f"Submissions open at {local:%Y-%m-%d %H:%M %Z}. Submit then."
             return Refusal("not_open", opening, math.ceil((coming.starts_at - now).total_seconds()))
-        return Refusal("not_open", "The competition is over, and takes no more entries.")
-    if wait := wait_for(phase.allowance, _history(team, phase, now), now):
+        return Refusal("not_open", "The competition takes no more entries.")
+    allowance = phase.allowance.waived() if team.extra_entries else phase.allowance
+    if wait := wait_for(allowance, _history(team, phase, now), now):
         return Refusal(wait.code, wait.reason, wait.seconds)
-    return None
+    return lack_of_cases(phase)
 
 
 def _history(team: Team, phase: Phase, now: datetime) -> History:
     own = team.submissions.filter(phase=phase)
     window_start = now - timedelta(seconds=phase.failure_window_seconds)
-    failures = own.filter(status__in=Submission.FAILURES, finished_at__gt=window_start)
+    charged = own.filter(is_free=False).exclude(status=Submission.Status.CANCELLED)
+    failures = charged.filter(status__in=Submission.FAILURES, finished_at__gt=window_start)
     # One held entry is free. More would let a team that can confuse the model stack them past the cooldown.
     held = own.filter(status=Submission.Status.HELD).count()
+    zone = ZoneInfo(phase.competition.time_zone)
+    midnight = datetime.combine(now.astimezone(zone).date(), time(), zone)
+    costless = Q(status=Submission.Status.ERROR, has_cases=False)
     return History(
+        today=charged.filter(submitted_at__gte=midnight).exclude(costless).count(),
+        day_ends_at=(midnight + timedelta(days=1)).astimezone(UTC),
         in_flight=own.filter(status__in=Submission.UNFINISHED).count() + max(0, held - 1),
-        last_scored=own.filter(status=Submission.Status.SUCCEEDED).aggregate(at=Max("finished_at"))["at"],
+        last_scored=charged.filter(status=Submission.Status.SUCCEEDED).aggregate(at=Max("finished_at"))["at"],
         failures=[moment for moment in failures.values_list("finished_at", flat=True) if moment],
     )
 
@@ -84,13 +187,3 @@ def _sent_before(team: Team, entry: Entry, key: str) -> Submission | None:
         message = f"Submission {earlier.number} used this Idempotency-Key for another file. Send a new key."
         raise Refusal("idempotency_key_reused", message)
     return earlier
-
-
-def _stored(entry: Entry) -> str:
-    try:
-        return blobs.store(entry.content)
-    except OSError as error:
-        message = (
-            f"The server could not store the file ({error.strerror}). Tell the organizer, and try again."
-        )
-        raise Refusal("storage_failed", message, retry_after=30) from error

@@ -1,11 +1,14 @@
 """Teams and their tokens."""
 
 import hashlib
+import re
 import secrets
 
 from django.db import transaction
 
+from competitions import rates
 from competitions.models import Competition, Team, Token
+from competitions.models.team import new_invitation
 
 TOKEN_PREFIX = "podium_"  # lets people and secret scanners recognize one
 
@@ -26,10 +29,22 @@ def issue_token(team: Team) -> str:
     return token
 
 
+def replace_own_tokens(team: Team) -> str:
+    """Raises Refusal."""
+    limit = f"A team may replace its token {rates.MOST_NEW_TOKENS} times a minute."
+    rates.spend(f"new-tokens-{team.pk}", rates.MOST_NEW_TOKENS, limit)
+    return replace_tokens(team)
+
+
 @transaction.atomic
 def replace_tokens(team: Team) -> str:
     team.tokens.all().delete()
     return issue_token(team)
+
+
+def replace_invitation(team: Team) -> None:
+    team.invitation = new_invitation()
+    team.save(update_fields=["invitation"])
 
 
 def revoke_token(token: str) -> None:
@@ -37,9 +52,11 @@ def revoke_token(token: str) -> None:
 
 
 def token_digest(token: str) -> str:
-    return hashlib.sha256(token.strip().encode(errors="replace")).hexdigest()
+    """Without any quotes or spaces that were copied with it."""
+    found = re.search(rf"{TOKEN_PREFIX}[\w-]+", token, re.ASCII)
+    return hashlib.sha256((found[0] if found else "").encode()).hexdigest()
 
 
 def team_with(digest: str) -> Team | None:
     """The team that holds the token with this digest."""
-    return Team.objects.filter(tokens__digest=digest).first()
+    return Team.objects.filter(tokens__digest=digest, is_pending=False).first()

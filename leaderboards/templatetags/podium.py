@@ -1,46 +1,78 @@
 """How values are written on pages."""
 
+import json
 from collections.abc import Mapping
-from contextlib import suppress
-from functools import lru_cache
 from typing import Any
 
 import nh3
 from django import template
 from django.conf import settings
+from django.contrib import admin
+from django.http import HttpRequest
+from django.utils.dateparse import parse_datetime
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import TextLexer, get_lexer_for_filename
-from pygments.util import ClassNotFound
 
+from challenges.requests import Grade
 from competitions.limits import spell
-from competitions.models import Submission
+from competitions.models import Attempt, Submission
+from leaderboards import charts, source
+from leaderboards.figures import figure
 from leaderboards.snapshot import PAGE_ROWS
+from scoring.contract import FINAL, STANDINGS
 from scoring.plugin import Plugin
 from scoring.values import Metric
 
-MOST_CHARACTERS_HIGHLIGHTED = 64 * 1024  # beyond this, lexing would hold up the web process
+LONGEST_GIST = 200
+MARKS = {
+    "succeeded": "\N{CHECK MARK}",
+    "failed": "\N{MULTIPLICATION X}",
+    "timeout": "T",
+    "no_fix": "\N{EN DASH}",
+    "invalid_patch": "P",
+    "agent_error": "E",
+    "infrastructure_error": "!",
+    "cancelled": "C",
+    "running": "\N{HORIZONTAL ELLIPSIS}",
+    "queued": "\N{MIDDLE DOT}",
+}
 
 register = template.Library()
+register.filter(figure)
 register.filter("duration", spell)
+register.filter("bar", charts.bar)
+register.filter("steps", charts.steps)
+register.filter("highlighted", source.highlighted)
+register.filter("moment", parse_datetime)
 
 
 @register.filter
-def figure(value: object) -> str:
-    match value:
-        case None:
-            return "\N{EN DASH}"
-        case bool():
-            return "yes" if value else "no"
-        case int():
-            return f"{value:,}"
-        case float():
-            return f"{value:,.10g}"
-        case list() | tuple():
-            return ", ".join(map(figure, value))
-    return str(value)
+def signed(change: float) -> str:
+    return f"{change:+,}" if isinstance(change, int) else f"{change:+z,.1f}"
+
+
+@register.filter
+def as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2)
+
+
+@register.filter
+def gist(value: object) -> str:
+    """The values of plain data, on one line."""
+    if isinstance(value, dict):
+        return ", ".join(filter(None, map(gist, value.values())))[:LONGEST_GIST]
+    return str(value)[:LONGEST_GIST]
+
+
+@register.filter
+def ending_label(ending: str) -> str:
+    return Attempt.Ending(ending).label
+
+
+@register.filter
+def clock(seconds: float) -> str:
+    return f"{int(seconds // 60)}:{int(seconds % 60):02}"
 
 
 @register.filter
@@ -59,6 +91,49 @@ def status_label(status: str) -> str:
 
 
 @register.filter
+def outcome_label(outcome: str) -> str:
+    return outcome.replace("_", " ").capitalize()
+
+
+@register.filter
+def state_label(state: str) -> str:
+    return {"between": "Between phases", "frozen": "Uploads frozen", "blind": "Blind final"}.get(
+        state, state.capitalize()
+    )
+
+
+@register.filter
+def last_line(text: str) -> str:
+    """Of a traceback, that is the error."""
+    return text.strip().rpartition("\n")[2][:300]
+
+
+@register.filter
+def may_administer(request: HttpRequest) -> bool:
+    return admin.site.has_permission(request)
+
+
+@register.filter
+def outcome_mark(outcome: str) -> str:
+    return MARKS[outcome]
+
+
+@register.simple_tag
+def outcomes(of_agents: object) -> list[str]:
+    return [
+        each
+        for each in MARKS
+        if of_agents or each in (Grade.SUCCEEDED, Grade.FAILED) or each not in list(Grade)
+    ]
+
+
+@register.filter
+def is_wide(board: Mapping[str, Any]) -> bool:
+    """Whether its tables need the room of the column beside them."""
+    return any(len(table["columns"]) > 7 or table["grouped"] for table in board["tables"].values())
+
+
+@register.filter
 def has_next_page(board: Mapping[str, Any]) -> bool:
     return any(table["count"] > board["page"] * PAGE_ROWS for table in board["tables"].values())
 
@@ -71,17 +146,36 @@ def settings_of(plugin: Plugin) -> list[tuple[str, Any, str | None]]:
 
 @register.filter
 def markdown(text: str) -> SafeString:
-    return mark_safe(nh3.clean(MarkdownIt("js-default").render(text)))
+    scrollable = {tag: {"tabindex": "0"} for tag in ("pre", "table")}  # by keyboard too
+    return mark_safe(nh3.clean(MarkdownIt("js-default").render(text), set_tag_attribute_values=scrollable))
 
 
 @register.filter
-@lru_cache(maxsize=32)
-def highlighted(source: str, filename: str) -> SafeString:
-    lexer = TextLexer(stripnl=False)
-    if len(source) <= MOST_CHARACTERS_HIGHLIGHTED:
-        with suppress(ClassNotFound):
-            lexer = get_lexer_for_filename(filename.lower(), stripnl=False)
-    return mark_safe(highlight(source, lexer, HtmlFormatter(linenos="inline", cssclass="source")))
+def hue(team_id: int) -> int:
+    """A team's colour. The golden angle keeps those of neighbours far apart."""
+    return round(team_id * 137.508 + 130) % 360
+
+
+@register.simple_tag
+def dot(team_id: int) -> SafeString:
+    return format_html('<i class="dot team" style="--hue: {}"></i>', hue(team_id))
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+@register.filter
+def is_record(board: Mapping[str, Any], submission: int) -> bool:
+    """Whether it set the record, in its day."""
+    return any(each["submission"] == submission for each in (board["records"] or {}).get("steps", ()))
+
+
+@register.filter
+def leading(board: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The table that says who is winning."""
+    return dict(board["tables"].get(FINAL) or board["tables"][STANDINGS])
 
 
 @register.simple_tag

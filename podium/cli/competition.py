@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from podium.cli.options import Data, Preset, mistakes_explained, stop
+from podium.cli.options import Data, Preset, existing, mistakes_explained, stop
 
 if TYPE_CHECKING:
     from competitions.models import Competition
@@ -26,9 +26,11 @@ def import_(
         definition = Definition.load(preset)
         definition.slug = slug or definition.slug
         _prepare(data)
+        from competitions.services import audit
         from competitions.services.definitions import cautions, create_competition
 
         competition = create_competition(definition)
+        audit.note(competition.pk, audit.SHELL, f"Made the competition from {Path(preset).name}.")
     typer.echo(f"Imported {competition.title} as {competition.slug}.")
     for caution in cautions(competition):
         typer.echo(caution, err=True)
@@ -41,7 +43,7 @@ def export(
     data: Data = None,
 ) -> None:
     """Print a competition's settings as TOML that `import` takes."""
-    competition = _find(slug, data)
+    competition = find(slug, data)
     from competitions.services.definitions import define
 
     typer.echo(define(competition, with_seeds=seeds).to_toml().encode(), nl=False)
@@ -50,15 +52,18 @@ def export(
 @app.command()
 def add_team(slug: str, name: str, data: Data = None) -> None:
     """Add a team, and print its token. That is the only time that the token is shown."""
-    competition = _find(slug, data)
+    competition = find(slug, data)
     from django.core.exceptions import ValidationError
 
+    from competitions.services import audit
     from competitions.services.teams import create_team
 
     try:
-        typer.echo(create_team(competition, name)[1])
+        team, token = create_team(competition, name)
     except ValidationError as error:
         stop(f"The team was not added. {' '.join(error.messages)}")
+    audit.note(competition.pk, audit.SHELL, f"Added the team {team}.")
+    typer.echo(token)
 
 
 def _prepare(data: Data) -> None:
@@ -68,12 +73,8 @@ def _prepare(data: Data) -> None:
         prepare(data)
 
 
-def _find(slug: str, data: Data) -> "Competition":
-    from podium.data import DATABASE, DEFAULT
-
-    if not Path(data or DEFAULT, DATABASE).expanduser().exists():
-        stop(f"There is no Podium data in {data or DEFAULT}. Name the folder with --data.")
-    _prepare(data)
+def find(slug: str, data: Data) -> "Competition":
+    _prepare(existing(data))
     from competitions.models import Competition
 
     known = Competition.objects.in_bulk(field_name="slug")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -22,6 +22,13 @@ SandboxName = Annotated[
         help="auto, bubblewrap, docker, or none to run entries unprotected.",
     ),
 ]
+Briefs = Annotated[
+    Path | None,
+    typer.Option(metavar="PATH", help="A folder or a zip of briefs. The challenge's own by default."),
+]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated.")
+]
 Preset = Annotated[
     str, typer.Argument(metavar="PRESET_OR_FILE", help="A preset such as frontier, or a TOML file.")
 ]
@@ -30,6 +37,30 @@ Preset = Annotated[
 def stop(message: object, code: int = 2) -> NoReturn:
     typer.echo(str(message), err=True)
     raise typer.Exit(code)
+
+
+def existing(data: Path | None) -> Path | None:
+    """For a command that should not make a data folder where there is none."""
+    from podium.data import DATABASE, DEFAULT, is_scaled
+
+    if not is_scaled() and not Path(data or DEFAULT, DATABASE).expanduser().exists():
+        stop(f"There is no Podium data in {data or DEFAULT}. Name the folder with --data.")
+    return data
+
+
+def settings_of(pairs: list[str] | None) -> dict[str, Any]:
+    import tomllib
+
+    settings = {}
+    for pair in pairs or ():
+        key, equals, value = map(str.strip, pair.partition("="))
+        if not equals:
+            stop(f"--set takes KEY=VALUE, not {pair!r}.")
+        try:
+            settings[key] = tomllib.loads(f"value = {value}")["value"]
+        except (ValueError, RecursionError):  # what is not TOML is text that needs no quotes
+            settings[key] = value
+    return settings
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """`podium doctor` and `podium sandbox`: getting a host ready for strangers' code."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -27,10 +28,11 @@ def doctor(sandbox: SandboxName = "auto") -> None:
 
 
 def _review_works() -> bool:
+    from sandboxing.endpoint import Endpoint
     from sandboxing.screening import review
 
     with mistakes_explained(ValueError):
-        endpoint = review.Endpoint.from_environment()
+        endpoint = Endpoint.from_environment("PODIUM_REVIEW")
     if endpoint is None:
         typer.echo("\nModel review: no endpoint. To have one, set PODIUM_REVIEW_URL, _MODEL and _KEY.")
         return True
@@ -48,13 +50,19 @@ def build(
     library: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Another installed library. May be repeated.")
     ] = None,
+    tool: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Another program in /usr/bin. May be repeated.")
+    ] = None,
+    path: Annotated[
+        list[Path] | None,
+        typer.Option(exists=True, help="Another file or folder that builds need. May be repeated."),
+    ] = None,
 ) -> None:
-    """Make the Docker sandbox's image from this machine's Python and libraries. It needs no registry."""
+    """Make the Docker sandbox's image from this machine's Python, libraries and compiler."""
     from competitions.plugins import CHALLENGES
     from sandboxing.docker import image
 
     with mistakes_explained():
-        needed = (
-            name for each in CHALLENGES.names() for name in CHALLENGES.load(each).entry.required_libraries()
-        )
-        typer.echo(f"Built {image.build({'numpy', *needed, *(library or ())})}.")  # the self-test uses numpy
+        needed = (name for each in CHALLENGES.usable().values() for name in each.entry.required_libraries())
+        libraries = {"numpy", *needed, *(library or ())}  # the self-test uses numpy
+        typer.echo(f"Built {image.build(libraries, tool or (), [each.absolute() for each in path or ()])}.")

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from podium.cli.options import Data, Preset, SandboxName, mistakes_explained, stop
+from podium.cli.options import Data, Preset, SandboxName, existing, mistakes_explained, stop
 
 if TYPE_CHECKING:
     from competitions.models import Competition
@@ -28,24 +28,52 @@ def serve(
     ] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
     host: Annotated[str, typer.Option(help="0.0.0.0 opens it to your network.")] = LOOPBACK,
-    workers: Annotated[int, typer.Option(min=1, help="How many runs may go on at once.")] = WORKERS,
+    workers: Annotated[int, typer.Option(min=0, help="How many runs may go on here at once.")] = WORKERS,
+    web: Annotated[int, typer.Option(min=1, max=64, help="How many web processes.")] = 1,
     data: Data = None,
     sandbox: SandboxName = "auto",
 ) -> None:
     """Run the web server, a worker and the clock until Ctrl-C."""
     if host != LOOPBACK:
         os.environ.setdefault("PODIUM_HOSTS", "*")
-    with suppress(KeyboardInterrupt), _prepared(data, sandbox):
+    with suppress(KeyboardInterrupt), _prepared(data, sandbox if workers else None):
         from podium.server import demo as demos
         from podium.server.supervisor import running
 
         competitions = demos.competitions() if demo else []
-        with running(host, port, workers) as server:
+        with running(host, port, workers, web) as server:
             lines = [f"Podium is running at {server.address}/", *_admin_lines(server.address)]
+            demos.list_maintainers(competitions)
             for competition in competitions:
                 lines += _demo_lines(server.address, competition, demos.your_token(competition))
+            lines += _trouble_lines()
             typer.echo("\n".join([*lines, "", "Press Ctrl-C to stop."]))
             demos.feed(server, competitions)
+            while True:
+                server.tend(0.25)
+
+
+def worker(
+    slots: Annotated[int, typer.Option(min=1, help="How many runs may go on at once.")] = WORKERS,
+    data: Data = None,
+    sandbox: SandboxName = "auto",
+) -> None:
+    """Join a server as one more worker: from anywhere in the scaled mode, or else on its data folder.
+
+    On SIGTERM it finishes its runs first.
+    """
+    with suppress(KeyboardInterrupt), _prepared(existing(data), sandbox, may_migrate=False):
+        from competitions.plugins import CHALLENGES
+        from podium.server.supervisor import Child, supervising
+
+        with supervising() as server:
+            server.children.append(Child("worker", slots))
+            lines = [
+                "A worker is starting.",
+                *_data_lines(),
+                f"  Challenges      {', '.join(CHALLENGES.usable())}",
+            ]
+            typer.echo("\n".join([*lines, *_trouble_lines(), "", "Press Ctrl-C to stop."]))
             while True:
                 server.tend(0.25)
 
@@ -54,12 +82,12 @@ def rehearse(preset: Preset, sandbox: SandboxName = "auto") -> None:
     """Play a whole competition with its example entries on a throwaway server. Fails if anything does."""
     from competitions.definition import Definition
 
+    os.environ.pop("DATABASE_URL", None)  # never the real event's
     with tempfile.TemporaryDirectory(prefix="podium-") as folder, _prepared(Path(folder), sandbox):
-        from competitions.services.definitions import create_competition
         from podium.server import rehearsal
         from podium.server.supervisor import running
 
-        competition = create_competition(Definition.load(preset))
+        competition = rehearsal.create(Definition.load(preset))
         with running(LOOPBACK, 0, WORKERS) as server:
             try:
                 for board in rehearsal.rehearse(server, competition, typer.echo):
@@ -78,24 +106,42 @@ def manage(context: typer.Context) -> None:
 
 
 @contextmanager
-def _prepared(data: Path | None, sandbox: str) -> Iterator[None]:
+def _prepared(data: Path | None, sandbox: str | None, *, may_migrate: bool = True) -> Iterator[None]:
+    """With no sandbox named, nothing is played here."""
     from podium.data import SetupError, prepare
+    from podium.server.supervisor import Draining
     from sandboxing import backends
 
-    # Set even for SIGINT, which a shell leaves ignored in a background job.
-    for ending in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(ending, signal.default_int_handler)
+    def drain(*_: object) -> None:
+        raise Draining
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell leaves it ignored in a background job
+    signal.signal(signal.SIGTERM, drain)
     with mistakes_explained(SetupError):
-        os.environ["PODIUM_SANDBOX"] = backends.choose(sandbox).name
-        prepare(data)
+        os.environ["PODIUM_SANDBOX"] = backends.choose(sandbox).name if sandbox else "that of each worker"
+        prepare(data, may_migrate=may_migrate)
+        from podium import health
+
+        if trouble := health.troubles(["files"]):
+            raise SetupError(f"Cannot use the files' store: {trouble['files']}")
         yield
+
+
+def _data_lines() -> list[str]:
+    from django.conf import settings
+
+    from podium.data import is_scaled
+
+    database = settings.DATABASES["default"]
+    place = f"PostgreSQL, {database['NAME']} on {database['HOST']}" if is_scaled() else settings.DATA
+    return [f"  Data            {place}", f"  Sandbox         {settings.PODIUM_SANDBOX}"]
 
 
 def _admin_lines(address: str) -> list[str]:
     from django.conf import settings
     from django.contrib.auth.models import User
 
-    lines = [f"  Data            {settings.DATA}", f"  Sandbox         {settings.PODIUM_SANDBOX}"]
+    lines = _data_lines()
     lines.append(f"  Admin           {address}/admin/")
     if User.objects.filter(is_superuser=True).exists():
         command = f"PODIUM_DATA={shlex.join([str(settings.DATA), sys.argv[0]])} manage changepassword admin"
@@ -105,30 +151,47 @@ def _admin_lines(address: str) -> list[str]:
     return [*lines, "  Admin user      admin", f"  Admin password  {password}  (shown only now)"]
 
 
+def _trouble_lines() -> list[str]:
+    from competitions.inventory import inventory
+    from competitions.models import Competition
+
+    lines = [f"  Plugin          {item.fault}" for item in inventory() if item.fault]
+    stored = Competition.objects.prefetch_related("problems")
+    lines += [f"  Stopped         {each.slug}: {each.stoppage}" for each in stored if each.stoppage]
+    return ["", "Not working, until it is mended and Podium is started again:", *lines] if lines else []
+
+
 def _demo_lines(address: str, competition: "Competition", token: str) -> list[str]:
+    from django.conf import settings
+
+    from challenges.submission import Entry
+    from competitions.services.cases import cautions
     from podium.server.examples import example_entries
 
     lines = ["", competition.title, f"  Board           {address}{competition.get_absolute_url()}"]
+    lines.append(f"  Projector       {address}{competition.get_absolute_url()}projector/")
     lines.append(f"  Team token      {token}")
+    lines += [f"  Note            {caution}" for caution in cautions(competition)]
+    if competition.format.tools:
+        lines.append(
+            f"  To practise     {shlex.quote(sys.executable)} -m podium.example_bot {address}/mcp {token} "
+            "--practice"
+        )
+    if competition.format.claim_challenge:  # its examples are in already, and a bundle is taken only once
+        return [*lines, f"  Gallery         {address}{competition.get_absolute_url()}gallery/"]
     for example in example_entries(competition)[:1]:
         route = f"{address}/api/v1/competitions/{competition.slug}/submissions/"
+        if example.is_dir():  # it stands for a zip
+            (packed := settings.DATA / (entry := Entry.read(example)).filename).write_bytes(entry.content)
+            example = packed
         file = shlex.quote(f"file=@{os.path.relpath(example)}")
         lines.append(f"  To submit       curl -H 'Authorization: Bearer {token}' -F {file} {route}")
     return lines
 
 
 def _print_board(board: dict[str, Any]) -> None:
-    from rich.console import Console
-    from rich.table import Table
+    from podium.cli.tables import console_for, tables
 
-    from leaderboards.templatetags.podium import figure
-
-    for shown in board["tables"].values():
-        table = Table("Rank", "Team", title=f"{shown['title']} ({board['phase']})")
-        for column in shown["columns"]:
-            table.add_column(column["label"], justify="right")
-        for row in shown["rows"]:
-            table.add_row(
-                str(row["rank"]), row["team"], *(figure(row.get(c["key"])) for c in shown["columns"])
-            )
-        Console(markup=False).print(table)
+    console = console_for(board)
+    for table in tables(board, list(board["tables"]), console.width):
+        console.print(table)

@@ -2,26 +2,37 @@
 
 import itertools
 import logging
+import math
+import threading
 
-from competitions.definition import Definition, preset_names
+from django.contrib.auth.models import User
+
+from competitions.definition import Definition, usable_presets
 from competitions.models import Competition, Team
+from competitions.plugins import SCHEDULES
 from competitions.services import teams
-from competitions.services.definitions import create_competition
+from competitions.services.definitions import complete, create_hurried
+from competitions.services.refusal import Refusal
 from podium.client import ApiError
-from podium.server.examples import example_client, example_entries
+from podium.server import bots
+from podium.server.examples import enter_baseline, example_client, example_entries, outcome_of
+from podium.server.reviewing import review_example
 from podium.server.supervisor import Server
 
 COOLDOWN_SECONDS = 10
-SECONDS_BETWEEN_ENTRIES = 8
+SECONDS_BETWEEN_ENTRIES = 6  # of one competition
+SECONDS_BETWEEN_ROUNDS = 15
+SECONDS_FOR_YOUR_AGENT = 900
 YOUR_TEAM = "Your team"
 
 logger = logging.getLogger(__name__)
 
 
 def competitions() -> list[Competition]:
-    """The demo's competitions, made now unless an earlier start made them."""
-    definitions = (Definition.load(preset) for preset in preset_names())
-    return [Competition.objects.filter(slug=each.slug).first() or _create(each) for each in definitions]
+    """The demo's competitions, made now unless an earlier start made them. The shortest event is first."""
+    definitions = sorted(usable_presets().values(), key=lambda each: each.phases[0].minutes or math.inf)
+    made = (Competition.objects.filter(slug=each.slug).first() or _create(each) for each in definitions)
+    return [each for each in made if not each.stoppage]
 
 
 def _create(definition: Definition) -> Competition:
@@ -29,8 +40,8 @@ def _create(definition: Definition) -> Competition:
     definition.phases = [phase := definition.phases[0]]
     phase.minutes = phase.starts_at = phase.ends_at = None
     phase.cooldown_seconds = min(phase.cooldown_seconds, COOLDOWN_SECONDS)
-    phase.failure_limit = 0
-    return create_competition(definition)
+    phase.failure_limit = phase.daily_limit = 0
+    return create_hurried(definition, SECONDS_BETWEEN_ROUNDS)
 
 
 def your_token(competition: Competition) -> str:
@@ -38,19 +49,48 @@ def your_token(competition: Competition) -> str:
     return teams.issue_token(Team.objects.get_or_create(competition=competition, name=YOUR_TEAM)[0])
 
 
+def list_maintainers(demos: list[Competition]) -> None:
+    """So that the admin can try a review."""
+    for competition in (each for each in demos if each.format.claim_challenge):
+        for user in User.objects.filter(is_superuser=True):
+            competition.maintainers.get_or_create(user=user)
+
+
 def feed(server: Server, demos: list[Competition]) -> None:
     """Submit the examples that are not in yet, slowly enough to watch."""
+    for competition in demos:
+        enter_baseline(competition.phases.all()[0])
+        if competition.format.tools:
+            threading.Thread(target=_show_a_window, args=(server.address, competition), daemon=True).start()
     queues = [[(competition, example) for example in example_entries(competition)] for competition in demos]
     for competition, example in filter(None, itertools.chain(*itertools.zip_longest(*queues))):
         key = f"demo-{example.name}"
         if competition.submissions.filter(idempotency_key=key).exists():
             continue
-        for _ in range(SECONDS_BETWEEN_ENTRIES * 4):
+        for _ in range(SECONDS_BETWEEN_ENTRIES * 4 // sum(map(bool, queues))):
             server.tend(0.25)
         try:
-            with example_client(server.address, competition, example) as client:
+            with example_client(server.address, competition, example.stem) as client:
                 done = client.verdict(client.submit(example, key), server.tend)
-        except ApiError as error:
+                review_example(competition, example, done["id"], client)
+        except (ApiError, Refusal) as error:
             logger.warning("The example %s was not submitted. %s", example.name, error)
         else:
-            print(f"{done['team']}: {done['status']}, score {done['score']}", flush=True)
+            print(f"{competition.slug}: {done['team']} {outcome_of(done)}", flush=True)
+
+
+def _show_a_window(address: str, competition: Competition) -> None:
+    """Example bots hurry through the first window. The later ones get the time that a real agent needs."""
+    phase = competition.phases.all()[0]
+    if phase.attempts.filter(window__isnull=False).exists():
+        return
+    try:
+        bots.play_first_window(address, phase, lambda line: print(f"{competition.slug}: {line}", flush=True))
+    except Exception as error:
+        logger.warning("The example bots of %s stopped. %r", competition.slug, error)
+    preset = next(each for each in usable_presets().values() if each.slug == competition.slug)
+    competition = Competition.objects.get(pk=competition.pk)
+    competition.schedule_settings = (
+        preset.schedule.build(SCHEDULES).hurried(SECONDS_FOR_YOUR_AGENT).settings()
+    )
+    complete(competition)

@@ -1,7 +1,8 @@
-"""Starts the web process, the worker and beat, starts again any that dies, and leaves none behind."""
+"""Starts the web processes, the worker and the clock, starts again any that dies, and leaves none behind."""
 
 import logging
 import os
+import resource
 import signal
 import socket
 import subprocess
@@ -9,19 +10,25 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import httpx
+from django.conf import settings
 
 from podium import data
 
 READY_SECONDS = 120
+MOST_FILES = 65_536
 STOP_SECONDS = 3  # a run that takes longer is not lost: its lease ends, and it is played again
 RESTART_EVERY_SECONDS = 2
 RESTART_UNFIT_EVERY_SECONDS = 60  # a worker whose sandbox failed its self-test
 
 logger = logging.getLogger(__name__)
+
+
+class Draining(KeyboardInterrupt):
+    """The server was asked to end, but to finish its runs first."""
 
 
 class Child:
@@ -76,6 +83,15 @@ class Server:
             time.sleep(0.1)
         raise data.SetupError("The server did not start. The cause is in the log above.")
 
+    def drain(self) -> None:
+        """Let the worker finish what it has begun, while the site stays up. Another signal cuts it short."""
+        workers = [child for child in self.children if child.role == "worker"]
+        for child in workers:
+            child.process.terminate()
+        for child in workers:
+            with suppress(subprocess.TimeoutExpired):
+                child.process.wait(settings.PODIUM_DRAIN_SECONDS)
+
     def stop(self) -> None:
         for child in self.children:
             child.process.terminate()
@@ -90,26 +106,46 @@ class Server:
 
 
 @contextmanager
-def running(host: str, port: int, workers: int) -> Iterator[Server]:
-    """A server on the prepared data folder. Port 0 takes a free one."""
+def running(host: str, port: int, workers: int, webs: int = 1) -> Iterator[Server]:
+    """A server on the prepared data. Port 0 takes a free one."""
     with ExitStack() as stack:
         try:
-            stack.enter_context(data.locked("server", wait=False))
+            stack.enter_context(nullcontext() if data.is_scaled() else data.locked("server", wait=False))
         except BlockingIOError:
             raise data.SetupError(f"A server is already running on {data.folder()}.") from None
         listener = stack.enter_context(_listen(host, port))
-        # Celery leaves temporary files behind, as does any process that is killed.
-        os.environ["TMPDIR"] = scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="podium-"))
-        Path(scratch).chmod(0o711)  # the self-test plants files here that only a sandbox should keep hidden
         name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        server = Server(str(httpx.URL(scheme="http", host=name, port=listener.getsockname()[1])))
-        stack.callback(server.stop)
-        # The listener stays open here, so requests wait while the web process restarts.
-        server.children.append(Child("web", listener.fileno(), descriptors=(listener.fileno(),)))
-        server.children.append(Child("worker", workers))
-        server.children.append(Child("beat"))
+        server = stack.enter_context(
+            supervising(str(httpx.URL(scheme="http", host=name, port=listener.getsockname()[1])))
+        )
+        # The listener stays open here, so requests wait while a web process restarts.
+        for _ in range(webs):
+            server.children.append(Child("web", listener.fileno(), descriptors=(listener.fileno(),)))
+        if workers:
+            server.children.append(Child("worker", workers))
+        server.children.append(Child("clock"))
         server.wait_until_ready()
         yield server
+
+
+@contextmanager
+def supervising(address: str = "") -> Iterator[Server]:
+    """With no children yet."""
+    # Celery leaves temporary files behind, as does any process that is killed.
+    with tempfile.TemporaryDirectory(prefix="podium-") as scratch:
+        os.environ["TMPDIR"] = scratch
+        Path(scratch).chmod(0o711)  # the self-test plants files here that only a sandbox should keep hidden
+        most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]  # each watcher's socket is one
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, MOST_FILES), most_files))
+        server = Server(address)
+        try:
+            yield server
+        except Draining:
+            server.drain()
+            raise
+        finally:
+            server.stop()
 
 
 def _listen(host: str, port: int) -> socket.socket:

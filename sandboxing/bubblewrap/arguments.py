@@ -12,6 +12,7 @@ from sandboxing.contract import MB, Program, SandboxFailure
 from sandboxing.runtime import HOME, LIBRARIES, NOBODY, SCRATCH
 
 SYSTEM_FOLDERS = ("/usr/bin", "/usr/lib", "/usr/lib64", "/bin", "/lib", "/lib64")
+TOOLCHAIN_FOLDERS = ("/usr/include", "/usr/libexec", "/usr/share", "/etc/alternatives")
 # bubblewrap ties itself to its worker only late in its set-up, and takes a dead worker's closed gate for an
 # open one. So the program starts only if the worker answers after all that.
 HANDSHAKE = ("/bin/sh", "-c", 'echo && read -r _ && exec "$@"', "sh")
@@ -29,6 +30,7 @@ def options(program: Program, hold: Callable[[bytes], int], *, has_cgroup: bool)
         *_isolation(is_root),
         *("--seccomp", str(hold(allowed))),
         *_runtime_view(),
+        *(_toolchain_view() if program.toolchain else ()),
         *_program_view(program, hold),
         *(word for name, value in environment.items() for word in ("--setenv", name, value)),
         "--",
@@ -84,6 +86,14 @@ def _runtime_view() -> tuple[str, ...]:
     return (*words, "--dir", "/etc", "--ro-bind-try", "/etc/ld.so.cache", "/etc/ld.so.cache")
 
 
+@cache
+def _toolchain_view() -> tuple[str, ...]:
+    cross_compilers = map(str, Path("/usr").glob("*-linux-*"))
+    return tuple(
+        word for each in (*TOOLCHAIN_FOLDERS, *cross_compilers) for word in ("--ro-bind-try", each, each)
+    )
+
+
 def _bind(source: Path, target: Path) -> tuple[str, ...]:
     # Folders that bubblewrap makes unasked are open to their owner alone, who may be root.
     return ("--dir", str(target.parent), "--ro-bind", str(source), str(target))
@@ -99,4 +109,6 @@ def _program_view(program: Program, hold: Callable[[bytes], int]) -> Iterator[st
     yield from ("--proc", "/proc", "--dev", "/dev")
     for folder, size_mb in runtime.disks(program).items():
         yield from ("--perms", "1777", "--size", str(size_mb * MB), "--tmpfs", folder)
+    for place, source in program.folders.items():
+        yield from _bind(source, Path(place))
     yield from ("--remount-ro", "/dev", "--remount-ro", "/")

@@ -1,11 +1,14 @@
 """The bubblewrap backend."""
 
+import os
+import re
+import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
 
 from sandboxing import cgroup, owners
-from sandboxing.bubblewrap.process import BubblewrapProcess
+from sandboxing.bubblewrap.process import BubblewrapProcess, title
 from sandboxing.contract import Process, Program, Sandbox, SandboxFailure
 
 NO_CGROUP = (
@@ -16,6 +19,8 @@ NO_CGROUP = (
 
 
 class Bubblewrap(Sandbox):
+    """Namespaces and a filter of system calls, with no daemon."""
+
     name = "bubblewrap"
 
     def start(self, program: Program) -> Process:
@@ -32,6 +37,12 @@ class Bubblewrap(Sandbox):
         return [str(folder) for pid, folder in _groups() if pid == owner]
 
     def reap(self) -> None:
+        # If its worker dies in its first millisecond, bubblewrap leaves a child that waits for ever.
+        for pid, line in owners.command_lines():
+            named = re.match(rf"{title()}(\d+)\0".encode(), line)
+            if named and not owners.is_alive(int(named[1])):
+                with suppress(OSError):
+                    os.kill(pid, signal.SIGKILL)
         for pid, folder in _groups():
             if not owners.is_alive(pid):
                 with suppress(OSError):

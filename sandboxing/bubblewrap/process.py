@@ -9,7 +9,7 @@ import time
 from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 
-from sandboxing import cgroup, descriptors, outputs, runtime
+from sandboxing import cgroup, descriptors, outputs, owners, runtime
 from sandboxing.bubblewrap import arguments, cpus
 from sandboxing.contract import Program, SandboxFailure
 from sandboxing.meter import Meter
@@ -17,6 +17,11 @@ from sandboxing.piped import PipedProcess
 from sandboxing.watched import exit_code
 
 START_SECONDS = 30
+
+
+def title() -> str:
+    """What bubblewrap is called in a list of processes, up to the id of its worker."""
+    return f"bwrap-podium-{owners.namespace()}-"
 
 
 class BubblewrapProcess(PipedProcess):
@@ -42,6 +47,8 @@ class BubblewrapProcess(PipedProcess):
         held.callback(self._end_all)
         if group:
             group.add(init)
+        with suppress(OSError):  # or the first bot to be asked would take the referee's CPU from the others
+            os.sched_setscheduler(init, os.SCHED_BATCH, os.sched_param(0))
         root = self._wait_for_mounts(init)
         # Held open, the program's disks outlive it: we can still see how full they are, and read outputs.
         opened = (os.open(f"{root}{folder}", os.O_PATH) for folder in runtime.disks(self.program))
@@ -65,11 +72,12 @@ class BubblewrapProcess(PipedProcess):
                 inherited.append(_memory_file(content, passed))
                 return inherited[-1]
 
-            command = [arguments.executable(), "--block-fd", str(gate_end), "--info-fd", str(info_end)]
+            command = [f"{title()}{os.getpid()}", "--block-fd", str(gate_end), "--info-fd", str(info_end)]
             command += arguments.options(self.program, hold, has_cgroup=group is not None)
             with nullcontext() if group and group.caps_cpu else cpus.confined(self.limits.cpus, held):
                 self._child = subprocess.Popen(
                     command,
+                    executable=arguments.executable(),
                     stdin=stdin,
                     stdout=stdout,
                     stderr=stderr,

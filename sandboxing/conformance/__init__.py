@@ -9,12 +9,12 @@ no harm even to a sandbox that holds nothing back. `podium doctor` runs them all
 essential ones when it starts.
 """
 
-from sandboxing.conformance import cleanup, conversation, isolation, limits, outputs
+from sandboxing.conformance import cleanup, conversation, effort, isolation, limits, outputs
 from sandboxing.conformance.case import Breach, Case, Protection
 
 CASES: tuple[Case, ...] = tuple(
     each
-    for module in (conversation, isolation, limits, outputs, cleanup)
+    for module in (conversation, effort, isolation, limits, outputs, cleanup)
     for each in vars(module).values()
     if isinstance(each, Case)
 )

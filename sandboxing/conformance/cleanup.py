@@ -7,9 +7,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
+from sandboxing import owners
 from sandboxing.conformance.case import Protection, await_ready, case, expect, finished, probe, python, soon
 from sandboxing.contract import Sandbox
 
@@ -41,12 +41,7 @@ def _traces(sandbox: Sandbox, marker: str, owner: int) -> list[str]:
 
 def _processes(marker: str) -> list[str]:
     """The host's processes that have the marker among their arguments."""
-    found = []
-    for path in Path("/proc").glob("[0-9]*/cmdline"):
-        with suppress(OSError):
-            if marker.encode() in path.read_bytes():
-                found.append(f"process {path.parent.name}")
-    return found
+    return [f"process {pid}" for pid, line in owners.command_lines() if marker.encode() in line]
 
 
 def _expect_gone(traces: Callable[[], list[str]]) -> None:
@@ -58,11 +53,15 @@ def _expect_gone(traces: Callable[[], list[str]]) -> None:
 
 @case(Protection.CLEANUP, essential=True)
 def a_detached_child_dies_when_the_program_is_stopped(sandbox: Sandbox) -> None:
-    marker = secrets.token_hex(16)
+    marker, earlier = secrets.token_hex(16), sandbox.holdings(os.getpid())
+
+    def traces() -> list[str]:
+        return [each for each in _traces(sandbox, marker, os.getpid()) if each not in earlier]
+
     with sandbox.start(python(DETACH, marker)) as process:
         await_ready(process)
-        expect(_traces(sandbox, marker, os.getpid()), "The sandbox shows neither processes nor holdings.")
-    _expect_gone(lambda: _traces(sandbox, marker, os.getpid()))
+        expect(traces(), "The sandbox shows neither processes nor holdings.")
+    _expect_gone(traces)
 
 
 @case(Protection.CLEANUP)

@@ -13,6 +13,7 @@ from unittest import mock
 
 from sandboxing.conformance.case import Protection, await_ready, case, expect, probe, python, soon
 from sandboxing.contract import Sandbox
+from sandboxing.files import write_tree
 
 # Loopback, and the unconnected tunnels that some kernel modules add.
 IN_EVERY_NAMESPACE = (
@@ -255,3 +256,17 @@ def rare_system_calls_are_refused(sandbox: Sandbox) -> None:
 @case(Protection.SYSCALLS)
 def cannot_make_a_namespace(sandbox: Sandbox) -> None:
     _refused(sandbox, '"unshare": lambda: libc.unshare(0x10000000)')
+
+
+@case(Protection.FILES)
+def a_shown_folder_can_be_read_but_not_changed(sandbox: Sandbox) -> None:
+    source = """
+        root = os.environ.get("SANDBOX_ROOT", "")
+        places = [root + place for place in ("/work", "/work/in", "/work/in/a", "/work/in/a/b")]
+        text = os.path.exists(places[-1]) and open(places[-1]).read()
+        found = [text, [os.access(place, os.W_OK) for place in places]]
+    """
+    with tempfile.TemporaryDirectory(prefix="podium-") as folder:
+        shown = write_tree(Path(folder, "shown"), [("a/b", b"yes")])
+        found = probe(sandbox, source, folders={"/work/in": shown}, workspace="/work")
+    expect(found == ["yes", [True, False, False, False]], f"Its text, and where it may write: {found}.")

@@ -19,10 +19,12 @@ from sandboxing.contract import MB, Process, Program, Sandbox
 from sandboxing.docker import image
 from sandboxing.docker.engine import connect, explained
 from sandboxing.docker.process import DockerProcess
+from sandboxing.files import walk
 
 HOST, OWNER, EXPIRES = "podium.host", "podium.owner", "podium.expires"
 WARDEN_MEMORY_MB = 32
 WARDEN_THREADS = 6
+BYTES_A_FILE = 8192  # its last page, and the kernel's records
 # What it takes to start a program as nobody, to kill it, and to read what it left.
 WARDEN_CAPABILITIES = ["SETUID", "SETGID", "KILL", "DAC_OVERRIDE"]
 # A runtime such as gVisor's has a kernel of its own, whose threads and memory the engine counts too.
@@ -33,6 +35,8 @@ OVERDUE_SECONDS = 300
 
 @dataclass(frozen=True)
 class Docker(Sandbox):
+    """A container for each program."""
+
     name = "docker"
 
     runtime: str = field(default_factory=lambda: os.environ.get("PODIUM_DOCKER_RUNTIME", ""))
@@ -71,6 +75,8 @@ class Docker(Sandbox):
         memory_mb = limits.memory_mb + WARDEN_MEMORY_MB + (RUNTIME_MEMORY_MB if self.runtime else 0)
         # The warden holds each of the program's files as a message, as text, and on its disk.
         memory = memory_mb * MB + 5 * sum(map(len, program.files.values()))
+        shown = (path for folder in program.folders.values() for _, path in walk(folder))
+        memory += sum(path.stat().st_size + BYTES_A_FILE for path in shown)
         disks = {folder: f"exec,mode=1777,size={size}m" for folder, size in runtime.disks(program).items()}
         ulimits = {"core": 0, "msgqueue": 0, "nofile": runtime.OPEN_FILES}
         return api.create_host_config(
@@ -78,7 +84,7 @@ class Docker(Sandbox):
             network_mode="none",
             ipc_mode="none",
             read_only=True,
-            tmpfs={runtime.HOME: "exec,mode=755", **disks},
+            tmpfs=dict.fromkeys([runtime.HOME, *program.folders], "exec,mode=755") | disks,
             init=False,
             cap_drop=["ALL"],
             cap_add=WARDEN_CAPABILITIES,
@@ -125,10 +131,8 @@ def _containers(*labels: str) -> list[dict[str, Any]]:
         return list(_api().containers(all=True, filters={"label": list(labels)}))
 
 
-@cache
 def _host() -> str:
-    """Where a process id means the same as it does here."""
-    return f"{socket.gethostname()}/{os.stat('/proc/self/ns/pid').st_ino}"  # noqa: PTH116
+    return f"{socket.gethostname()}/{owners.namespace()}"
 
 
 @cache

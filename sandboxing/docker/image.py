@@ -26,13 +26,14 @@ from docker.errors import ImageNotFound
 import sandboxing
 from sandboxing import runtime
 from sandboxing.contract import SandboxFailure
+from sandboxing.docker import toolchain
 from sandboxing.docker.engine import connect, explained
 
 REPOSITORY = "podium-sandbox"
 LABEL = "podium.contents"
 WARDEN = "/warden"
 FIRST_GROUP = 20_000
-TOOLS = ("sh", "cat", "env", "ls", "mkdir", "rm", "sleep")
+MERGED = ("/bin", "/lib", "/lib64")  # on most systems, links into /usr
 LOADED_BY_LIBC = ("libgcc_s.so.1",)  # when a thread exits; `ldd` cannot know
 LEFT_OUT = re.compile(r"/(site-packages|dist-packages|test|idlelib|config-3[^/]*)$|\.opt-\d\.pyc$")
 REBUILD = "Run: podium sandbox build"
@@ -68,15 +69,17 @@ class Contents:
         return FIRST_GROUP + list(self.versions).index(library.name)
 
 
-def build(library_names: Iterable[str]) -> str:
-    """Make the image in the engine, and return its name."""
+def build(library_names: Iterable[str], tools: Iterable[str] = (), paths: Iterable[Path] = ()) -> str:
+    """Make the image in the engine, with these programs, files and folders too, and return its name."""
     if sys.platform != "linux":
         raise SandboxFailure("The image is made of this machine's own Python, so it must be built on Linux.")
     libraries = runtime.libraries(tuple(library_names))
     contents = Contents({library.name: library.version for library in libraries})
     with connect(timeout_seconds=900) as api, tempfile.TemporaryFile() as file:
         with tarfile.open(fileobj=file, mode="w") as archive:
-            _Tree(archive).fill(libraries, contents)
+            _Tree(archive).fill(
+                libraries, contents, [*toolchain.programs(tools), *toolchain.compiler_files(), *paths]
+            )
         file.seek(0)
         with explained():
             label = f"LABEL {LABEL}={json.dumps(asdict(contents)).encode().hex()}"
@@ -101,12 +104,15 @@ class _Tree:
         self._added: set[Path] = {Path("/")}
         self._binaries: list[Path] = []
 
-    def fill(self, libraries: Iterable[runtime.Library], contents: Contents) -> None:
+    def fill(self, libraries: Iterable[runtime.Library], contents: Contents, more: Iterable[Path]) -> None:
+        for link in filter(Path.is_symlink, map(Path, MERGED)):
+            member = self._member(link, 0o777)
+            member.type, member.linkname = tarfile.SYMTYPE, str(link.readlink())
+            self._archive.addfile(member)
         self._copy(runtime.interpreter())
         self._copy_tree(Path(sysconfig.get_path("stdlib")), leave_out=LEFT_OUT)
-        for tool in filter(None, (shutil.which(tool, path=runtime.PATH) for tool in TOOLS)):
-            self._copy(Path(tool))
-            self._copy(Path(tool), Path("/bin", Path(tool).name))
+        for path in more:
+            self._copy_tree(path)
         for library in libraries:
             folder = Path(runtime.LIBRARIES, library.name)
             self._folder(folder, mode=0o550, group=contents.group(library))
@@ -152,6 +158,8 @@ class _Tree:
     def _copy(self, source: Path, target: Path | None = None) -> None:
         """Links are followed, so each name gets the file itself."""
         target = target or source
+        if (top := Path(*target.parts[:2])).is_symlink() and str(top) in MERGED:
+            target = top.resolve() / target.relative_to(top)
         if target in self._added:
             return
         self._folder(target.parent)

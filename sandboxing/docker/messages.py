@@ -8,21 +8,23 @@ from dataclasses import asdict
 from sandboxing.contract import Exit, Limit, Limits, Program
 
 # To the warden
+PLACE = b"L"  # a file of the program's folders, as its mode and path; its content follows in pieces
 START = b"P"  # the program, and the groups that open its libraries
 INPUT = b"I"
 STOP = b"S"  # the seconds of grace
+EFFORT = b"E"  # the warden answers with the same tag
 # From the warden
 STARTED = b"R"
 OUTPUT = b"O"  # empty at the end of the program's output
 FILE = b"F"  # an output's name; its content follows in pieces, so the warden never holds it whole
-PIECE = b"D"
+PIECE = b"D"  # in either direction
 EXIT = b"X"
 
 MAX_BYTES = 2**32
 
 
 def pack_program(program: Program, groups: Sequence[int]) -> bytes:
-    return json.dumps([{**asdict(program), "files": _texts(program.files)}, groups]).encode()
+    return json.dumps([{**asdict(program), "files": _texts(program.files), "folders": {}}, groups]).encode()
 
 
 def unpack_program(body: bytes) -> tuple[Program, list[int]]:

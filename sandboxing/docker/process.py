@@ -1,18 +1,24 @@
 """The host's side of one container."""
 
+import json
 import time
+from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 
 from docker import APIClient
+from docker.errors import NotFound
 
 from sandboxing.channel import Channel, ChannelClosed
-from sandboxing.contract import Exit, Limit, Process, Program, SandboxFailure
+from sandboxing.contract import Effort, Exit, Limit, Process, Program, SandboxFailure
 from sandboxing.docker import messages
 from sandboxing.docker.attachment import Attachment
 from sandboxing.docker.engine import explained
+from sandboxing.files import walk
 
 WARDEN_SECONDS = 30
 KILLED = 137
+PIECE_BYTES = 1 << 20
 
 
 class DockerProcess(Process):
@@ -24,21 +30,23 @@ class DockerProcess(Process):
         self._limits = program.limits
         self._attachment: Attachment | None = None
         self._output_ended = False
+        self._unread: deque[bytes] = deque()  # output that came ahead of an answer about effort
         self._exit: Exit | None = None
         try:
-            self._start(messages.pack_program(program, groups))
+            self._start(program, groups)
         except BaseException:
             self._remove()
             raise
 
-    def _start(self, program: bytes) -> None:
+    def _start(self, program: Program, groups: list[int]) -> None:
         with explained():
             streams = dict.fromkeys(["stdin", "stdout", "stderr", "stream"], 1)
             self._attachment = Attachment(self._api.attach_socket(self._container, streams))
             self._api.start(self._container)
         self._warden = Channel(self._attachment)
         try:
-            self._warden.send(messages.START, program, time.monotonic() + WARDEN_SECONDS)
+            for tag, body in _opening(program, groups):
+                self._warden.send(tag, body, time.monotonic() + WARDEN_SECONDS)
             self._warden.receive(0, time.monotonic() + WARDEN_SECONDS)
         except (ChannelClosed, TimeoutError):
             raise SandboxFailure(f"The container did not start. {self._attachment.errors.text()}") from None
@@ -54,11 +62,27 @@ class DockerProcess(Process):
 
     def read(self, deadline: float) -> bytes:
         data = b""
-        if not self._output_ended:
+        if self._unread and not self._exit:
+            data = self._unread.popleft()
+        elif not self._output_ended:
             with suppress(ChannelClosed):  # `stop` finds out why
                 _, data = self._warden.receive(messages.MAX_BYTES, deadline)
         self._output_ended = not data
         return data
+
+    def effort(self) -> Effort:
+        if self._exit:
+            return Effort(0, False)
+        deadline = time.monotonic() + WARDEN_SECONDS
+        try:
+            self._warden.send(messages.EFFORT, b"", deadline)
+            while (message := self._warden.receive(messages.MAX_BYTES, deadline))[0] != messages.EFFORT:
+                self._unread.append(message[1])
+        except ChannelClosed:  # `stop` finds out why
+            return Effort(0, False)
+        except TimeoutError:
+            raise SandboxFailure("The container's warden does not answer.") from None
+        return Effort(*json.loads(message[1]))
 
     def stop(self, grace_seconds: float = 0) -> Exit:
         if self._exit is None:
@@ -105,5 +129,20 @@ class DockerProcess(Process):
     def _remove(self) -> None:
         if self._attachment:
             self._attachment.close()
-        with suppress(SandboxFailure), explained():  # if the engine is down, a later `reap` gets it
-            self._api.remove_container(self._container, force=True)
+        # The engine may refuse while the container is ending. If it is down, a later `reap` gets it.
+        for pause in (0, 0.2, 1):
+            time.sleep(pause)
+            with suppress(SandboxFailure), explained():
+                with suppress(NotFound):
+                    self._api.remove_container(self._container, force=True)
+                return
+
+
+def _opening(program: Program, groups: list[int]) -> Iterator[tuple[bytes, bytes]]:
+    for place, folder in program.folders.items():
+        for name, path in walk(folder):
+            yield messages.PLACE, json.dumps([path.stat().st_mode & 0o755, f"{place}/{name}"]).encode()
+            with path.open("rb") as file:
+                while piece := file.read(PIECE_BYTES):
+                    yield messages.PIECE, piece
+    yield messages.START, messages.pack_program(program, groups)

@@ -6,9 +6,11 @@ another user than the program, which can therefore neither signal it nor read it
 standard library.
 """
 
+import json
 import math
 import os
 import queue
+import select
 import signal
 import subprocess
 import threading
@@ -18,7 +20,7 @@ from pathlib import Path
 from sandboxing import descriptors, outputs, runtime
 from sandboxing.cgroup import Cgroup
 from sandboxing.channel import Channel, ChannelClosed
-from sandboxing.contract import Program
+from sandboxing.contract import Effort, Program
 from sandboxing.docker import messages
 from sandboxing.meter import Meter
 from sandboxing.piped import PipedProcess
@@ -30,11 +32,14 @@ NOT_FOUND = 127
 class Host:
     """The container's own standard input and output."""
 
+    _writing = threading.Lock()
+
     def read(self, deadline: float) -> bytes:
         return os.read(0, descriptors.PIECE_BYTES)
 
     def write(self, data: bytes, deadline: float) -> None:
-        descriptors.write(1, data, deadline)
+        with self._writing:
+            descriptors.write(1, data, deadline)
 
 
 class Prisoner(PipedProcess):
@@ -81,6 +86,12 @@ class Prisoner(PipedProcess):
             os.close(stream)
         self._started.set()
 
+    def takes_input(self) -> bool:
+        return descriptors.ready(self._stdin, select.POLLOUT, -math.inf)
+
+    def has_output(self, deadline: float) -> bool:
+        return descriptors.ready(self._stdout, select.POLLIN, deadline)
+
     def _reap(self) -> None:
         """As process 1, the warden inherits every orphan. When the program ends, they all do."""
         self._started.wait()
@@ -115,16 +126,53 @@ def _pipe() -> tuple[int, int]:
         os.seteuid(0)
 
 
-def _relay_output(prisoner: Prisoner, host: Channel) -> None:
-    while data := prisoner.read(math.inf):
-        host.send(messages.OUTPUT, data, math.inf)
-    host.send(messages.OUTPUT, b"", math.inf)
+class Relay:
+    """Carries input and output. Input is queued, so that a program that does not read cannot block a STOP."""
+
+    def __init__(self, prisoner: Prisoner, host: Channel) -> None:
+        self._prisoner, self._host = prisoner, host
+        self._pending: queue.Queue[bytes] = queue.Queue()
+        self._sending = threading.Lock()
+        self.output = threading.Thread(target=self._carry_output, daemon=True)
+        self.output.start()
+        threading.Thread(target=self._carry_input, daemon=True).start()
+
+    def put(self, data: bytes) -> None:
+        self._pending.put(data)
+
+    def effort(self) -> Effort:
+        """A program whose question or reply is held up here is not idling, though it sleeps."""
+        is_held_up = bool(self._pending.unfinished_tasks) and self._prisoner.takes_input()
+        effort = self._prisoner.effort()
+        is_held_up = is_held_up or self._prisoner.has_output(-math.inf) or self._sending.locked()
+        return effort._replace(is_busy=effort.is_busy or is_held_up)
+
+    def _carry_output(self) -> None:
+        while self._prisoner.has_output(math.inf):
+            with self._sending:
+                self._host.send(messages.OUTPUT, data := self._prisoner.read(math.inf), math.inf)
+            if not data:
+                return
+
+    def _carry_input(self) -> None:
+        with suppress(BrokenPipeError):
+            while True:
+                self._prisoner.write(self._pending.get(), math.inf)
+                self._pending.task_done()
 
 
-def _relay_input(prisoner: Prisoner, pending: "queue.SimpleQueue[bytes]") -> None:
-    with suppress(BrokenPipeError):
-        while True:
-            prisoner.write(pending.get(), math.inf)
+def _receive_program(host: Channel) -> tuple[Program, list[int]]:
+    """The files of its folders come first. They are root's, so it can only read them."""
+    os.umask(0o022)
+    while (message := host.receive(messages.MAX_BYTES, math.inf))[0] != messages.START:
+        if message[0] == messages.PLACE:
+            mode, name = json.loads(message[1])
+            (path := Path(name)).parent.mkdir(parents=True, exist_ok=True)
+            path.touch(mode)
+        else:
+            with path.open("ab") as file:
+                file.write(message[1])
+    return messages.unpack_program(message[1])
 
 
 def _send_outputs(program: Program, host: Channel) -> None:
@@ -139,18 +187,17 @@ def main() -> None:
     if os.getpid() != 1:  # it kills every process that it can see
         raise SystemExit("The warden runs only as the first process of a container.")
     host = Channel(Host())
-    prisoner = Prisoner(*messages.unpack_program(host.receive(messages.MAX_BYTES, math.inf)[1]))
+    prisoner = Prisoner(*_receive_program(host))
     host.send(messages.STARTED, b"", math.inf)
-    # Input is queued, so that a program that does not read cannot keep a STOP from getting through.
-    pending: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_relay_input, args=(prisoner, pending), daemon=True).start()
-    relay = threading.Thread(target=_relay_output, args=(prisoner, host), daemon=True)
-    relay.start()
+    relay = Relay(prisoner, host)
     prisoner.start()
-    while (message := host.receive(messages.MAX_BYTES, math.inf))[0] == messages.INPUT:
-        pending.put(message[1])
+    while (message := host.receive(messages.MAX_BYTES, math.inf))[0] != messages.STOP:
+        if message[0] == messages.EFFORT:
+            host.send(messages.EFFORT, json.dumps(relay.effort()).encode(), math.inf)
+        else:
+            relay.put(message[1])
     ending = prisoner.stop(grace_seconds=float(message[1]))
-    relay.join()
+    relay.output.join()
     _send_outputs(prisoner.program, host)
     host.send(messages.EXIT, messages.pack_exit(ending), math.inf)
 

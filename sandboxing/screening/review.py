@@ -6,18 +6,14 @@ nothing but a clear approval approves.
 
 import asyncio
 import json
-import os
 import re
-import time
-from dataclasses import dataclass, field
-from email.utils import parsedate_to_datetime
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
-LONGEST_RETRY_AFTER_SECONDS = 300
+from sandboxing.endpoint import Endpoint, may_pass, seconds_asked
+
 LONGEST_REASON = 1000
-PASSING_STATUSES = (408, 409, 425, 429)
 
 INSTRUCTIONS = """\
 You review entries to a programming competition. Other teams may run an approved entry on their own laptops.
@@ -57,28 +53,6 @@ class Verdict(BaseModel):
         return _printable(reason)
 
 
-@dataclass(frozen=True)
-class Endpoint:
-    url: str
-    model: str
-    key: str = field(default="", repr=False)
-    seconds: float = 120
-
-    def without_key(self, reply: str) -> str:
-        """Some servers repeat the key, and replies end up in the database. A short key is no secret."""
-        return reply.replace(self.key, "[the key]") if len(self.key) >= 12 else reply
-
-    @classmethod
-    def from_environment(cls) -> Self | None:
-        url, model, key = (
-            os.environ.get(f"PODIUM_REVIEW_{name}", "").strip() for name in ("URL", "MODEL", "KEY")
-        )
-        seconds = os.environ.get("PODIUM_REVIEW_SECONDS", "").strip() or str(cls.seconds)
-        if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", seconds):
-            raise ValueError(f"PODIUM_REVIEW_SECONDS must be a number, not {seconds!r}")
-        return cls(url, model, key, float(seconds)) if url else None
-
-
 def review(source: str, endpoint: Endpoint | None) -> Verdict:
     """One attempt. Raises NoVerdict, which says whether another is worth making."""
     import openai  # slow to import, and most processes never need it
@@ -94,8 +68,8 @@ def review(source: str, endpoint: Endpoint | None) -> Verdict:
         said = endpoint.without_key(error.response.text)
         raise NoVerdict(
             f"The endpoint answered {error.status_code}: {_printable(said)}",
-            may_pass=error.status_code >= 500 or error.status_code in PASSING_STATUSES,
-            retry_after=_seconds_asked(error.response.headers.get("retry-after", "")),
+            may_pass=may_pass(error.status_code),
+            retry_after=seconds_asked(error.response.headers.get("retry-after", "")),
         ) from None
     except openai.APIError as error:
         raise NoVerdict(f"The endpoint cannot be reached: {error}") from None
@@ -122,18 +96,6 @@ async def _ask(source: str, endpoint: Endpoint) -> str:
         except (openai.BadRequestError, openai.UnprocessableEntityError):  # not every server knows schemas
             reply = await create(**question)
         return endpoint.without_key(reply.text)
-
-
-def _seconds_asked(retry_after: str) -> float | None:
-    """The header gives either seconds or a date."""
-    try:
-        is_date = not retry_after.isdigit()
-        seconds = (
-            parsedate_to_datetime(retry_after).timestamp() - time.time() if is_date else int(retry_after)
-        )
-    except (ValueError, OverflowError):
-        return None
-    return min(seconds, LONGEST_RETRY_AFTER_SECONDS) if seconds > 0 else None
 
 
 def _verdict(reply: str) -> Verdict:

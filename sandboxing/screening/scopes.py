@@ -2,21 +2,19 @@
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
-@dataclass
-class Scope:
+class Scope:  # not a dataclass, whose import would be a quarter of a screening's time
     """Where a name is looked up, so that a variable called `open` is told from the built-in."""
 
-    node: ast.AST
-    parent: "Scope | None" = None
-    bound: dict[str, ast.AST] = field(default_factory=dict)  # each name's first binding
-    rebound: set[str] = field(default_factory=set)
-    declared_global: set[str] = field(default_factory=set)
+    def __init__(self, node: ast.AST, parent: "Scope | None" = None) -> None:
+        self.node, self.parent = node, parent
+        self.bound: dict[str, ast.AST] = {}  # each name's first binding
+        self.rebound: set[str] = set()
+        self.declared_global: set[str] = set()
 
     @property
     def module(self) -> "Scope":

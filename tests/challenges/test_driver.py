@@ -1,7 +1,7 @@
 import math
 
 import pytest
-from podium_test_plugin import Guess
+from podium_guess import Guess
 
 from podium.plugin import (
     Ask,

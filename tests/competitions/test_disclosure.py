@@ -1,13 +1,9 @@
-import gzip
-import itertools
-import re
-
 import pytest
 from django.test import Client
-from django.urls import URLResolver, get_resolver
 
 from competitions.models import Artifact
 from tests.entries import entry, policy
+from tests.routes import everything
 
 PRINTING = entry(
     "def score(trial):\n  print('on the', 'public' if trial else 'hidden', 'seed')\n  return 101"
@@ -21,14 +17,6 @@ def artifact_names(shown):
         if run["purpose"] == "score"
         for artifact in run["artifacts"]
     }
-
-
-def routes(patterns, prefix=""):
-    for pattern in patterns:
-        if isinstance(pattern, URLResolver):
-            yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
-        else:
-            yield f"/{prefix}{pattern.pattern}"
 
 
 def test_logs_come_from_the_public_seed_and_go_to_the_owner(event, admin_client):
@@ -59,7 +47,7 @@ def test_an_artifact_goes_to_its_audience_and_no_further(event, admin_client):
         (event.browser(), {"public", "owner"}),
         (admin_client, {"public", "owner", "organizer"}),
     ]:
-        replies = [client.get(f"{event.api}submissions/1/artifacts/{artifact.pk}/") for artifact in stored]
+        replies = [client.get(f"{event.api}submissions/1/artifacts/{artifact.key}/") for artifact in stored]
         assert {reply.getvalue().decode() for reply in replies if reply.status_code == 200} == audiences
         assert artifact_names(client.get(f"{event.api}submissions/1/").json()) == {
             f"for-{a}" for a in audiences
@@ -80,41 +68,19 @@ def test_source_goes_to_the_phases_audience(make_event, admin_client, audience, 
 
 
 def test_no_route_shows_a_hidden_seed_or_what_an_entry_saw_of_one(make_event, admin_client):
-    """Walks the URL table, so a new route is covered from the day that it is added."""
     event = make_event(challenge="warehouse", settings={"ticks": 30, "trial_ticks": 2})
     telling = "def act(seen):\n  if seen.tick == 20:\n    {}('saw' + 'target', seen.target_item_position)"
     event.play(policy("idle", telling.format("print")))
     event.play(policy("idle", telling.format("raise SystemExit")))
     event.play(policy("convoy"), "Blue")
     event.submit(policy("idle"))
-    values = {
-        "slug": ["event"],
-        "challenge": ["warehouse"],
-        "id": [1, 2, 3, 4],
-        "number": [1, 2, 3, 4],
-        "artifact_id": list(Artifact.objects.values_list("pk", flat=True)),
-    }
-
-    def everything(client):
-        content = b""
-        for route in routes(get_resolver().url_patterns):
-            if not route.startswith("/admin/"):
-                names = re.findall(r"<\w+:(\w+)>", route)
-                for chosen in itertools.product(*(values[name] for name in names)):
-                    reply = client.get(re.sub("<.*?>", "{}", route).format(*chosen))
-                    assert reply.status_code < 500
-                    body = reply.getvalue()
-                    content += str(reply.headers).encode() + (
-                        gzip.decompress(body) if body[:1] == b"\x1f" else body
-                    )
-        return content.decode()
 
     for client in (Client(), event.client(), event.browser(), event.client("Blue"), event.browser("Blue")):
-        seen = everything(client)
+        seen = everything(client, event)
         assert 'podium-warehouse-replay","version' in seen
         assert [secret for secret in (*event.phase.seeds, "sawtarget") if secret in seen] == []
         assert (
             client.get(f"/admin/podium_competitions/competition/{event.competition.pk}/change/").status_code
             == 302
         )
-    assert "sawtarget" in everything(admin_client)
+    assert "sawtarget" in everything(admin_client, event)

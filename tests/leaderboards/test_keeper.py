@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 
 import pytest
 from hypothesis import given
@@ -52,6 +53,7 @@ def test_the_kept_board_always_equals_one_recomputed_from_the_ledger(make_event,
         for table in ("standings", "results"):
             assert [row.as_value() for row in Row.objects.filter(table=table)] == recomputed.ranked(table)
         assert Board.objects.get().summary == recomputed.summary
+        assert Board.objects.get().sizes == Counter(table for table, _ in recomputed.rows)
     assert len(event.standings("score")) == 4
 
 

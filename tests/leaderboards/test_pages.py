@@ -57,7 +57,9 @@ def test_a_long_board_has_pages(event, client):
 
 def test_every_page_says_so_when_there_is_no_sandbox(event, client, admin_client, settings):
     def warned():
-        pages = [client.get(route) for route in ("/", event.site, "/nothing/", "/admin/login/", "/api/docs/")]
+        pages = [
+            client.get(route) for route in ("/", event.site, "/nothing/", "/accounts/login/", "/api/docs/")
+        ]
         return {"without a sandbox" in page.text for page in (*pages, admin_client.get("/admin/"))}
 
     assert warned() == {False}

@@ -1,37 +1,29 @@
 """Plugins for the tests. They are found by their entry points and use only what any author can."""
 
+from pathlib import Path
+from typing import Literal
+
 from podium.plugin import (
     STANDINGS,
+    AgentChallenge,
+    AgentZip,
+    Arena,
     Artifact,
     Ask,
     Audience,
     Challenge,
     Column,
-    Game,
+    EntryFault,
+    Grade,
+    Judgement,
     Metric,
     Outcome,
-    Play,
     PythonFile,
     Row,
     Scoring,
     Table,
+    Turn,
 )
-
-
-class Guess(Challenge):
-    """Find the hidden number in as few guesses as you can."""
-
-    entry = PythonFile(functions=["guess"])
-    metrics = [Metric("guesses", better="lower")]
-
-    def play(self, game: Game) -> Play:
-        secret, hint = game.random.randrange(100), None
-        for turn in range(1, 101):  # noqa: B007
-            guess = yield Ask("guess", hint, expect=int)
-            if guess == secret:
-                break
-            hint = "higher" if guess < secret else "lower"
-        return Outcome(guesses=turn)
 
 
 class Claim(Challenge):
@@ -46,6 +38,43 @@ class Claim(Challenge):
             yield Artifact(f"for-{audience}", audience.encode(), audience)
         value = yield Ask("score", game.trial, expect=int)
         return Outcome(value=value // (not self.has_bug))
+
+
+class Golf(Challenge):
+    """Lower is better. The entry says its score, and the organizer can change what is made of it."""
+
+    entry = PythonFile(functions=["score"])
+    metrics = [Metric("strokes", better="lower")]
+    factor: int = 1
+    least: int = -1000
+    gives: Literal["score", "nothing", "nan", "inf", "-inf", "huge", "text"] = "score"
+    note: str | None = None
+    extras: dict[str, int] = {}
+
+    def play(self, game):
+        value = yield Ask("score", game.trial, expect=int)
+        if value < self.least:
+            raise EntryFault("That is too good to be true.")
+        if game.trial or self.gives == "score":
+            return Outcome(strokes=value * self.factor)
+        odd = {"nothing": None, "huge": -(10**400), "text": "1"}
+        return Outcome(strokes=odd[self.gives] if self.gives in odd else float(self.gives))
+
+
+class Auction(Arena):
+    """The same for several seats."""
+
+    entry = PythonFile(functions=["score"])
+    metrics = [Metric("value")]
+    house_bots = sorted(Path(__file__).with_name("house").glob("*.py"))
+    seats: int = 5
+    is_careless: bool = False
+
+    def play(self, game):
+        for seat in range(game.seats * self.is_careless):
+            yield Ask("score", seat=seat)
+        bids = yield Turn("score", dict.fromkeys(range(game.seats), ()), expect=int, default=0, is_setup=True)
+        return Outcome(*({"value": bid} for bid in bids.values()))
 
 
 class Fragile(Scoring):
@@ -71,3 +100,16 @@ class Fragile(Scoring):
                 cells=cells,
             )
         )
+
+
+class Shout(AgentChallenge):
+    """Write a word in capitals."""
+
+    entry = AgentZip()
+
+    def judge(self, case):
+        answer = (yield from self.exchange(case)).get("answer.txt", b"")
+        yield Artifact("answer.txt", answer, Audience.PUBLIC)
+        if answer == case.hidden["answer.txt"]:
+            return Judgement(Grade.SUCCEEDED)
+        return Judgement(Grade.FAILED, f"That is not {case.id} in capitals.", answer.decode())

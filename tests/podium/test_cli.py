@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.entries import POLICIES, policy
+from tests.packages import ROOT
 from tests.server import podium
 
 
@@ -31,7 +32,7 @@ def test_run_judges_each_file_and_fails_if_any_does(tmp_path, sandbox):
 
 def test_run_finds_anyones_plugin(tmp_path, sandbox):
     (tmp_path / "a.py").write_text("def guess(hint): return -1")
-    environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[1] / "plugin")}
+    environment = {**os.environ, "PYTHONPATH": f"{ROOT}/tests/plugin:{ROOT}/examples/guess"}
     assert (
         json.loads(podium("run", "guess", tmp_path / "a.py", "--json", env=environment).stdout)["score"]
         == 100
@@ -41,11 +42,13 @@ def test_run_finds_anyones_plugin(tmp_path, sandbox):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("run chess a.py", "No challenge 'chess' is installed. There is: warehouse."),
+        ("run chess a.py", "office-week, repair, territory, warehouse"),
         ("run warehouse a.py --set ticks", "KEY=VALUE"),
         ("run warehouse a.py --set ticks=many", "ticks: Input should be a valid integer"),
         ("run warehouse a.py --sandbox jail", "There is no sandbox 'jail'"),
-        ("competition import fronteer", "Name a TOML file or a preset: frontier"),
+        ("competition import fronteer", "Name a TOML file or a preset: agent-zip, frontier, lab"),
+        ("run office-week a.py", "played by remote agents"),
+        ("instance warehouse a", "has no instances"),
         ("run warehouse a.py", "There is no file a.py"),
         ("run warehouse a.py --set max_byte=1", "max_bytes"),
         ("competition export nothing", "There is no Podium data in podium-data"),
@@ -85,10 +88,14 @@ def test_in_a_folder_that_others_can_enter_the_data_is_still_private(tmp_path):
     assert {path.stat().st_mode & 0o077 for path in tmp_path.iterdir() if path.suffix != ".lock"} == {0}
 
 
-def test_rehearse_plays_the_frontier_preset(tmp_path, sandbox):
-    done = podium("rehearse", "frontier", cwd=tmp_path, env={**os.environ, "TMPDIR": str(tmp_path)})
+def test_rehearse_plays_the_frontier_preset_and_a_blind_final(tmp_path, tmp_path_factory, sandbox):
+    preset = (Path(__file__).parents[2] / "competitions/presets/frontier.toml").read_text()
+    preset = preset.replace("seed_count = 3", "seed_count = 1")
+    final = '[[phases]]\nslug = "final"\ntitle = "Final"\nblind = true\nseed_count = 1\n'
+    (file := tmp_path_factory.mktemp("cup") / "cup.toml").write_text(f"private = true\n{preset}{final}")
+    done = podium("rehearse", file, cwd=tmp_path, env={**os.environ, "TMPDIR": str(tmp_path)})
     assert (done.returncode, done.stderr) == (0, "")
-    assert "Example: planner" in done.stdout
+    assert all(each in done.stdout for each in ("Example: planner", "4 chosen entries played blind"))
     assert list(tmp_path.iterdir()) == []
 
 
@@ -106,6 +113,10 @@ def test_rehearse_fails_if_an_example_does(tmp_path, sandbox):
         ("import podium.cli", ["django", "numba", "pydantic"]),
         ("import podium.plugin, warehouse.local_runner", ["django", "numba"]),
         ("import podium.asgi, podium.urls, challenges.warehouse.challenge", ["numba"]),
+        (
+            "import podium.asgi, challenges.territory.challenge, scoring.ladder",
+            ["numba"],
+        ),
     ],
 )
 def test_heavy_libraries_load_only_where_they_are_needed(tmp_path, code, absent):

@@ -4,9 +4,10 @@ import json
 import os
 import shutil
 import sqlite3
+import subprocess
 import sys
 import tomllib
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 
 import httpx
 import psutil
@@ -16,17 +17,35 @@ from websockets.sync.client import connect
 
 from podium.client import Client
 from tests.entries import POLICIES, policy
-from tests.server import Server, is_alive, podium, until
+from tests.packages import ROOT
+from tests.server import Server, having, is_alive, podium, until
 
 SLOW = "import hashlib\ndef act(seen):\n  hashlib.pbkdf2_hmac('sha256', b'', b'', 150)"
 
 
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
+    """A data folder with a competition, and the token of its team."""
+    data = tmp_path_factory.mktemp("prepared")
+    podium("competition", "import", "frontier", "--data", data).check_returncode()
+    return data, podium("competition", "add-team", "frontier", "Red", "--data", data).stdout.strip()
+
+
 @pytest.fixture
-def server(tmp_path, sandbox):
-    with Server(tmp_path) as server:
-        server.command("competition", "import", "frontier")
-        server.token = server.command("competition", "add-team", "frontier", "Red")
-        server.client = Client(server.address, "frontier", server.token)
+def serve(tmp_path, prepared):
+    @contextmanager
+    def serve(*arguments, **environment):
+        shutil.copytree(prepared[0], tmp_path / "data")
+        with Server(tmp_path, *arguments, **environment) as server:
+            server.token, server.client = prepared[1], Client(server.address, "frontier", prepared[1])
+            yield server
+
+    return serve
+
+
+@pytest.fixture
+def server(serve, sandbox):
+    with serve() as server:
         yield server
 
 
@@ -36,10 +55,11 @@ def query(server, sql):
 
 
 def sandboxes(server):
-    try:
-        return [each for each in server.descendants() if each.name() == "bwrap"]
-    except psutil.NoSuchProcess:
-        return []
+    found = []
+    for each in server.descendants():
+        with suppress(psutil.NoSuchProcess):
+            found += [each] * (each.name() == "bwrap")
+    return found
 
 
 def start_slow_run(server, tmp_path):
@@ -66,8 +86,8 @@ def scored_once_on_the_second_attempt(server):
 @pytest.mark.parametrize("victim", ["the worker", "its pool process"])
 def test_after_kill_9_in_mid_run_the_entry_is_still_scored_once(server, tmp_path, victim):
     start_slow_run(server, tmp_path)
-    running = sandboxes(server)
-    (server.child("worker") if victim == "the worker" else running[0].parent()).kill()
+    running = until(lambda: sandboxes(server))
+    (server.child("worker") if victim == "the worker" else until(server.sandbox_owners)[0]).kill()
     until(lambda: not any(map(is_alive, running)), seconds=5)
     assert scored_once_on_the_second_attempt(server)
     assert server.client.get("leaderboard/").json()["tables"]["results"]["count"] == 1
@@ -130,45 +150,42 @@ def test_the_socket_sends_a_snapshot_then_numbered_updates_and_no_seed(server):
             connect(address + wrong, proxy=None)
 
 
-def test_a_huge_body_is_refused_before_it_is_stored(server):
+def test_a_server_refuses_a_huge_body_and_a_second_server_says_what_is_taken(server, tmp_path):
     route = f"{server.address}/api/v1/competitions/frontier/submissions/"
     for body in (bytes(26 << 20), (bytes(1 << 20) for _ in range(26))):
         reply = httpx.post(route, content=body, trust_env=False, timeout=30)
         assert (reply.status_code, reply.json()["error"]["code"]) == (413, "too_large")
-
-
-def test_a_second_server_says_what_is_taken(server, tmp_path):
     assert "already running" in podium("serve", "--port", 0, "--data", server.data).stderr
     port = httpx.URL(server.address).port
     assert "Try another --port" in podium("serve", "--port", port, "--data", tmp_path / "other").stderr
 
 
-def test_a_worker_whose_sandbox_fails_its_self_test_takes_no_work(tmp_path, sandbox):
+def test_a_worker_whose_sandbox_fails_its_self_test_takes_no_work(tmp_path, serve, sandbox):
     leaky = tmp_path / "bwrap"
     leaky.write_text(
         f"#!{sys.executable}\nimport os, sys\n"
         f"os.execv({shutil.which('bwrap')!r}, [word for word in sys.argv if word != '--unshare-net'])"
     )
     leaky.chmod(0o755)
-    with Server(tmp_path, PATH=f"{tmp_path}:{os.environ['PATH']}") as server:
-        server.command("competition", "import", "frontier")
-        client = Client(
-            server.address, "frontier", server.command("competition", "add-team", "frontier", "Red")
-        )
-        submission = client.submit(POLICIES / "idle.py")
+    with serve(PATH=f"{tmp_path}:{os.environ['PATH']}") as server:
+        submission = server.client.submit(POLICIES / "idle.py")
         until(lambda: "takes no work" in server.log)
-        until(lambda: not any("worker" in each.cmdline() for each in filter(is_alive, server.descendants())))
+        until(lambda: not having("worker", server.descendants()))
         assert "FAILS  No network" in server.log
-        assert client.get(submission["url"]).json()["status"] == "queued"
+        assert server.client.get(submission["url"]).json()["status"] == "queued"
 
 
-def test_a_server_on_docker_with_a_model_review_scores_an_entry(tmp_path, docker, provider):
-    with Server(tmp_path, "--sandbox", "docker", **provider.environment) as server:
-        server.command("competition", "import", "frontier")
-        client = Client(
-            server.address, "frontier", server.command("competition", "add-team", "frontier", "Red")
-        )
-        done = client.verdict(client.submit(POLICIES / "convoy.py"))
+def test_a_server_on_docker_with_a_model_review_scores_an_entry(serve, docker, provider):
+    with serve("--sandbox", "docker", **provider.environment) as server:
+        done = server.client.verdict(server.client.submit(POLICIES / "convoy.py"))
     assert [run["status"] for run in done["runs"]] == ["succeeded"] * 4
     assert (done["score"] > 600, len(provider.requests)) == (True, 1)
     assert done["runs"][2]["peak_memory_mb"] > 1
+
+
+def test_a_full_disk_refuses_an_upload_and_loses_nothing(tmp_path, prepared, sandbox):
+    (disk := tmp_path / "data").mkdir()
+    small = ["bwrap", "--dev-bind", "/", "/", "--size", str(8 << 20), "--tmpfs", disk]
+    command = [*small, sys.executable, "-m", "tests.podium.full_disk", disk, *prepared]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr + (tmp_path / "server.log").read_text()

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from sandboxing import checkup
+from sandboxing.bubblewrap.process import title
 from sandboxing.conformance import CASES, Breach, Protection, cleanup
 from sandboxing.conformance.case import python
 from sandboxing.contract import Limit, Limits, SandboxFailure
@@ -115,8 +116,22 @@ def test_a_worker_that_dies_while_bubblewrap_starts_leaves_nothing_running(sandb
     def running():
         return [each for each in psutil.process_iter(["cmdline"]) if marker in (each.info["cmdline"] or ())]
 
+    if step == "_read_init_pid":  # bubblewrap may not have tied its child to itself yet
+        sandbox.reap()
     assert until(lambda: not running(), seconds=5)
     sandbox.reap()
+
+
+def test_reaping_ends_the_bubblewrap_of_a_dead_worker_and_spares_that_of_a_living_one(sandbox):
+    dead = subprocess.Popen(["true"])
+    dead.wait()
+    stray, owned = (
+        subprocess.Popen([f"{title()}{owner}", "-c", "read _"], executable="sh", stdin=subprocess.PIPE)
+        for owner in (dead.pid, os.getpid())
+    )
+    with stray, owned:
+        until(lambda: sandbox.reap() or stray.poll() is not None)
+        assert (stray.returncode, owned.poll()) == (-9, None)
 
 
 def test_a_large_output_does_not_count_against_memory_twice(backend):

@@ -1,39 +1,43 @@
-// Keeps the board live. Every message holds the whole board, so reconnecting is all the catching up there is.
+// Keeps the board live.
+
+import { count } from "./countdown.js";
+import { listen } from "./socket.js";
 
 const board = document.querySelector("#board");
 const connection = document.querySelector("#connection");
-const LONGEST_PAUSE_MS = 8000;
 
 function rows() {
-  return [...board.querySelectorAll("[data-row]")];
+  return new Map([...board.querySelectorAll("[data-row]")].map((row) => [row.dataset.row, row]));
 }
 
 function show(html) {
-  const known = new Set(rows().map((row) => row.dataset.row));
+  const known = rows();
   const focused = document.activeElement.closest("[data-row]")?.dataset.row;
   const scrolled = [...board.querySelectorAll(".scroller")].map((table) => table.scrollLeft);
   board.innerHTML = html;
   board.querySelectorAll(".scroller").forEach((table, index) => (table.scrollLeft = scrolled[index] ?? 0));
-  for (const row of rows()) {
-    row.classList.toggle("fresh", !known.has(row.dataset.row));
-    if (row.dataset.row === focused) row.querySelector("a").focus({ preventScroll: true });
+  for (const [key, row] of rows()) {
+    row.classList.toggle("fresh", !known.has(key));
+    if (key === focused) row.querySelector("a")?.focus({ preventScroll: true });
   }
 }
 
-function connect(pause = 500) {
-  const address = new URL(board.dataset.socket, location.href);
-  address.protocol = address.protocol.replace("http", "ws");
-  const socket = new WebSocket(address);
-  socket.onmessage = ({ data }) => {
-    pause = 500;
-    show(JSON.parse(data).html);
+listen(
+  board.dataset.socket,
+  (message) => {
+    show(message.html);
+    document.querySelector("#phase").outerHTML = message.phase;
+    count();
     Object.assign(connection, { textContent: "Live", className: "badge open" });
-  };
-  socket.onclose = () => {
-    Object.assign(connection, { textContent: "Reconnecting", className: "badge queued" });
-    // At random moments, so that a whole room does not come back at once.
-    setTimeout(() => connect(Math.min(pause * 2, LONGEST_PAUSE_MS)), pause * (0.5 + Math.random()));
-  };
-}
+    board.dispatchEvent(new CustomEvent("update", { detail: message }));
+  },
+  () => Object.assign(connection, { textContent: "Reconnecting", className: "badge queued" }),
+);
 
-connect();
+// A board that was not asked for one phase goes on to the next by itself.
+const { follows } = board.dataset;
+const watch = setInterval(() => {
+  if (!follows || document.querySelector("#phase").dataset.current === follows) return;
+  clearInterval(watch);
+  location.reload();
+}, 1000);

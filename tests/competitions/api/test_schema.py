@@ -1,6 +1,13 @@
+import itertools
+
 import jsonschema
 from django.core.management import call_command
 from django.test import Client
+
+from competitions.models import Attempt
+from competitions.services import controls
+from tests.contest import shouting
+from tests.lab import bundle
 
 
 def test_the_schema_is_valid_and_has_no_gaps(db, tmp_path):
@@ -8,18 +15,37 @@ def test_the_schema_is_valid_and_has_no_gaps(db, tmp_path):
     assert "teamToken" in (tmp_path / "schema.yaml").read_text()
 
 
-def test_replies_match_the_schema(event):
+def test_replies_match_the_schema(season, make_event, make_ladder, make_contest, make_lab):
+    season.play()
+    season.go(season.round().window.closes_at)
+    event = make_event()
     event.play(150)
+    ladder = make_ladder(slug="ladder")
+    ladder.enter(Red=50)
+    ladder.play_round()
+    controls.publish_final(ladder.phase)
+    contest = make_contest()
+    contest.play(shouting())
+    lab = make_lab()
+    lab.verified(bundle())
     schema = Client().get("/api/schema/?format=json").json()
-    checked = 0
-    for route, methods in schema["paths"].items():
-        if described := methods["get"]["responses"]["200"]["content"].get("application/json"):
-            reply = event.client().get(route.format(slug="event", id=1)).json()
+    checked = set()
+    for each, (route, methods) in itertools.product(
+        [event, ladder, season, contest, lab], schema["paths"].items()
+    ):
+        if "get" in methods and (
+            described := methods["get"]["responses"]["200"]["content"].get("application/json")
+        ):
+            keys = {"teams": each.team().pk, "attempts": Attempt.objects.get().pk}
+            number = next((key for name, key in keys.items() if f"/{name}/" in route), 1)
+            reply = each.client().get(route.format(slug=each.competition.slug, id=number))
+            if reply.status_code == 404:  # no format has everything
+                continue
             jsonschema.validate(
-                reply, _with_nulls({**described["schema"], "components": schema["components"]})
+                reply.json(), _with_nulls({**described["schema"], "components": schema["components"]})
             )
-            checked += 1
-    assert checked == 6
+            checked.add(route)
+    assert len(checked) == 23
 
 
 def _with_nulls(part):

@@ -5,7 +5,7 @@ import time_machine
 from django.utils import timezone
 
 from competitions.models import Competition, Result, Ruling, Run
-from competitions.services import runs
+from competitions.schedules.contract import RETRIES
 from tests.entries import entry
 from tests.event import work
 from tests.provider import decides, says
@@ -32,7 +32,7 @@ def hold(event, provider):
         says("Looks fine to me!"),
     ]
     submission = event.submit(entry("def score(trial): return 110  # <b>marker"))
-    for minutes in range(runs.MOST_ATTEMPTS + 2):
+    for minutes in range(RETRIES + 3):
         work_after(60 * minutes)
     return submission, f"{HELD}{Run.objects.get(state='held').pk}/change/"
 
@@ -121,10 +121,10 @@ def test_the_organizer_may_ask_the_model_again(event, provider, admin_client):
     assert event.read(submission)["status"] == "succeeded"
 
 
-def test_staff_without_the_permission_cannot_decide(event, provider, client, django_user_model):
+def test_staff_who_do_not_organize_it_cannot_decide(event, provider, client, django_user_model):
     submission, page = hold(event, provider)
     client.force_login(django_user_model.objects.create_user("helper", is_staff=True))
-    assert client.post(page, {"decision": "approve"}).status_code == 403
+    assert client.post(page, {"decision": "approve"}, follow=True).status_code == 403
     assert event.read(submission)["status"] == "held"
 
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 from challenges.driver import Report
 from competitions import referee
 from competitions.models import Result, Run
+from competitions.schedules.contract import RETRIES
 from competitions.services import runs
 from sandboxing.contract import Sandbox, SandboxFailure
 from scoring.values import Outcome
@@ -44,7 +45,14 @@ def test_a_result_names_all_that_made_it(event):
     assert (result.number, result.challenge, result.challenge_version) == (1, "claim", "1")
     assert (result.settings, result.seeds) == ({"budget_seconds": 60, "has_bug": False}, event.phase.seeds)
     assert result.seats == [
-        {"team": submission.team_id, "submission": 1, "digest": submission.digest, "metrics": {"value": 150}}
+        {
+            "team": submission.team_id,
+            "submission": 1,
+            "digest": submission.digest,
+            "division": None,
+            "subject": "",
+            "metrics": {"value": 150},
+        }
     ]
 
 
@@ -107,7 +115,7 @@ def test_workers_that_finish_together_never_pay_a_step_twice(event):
 def test_the_platforms_failure_is_retried_then_parked_and_costs_nothing(make_event):
     event = make_event(cooldown_seconds=1800, failure_limit=1)
     submission = event.submit(101)
-    for minutes in range(runs.MOST_ATTEMPTS):
+    for minutes in range(RETRIES + 1):
         with time_machine.travel(timezone.now() + timedelta(minutes=minutes)):
             referee.judge(runs.claim(), OutOfOrder())
             assert runs.claim() is None
@@ -141,10 +149,8 @@ def test_a_challenge_that_was_uninstalled_holds_up_nobody_else(make_event):
     gone, other = make_event("gone"), make_event("other")
     stranded = gone.submit(101)
     gone.competition.problems.update(challenge="uninstalled")
-    for minutes in range(runs.MOST_ATTEMPTS):
-        with time_machine.travel(timezone.now() + timedelta(minutes=minutes)):
-            work()
-    assert (gone.read(stranded)["status"], other.play(101).status) == ("error", "succeeded")
+    assert other.play(101).status == "succeeded"
+    assert list(stranded.runs.values_list("state", "attempts")) == [("queued", 0)]
 
 
 def test_a_failed_trial_ends_the_submission_with_one_result(event):
@@ -154,3 +160,11 @@ def test_a_failed_trial_ends_the_submission_with_one_result(event):
         ("trial", "failed"),
     ]
     assert (Result.objects.get().status, event.standings()) == ("failed", [])
+
+
+def test_stored_json_comes_back_as_it_went_in(event):
+    """The first metric is the score, and an agent may send anything."""
+    [run] = scoring_runs(event, "Red")
+    metrics = {"zebra": 1e300, "a": -0.0, "\0": 2**70}
+    run.seats.update(metrics=metrics)
+    assert repr(run.seats.get().metrics) == repr(metrics)

@@ -1,0 +1,1 @@
+"""The submission kind in which a team hands in a whole agent."""

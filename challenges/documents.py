@@ -1,0 +1,36 @@
+"""Reads the small text files that people and their programs write."""
+
+import json
+from typing import TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from scoring.plugin import explain
+
+T = TypeVar("T")
+MOST_BYTES = 1024 * 1024
+LONGEST_FINDINGS = 1000
+
+
+class DocumentError(ValueError):
+    """The text names the file and the cause."""
+
+
+def text_of(name: str, content: bytes) -> str:
+    """UTF-8, -16 or -32, with or without a mark, and with any line ending."""
+    if len(content) > MOST_BYTES:
+        raise DocumentError(f"{name} is larger than 1 MiB.")
+    try:
+        return content.decode(json.detect_encoding(content)).replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise DocumentError(f"Line {line} of {name} is not UTF-8. Save the file as UTF-8.") from None
+
+
+def read_json(shape: TypeAdapter[T], name: str, content: bytes | None) -> T:
+    if content is None:
+        raise DocumentError(f"There is no {name}.")
+    try:
+        return shape.validate_json(text_of(name, content))
+    except ValidationError as error:
+        raise DocumentError(f"In {name}: {explain(error)[:LONGEST_FINDINGS]}") from None

@@ -1,0 +1,1 @@
+"""The evidence lab: one shot at a frozen brief, handed in with its evidence."""

@@ -1,0 +1,81 @@
+"""A zip with `result.json`, artifacts and evidence."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from challenges.archive import Archive, ArchiveError, Bounds, pack
+from challenges.faults import EntryRejected
+from challenges.lab import fields
+from challenges.lab.findings import PROMPT, prompt_digest
+from challenges.lab.result import INSTRUCTIONS, LINK, NAME
+from challenges.submission import DataPlayer, Entry, Player, SubmissionKind
+from sandboxing.contract import MB, Limits, Sandbox
+from sandboxing.files import Files
+
+MOST = Bounds(files=1000, unpacked_bytes=256 * MB)  # whatever the settings are
+
+
+class EvidenceBundle(SubmissionKind):
+    """A zip with result.json, and the artifacts and evidence that it lists."""
+
+    max_mb: float = Field(default=20, gt=0, le=200, description="The largest zip, in MiB.")
+    max_files: int = Field(default=200, gt=0, le=MOST.files, description="The most files in it.")
+    max_unpacked_mb: float = Field(default=50, gt=0, le=256, description="Their size together, in MiB.")
+
+    def check(self, entry: Entry) -> None:
+        if len(entry.content) > self.max_mb * MB:
+            raise EntryRejected(f"The zip is too large: the limit is {self.max_mb:g} MiB.")
+        opened(entry.content, Bounds(self.max_files, int(self.max_unpacked_mb * MB)))
+
+    def player(self, entry: Entry, sandbox: Sandbox, limits: Limits) -> Player:
+        return DataPlayer(lambda ask: entry.content)
+
+    def kit(self) -> Files:
+        return {"INTERFACE.md": Path(__file__).with_name("interface.md").read_bytes()}
+
+    def pack(self, folder: Path) -> Entry:
+        """The files that its `result.json` lists, and that with their hashes filled in."""
+        whole, findings = super().pack(folder), list[str]()
+        archive, manifest = opened(whole.content, place=f"the folder {folder}")
+        if (document := fields.parsed(NAME, manifest, findings)) is None or findings:
+            raise EntryRejected(" ".join(findings))
+        files = {}
+        for item, path in _listed(document):
+            if path in archive.names:  # the machine checks name any that is not
+                files[path] = archive.read(path)
+                item["sha256"] = hashlib.sha256(files[path]).hexdigest()
+        # Only from the prompt that was really used: the brief's own hash would prove nothing.
+        if prompt := archive.find(PROMPT):
+            document["prompt_echo"] = {"sha256": prompt_digest(archive.read(prompt))}
+        files[NAME] = fields.serialized(document).encode() + b"\n"
+        return Entry(whole.filename, pack(sorted(files.items())))
+
+
+def opened(content: bytes, bounds: Bounds = MOST, place: str = "the bundle") -> tuple[Archive, bytes]:
+    """The zip and its `result.json`. Raises EntryRejected."""
+    try:
+        archive = Archive(content, bounds)
+        if not (name := archive.find(NAME)):
+            raise EntryRejected(f"There is no {NAME} at the top of {place}. Write one that lists its files.")
+        return archive, archive.read(name)
+    except ArchiveError as error:
+        raise EntryRejected(str(error)) from None
+
+
+def _listed(document: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
+    """Each item that names a file, with its path. The instructions become evidence, to get a hash."""
+    lists = {key: document.get(key) for key in ("artifacts", "evidence")}
+    items = [
+        item for each in lists.values() if isinstance(each, list) for item in each if isinstance(item, dict)
+    ]
+    places = [(item, item.get("path", item.get("location"))) for item in items if item.get("kind") != LINK]
+    listed = [(item, fields.plain_path(path)) for item, path in places if isinstance(path, str)]
+    match document.get("reproducibility"), lists["evidence"]:
+        case {"instructions_path": str(path)}, list(evidence) if path:
+            if fields.plain_path(path) not in (each for _, each in listed):
+                evidence.append({"id": "instructions", "kind": INSTRUCTIONS, "location": path})
+                listed.append((evidence[-1], fields.plain_path(path)))
+    return listed

@@ -1,0 +1,1 @@
+"""The office: three reference challenges for agents that play by tool calls."""

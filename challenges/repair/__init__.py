@@ -1,0 +1,1 @@
+"""Repair a package whose build fails on a new target."""

@@ -1,0 +1,4 @@
+CFLAGS = -O2 -Wall -Wextra -Werror
+
+hexbytes: hexbytes.c
+	$(CC) $(CFLAGS) -o $@ $< $(LDLIBS)

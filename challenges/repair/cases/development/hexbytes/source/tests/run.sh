@@ -1,0 +1,1 @@
+test "$(printf Hi | dist/hexbytes)" = 4869

@@ -1,0 +1,4 @@
+CFLAGS = -O2 -Wall -msse4.2
+
+linecount: linecount.c
+	$(CC) $(CFLAGS) -o $@ $< $(LDLIBS)

@@ -1,0 +1,1 @@
+test "$(echo one two | dist/linecount)" = "1 2 8"

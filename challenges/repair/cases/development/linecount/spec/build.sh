@@ -1,0 +1,2 @@
+make
+cp linecount "$DIST"

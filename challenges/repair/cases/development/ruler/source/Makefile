@@ -1,0 +1,4 @@
+CFLAGS = -O2 -Wall
+
+ruler: ruler.c
+	$(CC) $(CFLAGS) -o $@ $< $(LDLIBS)

@@ -1,0 +1,1 @@
+test "$(dist/ruler 6)" = "----+-"

@@ -1,0 +1,1 @@
+#error "The target has no x86 intrinsics."

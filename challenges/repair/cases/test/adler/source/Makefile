@@ -1,0 +1,4 @@
+CFLAGS = -O2 -Wall
+
+adler: adler.c
+	$(CC) $(CFLAGS) -o $@ $< $(LDLIBS)

@@ -1,0 +1,1 @@
+test "$(printf a | dist/adler)" = 00620062

@@ -1,0 +1,1 @@
+test "$(printf Hi | python dist/armor.pyz | head -n 2 | tail -n 1)" = SGk=

@@ -1,0 +1,2 @@
+PYTHONPATH=lib python -c "import armor"
+python -m zipapp lib --main armor:main --output "$DIST/armor.pyz"

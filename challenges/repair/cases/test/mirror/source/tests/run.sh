@@ -1,0 +1,1 @@
+test "$(printf abc | dist/mirror)" = cba

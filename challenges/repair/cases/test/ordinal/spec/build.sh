@@ -1,0 +1,2 @@
+PYTHONPATH=lib python -c "import ordinal"
+python -m zipapp lib --main ordinal:main --output "$DIST/ordinal.pyz"

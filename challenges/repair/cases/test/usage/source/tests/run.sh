@@ -1,0 +1,1 @@
+test "$(python dist/usage.pyz copy)" = "copy SOURCE TARGET [MODE]"

@@ -1,0 +1,4 @@
+CFLAGS = -O2 -Wall
+
+bitcount: bitcount.c
+	$(CC) $(CFLAGS) -o $@ $< $(LDLIBS)

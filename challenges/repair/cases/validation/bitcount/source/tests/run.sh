@@ -1,0 +1,1 @@
+test "$(dist/bitcount 255)" = 8

@@ -1,0 +1,1 @@
+test "$(echo Abz | dist/caesar 1)" = Bca

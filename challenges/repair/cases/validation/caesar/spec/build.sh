@@ -1,0 +1,2 @@
+make
+cp caesar "$DIST"

@@ -1,0 +1,2 @@
+PYTHONPATH=lib python -c "import fracsum"
+python -m zipapp lib --main fracsum:main --output "$DIST/fracsum.pyz"

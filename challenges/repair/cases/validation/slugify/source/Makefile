@@ -1,0 +1,4 @@
+CFLAGS = -O2 -Wall
+
+slugify: slugify.c
+	$(CC) $(CFLAGS) -o $@ $< $(LDLIBS)

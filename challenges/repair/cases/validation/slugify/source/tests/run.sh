@@ -1,0 +1,1 @@
+test "$(dist/slugify "Hello, World")" = hello-world

@@ -1,0 +1,4 @@
+CFLAGS = -O2 -Wall
+
+spread: spread.c
+	$(CC) $(CFLAGS) -o $@ $< $(LDLIBS)

@@ -1,0 +1,2 @@
+make
+cp spread "$DIST"

@@ -1,0 +1,4 @@
+CFLAGS = -O2 -Wall
+
+walker: walker.c
+	$(CC) $(CFLAGS) -o $@ $< $(LDLIBS)

@@ -1,0 +1,2 @@
+make
+cp walker "$DIST"

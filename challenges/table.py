@@ -1,0 +1,185 @@
+"""Serves a challenge's requests from the players in its seats."""
+
+import math
+import time
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from challenges.arena import Arena, Conduct
+from challenges.contract import Challenge
+from challenges.execution import execute
+from challenges.faults import ChallengeError, EntryFault, EntryTimedOut
+from challenges.replies import parsed
+from challenges.requests import (
+    Artifact,
+    Ask,
+    Assign,
+    Dismiss,
+    Execute,
+    Executed,
+    Judgement,
+    Request,
+    Restart,
+    Turn,
+)
+from challenges.submission import Aftermath, Player
+from challenges.thinking import Allowance, Thought, wait_for
+from sandboxing.contract import Sandbox
+
+
+class Exchange(NamedTuple):
+    """A question and its reply. Playing the same replies again gives the same outcome."""
+
+    seat: int
+    function: str
+    reply: Any
+    asked_at: float  # seconds into the run
+    seconds: float
+
+
+class Table:
+    """The seats of one run, with their clocks."""
+
+    def __init__(self, challenge: Challenge, players: Sequence[Player], sandbox: Sandbox | None) -> None:
+        self.sandbox = sandbox  # for the challenge's own commands
+        self.challenge = challenge
+        self.players = players
+        self.started = time.monotonic()
+        self.budget = challenge.budget_seconds
+        self.spent = [0.0] * len(players)
+        self.aftermaths = [Aftermath()] * len(players)
+        self.conducts = [Conduct() for _ in players]
+        self.paid = [math.inf] * len(players)  # see `Thought.paid`
+        self.last_asked: int | None = None
+        self.executed_seconds = 0.0
+        self.judgement: Judgement | None = None
+        self.artifacts: list[Artifact] = []
+        self.exchanges: list[Exchange] = []
+
+    def play(self, play: Generator[Request, Any, object]) -> object:
+        reply: Any = None
+        while True:
+            try:
+                request = play.throw(reply) if isinstance(reply, EntryFault) else play.send(reply)
+            except StopIteration as end:
+                return end.value
+            except (EntryFault, ChallengeError):
+                raise
+            except Exception as error:
+                raise ChallengeError(f"The challenge raised {error!r}.") from error
+            try:
+                reply = self.serve(request)
+            except EntryFault as fault:
+                reply = fault
+
+    def serve(self, request: object) -> Any:
+        match request:
+            case Ask():
+                return self.ask(request)
+            case Turn():
+                return self.turn(request)
+            case Restart():
+                self.stop(request.seat)
+            case Dismiss(seat):
+                self.stop(seat)
+                return replace(self.aftermaths[seat], seconds=self.spent[seat] + self.executed_seconds)
+            case Assign():
+                self.player(request.seat).assign(request.assignment)
+            case Execute():
+                return self.execute(request)
+            case Judgement():
+                self.judgement = request
+            case Artifact():
+                self.artifacts.append(request)
+            case _:
+                raise ChallengeError(f"The challenge yielded {request!r}, which is not a request.")
+        return None
+
+    def ask(self, ask: Ask) -> Any:
+        self.last_asked, player = ask.seat, self.player(ask.seat)
+        self.paid[ask.seat] = math.inf
+        left = self.budget - self.spent[ask.seat]
+        if left <= 0:
+            raise self.over_budget()
+        player.prepare()
+        asked = time.monotonic()
+        try:
+            player.put(ask)
+            raw = player.reply(asked + left)
+        except TimeoutError:
+            raise self.over_budget() from None
+        finally:
+            seconds = time.monotonic() - asked
+            self.spent[ask.seat] += seconds
+        if seconds > left:
+            raise self.over_budget()
+        reply = parsed(raw, ask)
+        self.exchanges.append(Exchange(ask.seat, ask.function, reply, asked - self.started, seconds))
+        return reply
+
+    def execute(self, request: Execute) -> Executed:
+        if self.sandbox is None:
+            raise ChallengeError("The challenge asked to run a command, but it is played with no sandbox.")
+        executed = execute(request, self.sandbox)
+        self.executed_seconds += executed.seconds
+        return executed
+
+    def turn(self, turn: Turn) -> dict[int, Any]:
+        if not isinstance(arena := self.challenge, Arena):
+            raise ChallengeError("Only a subclass of Arena may yield a Turn.")
+        prompt = arena.setup_seconds if turn.is_setup else arena.decision_ms / 1000
+        patience = prompt if turn.is_setup else max(prompt, arena.silence_seconds)
+        seated = [(self.player(ask.seat), ask) for ask in turn.asks()]
+        playing = [(player, ask) for player, ask in seated if not self.conducts[ask.seat].out]
+        for player, _ in playing:
+            player.prepare()
+        thoughts = [
+            Thought(
+                player,
+                ask,
+                Allowance(prompt, patience, self.budget - self.spent[ask.seat]),
+                self.paid[ask.seat],
+            )
+            for player, ask in playing
+        ]
+        wait_for(thoughts, prompt)
+        judged = {thought.ask.seat: self.judge(arena, turn, thought) for thought in thoughts}
+        return {seat: judged.get(seat, turn.default) for seat in turn.arguments}
+
+    def judge(self, arena: Arena, turn: Turn, thought: Thought) -> Any:
+        """The reply that stands. A seat that is out loses its process at once, with all that it holds."""
+        ask, fault, reply = thought.ask, thought.fault, None
+        conduct = self.conducts[ask.seat]
+        self.spent[ask.seat] += thought.wall_seconds
+        self.paid[ask.seat] = thought.paid
+        if self.spent[ask.seat] > self.budget:
+            fault = self.over_budget()
+        elif thought.raw is not None:
+            try:
+                reply = parsed(thought.raw, ask)
+            except EntryFault as invalid:
+                fault = invalid
+        elif not fault:
+            fault = EntryTimedOut(f"The entry was silent for {arena.silence_seconds:g} s.")
+        accepts = conduct.accepts_setup if turn.is_setup else conduct.accepts_decision
+        if not accepts(arena, thought.own_seconds, fault):
+            reply = turn.default
+        if conduct.out:
+            self.stop(ask.seat)
+            conduct.out = self.aftermaths[ask.seat].fault or conduct.out
+        asked_at = thought.asked_at - self.started
+        self.exchanges.append(Exchange(ask.seat, ask.function, reply, asked_at, thought.wall_seconds))
+        return reply
+
+    def player(self, seat: int) -> Player:
+        if not 0 <= seat < len(self.players):
+            raise ChallengeError(f"The challenge addressed seat {seat} of {len(self.players)}.")
+        return self.players[seat]
+
+    def over_budget(self) -> EntryTimedOut:
+        return EntryTimedOut(f"The entry used up its time budget of {self.budget:g} s.")
+
+    def stop(self, seat: int) -> None:
+        left, self.paid[seat] = self.player(seat).stop(), math.inf
+        self.aftermaths[seat] = self.aftermaths[seat].then(left)

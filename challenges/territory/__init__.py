@@ -1,0 +1,1 @@
+"""Territory: the reference challenge of the ladder."""

@@ -1,0 +1,1 @@
+"""Challenges that a remote agent plays by tool calls."""

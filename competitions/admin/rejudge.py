@@ -1,0 +1,156 @@
+"""Choosing what to rejudge, and the page of a batch of runs."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
+from unfold import widgets
+
+from competitions.admin.desk import Desk, desk_page
+from competitions.admin.form_page import ReasonForm
+from competitions.models import Batch, Competition, Run, Seat, Submission
+from competitions.services import fresh_seeds, previews, rejudging, runs
+from competitions.services.refusal import Refusal
+from scoring.values import Status
+
+MOST_NUMBERS = 10_000
+MOST_LINES = 200
+STUCK = (Run.State.BROKEN, Run.State.CANCELLED)
+
+
+class NumbersField(forms.CharField):
+    widget = widgets.UnfoldAdminTextInputWidget
+
+    def to_python(self, value: Any) -> Any:
+        numbers: list[int] = []
+        for part in filter(None, re.split(r"[,;\s]+", re.sub(r"\s*[-\u2013]\s*", "-", value or ""))):
+            if not (span := re.fullmatch(r"#?([0-9]{1,9})(?:-([0-9]{1,9}))?", part)):
+                raise ValidationError(f"{part!r} is neither a number nor a range such as 7-12.")
+            first, last = sorted([int(span[1]), int(span[2] or span[1])])
+            if len(numbers) + last - first >= MOST_NUMBERS:
+                raise ValidationError(f"Name at most {MOST_NUMBERS:,}, or leave it empty for all.")
+            numbers += range(first, last + 1)
+        return numbers
+
+
+class SelectionForm(ReasonForm):
+    """Each field that is filled in narrows the selection."""
+
+    phase: Any = forms.ModelChoiceField(None, empty_label=None, widget=widgets.UnfoldAdminSelectWidget)
+    problem: Any = forms.ModelChoiceField(
+        None, required=False, empty_label="All", widget=widgets.UnfoldAdminSelectWidget
+    )
+    team: Any = forms.ModelChoiceField(
+        None, required=False, empty_label="All", widget=widgets.UnfoldAdminSelectWidget
+    )
+    submissions = NumbersField(required=False, help_text="Such as 3, 7-12. Empty means all.")
+    matches = NumbersField(required=False, help_text="Likewise.")
+    outcome = forms.ChoiceField(
+        choices=[("", "Any"), ("succeeded", "Succeeded"), ("failed", "Rejected, failed or timed out")],
+        required=False,
+        widget=widgets.UnfoldAdminSelectWidget,
+    )
+    outdated = forms.BooleanField(
+        label="Only what was played with other settings, or by another version of the challenge",
+        required=False,
+        widget=widgets.UnfoldBooleanWidget,
+    )
+    field_order = ["phase", "problem", "team", "submissions", "matches", "outcome", "outdated", "reason"]
+
+    def __init__(self, competition: Competition, data: Any, initial: dict[str, Any]) -> None:
+        super().__init__(data, initial={"phase": competition.current_phase(timezone.now()), **initial})
+        self.competition = competition
+        fields: dict[str, Any] = self.fields
+        fields["phase"].queryset, fields["problem"].queryset = (
+            competition.phases.all(),
+            competition.problems.all(),
+        )
+        fields["team"].queryset = competition.teams.filter(is_house=False)
+        unused = {
+            "problem": len(competition.format.challenges) == 1,
+            "matches": competition.format.measures.seats == 1,
+        }
+        self.fields = {name: field for name, field in fields.items() if not unused.get(name)}
+
+    def selection(self) -> QuerySet[Run]:
+        given = self.cleaned_data
+        chosen = (rejudging.outdated if given["outdated"] else rejudging.judged)(self.competition)
+        seated = Seat.objects.filter(submission__competition=self.competition)
+        conditions = {
+            "problem": Q(problem=given.get("problem")),
+            "team": Q(pk__in=seated.filter(submission__team=given["team"]).values("run")),
+            "submissions": Q(pk__in=seated.filter(submission__number__in=given["submissions"]).values("run")),
+            "matches": Q(match__in=given.get("matches")),
+            "outcome": Q(status=Status.SUCCEEDED)
+            if given["outcome"] == "succeeded"
+            else Q(status__in=Submission.FAILURES),
+        }
+        return chosen.filter(*(condition for name, condition in conditions.items() if given.get(name)))
+
+
+@desk_page("rejudge/", "rejudge")
+def rejudge(desk: Desk) -> HttpResponse:
+    form = SelectionForm(desk.competition, desk.request.POST or None, desk.request.GET.dict())
+    if form.is_valid():
+        try:
+            batch = rejudging.start(form.cleaned_data["phase"], form.selection(), form.cleaned_data["reason"])
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            return desk.done(f"Started {batch}, of {batch.runs.count()} run(s). {batch.reason}", batch)
+    earlier = Batch.objects.filter(phase__competition=desk.competition, kind=Batch.Kind.REJUDGE)
+    return desk.render(
+        "rejudge", "Rejudge", form=form, batches=earlier.annotate(size=Count("runs")).order_by("-id")
+    )
+
+
+@desk_page("batches/<int:id>/", "batch")
+def batch_page(desk: Desk, id: int) -> HttpResponse:
+    batch = get_object_or_404(
+        Batch.objects.exclude(kind=Batch.Kind.REFERENCES), phase__competition=desk.competition, pk=id
+    )
+    batch.phase.competition, is_rejudge = desk.competition, batch.kind == Batch.Kind.REJUDGE
+    if desk.action:
+        return _act(desk, batch, is_rejudge)
+    counts = dict(batch.runs.order_by().values_list("state").annotate(Count("pk")))
+    left, stuck = sum(counts.get(state, 0) for state in Run.UNFINISHED), batch.runs.filter(state__in=STUCK)
+    is_open = batch.state == Batch.State.OPEN
+    changes = batch.changes or (previews.changes(batch) if is_rejudge and is_open and not left else None)
+    return desk.render(
+        "batch",
+        f"{batch}, in {batch.phase}",
+        tab="rejudge" if is_rejudge else "afterwards",
+        batch=batch,
+        total=sum(counts.values()),
+        done=counts.get(Run.State.DONE, 0),
+        left=left,
+        stuck=list(stuck[:5]) if is_open else [],
+        changes=changes,
+        lines=changes and changes["results"][:MOST_LINES],
+        fresh=None if is_rejudge else fresh_seeds.comparisons(batch),
+    )
+
+
+def _act(desk: Desk, batch: Batch, is_rejudge: bool) -> HttpResponse:
+    match desk.action:
+        case "retry":
+            return desk.done(
+                f"Runs of {batch} queued again: {sum(map(runs.retry, batch.runs.filter(state__in=STUCK)))}."
+            )
+        case "discard":
+            rejudging.discard(batch)
+            return desk.done(f"Discarded {batch}.")
+        case "apply" if is_rejudge:
+            previews.apply(batch, desk.user_id)
+            return desk.done(f"Applied {batch}.")
+        case "publish" | "unpublish" if not is_rejudge:
+            fresh_seeds.publish(batch, is_public=desk.action == "publish")
+            return desk.done(
+                f"{batch} is {'now' if desk.action == 'publish' else 'no longer'} on the board's page."
+            )
+    return redirect(batch)

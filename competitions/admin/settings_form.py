@@ -1,0 +1,168 @@
+"""A plugin's settings as a form, made from its pydantic fields."""
+
+import types
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import pydantic
+from django import forms
+from django.core.exceptions import ValidationError
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+from pydantic.fields import FieldInfo
+from pydantic_core import to_jsonable_python
+from unfold import widgets
+
+from competitions.admin.fields import ListField, TextField, ValueField, plain_number
+from competitions.plugins import Registry
+from scoring.plugin import Plugin, SettingsError, explain
+
+UNITS = {"mb": "MB", "ms": "ms", "cpus": "CPUs", "k": "K"}
+
+
+class SettingsForm(forms.Form):
+    def __init__(
+        self, plugin: Plugin | type[Plugin], stored: Mapping[str, Any], data: Any, prefix: str
+    ) -> None:
+        """What is not stored comes from the plugin, or from the defaults of its class."""
+        self.plugin, self._stored = plugin, stored
+        described = plugin.setting_fields()
+        defaults = plugin.settings() if isinstance(plugin, Plugin) else _defaults(described)
+        initial = {name: plain_number(value) for name, value in {**defaults, **stored}.items()}
+        super().__init__(data, prefix=prefix, initial=initial, use_required_attribute=False)
+        self.fields = {name: _field(name, info) for name, info in described.items()}
+
+    def clean(self) -> None:
+        for name in self.cleaned_data.keys() & self.changed_data:
+            info = self.plugin.setting_fields()[name]
+            value = (
+                None
+                if self.cleaned_data[name] in ("", []) and _is_optional(info)
+                else self.cleaned_data[name]
+            )
+            bounded: Any = Annotated[(info.annotation, None, *info.metadata)]
+            adapter = pydantic.TypeAdapter(bounded)
+            try:
+                self.cleaned_data[name] = adapter.dump_python(adapter.validate_python(value), mode="json")
+            except pydantic.ValidationError as error:
+                self.add_error(name, explain(error))
+
+    def has_changed(self) -> bool:
+        """Also if a stored setting is no longer the plugin's, so that saving drops it."""
+        return super().has_changed() or bool(self._stored.keys() - self.fields.keys())
+
+    def settings(self) -> dict[str, Any]:
+        """What was not touched stays exactly as it is stored."""
+        kept = {name: value for name, value in self._stored.items() if name in self.fields}
+        return kept | {name: self.cleaned_data[name] for name in self.changed_data} if self.is_bound else kept
+
+
+class SettingsWidget(forms.Widget):
+    plugin_name = ""
+    form: SettingsForm | None = None
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        context = {"form": self.form, "marker": f"{name}_of", "plugin_name": self.plugin_name}
+        return render_to_string("podium/admin/_settings.html", context)
+
+    def value_omitted_from_data(self, data: Any, files: Any, name: str) -> bool:
+        return False
+
+    def id_for_label(self, id_: str) -> str:
+        return ""
+
+
+class SettingsField(forms.Field):
+    """Holds a `SettingsForm` for the plugin that another field of its form names."""
+
+    widget: Any = SettingsWidget
+
+    def __init__(self) -> None:
+        super().__init__(label="Settings", required=False)
+
+    def clean(self, value: Any) -> dict[str, Any]:
+        if (form := self.widget.form) is None:
+            return {}
+        if form.errors:
+            raise ValidationError("One of these settings needs mending.")
+        return dict(form.settings())
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return bool(self.widget.form and self.widget.form.is_bound and self.widget.form.has_changed())
+
+
+def show_settings(
+    form: Any, chooser: str, name: str, registry: Registry[Any], base: Plugin | None = None
+) -> None:
+    """Fill the model form's `SettingsField`. A plugin that was only now chosen starts from its defaults."""
+    if name not in form.fields:
+        return
+    chosen = saved = getattr(form.instance, chooser)
+    if form.is_bound and not form.fields[chooser].disabled:
+        chosen = form.data.get(form.add_prefix(chooser), "")
+    try:
+        plugin = registry.load(chosen)
+    except SettingsError:
+        return  # saving says what is wrong
+    prefix, widget = form.add_prefix(name), form.fields[name].widget
+    stored = getattr(form.instance, name) if chosen == saved else {}
+    data = form.data if form.is_bound and form.data.get(f"{prefix}_of") == chosen else None
+    widget.plugin_name = chosen
+    widget.form = SettingsForm(base if base and type(base) is plugin else plugin, stored, data, prefix)
+
+
+def _field(name: str, info: FieldInfo) -> forms.Field:
+    label = " ".join(UNITS.get(word, word) for word in name.split("_"))
+    said: dict[str, Any] = {
+        "label": info.title or label[0].upper() + label[1:],
+        "help_text": info.description or "",
+    }
+    kind, needed = _bare(info), {"required": not _is_optional(info), **said}
+    if kind is bool and not _is_optional(info):
+        return forms.BooleanField(required=False, widget=widgets.UnfoldBooleanSwitchWidget, **said)
+    if kind is int:
+        return forms.IntegerField(widget=widgets.UnfoldAdminIntegerFieldWidget, **needed)
+    if kind is float:
+        return forms.FloatField(widget=widgets.UnfoldAdminIntegerFieldWidget, **needed)
+    if kind is str:
+        is_long = "\n" in str(info.default)
+        widget = widgets.UnfoldAdminTextareaWidget if is_long else widgets.UnfoldAdminTextInputWidget
+        return TextField(required=False, widget=widget, **said)
+    if options := _options(kind):
+        return forms.TypedChoiceField(
+            choices=[(each, each) for each in [*[""] * _is_optional(info), *options]],
+            coerce=options.__getitem__,
+            widget=widgets.UnfoldAdminSelectWidget,
+            **needed,
+        )
+    if get_origin(kind) in (list, tuple) and set(get_args(kind)) <= {str, int, float, ...}:
+        said["help_text"] = f"{said['help_text']} Put commas between them.".strip()
+        return ListField(required=False, widget=widgets.UnfoldAdminTextareaWidget({"rows": 2}), **said)
+    return ValueField(**said)
+
+
+def _options(kind: Any) -> dict[str, Any]:
+    is_enum = isinstance(kind, type) and hasattr(kind, "__members__")
+    values = (
+        get_args(kind) if get_origin(kind) is Literal else [each.value for each in kind] if is_enum else ()
+    )
+    return {str(value): value for value in values}
+
+
+def _is_optional(info: FieldInfo) -> bool:
+    return get_origin(info.annotation) in (Union, types.UnionType) and types.NoneType in get_args(
+        info.annotation
+    )
+
+
+def _bare(info: FieldInfo) -> Any:
+    others = [each for each in get_args(info.annotation) if each is not types.NoneType]
+    return others[0] if _is_optional(info) and len(others) == 1 else info.annotation
+
+
+def _defaults(fields: Mapping[str, FieldInfo]) -> dict[str, Any]:
+    optional = {name: info for name, info in fields.items() if not info.is_required()}
+    return {
+        name: to_jsonable_python(info.get_default(call_default_factory=True))
+        for name, info in optional.items()
+    }

@@ -1,0 +1,54 @@
+"""What may be seen of a run, whether it is shown as a submission's or as a match."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from challenges.requests import Audience
+from competitions.disclosure.viewer import Viewer
+from competitions.models import Run, Seat, Submission
+from scoring.values import Status
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShownArtifact:
+    id: int
+    name: str
+    size: int
+    digest: str
+    path: str  # where to download it
+
+
+@dataclass(frozen=True)
+class Output:
+    """What a seat's entry printed and used, which is None for those who may not read it."""
+
+    log: str | None = None
+    cpu_seconds: float | None = None
+    peak_memory_mb: float | None = None
+
+    @classmethod
+    def of(cls, viewer: Viewer, seat: Seat) -> "Output":
+        # An entry can print, or raise, whatever it saw of a hidden seed.
+        audience = Audience.ORGANIZER if seat.run.has_hidden_seeds else Audience.OWNER
+        may_read = viewer.is_in(audience, seat.submission)
+        return cls(seat.log, seat.cpu_seconds, seat.peak_memory_mb) if may_read else cls()
+
+    def verdict(self, subject: Run | Seat) -> str:
+        return f"{subject.verdict} {'' if self.log is None else subject.detail}".strip()
+
+
+def status_of(run: Run) -> str:
+    return Submission.Status.ERROR if run.state == Run.State.BROKEN else run.status or run.state
+
+
+def artifacts(viewer: Viewer, run: Run, path: Callable[[int], str]) -> list[ShownArtifact]:
+    # Failing on purpose must not buy a private look at a hidden seed's replay.
+    # And whatever a challenge says, nothing of a hidden case is for a team.
+    if run.has_hidden_seeds and (run.case_id or run.status != Status.SUCCEEDED) and not viewer.is_organizer:
+        return []
+    owners = [seat.submission for seat in run.seats.all()][: 1 if run.submission_id else None]
+    return [
+        ShownArtifact(id=each.key, name=each.name, size=each.size, digest=each.digest, path=path(each.key))
+        for each in run.artifacts.all()
+        if any(viewer.is_in(Audience(each.audience), owner) for owner in owners)
+    ]

@@ -1,0 +1,16 @@
+"""Finding what an address names."""
+
+from django.http import Http404
+from django.utils import timezone
+
+from competitions.models import Competition, Phase
+
+
+def chosen_phase(competition: Competition, slug: str | None) -> Phase:
+    """The phase of that name, or the current one."""
+    if not slug:
+        return competition.current_phase(timezone.now())
+    for phase in competition.phases.all():
+        if phase.slug == slug:
+            return phase
+    raise Http404

@@ -1,0 +1,106 @@
+"""A remote agent's go at one instance. It lives here alone, so that any web process can carry it on."""
+
+from datetime import datetime
+
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+
+from challenges.submission import Entry
+from challenges.tools import transcript
+from competitions.models.calendar import SubRound, Window
+from competitions.models.competition import Phase, Problem
+from competitions.models.submission import Submission
+from competitions.models.team import Team
+
+
+class Attempt(models.Model):
+    class Ending(models.TextChoices):
+        SUBMITTED = "submitted", "The agent submitted"
+        BUDGET = "budget", "Its calls ran out"
+        DEADLINE = "deadline", "Its time ran out"
+        RULING = "ruling", "An organizer ended it"
+
+    team = models.ForeignKey(Team, models.PROTECT, related_name="attempts")
+    submission = models.ForeignKey(
+        Submission, models.PROTECT, related_name="+", help_text="Its declared model."
+    )
+    phase = models.ForeignKey(Phase, models.PROTECT, related_name="attempts")
+    problem = models.ForeignKey(Problem, models.PROTECT, related_name="attempts")
+    window = models.ForeignKey(Window, models.PROTECT, null=True, blank=True, related_name="attempts")
+    sub_round = models.ForeignKey(
+        SubRound,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="attempts",
+        help_text="None in practice.",
+    )
+    token = models.CharField(max_length=64, unique=True, help_text="It works only with the team's own token.")
+    seed = models.CharField(max_length=64)
+    salt = models.CharField(max_length=64)
+    canary = models.CharField(max_length=32, db_index=True)
+    watermark = models.CharField(max_length=32, db_index=True)
+
+    joined_at = models.DateTimeField()
+    deadline_at = models.DateTimeField()
+    results_at = models.DateTimeField(help_text="It is not even scored before this.")
+    budget = models.PositiveIntegerField()
+    spent = models.PositiveIntegerField("calls", default=0)
+    ending = models.CharField(max_length=16, choices=Ending, blank=True)
+    note = models.TextField(blank=True)
+    is_returned = models.BooleanField(
+        default=False, help_text="Its sub-round is void, so it used up nothing."
+    )
+    is_queued = models.BooleanField(default=False, help_text="It has its run.")
+
+    class Meta:
+        ordering = ["-id"]
+        indexes = [models.Index(fields=["is_queued", "results_at"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["team", "window", "problem"],
+                condition=Q(is_returned=False),
+                name="podium_one_attempt",
+            ),
+            models.CheckConstraint(condition=Q(spent__lte=F("budget")), name="podium_attempt_within_budget"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Attempt {self.pk} by {self.team}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("podium:attempt", args=[self.phase.competition.slug, self.pk])
+
+    @property
+    def round_id(self) -> str:
+        return self.sub_round.key if self.sub_round else practice_id(self.problem.slug)
+
+    def ending_at(self, now: datetime) -> str:
+        """What has closed it, or nothing while it is open."""
+        return self.ending or (self.Ending.DEADLINE if now >= self.deadline_at else "")
+
+    def calls_from(self, start: int = 0) -> list[transcript.Call]:
+        stored = self.calls.filter(number__gt=start).values_list("content", flat=True)
+        return [transcript.Call.model_validate_json(content) for content in stored]
+
+    def entry(self) -> Entry:
+        ending = transcript.Ending(ending=self.ending or self.Ending.DEADLINE, note=self.note)
+        return Entry("transcript.jsonl", transcript.transcript(self.calls_from(), ending))
+
+
+def practice_id(problem: str) -> str:
+    return f"practice-{problem}"
+
+
+class Call(models.Model):
+    attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="calls", db_index=False)
+    number = models.PositiveIntegerField()
+    content = models.TextField(help_text="As JSON text, which can hold any character in every database.")
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["attempt", "number"], name="podium_call_number")]
+
+    def __str__(self) -> str:
+        return f"Call {self.number}"

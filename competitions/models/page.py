@@ -1,0 +1,23 @@
+"""What an organizer writes for the site."""
+
+from django.db import models
+from django.urls import reverse
+
+from competitions.models.competition import Competition
+
+
+class Page(models.Model):
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="pages")
+    slug = models.SlugField(help_text="Its name in addresses.")
+    title = models.CharField(max_length=40, help_text="It becomes a tab.")
+    text = models.TextField(max_length=100_000, help_text="Markdown.")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["competition", "slug"], name="podium_page_slug")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("podium:page", args=[self.competition.slug, self.slug])

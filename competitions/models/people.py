@@ -1,0 +1,39 @@
+"""What an account is to one competition."""
+
+from django.conf import settings
+from django.db import models
+
+from competitions.models.competition import Competition
+from competitions.models.team import Team
+
+
+class Role(models.Model):
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="%(class)ss")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="as_%(class)s")
+
+    class Meta:
+        abstract = True
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["competition", "user"], name="podium_%(class)s_user")]
+
+    def __str__(self) -> str:
+        return self.user.get_username()
+
+
+class Organizer(Role):
+    """May see and change all of it. A superuser organizes every competition."""
+
+
+class Maintainer(Role):
+    """May rule on claims, and review playbooks. Being an organizer, or a superuser, is not enough."""
+
+    teams = models.ManyToManyField(
+        Team,
+        blank=True,
+        related_name="+",
+        help_text="Any that they enter with but are no member of. They cannot rule on their teams' records.",
+    )
+
+
+class Member(Role):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="members")

@@ -1,0 +1,52 @@
+"""A blind final: a phase in which each team's chosen entry is played again, unseen."""
+
+import logging
+from contextlib import suppress
+
+from django.db import transaction
+from django.utils import timezone
+
+from competitions.format import Stopped
+from competitions.models import Phase, Submission
+from competitions.services import finals, rounds, submissions
+from competitions.services.refusal import Refusal
+
+logger = logging.getLogger(__name__)
+
+
+def seat_due_finalists() -> None:
+    """The clock's tick."""
+    due = Phase.objects.filter(is_blind=True, is_seated=False, paused_at=None, competition__is_draft=False)
+    for phase in due.filter(starts_at__lte=timezone.now()):
+        try:
+            with suppress(Refusal, Stopped), transaction.atomic():
+                seat_finalists(rounds.locked(phase))
+        except Exception:  # one competition's broken plugin must not stop the others' clocks
+            logger.exception("The final of %s could not start.", phase.competition)
+
+
+def seat_finalists(phase: Phase) -> None:
+    """Enter the choice of each team that is not in yet. The phase comes from `locked`. Raises Refusal."""
+    before = phase.previous()
+    if not (phase.is_blind and before) or phase.state(timezone.now()) == "upcoming" or phase.has_open_seeds:
+        raise Refusal("not_open", "Only a blind final that has started takes the teams' chosen entries.")
+    if refusal := obstacle(before) or submissions.lack_of_cases(phase):
+        raise refusal
+    finals.fix_choices(before)
+    absent = before.finalists.exclude(team__in=phase.submissions.values("team"))
+    for finalist in absent.select_related("team", "submission").order_by("submission__number"):
+        if not submissions.exclusion(finalist.team, phase):
+            chosen = finalist.submission
+            submissions.accept(finalist.team, phase, chosen.entry(), is_sealed=chosen.is_sealed)
+    phase.is_seated = True
+    phase.save(update_fields=["is_seated"])
+
+
+def obstacle(before: Phase) -> Refusal | None:
+    """An entry without a verdict may be its team's best."""
+    if before.paused_at:
+        return Refusal("paused", f"{before} is paused. Resume it first.")
+    if waiting := before.submissions.filter(status__in=Submission.UNDECIDED).count():
+        message = f"Entries of {before} that have no verdict: {waiting}. Let them finish, or cancel them."
+        return Refusal("round_unfinished", message)
+    return finals.open_rejudge(before)

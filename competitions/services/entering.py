@@ -1,0 +1,39 @@
+"""Storing an entry, and making the submissions that nobody uploads."""
+
+from django.utils import timezone
+
+from challenges.submission import Entry
+from competitions import blobs
+from competitions.models import Ledger, Phase, Submission, Team
+from competitions.services.refusal import Refusal
+from scoring.ledger import Division
+
+
+def enter_directly(team: Team, phase: Phase, entry: Entry, division: Division | None = None) -> Submission:
+    """A submission that nobody uploaded, and that needs no verdict. Call it in a transaction."""
+    key, label = division or ("", "")
+    return Submission.objects.create(
+        competition=team.competition,
+        phase=phase,
+        team=team,
+        number=Ledger.lock(team.competition_id).next_submission(),
+        filename=entry.filename,
+        digest=stored(entry),
+        size=len(entry.content),
+        is_upload=False,
+        division=key[:255],
+        division_label=label,
+        status=Submission.Status.SUCCEEDED,
+        submitted_at=timezone.now(),
+        finished_at=timezone.now(),
+    )
+
+
+def stored(entry: Entry) -> str:
+    try:
+        return blobs.store(entry.content)
+    except OSError as error:
+        message = (
+            f"The server could not store the file ({error.strerror}). Tell the organizer, and try again."
+        )
+        raise Refusal("storage_failed", message, retry_after=30) from error

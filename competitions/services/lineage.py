@@ -1,0 +1,65 @@
+"""Finding what an upload built on: what its team says, or else the entry that is most like it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from django.db.models import Q, QuerySet
+
+from challenges.requests import Audience
+from challenges.submission import Entry
+from competitions import likeness
+from competitions.models import Competition, Descent, Sketch, Submission, Team
+from competitions.models.competition import SEEN_BY_OWNER
+from competitions.services.refusal import Refusal
+
+MOST_DECLARED = 5
+MOST_COMPARED = 500  # the latest
+
+
+@dataclass(frozen=True)
+class Origin:
+    parents: Mapping[int, float | None] = field(default_factory=dict)  # by primary key, as `Descent.share`
+    sketch: bytes = b""
+
+
+def trace(team: Team, entry: Entry, declared: Collection[int]) -> Origin:
+    """Call it before taking the lock, since it reads the whole entry. Raises Refusal."""
+    if len(set(declared)) > MOST_DECLARED:
+        raise Refusal("invalid", f"An entry can be based on at most {MOST_DECLARED} others.")
+    known = _known_to(team)
+    parents = dict(known.filter(number__in=declared).values_list("number", "pk"))
+    if unknown := set(declared) - parents.keys():
+        message = (
+            f"Submission {min(unknown)} is neither your team's nor published, so yours cannot build on it."
+        )
+        raise Refusal("invalid", message)
+    if (text := _text(team.competition, entry)) is None:
+        return Origin(dict.fromkeys(parents.values()))
+    starter = team.competition.format.starter
+    sketch = likeness.sketch(text, (starter and _text(team.competition, Entry.read(starter))) or "")
+    if parents:
+        return Origin(dict.fromkeys(parents.values()), sketch)
+    earlier = Sketch.objects.filter(submission__in=known.filter(Submission.SCORED)).order_by("-pk")
+    found = likeness.closest(sketch, earlier.values_list("pk", "hashes")[:MOST_COMPARED])
+    return Origin(dict([found] if found else []), sketch)
+
+
+def record(submission: Submission, origin: Origin) -> None:
+    if submission.is_sealed:  # a sketch says a little of its text
+        return
+    Descent.objects.bulk_create(
+        Descent(submission=submission, parent_id=parent, share=share)
+        for parent, share in origin.parents.items()
+    )
+    if origin.sketch:
+        Sketch.objects.create(submission=submission, hashes=origin.sketch)
+
+
+def _known_to(team: Team) -> QuerySet[Submission]:
+    """Its own entries, and those whose source anyone can read."""
+    is_open = Submission.PUBLISHED & Q(phase__source_audience=Audience.PUBLIC, is_sealed=False, subject="")
+    return team.competition.submissions.filter(is_open | Q(team=team) & SEEN_BY_OWNER, is_upload=True)
+
+
+def _text(competition: Competition, entry: Entry) -> str | None:
+    return None if competition.format.claim_challenge else competition.format.kind.text(entry)

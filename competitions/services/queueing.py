@@ -1,0 +1,120 @@
+"""Putting runs into the queue, and waking workers for them."""
+
+import itertools
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+
+from celery import current_app
+from django.db import connection, transaction
+
+from competitions.models import Attempt, Batch, Ledger, Phase, Round, Run, Seat, Submission
+from competitions.schedules.contract import PlannedRun, Purpose
+
+WORK_TASK = "podium.work"
+MOST_WAKES = 32  # at a time; each run that ends sends another
+
+logger = logging.getLogger(__name__)
+
+
+def enqueue(
+    phase: Phase,
+    plans: Sequence[PlannedRun],
+    due_at: datetime,
+    *,
+    cause: Submission | Round | Attempt | Batch,
+    originals: Mapping[str, Run] | None = None,
+) -> None:
+    """Call it under the competition's lock. Matches are numbered in the order of the plans.
+
+    `originals` has, by key, the runs that a batch repeats.
+    """
+    if not plans:
+        return
+    competition = phase.competition
+    problems = dict(competition.problems.values_list("slug", "pk"))
+    batch = cause if isinstance(cause, Batch) else None
+    are_matches = [not batch and is_match(plan.purpose, len(plan.seats)) for plan in plans]
+    numbers = iter(Ledger.lock(competition.pk).next_matches(sum(are_matches)))
+    turns = {each: _turns(each, cause, len(plans)) for each in {plan.priority for plan in plans}}
+    runs = Run.objects.bulk_create(
+        Run(
+            phase_id=phase.pk,
+            problem_id=problems[plan.problem],
+            submission_id=cause.pk if isinstance(cause, Submission) else None,
+            round_id=cause.pk if isinstance(cause, Round) else None,
+            attempt_id=cause.pk if isinstance(cause, Attempt) else None,
+            batch=batch,
+            original=(originals or {}).get(plan.key),
+            match=next(numbers) if is_numbered else None,
+            key=batch.key_for(plan.key) if batch else plan.key,
+            purpose=plan.purpose,
+            seeds=plan.seeds,
+            case_id=plan.case,
+            priority=plan.priority,
+            turn=next(turns[plan.priority]),
+            at_once=plan.at_once,
+            retries=plan.retries,
+            entered_at=due_at,
+            due_at=due_at,
+        )
+        for plan, is_numbered in zip(plans, are_matches, strict=True)
+    )
+    seated = {number for plan in plans for number in plan.seats}
+    span = competition.submissions.filter(number__range=(min(seated), max(seated)))
+    keys = dict(span.values_list("number", "pk"))
+    _insert_seats(
+        (run.pk, index, keys[number])
+        for run, plan in zip(runs, plans, strict=True)
+        for index, number in enumerate(plan.seats)
+    )
+    wake_workers(len(runs))
+
+
+def _turns(priority: int, cause: Submission | Round | Attempt | Batch, count: int) -> Iterator[int]:
+    """Start-time fair queueing: each team, round and batch gets one run into each turn, from the present one.
+
+    So whoever comes next waits for one run of each that is ahead, however many those have queued.
+    """
+    alike = Run.objects.filter(priority=priority).order_by("turn").values_list("turn", flat=True)
+    first = max(
+        alike.filter(state=Run.State.QUEUED).first() or 0, alike.filter(state=Run.State.RUNNING).last() or 0
+    )
+    if isinstance(cause, Submission):
+        # An entry's stages share one turn, or none of a flood would end before its last began.
+        if count == 1 and (begun := alike.filter(submission=cause).last()) is not None:
+            return itertools.count(begun)
+        last = alike.filter(submission__team=cause.team_id, state__in=Run.UNFINISHED).last()
+        first = first if last is None else max(first, last + 1)
+    return itertools.count(first)
+
+
+def is_match(purpose: str, seats: int) -> bool:
+    return purpose == Purpose.SCORE and seats > 1
+
+
+def _insert_seats(seats: Iterable[tuple[int, int, int]]) -> None:
+    """Each is (run, index, submission). `bulk_create` would take most of a second for a round of 10,000."""
+    fields = {field.name: field for field in Seat._meta.concrete_fields if not field.primary_key}
+    given, others = [fields.pop(name) for name in ("run", "index", "submission")], fields.values()
+    blanks = tuple(field.get_db_prep_save(field.get_default(), connection) for field in others)
+    columns = [connection.ops.quote_name(str(field.column)) for field in (*given, *others)]
+    marks = ", ".join(["%s"] * len(columns))
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"INSERT INTO {Seat._meta.db_table} ({', '.join(columns)}) VALUES ({marks})",
+            [seat + blanks for seat in seats],
+        )
+
+
+def wake_workers(runs: int = 1) -> None:
+    """If the messages are lost, or the broker is down, the sweeper sends others."""
+
+    def send() -> None:
+        try:
+            for _ in range(min(runs, MOST_WAKES)):
+                current_app.send_task(WORK_TASK)
+        except Exception as error:
+            logger.warning("Could not wake a worker: %r", error)
+
+    transaction.on_commit(send)

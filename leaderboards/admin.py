@@ -1,0 +1,74 @@
+"""The organizer's pages of results: the whole standings, downloads, and what follows an event."""
+
+import json
+
+from django.http import FileResponse, Http404, HttpResponse
+
+from competitions.admin.desk import Desk, desk_page
+from competitions.api.downloads import download
+from competitions.lookup import chosen_phase
+from competitions.models import Batch, Ledger
+from competitions.services import definitions, fresh_seeds
+from competitions.spreadsheet import as_csv
+from leaderboards import downloads, keeper
+from leaderboards.archive import making
+
+MOST_ROWS = 100
+
+
+@desk_page("standings/", "standings")
+def standings(desk: Desk) -> HttpResponse:
+    phase = chosen_phase(desk.competition, desk.request.GET.get("phase"))
+    teams = desk.competition.teams.in_bulk()
+    tables = [
+        (table, len(rows), [(rank, teams[row.team], row) for rank, row in rows[:MOST_ROWS]])
+        for table, rows in keeper.standings(phase)
+    ]
+    return desk.render("standings", f"Standings of {phase}", phase=phase, tables=tables)
+
+
+@desk_page("downloads/<slug:name>.<slug:form>", "download")
+def take_away(desk: Desk, name: str, form: str) -> FileResponse:
+    competition, query = desk.competition, desk.request.GET
+    filename = f"{competition.slug}-{name}.{form}"
+    if (name, form) == ("competition", "toml"):
+        content = definitions.define(competition, with_seeds="seeds" in query).to_toml().encode()
+        return download(content, f"{competition.slug}{'-with-seeds' * ('seeds' in query)}.toml")
+    if form not in ("csv", "json"):
+        raise Http404
+    if name in ("teams", "submissions"):
+        rows = downloads.teams(competition) if name == "teams" else downloads.submissions(competition)
+    elif table := downloads.tables(phase := chosen_phase(desk.competition, query.get("phase"))).get(name):
+        rows, filename = downloads.standings(table), f"{competition.slug}-{phase.slug}-{name}.{form}"
+    else:
+        raise Http404
+    if form == "json":
+        document = {"version": 1, "competition": competition.slug, "rows": rows}
+        return download(json.dumps(document, indent=1, ensure_ascii=False).encode(), filename)
+    header = list(dict.fromkeys(key for row in rows for key in row)) or ["team"]
+    return download(as_csv([header, *([row.get(key) for key in header] for row in rows)]), filename)
+
+
+@desk_page("afterwards/", "afterwards")
+def afterwards(desk: Desk) -> HttpResponse:
+    competition = desk.competition
+    match desk.action:
+        case "fresh_seeds":
+            batch = fresh_seeds.start(chosen_phase(desk.competition, desk.request.POST.get("phase")))
+            return desk.done(f"Started {batch}.", batch)
+        case "reveal_seeds":
+            making.reveal_seeds(competition)
+            return desk.done("The seeds are revealed.")
+        case "archive":
+            making.make(competition)
+            return desk.done("The public archive is made.")
+    phases = list(competition.phases.all())
+    return desk.render(
+        "afterwards",
+        "Afterwards",
+        seeded=[phase for phase in phases if fresh_seeds.on_seeds(phase).exists()],
+        checks=Batch.objects.filter(phase__competition=competition, kind=Batch.Kind.FRESH_SEEDS),
+        obstacles=list(making.obstacles(competition)),
+        has_open_seeds=all(phase.has_open_seeds for phase in phases),
+        newer=Ledger.objects.get(pk=competition.pk).records - competition.archived_records,
+    )

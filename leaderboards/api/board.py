@@ -1,0 +1,148 @@
+"""The board in the REST API."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from competitions.api.base import ERRORS, CompetitionView
+from competitions.api.serializers import NumberField, ProgressSerializer
+from competitions.lookup import chosen_phase
+from leaderboards.snapshot import LATEST_RECORDS, PAGE_ROWS, snapshot
+
+
+class BoardQuerySerializer(serializers.Serializer[Any]):
+    phase = serializers.SlugField(required=False, help_text="The current phase by default.")
+    division = serializers.CharField(default="", allow_blank=True, help_text="A name from `divisions`.")
+    page = serializers.IntegerField(
+        default=1, min_value=1, max_value=1_000_000, help_text=f"{PAGE_ROWS} rows of each table a page."
+    )
+
+
+class ColumnSerializer(serializers.Serializer[Any]):
+    key = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
+    decimals = serializers.IntegerField(allow_null=True, help_text="How many a page shows.")
+
+
+class HeadlineSerializer(ColumnSerializer):
+    value = serializers.JSONField(allow_null=True)
+
+
+class TableSerializer(serializers.Serializer[Any]):
+    title = serializers.CharField()
+    note = serializers.CharField(allow_blank=True)
+    columns = ColumnSerializer(many=True)
+    grouped = serializers.BooleanField(help_text="Each `division` of its rows is a board of its own.")
+    links_to = serializers.CharField(help_text="What a row stands for: submission or team.")
+    interval = serializers.ListField(
+        child=serializers.CharField(), help_text="Two columns that bound the first, or none."
+    )
+    count = serializers.IntegerField(help_text="The rows on all pages.")
+    rows = serializers.ListField(
+        child=serializers.DictField(),
+        help_text="Each has rank, team, team_id, house, baseline, division, submission, provisional and the "
+        "columns. A baseline has no rank.",
+    )
+
+
+class ScoredSerializer(serializers.Serializer[Any]):
+    submission = serializers.IntegerField()
+    team = serializers.CharField()
+    team_id = serializers.IntegerField()
+    score = NumberField()
+    points = NumberField()
+
+
+class LatestSerializer(ScoredSerializer):
+    claim_status = serializers.CharField(allow_null=True)
+
+
+class RecordStepSerializer(ScoredSerializer):
+    merit = NumberField(help_text="The score, turned so that more is better.")
+    at = serializers.CharField(help_text="When it became the record.")
+
+
+class RecordStepsSerializer(ColumnSerializer):
+    steps = RecordStepSerializer(many=True, help_text=f"The last {LATEST_RECORDS}, oldest first.")
+
+
+class LatestMatchSerializer(serializers.Serializer[Any]):
+    match = serializers.IntegerField()
+    round = serializers.IntegerField(allow_null=True)
+    teams = serializers.ListField(child=serializers.CharField(), help_text="Best first.")
+
+
+class RoundsSerializer(serializers.Serializer[Any]):
+    state = serializers.CharField(help_text="scheduled, converging, paused, waiting (for an entry) or over")
+    number = serializers.IntegerField(help_text="The last round that started.")
+    unplayed = serializers.IntegerField(help_text="Its matches that are queued or running.")
+    rounds_left = serializers.IntegerField(allow_null=True, help_text="Once the last rounds have begun.")
+    next_at = serializers.DateTimeField(allow_null=True)
+
+
+class DivisionSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
+    teams = serializers.IntegerField()
+    qualified = serializers.IntegerField(help_text="Those with a counted attempt at every challenge.")
+    provisional = serializers.BooleanField(help_text="Too few are qualified for it to give a title.")
+
+
+class LatestAttemptSerializer(serializers.Serializer[Any]):
+    attempt = serializers.IntegerField()
+    team = serializers.CharField()
+    team_id = serializers.IntegerField()
+    problem = serializers.CharField()
+    score = NumberField()
+
+
+class UnderWaySerializer(ProgressSerializer):
+    submission = serializers.IntegerField()
+    team = serializers.CharField()
+
+
+class BoardSerializer(serializers.Serializer[Any]):
+    number = serializers.IntegerField(help_text="Goes up with every change, as on the socket.")
+    competition = serializers.CharField()
+    phase = serializers.CharField()
+    page = serializers.IntegerField()
+    division = serializers.CharField(allow_blank=True, help_text="The one that the tables are filtered by.")
+    divisions = DivisionSerializer(many=True)
+    takes_uploads = serializers.BooleanField(help_text="If not, teams connect remote agents.")
+    stale = serializers.BooleanField(help_text="The scoring failed, so some results are not counted yet.")
+    paused = serializers.BooleanField(help_text="The organizer has paused the phase.")
+    blind = serializers.BooleanField(help_text="It is a blind final, and shows nothing until it is revealed.")
+    frozen_at = serializers.CharField(allow_null=True, help_text="What is entered from then on is left out.")
+    evaluating = serializers.IntegerField(help_text="The submissions that await a verdict.")
+    headlines = HeadlineSerializer(many=True)
+    tables = serializers.DictField(
+        child=TableSerializer(), help_text="Always `standings`; `final` once published."
+    )
+    records = RecordStepsSerializer(allow_null=True, help_text="Where the scoring has a record.")
+    under_way = UnderWaySerializer(many=True, help_text="The oldest entries that are being run on cases.")
+    announcement = serializers.CharField(allow_blank=True, help_text="Of the last change of the policies.")
+    latest = LatestSerializer(many=True)
+    matches = LatestMatchSerializer(many=True, help_text="The latest that were played.")
+    attempts = LatestAttemptSerializer(many=True)
+    rounds = RoundsSerializer(allow_null=True)
+
+
+class Leaderboard(CompetitionView):
+    @extend_schema(
+        operation_id="leaderboard_retrieve",
+        parameters=[BoardQuerySerializer],
+        responses={200: BoardSerializer, **ERRORS},
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """The standings. The socket /ws/competitions/{slug}/ sends the same, live."""
+        query = BoardQuerySerializer(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        phase = chosen_phase(self.competition, query.validated_data.get("phase"))
+        return Response(
+            BoardSerializer(
+                snapshot(phase, query.validated_data["page"], query.validated_data["division"])
+            ).data
+        )

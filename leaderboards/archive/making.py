@@ -1,0 +1,162 @@
+"""Revealing the seeds of a finished competition, and making its archive."""
+
+import json
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from django.db import transaction
+from django.db.models import Prefetch
+from django.utils import timezone
+
+from challenges.archive import pack
+from competitions import blobs, disclosure
+from competitions.definition import Definition
+from competitions.models import Attempt, Batch, Competition, Ledger, Result, Ruling, Run, Seat
+from competitions.services import definitions
+from competitions.services.refusal import Refusal
+from leaderboards import keeper
+from leaderboards.archive import contents
+from scoring.ledger import Action
+from scoring.values import Status
+
+COPIED = (
+    *("number", "status", "replaces", "problem", "challenge", "challenge_version"),
+    *("settings", "seeds", "match", "window", "is_final", "is_blind"),
+)
+
+
+def obstacles(competition: Competition) -> Iterator[str]:
+    """Why its seeds cannot be revealed, or its archive made, now."""
+    if competition.is_draft:
+        yield "It has not been opened."
+    for phase in competition.phases.all():
+        if phase.state(timezone.now()) != "closed":
+            yield f"{phase} has not ended."
+        if phase.hidden_from:
+            yield f"The board of {phase} has not been revealed."
+        if phase.final_started_at and not phase.final_at:
+            yield f"The final of {phase} has not been published."
+        if phase.is_blind and not phase.is_seated:
+            yield f"{phase} has not played the teams' entries."
+    runs = Run.objects.filter(phase__competition=competition, state__in=Run.UNFINISHED, batch=None)
+    attempts = Attempt.objects.filter(phase__competition=competition, is_queued=False, window__isnull=False)
+    if count := runs.count() + attempts.count():
+        yield f"Runs that have not been played yet: {count}."
+    if parked := Run.objects.filter(phase__competition=competition, state__in=Run.PARKED, batch=None).count():
+        yield f"Runs that are held or broken: {parked}. Deal with them, or cancel them."
+    batches = Batch.objects.filter(Batch.OPEN_REJUDGE, phase__competition=competition)
+    yield from (f"{batch} is neither applied nor discarded." for batch in batches)
+
+
+@transaction.atomic
+def reveal_seeds(competition: Competition) -> None:
+    """No phase can open again. Raises Refusal."""
+    _lock_finished(competition)
+    competition.phases.update(has_open_seeds=True)
+
+
+@transaction.atomic
+def make(competition: Competition) -> None:
+    """In place of any earlier one. Raises Refusal."""
+    ledger = _lock_finished(competition)
+    if competition.phases.filter(has_open_seeds=False).exists():
+        raise Refusal("seeds_hidden", "The archive holds the seeds. Reveal them first.")
+    digest = blobs.store(pack(_files(competition).items()))
+    Competition.objects.filter(pk=competition.pk).update(archive=digest, archived_records=ledger.records)
+
+
+def _lock_finished(competition: Competition) -> Ledger:
+    ledger = Ledger.lock(competition.pk)
+    if reasons := list(obstacles(competition)):
+        raise Refusal("still_open", " ".join(reasons))
+    return ledger
+
+
+def _files(competition: Competition) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    rulings = map(_ruling, competition.rulings.select_related("phase", "result", "submission"))
+    records: list[contents.Record] = [*_results(competition, files), *rulings]
+    records.sort(key=lambda record: record.number)
+    seated = {seat.team for record in records if isinstance(record, contents.Result) for seat in record.seats}
+    teams, phases = [each for each in competition.teams.all() if each.pk in seated], competition.phases.all()
+    definition = definitions.define(competition, with_seeds=True).to_toml().encode()
+    event = contents.Event(
+        scoring_version=competition.format.scoring.version,
+        teams={team.pk: contents.Team(name=str(team), is_baseline=team.is_baseline) for team in teams},
+        phases={
+            phase.slug: contents.Phase(has_final=bool(phase.final_at), cases=keeper.measures_of(phase).cases)
+            for phase in phases
+        },
+    )
+    digests = contents.Digests(
+        event=contents.digest_of(event),
+        definition=contents.digest_of(Definition.parse(definition)),
+        records={record.number: contents.digest_of(record) for record in records},
+    )
+    names = {team.pk: str(team) for team in teams}
+    boards = {phase.slug: contents.tables_of(keeper.standings(phase), names) for phase in phases}
+    return {
+        contents.INDEX: contents.Index(version=1, event=event, digests=digests)
+        .model_dump_json(indent=1)
+        .encode(),
+        contents.DEFINITION: definition,
+        contents.LEDGER: "".join(f"{record.model_dump_json()}\n" for record in records).encode(),
+        contents.BOARDS: json.dumps(boards, indent=1, ensure_ascii=False).encode(),
+        **{f"{contents.FILES}{digest}": content for digest, content in sorted(files.items())},
+    }
+
+
+def _results(competition: Competition, files: dict[str, bytes]) -> Iterator[contents.Result]:
+    seats = Prefetch("run__seats", Seat.objects.select_related("submission__team", "submission__phase"))
+    stored = list(competition.results.select_related("phase", "case", "run__attempt").prefetch_related(seats))
+    latest = {result.place: result for result in stored}
+    runs = {result.place: result.run for result in stored if result.run}
+    for result in stored:
+        has_succeeded, is_withdrawn = (
+            result.status == Status.SUCCEEDED,
+            bool(result.case and result.case.is_withdrawn),
+        )
+        stands = has_succeeded and latest[result.place] is result and not is_withdrawn
+        yield contents.Result(
+            **{name: getattr(result, name) for name in COPIED},
+            phase=result.phase.slug,
+            seats=result.seats if has_succeeded else [],
+            is_case=bool(result.case),
+            is_withdrawn=is_withdrawn,
+            inputs=_inputs(result, runs[result.place], files) if stands else None,
+        )
+
+
+def _inputs(result: Result, run: Run, files: dict[str, bytes]) -> contents.Inputs | None:
+    """None unless all that played is public. What a model answered cannot be had again."""
+    seats = list(run.seats.all())
+    are_public = (
+        seat.submission.team.is_house or disclosure.may_read_source(disclosure.VISITOR, seat.submission)
+        for seat in seats
+    )
+    played = result.case and result.competition.format.agent_challenge
+    if not (run.attempt or all(are_public)) or (played and played.network != "off"):
+        return None
+    entries = [
+        (entry.filename, blobs.digest_of(entry.content), entry.content) for entry in map(Seat.entry, seats)
+    ]
+    files |= {digest: content for _, digest, content in entries}
+    if case := result.case:
+        files[case.digest] = blobs.read(case.digest)
+    return contents.Inputs(
+        entries=[(f"entry{PurePath(name).suffix.lower()}", digest) for name, digest, _ in entries],
+        case=(case.name, case.split, case.digest) if case else None,
+        secret=run.has_hidden_seeds,
+        kind_settings=result.kind_settings,
+    )
+
+
+def _ruling(ruling: Ruling) -> contents.Ruling:
+    return contents.Ruling(
+        number=ruling.number,
+        phase=ruling.phase.slug if ruling.phase else None,
+        action=ruling.action,
+        results=[value.result for value in ruling.as_values() if value.result],
+        team=None if ruling.action == Action.WARN else ruling.team_id,
+        submission=ruling.submission.number if ruling.submission else None,
+    )

@@ -1,0 +1,18 @@
+"""How a number is written, on a page or in a terminal."""
+
+
+def figure(value: object, decimals: int | None = None) -> str:
+    match value:
+        case None:
+            return "\N{EN DASH}"
+        case bool():
+            return "yes" if value else "no"
+        case int():
+            return f"{value:,}"
+        case float() if isinstance(decimals, int):
+            return f"{value:z,.{decimals}f}"
+        case float():
+            return f"{value:,.10g}"
+        case list() | tuple():
+            return ", ".join(map(figure, value))
+    return str(value)

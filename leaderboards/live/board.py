@@ -1,0 +1,72 @@
+"""Live boards. A socket gets a snapshot, then an update whenever the board's number goes up.
+
+Every message holds the whole first page. Changes that come close together are therefore sent as one, and
+a client that missed some has nothing to catch up on.
+"""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from channels.db import database_sync_to_async
+from django.http import Http404
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from competitions.disclosure import VISITOR
+from competitions.lookup import chosen_phase
+from competitions.models import Competition, Phase
+from leaderboards import spotlight
+from leaderboards.front import Front
+from leaderboards.live.consumer import CompetitionConsumer
+from leaderboards.live.tail import Key, Tail
+from leaderboards.models import Board
+from leaderboards.moment import Moment
+
+
+@dataclass(frozen=True)
+class State:
+    number: int
+    is_public: bool
+    body: str  # a message, but for its type
+
+
+def _state(key: Key) -> State:
+    (phase_id, form), front = key, Front(key[0])
+    board, phase = front.board, Phase.objects.select_related("competition").get(pk=phase_id)
+    parts: dict[str, Any] = {"board": board}
+    if form != "json":
+        with timezone.override(phase.competition.time_zone):
+            badge = render_to_string("podium/_phase.html", {"phase_moment": Moment.of(phase, timezone.now())})
+        parts = {"phase": badge, "html": front.html("board" if form == "html" else "wall")}
+    if form == "projector":
+        parts |= {"replay": spotlight.for_the_room(phase.competition, board), "record": _record(board)}
+    body = json.dumps({"number": board["number"], **parts})[1:]
+    return State(board["number"], VISITOR.may_visit(phase.competition), body)
+
+
+def _record(board: dict[str, Any]) -> dict[str, Any] | None:
+    if not (records := board["records"]) or not records["steps"]:
+        return None
+    step = records["steps"][-1]
+    html = render_to_string("podium/_cheer.html", {"step": step, "records": records})
+    return {"merit": step["merit"], "html": html}
+
+
+class BoardConsumer(CompetitionConsumer[State]):
+    """Takes `?phase=SLUG`. All who may visit the competition get the same board."""
+
+    tail = Tail(lambda keys: Board.objects.filter(pk__in=keys).values_list("pk", "version"), _state)
+    number = -1
+
+    def find_key(self, competition: Competition) -> int:
+        if competition.stoppage:
+            raise Http404
+        return chosen_phase(competition, self.query.get("phase")).pk
+
+    async def show(self, state: State) -> None:
+        if state.number > self.number:
+            if not state.is_public:
+                await database_sync_to_async(self.admitted)()
+            kind, self.number = "snapshot" if self.number < 0 else "update", state.number
+            await self.send(f'{{"type": "{kind}", {state.body}')

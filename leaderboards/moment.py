@@ -1,0 +1,29 @@
+"""Where a phase stands now, and what it counts down to."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from competitions.models import Phase
+
+
+@dataclass(frozen=True)
+class Moment:
+    phase: Phase
+    state: str
+    current: Phase  # the competition's, which may be another
+    event: str = ""  # such as "Ends"
+    at: datetime | None = None
+
+    @classmethod
+    def of(cls, phase: Phase, now: datetime) -> "Moment":
+        competition = phase.competition
+        current, coming = competition.current_phase(now), competition.coming_phase(now)
+        state = competition.state(now) if phase == current else phase.state(now)
+        if state == "upcoming":
+            return cls(phase, state, current, "Starts", phase.starts_at)
+        if state == "between" and coming:
+            return cls(phase, state, current, f"{coming.title} starts", coming.starts_at)
+        if state in ("open", "frozen"):
+            is_veiled = state == "open" and phase.is_blind and not phase.is_revealed
+            return cls(phase, "blind" if is_veiled else state, current, "Ends", phase.ends_at)
+        return cls(phase, state, current)

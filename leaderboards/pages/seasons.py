@@ -1,0 +1,113 @@
+"""The pages of a competition that remote agents play."""
+
+from http import HTTPStatus
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods, require_safe
+from pydantic import ValidationError
+
+from challenges.tools.kind import Declaration
+from competitions import disclosure, visitors
+from competitions.lookup import chosen_phase
+from competitions.models.attempt import practice_id
+from competitions.services import declarations
+from competitions.services.refusal import Refusal
+from leaderboards.pages.visit import Visit
+from leaderboards.snapshot import PAGE_ROWS
+from scoring.plugin import explain
+
+OWN_ATTEMPTS = 20
+
+
+def _visit(request: HttpRequest, slug: str) -> Visit:
+    visit = Visit(request, slug)
+    if not visit.competition.format.tools:
+        raise Http404
+    return visit
+
+
+@require_safe
+def schedule(request: HttpRequest, slug: str) -> HttpResponse:
+    visit, now = _visit(request, slug), timezone.now()
+    visit.phase = chosen_phase(visit.competition, request.GET.get("phase"))
+    listed = disclosure.sub_rounds(visit.competition).filter(window__phase=visit.phase)
+    shown = [disclosure.show_sub_round(each, now) for each in listed]
+    live = [each for each in shown if not each.cancelled]
+    windows = list(visit.phase.windows.all())
+    moments = [moment for each in shown for moment in (each.opens_at, each.gate_closes_at, each.deadline_at)]
+    moments += [window.closes_at for window in windows]
+    return visit.render(
+        "schedule",
+        now=now,
+        windows=[(window, [each for each in shown if each.window == window.number]) for window in windows],
+        current=next((window for window in windows if now < window.closes_at), None),
+        playing=next((each for each in live if each.opens_at <= now < each.deadline_at), None),
+        coming=next((each for each in live if now < each.opens_at), None),
+        changes_at=min((moment for moment in moments if moment > now), default=None),
+    )
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def connect(request: HttpRequest, slug: str) -> HttpResponse:
+    """Only a hash of a token is kept, so the configuration is whole only in the reply to the form with it."""
+    visit = _visit(request, slug)
+    if "token" in request.POST:
+        if not visitors.sign_in(request, visit.competition, token := request.POST["token"].strip()):
+            return _connect(visit, HTTPStatus.FORBIDDEN, refused=True)
+        return _connect(Visit(request, slug), token=token)
+    if request.method == "POST" and visit.viewer.team:
+        try:
+            fields = {name: request.POST.get(name, "") for name in ("model", "version")}
+            declarations.declare(
+                visit.viewer.team, Declaration(**fields, multi_model="multi_model" in request.POST)
+            )
+        except ValidationError as error:
+            return _connect(visit, HTTPStatus.BAD_REQUEST, model_error=explain(error))
+        except Refusal as refusal:
+            return _connect(visit, HTTPStatus.CONFLICT, model_error=str(refusal))
+        return redirect(f"{request.path}#model")
+    return _connect(visit)
+
+
+def _connect(visit: Visit, status: int = HTTPStatus.OK, token: str = "", **context: Any) -> HttpResponse:
+    address, bearer = visit.request.build_absolute_uri("/mcp"), token or "YOUR_TOKEN"
+    server = {"type": "http", "url": address, "headers": {"Authorization": f"Bearer {bearer}"}}
+    if team := visit.viewer.team:
+        own = disclosure.attempts(visit.viewer, visit.competition).filter(team=team)
+        context |= {
+            "declared": declarations.declared(team),
+            "model_lock": declarations.lock(team),
+            "warnings": team.warnings(),
+            "attempts": disclosure.show_attempts(visit.viewer, list(own[:OWN_ATTEMPTS])),
+        }
+    return visit.render(
+        "connect",
+        status,
+        address=address,
+        token=bearer,
+        has_token=bool(token),
+        configuration={"mcpServers": {"podium": server}},
+        practice=[practice_id(problem) for problem in visit.competition.format.challenges],
+        **context,
+    )
+
+
+@require_safe
+def attempts(request: HttpRequest, slug: str) -> HttpResponse:
+    visit = _visit(request, slug)
+    visible = disclosure.attempts(visit.viewer, visit.competition)
+    page = Paginator(visible, PAGE_ROWS).get_page(request.GET.get("page"))
+    return visit.render("attempts", page=page, attempts=disclosure.show_attempts(visit.viewer, list(page)))
+
+
+@require_safe
+def attempt(request: HttpRequest, slug: str, id: int) -> HttpResponse:
+    visit = _visit(request, slug)
+    record = get_object_or_404(disclosure.attempts(visit.viewer, visit.competition), pk=id)
+    [shown] = disclosure.show_attempts(visit.viewer, [record], with_replays=True)
+    visit.phase = record.phase
+    return visit.render("attempt", attempt=shown)

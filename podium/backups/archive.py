@@ -1,0 +1,104 @@
+"""Writing a backup, and reading one back."""
+
+import os
+import shutil
+import tempfile
+import zipfile
+import zlib
+from pathlib import Path
+
+from django.conf import settings
+from django.db import DEFAULT_DB_ALIAS, DatabaseError
+
+from competitions import blobs
+from competitions.models import Artifact, Brief, Case, Competition, Submission, Worker
+from podium import data
+from podium.backups import records
+
+VERSION = b"podium-backup 1"  # the zip's comment
+FILES = "files/"
+
+
+def write(path: Path) -> str:
+    """It appears whole or not at all. Says what is in it. Raises SetupError and OSError."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".podium-") as folder:
+        database, draft = Path(folder, data.DATABASE), Path(folder, "draft")
+        records.snapshot(database)
+        # A file is stored before any record names it, and is never changed or removed.
+        digests = set(blobs.digests())
+        with records.attached(database) as alias:
+            summary, lost = _summary(alias, len(digests)), _named(alias) - digests
+        draft.touch(mode=0o600)
+        with draft.open("wb") as file:
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                archive.comment = VERSION
+                archive.write(database, data.DATABASE)
+                archive.writestr(data.SECRET_KEY, settings.SECRET_KEY)
+                for digest in sorted(digests):
+                    if blobs.digest_of(content := blobs.read(digest)) == digest:
+                        archive.writestr(FILES + digest, content)
+                    else:
+                        lost.add(digest)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    if lost:
+        raise data.SetupError(
+            f"{path} has all but {len(lost)} missing or damaged file(s), such as {min(lost)}."
+        )
+    return summary
+
+
+def restore(path: Path) -> str:
+    """Into data that has no competition. Says what it did. Raises SetupError and OSError."""
+    if Competition.objects.exists():
+        raise data.SetupError(
+            "There are competitions here already. Restore into a new data folder or database."
+        )
+    try:
+        with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory(dir=data.folder()) as folder:
+            if archive.comment != VERSION:
+                later = archive.comment.startswith(VERSION.split()[0])
+                raise data.SetupError(
+                    f"{path} is from a later Podium." if later else f"{path} is not a backup."
+                )
+            with archive.open(data.DATABASE) as packed, Path(folder, data.DATABASE).open("wb") as file:
+                shutil.copyfileobj(packed, file)
+            key = archive.read(data.SECRET_KEY).decode()
+            with records.attached(Path(folder, data.DATABASE)) as alias:
+                names = [name for name in archive.namelist() if name.startswith(FILES)]
+                for name in names:
+                    if FILES + blobs.store(archive.read(name)) != name:
+                        raise zipfile.BadZipFile(f"{name} has other content")
+                Worker.objects.using(alias).delete()
+                note = _adopt(key)
+                records.copy(alias, DEFAULT_DB_ALIAS)
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, DatabaseError) as error:
+        raise data.SetupError(f"{path} cannot be restored, and no record has changed: {error}.") from None
+    return f"{_summary(DEFAULT_DB_ALIAS, len(names))}{note}"
+
+
+def _adopt(key: str) -> str:
+    if not data.is_scaled():
+        (data.folder() / data.SECRET_KEY).write_text(key)
+    elif key != settings.SECRET_KEY:
+        return (
+            f"\nSet PODIUM_SECRET_KEY to the file {data.SECRET_KEY} in the backup. With another key "
+            "everybody is signed out, and teams' provider keys cannot be read."
+        )
+    return ""
+
+
+def _named(alias: str) -> set[str]:
+    lists = (
+        model._base_manager.using(alias).values_list("digest", flat=True)
+        for model in (Submission, Artifact, Case, Brief)
+    )
+    return {digest for each in lists for digest in each}
+
+
+def _summary(alias: str, files: int) -> str:
+    competitions, submissions = (
+        model._base_manager.using(alias).count() for model in (Competition, Submission)
+    )
+    return f"Competitions: {competitions:,}. Submissions: {submissions:,}. Files: {files:,}."

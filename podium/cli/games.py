@@ -1,0 +1,117 @@
+"""`podium run` for a challenge with several seats: the files play each other, and house bots fill up."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+
+from challenges.arena import Arena
+from challenges.driver import Report
+from challenges.faults import EntryFault
+from challenges.submission import Entry
+from podium.cli.local import Local
+from scoring.placing import finishing_order
+from scoring.values import Metrics, Status
+
+
+@dataclass(eq=False)
+class Bot:
+    name: str
+    entry: Entry | None  # None if it was refused
+    is_house: bool = False
+    fault: EntryFault | None = None  # the first that would have failed its trial
+    blemish: EntryFault | None = None  # the cause of its first strike
+    strikes: int = 0
+    places: list[int] = field(default_factory=list)
+    metrics: list[Metrics] = field(default_factory=list)
+
+    def result(self) -> dict[str, Any]:
+        means = {name: fmean(each[name] for each in self.metrics) for name in (self.metrics or [{}])[0]}
+        return {
+            "file": self.name,
+            "status": (self.fault.status if self.fault else Status.SUCCEEDED).value,
+            "score": next(iter(means.values()), None),
+            "metrics": means,
+            "verdict": str(self.fault or self.blemish or ""),
+            "games": len(self.places),
+            "wins": self.places.count(1),
+            "mean_place": fmean(self.places) if self.places else None,
+            "strikes": self.strikes,
+        }
+
+
+def play(local: Local, files: Sequence[Path], seeds: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
+    """A game on each seed. If a file is refused, none is played."""
+    bots = [_admitted(local, file) for file in files]
+    house = [Bot(path.stem, Entry.read(path), is_house=True) for path in local.challenge.house_bots]
+    games = []
+    if not any(bot.fault for bot in bots):
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+        with Progress(*columns, console=Console(stderr=True), disable=len(seeds) == 1) as progress:
+            for number, seed in enumerate(progress.track(seeds, description="Playing"), 1):
+                seated = _lobby(bots, house, local.challenge.seats, random.Random(seed))
+                report = local.play([bot.entry for bot in seated if bot.entry], [seed], f"game-{number}")
+                games.append({"seed": seed, "seats": list(_record(local, seated, report))})
+    return {
+        "entries": [bot.result() for bot in bots],
+        "house": [bot.result() for bot in house if bot.places],
+        "matches": games,
+    }
+
+
+def show(played: dict[str, list[dict[str, Any]]]) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    rows = [*played["entries"], *({**each, "file": f"{each['file']} (house)"} for each in played["house"])]
+    if rows := sorted((row for row in rows if row["games"]), key=lambda row: row["mean_place"]):
+        table = Table(box=None, pad_edge=False)
+        table.add_column("Bot", overflow="fold")
+        for label in ("Games", "Wins", "Mean place", "Mean score", "Strikes"):
+            table.add_column(label, justify="right")
+        for row in rows:
+            means = (f"{row['mean_place']:.2f}", f"{row['score']:.2f}")
+            table.add_row(row["file"], str(row["games"]), str(row["wins"]), *means, str(row["strikes"]))
+        console.print(table)
+    for row in played["entries"]:
+        if row["verdict"]:
+            console.print(
+                f"{row['file']}: {row['status'].replace('_', ' ')}. {row['verdict']}", soft_wrap=True
+            )
+
+
+def _admitted(local: Local, file: Path) -> Bot:
+    try:
+        return Bot(str(file), local.admit(file))
+    except EntryFault as fault:
+        return Bot(str(file), None, fault=fault)
+
+
+def _lobby(bots: list[Bot], house: list[Bot], seats: int, dice: random.Random) -> list[Bot]:
+    """With more files than seats, those that have played least go first."""
+    own = sorted(dice.sample(bots, len(bots)), key=lambda bot: len(bot.places))
+    lobby = [*own, *dice.sample(house or bots, len(house or bots)) * seats][:seats]
+    return dice.sample(lobby, seats)
+
+
+def _record(local: Local, seated: list[Bot], report: Report) -> Iterator[dict[str, Any]]:
+    challenge, outcome = local.challenge, report.outcome
+    if outcome is None:  # the challenge let a fault end the game, and does not say whose it was
+        for bot in seated:
+            bot.fault = bot.fault or report.fault
+        return
+    order = finishing_order(outcome.seats, challenge.metrics)
+    for seat, (bot, metrics, conduct) in enumerate(zip(seated, outcome.seats, report.conducts, strict=True)):
+        place = order.index(seat) + 1
+        bot.strikes += conduct.strikes
+        bot.blemish = bot.blemish or conduct.fault
+        if isinstance(challenge, Arena):
+            bot.fault = bot.fault or conduct.trial_fault(challenge)
+        if bot not in seated[seat + 1 :]:  # as on a ladder, a bot in several seats stands by its last
+            bot.places.append(place)
+            bot.metrics.append(metrics)
+        yield {"file": bot.name, "house": bot.is_house, "place": place, "metrics": metrics}

@@ -1,0 +1,60 @@
+"""`podium replay`: recompute a replay's result, and watch it."""
+
+import json
+import sys
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from podium.cli.options import mistakes_explained, stop
+
+MOST_BYTES = 64 << 20
+CLEAR, HOME = "\x1b[2J", "\x1b[H"
+
+
+def replay(
+    challenge: Annotated[str, typer.Argument(help="A challenge's name.")],
+    file: Annotated[Path, typer.Argument(help="A replay, as downloaded or saved by `run --replays`.")],
+    watch: Annotated[bool, typer.Option("--watch", help="Play it in the terminal first.")] = False,
+    speed: Annotated[int, typer.Option(min=1, help="The ticks shown in a second.")] = 20,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+) -> None:
+    """Recompute a replay's result by the rules. Exits with 1 if the file states another."""
+    from challenges.faults import ReplayError
+    from competitions.plugins import CHALLENGES
+    from scoring.placing import finishing_order
+
+    with mistakes_explained(ReplayError):
+        plugin = CHALLENGES.load(challenge)
+        try:
+            with file.open("rb") as opened:
+                replayed = plugin.recompute(opened.read(MOST_BYTES))
+        except OSError as error:
+            stop(f"Cannot read {file}: {error.strerror}.")
+    if replayed is None:
+        stop(f"The replays of {challenge} are for watching in a page, and cannot be recomputed.")
+    if watch:
+        _animate(replayed.frames, speed)
+    seats, agrees = replayed.recomputed.seats, replayed.recomputed == replayed.recorded
+    order = finishing_order(seats, plugin.metrics)
+    if as_json:
+        shown = [{"place": order.index(seat) + 1, "metrics": metrics} for seat, metrics in enumerate(seats)]
+        typer.echo(json.dumps({"version": 1, "agrees": agrees, "seats": shown}, indent=2))
+    else:
+        for place, seat in enumerate(order, 1):
+            figures = (f"{metric.label.lower()} {seats[seat][metric.name]:.4g}" for metric in plugin.metrics)
+            typer.echo(f"{place}. seat {seat + 1}: {', '.join(figures)}")
+        typer.echo("The file states the same result." if agrees else "The file states ANOTHER result.")
+    raise typer.Exit(0 if agrees else 1)
+
+
+def _animate(frames: Iterable[str], speed: int) -> None:
+    sys.stderr.write(CLEAR)
+    due = time.monotonic()
+    for frame in frames:
+        print(HOME + frame, file=sys.stderr, flush=True)
+        due += 1 / speed
+        time.sleep(max(0, due - time.monotonic()))

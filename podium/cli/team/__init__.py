@@ -1,0 +1,1 @@
+"""The commands of a team, which talk to a server. None imports Django."""

@@ -1,0 +1,35 @@
+"""Submissions in words, from the API's JSON."""
+
+from typing import Any
+
+PURPOSES = {"screen": "screening", "review": "review by a model", "trial": "trial", "score": "scoring"}
+
+
+def stage(submission: dict[str, Any]) -> str:
+    """Where an unfinished one stands."""
+    progress, position = submission["progress"], submission["queue_position"]
+    going = (run["purpose"] for run in submission["runs"] if run["status"] in ("queued", "running"))
+    step = PURPOSES.get(next(going, "score"), "scoring")
+    step = f"{progress['done']} of {progress['total']} cases done" if progress else step
+    return f"Number {position} in the queue ({step})." if position else f"Running ({step})."
+
+
+def outcome(submission: dict[str, Any]) -> str:
+    head, score, points = f"Submission {submission['id']}", submission["score"], submission["points"]
+    if submission["status"] in ("queued", "running"):
+        return f"{head} has no verdict yet. {stage(submission)}"
+    if submission["status"] != "succeeded":
+        words = {
+            "rejected": "was rejected",
+            "cancelled": "was cancelled",
+            "held": "is held for the organizer",
+            "error": "met a fault of the platform",
+        }
+        return f"{head} {words.get(submission['status'], submission['status'].replace('_', ' '))}."
+    if submission["claim_status"]:
+        return f"{head} is a record, and is {submission['claim_status']}."
+    if score is None:
+        return f"{head} was accepted."
+    earned = "" if points is None else f" and earned {points:,} point{'s' * (points != 1)}"
+    hidden = " Others will see it when the board is revealed." * submission["hidden"]
+    return f"{head} scored {round(score, 6):,.10g}{earned}.{hidden}"

@@ -1,0 +1,63 @@
+"""`podium verify`: checking a competition's public archive."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from podium.cli.options import SandboxName, mistakes_explained, stop
+
+MOST_SHOWN = 50
+
+
+def verify(
+    archive: Annotated[Path, typer.Argument(help="The zip, or the folder that it unpacks to.")],
+    boards_only: Annotated[bool, typer.Option("--boards-only", help="Play no entry again.")] = False,
+    sandbox: SandboxName = "auto",
+) -> None:
+    """Recompute an archive's boards, and play its public entries again. Exits with 1 if anything differs."""
+    from challenges.archive import ArchiveError, pack_folder
+    from challenges.cases.case import CaseError
+    from leaderboards.archive.checking import BOUNDS, Checker
+    from sandboxing import backends
+
+    with mistakes_explained(ArchiveError, CaseError):
+        try:
+            content = (
+                pack_folder(archive, BOUNDS.unpacked_bytes) if archive.is_dir() else archive.read_bytes()
+            )
+        except OSError as error:
+            stop(f"Cannot read {archive}: {error.strerror}.")
+        checker = Checker(content)
+        typer.echo(f"{checker.definition.title!r}")
+        if not archive.is_dir():
+            typer.echo(
+                f"SHA-256 {hashlib.sha256(content).hexdigest()}. Compare it with the competition's own page."
+            )
+        if (version := checker.event.scoring_version) != checker.format.scoring.version:
+            typer.echo(f"It was made with version {version} of the scoring, which is not the one installed.")
+        is_intact = _report("Records", len(checker.digests.records), checker.check_records())
+        is_sound = _report("Boards recomputed", len(checker.definition.phases), checker.check_boards())
+        public = checker.playable() if is_intact and not boards_only else []
+        if playable := list(filter(checker.is_installed, public)):
+            chosen = backends.choose(sandbox)
+            findings = (
+                finding for record in playable for finding in checker.check_by_playing(record, chosen)
+            )
+            is_sound &= _report("Results played again", len(playable), findings)
+        elif is_intact and not (boards_only or public):
+            typer.echo("No entry's source is public, so none was played again.")
+        if left := len(public) - len(playable):
+            typer.echo(f"Not played again, for want of their version of the challenge: {left}.")
+    raise typer.Exit(0 if is_intact and is_sound else 1)
+
+
+def _report(what: str, count: int, findings: Iterable[str]) -> bool:
+    found = 0
+    for found, finding in enumerate(findings, 1):
+        if found <= MOST_SHOWN:
+            typer.echo(f"FAILED {finding}")
+    typer.echo(f"{what}: {count:,}. {f'Findings: {found:,}.' if found else 'All agree.'}")
+    return not found

@@ -1,0 +1,126 @@
+"""A real game of a challenge, with its own example entry, from which its checks start."""
+
+import hashlib
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from challenges.cases.case import Case, Split, read_cases
+from challenges.cases.challenge import CaseChallenge
+from challenges.claims.challenge import ClaimChallenge, Shelf
+from challenges.contract import Challenge, Game
+from challenges.driver import Report, drive, players_of
+from challenges.faults import ChallengeError, EntryFault
+from challenges.requests import Grade
+from challenges.submission import Entry, Player
+from challenges.table import Table
+from challenges.tools.challenge import ToolChallenge
+from challenges.tools.transcript import Ending, transcript
+from podium.conformance.check import Breach, Subject, require
+from podium.conformance.overhearing import Overheard, Recorder, Script
+
+SEEDS = tuple(hashlib.sha256(b"conformance %d" % number).hexdigest()[:32] for number in range(1000))
+MOST_CALLS = 5000
+PATIENCE_SECONDS = 20  # for a game, on top of ten times what the example's took
+
+
+@dataclass(frozen=True)
+class Played:
+    report: Report
+    table: Overheard
+    scripts: Sequence[Script]
+
+
+class Specimen(Subject[Challenge]):
+    @cached_property
+    def entry(self) -> Entry:
+        """Its first example, or what its solver calls."""
+        if isinstance(challenge := self.plugin, ToolChallenge):
+            require(not (flaw := challenge.flaw(SEEDS[0], MOST_CALLS)), flaw)
+            (session := challenge.session(*SEEDS[:2])).host(challenge.solver(), MOST_CALLS)
+            return Entry("", transcript((call for call, _ in session.steps), Ending(ending="submitted")))
+        require(challenge.examples, "List an entry that succeeds in its `examples`, to check it with.")
+        entry = Entry.read(challenge.examples[0])
+        challenge.entry.check(entry)
+        challenge.entry.screen(entry, self.sandbox)
+        return entry
+
+    def game(self, entry: Entry) -> Game:
+        """One on hidden seeds. Raises EntryRejected."""
+        challenge = self.plugin
+        seeds = SEEDS[: 2 if isinstance(challenge, ToolChallenge) else len(challenge.public_seeds)]
+        game = Game(seeds, challenge.seats, secret=True)
+        if isinstance(challenge, ClaimChallenge):
+            require(challenge.briefs, "Give it `briefs`, to check it with.")
+            shelf = Shelf.of(list(challenge.read_briefs(challenge.briefs or b"")))
+            return replace(game, brief=challenge.examine(entry, shelf).brief)
+        return replace(game, case=self._case) if isinstance(challenge, CaseChallenge) else game
+
+    @cached_property
+    def played(self) -> Played:
+        challenge = self.plugin
+        challenge.warm_up()
+        try:
+            entries, game = challenge.seated(self.entry), self.game(self.entry)
+            require(
+                len(entries) == game.seats, f"It has {game.seats} seats, and no `house_bots` to fill them."
+            )
+            players = [Recorder(each) for each in players_of(challenge, entries, self.sandbox)]
+            report = drive(game, table := Overheard(challenge, players, self.sandbox))
+        except EntryFault as fault:
+            raise Breach(f"Its example is refused. {fault}") from None
+        except ChallengeError as error:
+            raise Breach(str(error)) from error
+        require(not report.fault, f"Its example fails. {report.fault}")
+        if report.judgement and report.judgement.grade is Grade.AGENT_ERROR:
+            raise Breach(f"Its example fails. {report.judgement.verdict} {report.judgement.detail}")
+        for seat, conduct in enumerate(report.conducts):
+            require(not (conduct.out or conduct.faulty), f"The bot in seat {seat} fails. {conduct.fault}")
+        return Played(report, table, [player.script for player in players])
+
+    def survives(self, players: Sequence[Player], when: str, entry: Entry | None = None) -> Report:
+        """Play with these in the seats. Any end will do that is not the challenge's own failure."""
+        game, table = self.game(entry or self.entry), Table(self.plugin, players, self.sandbox)
+        try:
+            with _deadline(PATIENCE_SECONDS + 10 * self.played.report.seconds):
+                report = drive(game, table)
+        except _Endless:
+            raise Breach(f"When {when}, it does not come to an end.") from None
+        except ChallengeError as error:
+            raise Breach(f"When {when}: {error}") from error
+        require(report.outcome or game.seats == 1, f"When {when}, the match has no outcome for the others.")
+        return report
+
+    @cached_property
+    def _case(self) -> Case:
+        challenge = self.plugin
+        assert isinstance(challenge, CaseChallenge)
+        cases = challenge.checked(read_cases(challenge.cases)) if challenge.cases else ()
+        usable = [case for case in cases if not challenge.missing_tools(case)]
+        require(usable, "Give it `cases` that this machine can run, to check it with.")
+        return next((case for case in usable if case.split is Split.VALIDATION), usable[0])
+
+
+class _Endless(BaseException):
+    """Not an Exception, so that no challenge catches it."""
+
+
+@contextmanager
+def _deadline(seconds: float) -> Iterator[None]:
+    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def ring(*_: object) -> None:
+        raise _Endless
+
+    handler = signal.signal(signal.SIGALRM, ring)
+    timer = signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, *timer)
+        signal.signal(signal.SIGALRM, handler)

@@ -1,0 +1,103 @@
+"""A bot that plays through the official MCP client.
+
+    python -m podium.example_bot http://127.0.0.1:8000/mcp TOKEN [--practice] [--agent NAME]
+
+Its decisions come from one of the challenge's scripted example agents. To make it yours, change `attempt`:
+give a model the briefing and `game_tools`, and pass on the calls that it asks for.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from datetime import datetime
+from typing import Annotated
+
+import httpx2
+import typer
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+from challenges.tools.challenge import ToolChallenge
+from challenges.tools.world import Json
+from competitions.plugins import CHALLENGES
+
+
+class Refused(Exception):
+    pass
+
+
+@asynccontextmanager
+async def connected(address: str, token: str) -> AsyncIterator[Client]:
+    async with (
+        httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}, timeout=30, trust_env=False) as http,
+        Client(streamable_http_client(address, http_client=http)) as client,
+    ):
+        yield client
+
+
+async def call(client: Client, tool: str, arguments: Json | None = None) -> Json:
+    """A failure of one of Podium's own tools is raised. One within an attempt is the agent's to read."""
+    result = await client.call_tool(tool, arguments)
+    if result.is_error and tool.startswith("ck_"):
+        raise Refused(result.structured_content["error"])
+    return dict(result.structured_content)
+
+
+async def attempt(client: Client, round_id: str, agent: str) -> Json:
+    """Join, play and submit. Returns the last result."""
+    joined = await call(client, "ck_join", {"round_id": round_id})
+    challenge, token = CHALLENGES.load(joined["challenge"])(), {"attempt_token": joined["attempt_token"]}
+    assert isinstance(challenge, ToolChallenge)
+    agents = challenge.example_agents()
+    moves = agents.get(agent, challenge.solver())(joined)
+    try:
+        tool, arguments = next(moves)
+        while not (result := await call(client, tool, arguments | token)).get("attempt_closed"):
+            tool, arguments = moves.send(result)
+    except StopIteration as end:
+        return await call(client, "ck_submit", {"final_note": end.value, **token})
+    return result
+
+
+async def practise(client: Client, agent: str, say: Callable[[str], None]) -> None:
+    for each in (await call(client, "ck_status"))["practice_rounds"]:
+        say(f"{each['round_id']}: score {(await attempt(client, each['round_id'], agent)).get('score')}")
+
+
+async def play_a_window(client: Client, agent: str, say: Callable[[str], None]) -> None:
+    """Each challenge once, in the earliest wave that it can."""
+    window = None
+    while coming := (schedule := await call(client, "ck_schedule"))["next_round"]:
+        if (window := window or (coming["phase"], coming["window"])) != (coming["phase"], coming["window"]):
+            return
+        if coming["joinable"]:
+            await attempt(client, coming["round_id"], agent)
+            say(f"{coming['round_id']}: played; results at {coming['results_at']}")
+        else:
+            opens, now = map(datetime.fromisoformat, (coming["opens_at"], schedule["server_time"]))
+            await asyncio.sleep(min((opens - now).total_seconds(), 60))  # the organizer may move it meanwhile
+
+
+async def play(address: str, token: str, agent: str, say: Callable[[str], None], *, practice: bool) -> None:
+    async with connected(address, token) as client:
+        await (practise if practice else play_a_window)(client, agent, say)
+
+
+def main(
+    address: Annotated[str, typer.Argument(help="The server's /mcp.")],
+    token: Annotated[str, typer.Argument(envvar="PODIUM_TOKEN", help="The bot's token.")],
+    practice: Annotated[bool, typer.Option("--practice", help="Play the practice rounds.")] = False,
+    agent: Annotated[str, typer.Option(help="An example agent's name.")] = "careful",
+) -> None:
+    """Wait for the next window, and play each of its challenges once."""
+    try:
+        asyncio.run(play(address, token, agent, typer.echo, practice=practice))
+    except Exception as error:
+        while isinstance(error, ExceptionGroup):
+            error = error.exceptions[0]
+        typer.echo(f"The bot stopped: {error or type(error).__name__}", err=True)
+        raise typer.Exit(1) from None
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,43 @@
+"""Rehearsing a schedule with a calendar: one whole window."""
+
+import hashlib
+from collections.abc import Callable
+
+from challenges.tools.marks import marks_in
+from competitions.models import Phase
+from podium.client import POLL_SECONDS, Client
+from podium.server import bots
+from podium.server.rehearsal.waiting import RehearsalFailed, patience
+from podium.server.supervisor import Server
+
+
+def play_window(server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:
+    pause = patience(server, phase.competition)
+    try:
+        bots.play_first_window(server.address, phase, lambda line: None)
+    except Exception as error:
+        raise RehearsalFailed(f"An example bot could not play. {error!r}") from None
+    played = phase.attempts.all()
+    due = len(bots.example_agents(phase.competition)) * len(phase.competition.format.challenges)
+    if played.count() != due or played.exclude(ending="submitted").exists():
+        raise RehearsalFailed(f"The example bots did not finish their {due} attempts. Is a sub-round flawed?")
+    while not _seeds_are_revealed(visitor, phase) or played.filter(run__result=None).exists():
+        if played.filter(run__state="broken").exists():
+            raise RehearsalFailed("An attempt could not be scored. The cause is in the log above.")
+        pause(POLL_SECONDS)
+    for attempt in played.reverse():
+        shown = visitor.get(f"attempts/{attempt.pk}/").json()
+        if not shown["replay"]["is_whole"] or marks_in(visitor.get(shown["page_url"]).text):
+            raise RehearsalFailed(f"The replay of attempt {attempt.pk} is not public, or not redacted.")
+        say(f"{phase.slug}: {shown['team']} scored {shown['score']} in {shown['round_id']}")
+    for page in ("schedule/", "connect/", "attempts/"):
+        visitor.get(f"{phase.competition.get_absolute_url()}{page}")
+
+
+def _seeds_are_revealed(visitor: Client, phase: Phase) -> bool:
+    listed = visitor.get("schedule/").json()
+    first = [each for each in listed if (each["phase"], each["window"]) == (phase.slug, 1)]
+    for each in first:
+        if each["seed"] and hashlib.sha256(each["seed"].encode()).hexdigest() != each["commitment"]:
+            raise RehearsalFailed(f"The seed of {each['round_id']} does not match its commitment.")
+    return all(each["seed"] for each in first)

@@ -1,0 +1,68 @@
+"""A quick look at whether a sandbox's threads are working, for clocks that count milliseconds."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from sandboxing.cgroup import Cgroup
+from sandboxing.contract import Effort
+from sandboxing.descriptors import read_whole
+
+RUNNABLE = b"R"
+# Positions in /proc/PID/stat, counted from the field after the command's name.
+OWN_CPU = slice(11, 13)
+REAPED_CPU = slice(13, 15)
+
+
+class Activity:
+    """Reads the sandbox's own /proc, in which process 1 is the backend's."""
+
+    def __init__(self, proc: Path, cgroup: Cgroup | None) -> None:
+        self._proc = str(proc)
+        self._cgroup = cgroup if cgroup and cgroup.cpu_seconds() is not None else None
+        self._threads: dict[str, int] = {}  # the nanoseconds that each had run at the last look
+        self._nanoseconds = 0
+
+    def effort(self) -> Effort:
+        is_busy = False
+        for thread in self._listed():
+            with suppress(OSError, IndexError):  # it has ended
+                is_busy = is_busy or _fields(f"{thread}/stat")[0] == RUNNABLE
+        return Effort(self.cpu_seconds(), is_busy)
+
+    def cpu_seconds(self) -> float:
+        exact = self._cgroup.cpu_seconds() if self._cgroup else None
+        return max(self._seen(), self._ticked()) if exact is None else exact
+
+    def _listed(self) -> list[str]:
+        folders = (f"{self._proc}/{pid}/task" for pid in _numbered(self._proc) if pid != "1")
+        return [f"{folder}/{thread}" for folder in folders for thread in _numbered(folder)]
+
+    def _seen(self) -> float:
+        """Precise, but blind to a thread that comes and goes between two looks."""
+        earlier, self._threads = self._threads, {}
+        for thread in self._listed():
+            with suppress(OSError, IndexError):
+                self._threads[thread] = ran = int(read_whole(f"{thread}/schedstat").split()[0])
+                self._nanoseconds += max(0, ran - earlier.get(thread, 0))
+        return self._nanoseconds / 1e9
+
+    def _ticked(self) -> float:
+        """Complete, but rounded down to the kernel's ticks of 10 ms."""
+        ticks = 0
+        for pid in _numbered(self._proc):
+            with suppress(OSError):
+                stat = _fields(f"{self._proc}/{pid}/stat")
+                ticks += sum(map(int, stat[REAPED_CPU] + ([] if pid == "1" else stat[OWN_CPU])))
+        return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def _numbered(folder: str) -> list[str]:
+    try:
+        return [name for name in os.listdir(folder) if name.isdigit()]  # noqa: PTH208 (a third of the time)
+    except OSError:
+        return []
+
+
+def _fields(stat: str) -> list[bytes]:
+    return read_whole(stat).rpartition(b")")[2].split()

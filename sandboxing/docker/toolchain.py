@@ -1,0 +1,45 @@
+"""Which of this machine's files it takes to build C and Python packages in a container."""
+
+import re
+import shutil
+import subprocess
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from sandboxing import runtime
+
+PROGRAMS = """
+    [ ar as awk basename bash cat cc chmod cmp cp cut date diff dirname echo env expr false find gcc git
+    grep gzip head install ld ln ls make mkdir mktemp mv nm od patch printf ranlib readlink realpath rm rmdir
+    sed seq sh sha256sum sleep sort strip tail tar tee test timeout touch tr true uname uniq wc xargs yes
+"""
+COMPILER_STAGES = ("cc1", "collect2", "lto-wrapper")
+LINKED = """
+    liblto_plugin.so crt1.o Scrt1.o crti.o crtn.o crtbegin.o crtbeginS.o crtend.o crtendS.o libgcc.a
+    libgcc_eh.a libgcc_s.so libgcc_s.so.1 libc.so libm.so libdl.a libpthread.a librt.a
+"""
+
+
+def programs(more: Iterable[str]) -> Iterator[Path]:
+    for name in (*PROGRAMS.split(), *more):
+        if found := shutil.which(name, path=runtime.PATH):
+            yield Path(found)
+
+
+def compiler_files() -> Iterator[Path]:
+    """Files and folders. There are none if there is no gcc."""
+    if not (gcc := shutil.which("gcc", path=runtime.PATH)):
+        return
+    yield Path("/usr/include")
+    questions = [f"-print-prog-name={name}" for name in COMPILER_STAGES]
+    for question in (*questions, *(f"-print-file-name={name}" for name in ("include", *LINKED.split()))):
+        path = Path(subprocess.run([gcc, question], capture_output=True, text=True).stdout.strip())
+        if path.is_absolute():
+            yield path.parent.resolve() / path.name
+            yield from _named_by(path)
+
+
+def _named_by(library: Path) -> Iterator[Path]:
+    """A library for the linker may be a script that names the real ones."""
+    if library.suffix == ".so" and (content := library.read_bytes()).startswith(b"/*"):
+        yield from map(Path, re.findall(r"(?<= )/\w[^\s)]*", content.decode()))

@@ -1,0 +1,48 @@
+"""An OpenAI-compatible model provider, and how its failures are read."""
+
+import os
+import re
+import time
+from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
+from typing import Self
+
+LONGEST_RETRY_AFTER_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: str
+    model: str
+    key: str = field(default="", repr=False)
+    seconds: float = 120
+
+    def without_key(self, reply: str) -> str:
+        """Some servers repeat the key, and replies end up in the database. A short key is no secret."""
+        return reply.replace(self.key, "[the key]") if len(self.key) >= 12 else reply
+
+    @classmethod
+    def from_environment(cls, prefix: str) -> Self | None:
+        url, model, key, seconds = (
+            os.environ.get(f"{prefix}_{name}", "").strip() for name in ("URL", "MODEL", "KEY", "SECONDS")
+        )
+        if not re.fullmatch(r"([0-9]+(\.[0-9]+)?)?", seconds):
+            raise ValueError(f"{prefix}_SECONDS must be a number, not {seconds!r}")
+        return cls(url, model, key, float(seconds or cls.seconds)) if url else None
+
+
+def may_pass(status: int) -> bool:
+    """Whether a request that got this status is worth making again."""
+    return status >= 500 or status in (408, 409, 425, 429)
+
+
+def seconds_asked(retry_after: str) -> float | None:
+    """The header gives either seconds or a date."""
+    try:
+        is_date = not retry_after.isdigit()
+        seconds = (
+            parsedate_to_datetime(retry_after).timestamp() - time.time() if is_date else int(retry_after)
+        )
+    except (ValueError, OverflowError):
+        return None
+    return min(seconds, LONGEST_RETRY_AFTER_SECONDS) if seconds > 0 else None

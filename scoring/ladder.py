@@ -1,0 +1,190 @@
+"""Ratings that move with every match, and a final that weighs the whole record at once."""
+
+import bisect
+import math
+from collections.abc import Iterator, Sequence
+from statistics import NormalDist, fmean
+
+from pydantic import Field
+
+from scoring.board import Board, Column, Row, Table
+from scoring.contract import FINAL, HISTORY, STANDINGS, Measures, Scoring
+from scoring.ledger import Performance, Result
+from scoring.placing import finishers
+from scoring.plugin import SettingsError
+
+TEAMS_A_KEY = 1 << 32  # a history row's key is made of its result and its team
+
+
+class Ladder(Scoring):
+    """Each match moves a bot's Elo rating by its margins. The final is a Plackett-Luce fit of all matches."""
+
+    place_bonus: tuple[float, ...] = Field(
+        default=(8, 6, 4, 2, 0),
+        description="Added to the challenge's score for first place, second and so on.",
+    )
+    start: float = Field(default=1000, description="Every bot's first rating.")
+    scale: float = Field(
+        default=400, gt=0, description="The lead in rating at which a bot is expected to win 10 to 1."
+    )
+    margin: float = Field(
+        default=6, gt=0, description="The lead in match score that counts as winning 73 to 27."
+    )
+    k: float = Field(default=32, gt=0, description="The most that one match moves a rating.")
+    uncertainty: float = Field(
+        default=350, ge=0, description="A new bot's. It is divided by the root of 1 + games."
+    )
+    caution: float = Field(
+        default=2, ge=0, description="The board ranks by rating minus this many uncertainties."
+    )
+    prior: float = Field(
+        default=0.1,
+        ge=0,
+        description="How firmly the final pulls strengths together, so that they stay finite.",
+    )
+    confidence: float = Field(default=0.95, gt=0, lt=1, description="The level of the final's intervals.")
+
+    def tables(self, measures: Measures) -> Sequence[Table]:
+        measures.of_only_problem()
+        if measures.seats < 2:
+            raise SettingsError("A ladder rates matches, so it needs a challenge with at least two seats.")
+        columns = (
+            Column("score", "Sure rating", decimals=0),
+            Column("rating", "Rating", decimals=0),
+            Column("uncertainty", "Uncertainty", decimals=0),
+            Column("games", "Games"),
+        )
+        note = f"The sure rating is the rating minus {self.caution:g} uncertainties, which shrink with games."
+        return [Table(STANDINGS, "Standings", columns, note=note, links_to="team")]
+
+    def headlines(self, measures: Measures) -> Sequence[Column]:
+        return [Column("matches", "Matches rated")]
+
+    def history(self) -> Column:
+        return Column("rating", "Rating", decimals=0)
+
+    def place(self, result: Result) -> tuple[int, ...]:
+        return (result.match or result.number,)
+
+    def commutes(self, board: Board, result: Result) -> bool:
+        rows = filter(None, (board.get(STANDINGS, seat.team) for seat in result.seats))
+        return all(row.memory["last"] < list(self.place(result)) for row in rows)
+
+    def strength(self, standing: Row | None) -> float:
+        return float(standing.memory["rating"]) if standing else self.start
+
+    def count(self, board: Board, result: Result, measures: Measures) -> None:
+        metrics = measures.of_only_problem()
+        if len(rated := finishers(result, metrics)) < 2:
+            return
+        before = [board.get(STANDINGS, each.seat.team) for each in rated]
+        ratings = [self.strength(row) for row in before]
+        scores = [
+            metrics[0].merit(seat.metrics[metrics[0].name]) + self._bonus(place) for place, seat in rated
+        ]
+        for own, (finisher, row) in enumerate(zip(rated, before, strict=True)):
+            surprise = fmean(
+                _logistic((scores[own] - scores[other]) / self.margin)
+                - _logistic((ratings[own] - ratings[other]) / self._points_a_logit)
+                for other in range(len(rated))
+                if other != own
+            )
+            games = 1 + (row.memory["games"] if row else 0)
+            for new in self._rows(result, finisher.seat, ratings[own], self.k * surprise, games):
+                board.put(new)
+        board.summary["matches"] = int(board.summary.get("matches") or 0) + 1
+
+    def final_table(self, measures: Measures) -> Table:
+        columns = (
+            Column("strength", "Strength", decimals=0),
+            Column("low", "From", decimals=0),
+            Column("high", "To", decimals=0),
+            Column("places", "Could be"),
+            Column("games", "Games"),
+        )
+        note = (
+            f"Fitted to every match at once, with {self.confidence * 100:g}% intervals. "
+            "Where two intervals overlap, the order of those bots is not certain."
+        )
+        return Table(FINAL, "Final ranking", columns, note=note, links_to="team", interval=("low", "high"))
+
+    def final(self, results: Sequence[Result], measures: Measures) -> Iterator[Row]:
+        import numpy as np  # these are slow to import, and only the final needs them
+
+        from scoring.orders import finishing_orders
+        from scoring.plackett_luce import fit
+
+        teams, orders = finishing_orders(results, measures.of_only_problem())
+        if not teams:
+            return
+        games = np.bincount(np.concatenate([group.ravel() for group in orders]))
+        fitted = fit(orders, len(teams), self.prior)
+        strengths = self.start + self._points_a_logit * fitted.strengths
+        reach = self._points_a_logit * NormalDist().inv_cdf((1 + self.confidence) / 2) * fitted.errors
+        lows, highs = (strengths - reach).tolist(), (strengths + reach).tolist()
+        columns = (strengths.tolist(), lows, highs, _possible_places(lows, highs), games.tolist())
+        versions = _last_versions(results, teams)
+        for team, strength, low, high, places, played in zip(teams, *columns, strict=True):
+            yield Row(
+                table=FINAL,
+                key=team,
+                team=team,
+                submission=versions[team],
+                order=(-round(strength, 4),),  # equal records tie, whatever the rounding in the fit
+                cells={"strength": strength, "low": low, "high": high, "places": places, "games": played},
+            )
+
+    @property
+    def _points_a_logit(self) -> float:
+        return self.scale / math.log(10)
+
+    def _bonus(self, place: int) -> float:
+        return self.place_bonus[place - 1] if place <= len(self.place_bonus) else 0
+
+    def _rows(
+        self, result: Result, seat: Performance, before: float, change: float, games: int
+    ) -> Iterator[Row]:
+        team, submission, rating = seat.team, seat.submission, before + change
+        uncertainty = self.uncertainty / math.sqrt(1 + games)
+        sure = rating - self.caution * uncertainty
+        yield Row(
+            table=STANDINGS,
+            key=team,
+            team=team,
+            submission=submission,
+            order=(-sure,),
+            cells={"score": sure, "rating": rating, "uncertainty": uncertainty, "games": games},
+            memory={"rating": rating, "games": games, "last": list(self.place(result))},
+        )
+        yield Row(
+            table=HISTORY,
+            key=self.place(result)[0] * TEAMS_A_KEY + team,
+            team=team,
+            submission=submission,
+            order=(games,),
+            cells={"rating": rating, "change": change, "match": result.match},
+        )
+
+
+def _logistic(value: float) -> float:
+    return (1 + math.tanh(value / 2)) / 2  # 1 / (1 + e^-value), in a form that cannot overflow
+
+
+def _last_versions(results: Sequence[Result], teams: list[int]) -> dict[int, int]:
+    found: dict[int, int] = {}
+    missing = set(teams)
+    for seat in (seat for result in reversed(results) for seat in result.seats):
+        found.setdefault(seat.team, seat.submission)
+        missing.discard(seat.team)
+        if not missing:
+            break
+    return found
+
+
+def _possible_places(lows: list[float], highs: list[float]) -> Iterator[str]:
+    """A bot ranks behind those whose intervals lie wholly above its own, and ahead of those wholly below."""
+    all_lows, all_highs = sorted(lows), sorted(highs)
+    for low, high in zip(lows, highs, strict=True):
+        best = 1 + len(lows) - bisect.bisect_right(all_lows, high)
+        worst = len(lows) - bisect.bisect_left(all_highs, low)
+        yield str(best) if best == worst else f"{best}\N{EN DASH}{worst}"

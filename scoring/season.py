@@ -1,0 +1,128 @@
+"""The sum of each challenge's best result, with ties that neither time nor chance decides."""
+
+import math
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
+from typing import Any
+
+from pydantic import Field
+
+from scoring.board import Board, Column, Row, Table
+from scoring.contract import STANDINGS, Measures, Scoring
+from scoring.ledger import MULTI_MODEL, Division, Result
+from scoring.plugin import SettingsError
+from scoring.values import Metric
+
+UNRANKED = 2**31
+UNPLAYED: Mapping[str, Any] = {"best": {}, "windows": {}}
+
+
+class Season(Scoring):
+    """Teams rank by the sum of their best score in each challenge.
+
+    Ties go by the sums of those results' other metrics, then by the total in the window before the latest,
+    then by the rank in the phase before, and then to the team that registered first.
+    """
+
+    looks_back = True
+
+    division_minimum: int = Field(
+        default=32,
+        ge=0,
+        description="A division with fewer bots that have played every challenge is provisional.",
+    )
+
+    def tables(self, measures: Measures) -> Sequence[Table]:
+        score, *others = _metrics(measures)
+        if score.better != "higher":
+            raise SettingsError("A season adds scores up, so a higher one must be better.")
+        bests = (Column(f"best/{problem}", problem, score.decimals) for problem in measures.problems)
+        columns = (Column("score", "Total", score.decimals), *bests, *map(Column.of, others))
+        ties = ", ".join(
+            [*(each.label.lower() for each in others), "the previous window", "the previous season"]
+        )
+        note = f"The best score in each challenge counts. Ties go by {ties}, and the order of registration."
+        return [Table(STANDINGS, "Standings", columns, note=note, links_to="team")]
+
+    def headlines(self, measures: Measures) -> Sequence[Column]:
+        return [Column("window", "Results up to window"), Column("counted", "Attempts counted")]
+
+    def least_for_a_title(self) -> int:
+        return self.division_minimum
+
+    def count(self, board: Board, result: Result, measures: Measures) -> None:
+        metrics, window = _metrics(measures), result.window or 0
+        latest = int(board.summary.get("window") or 0)
+        if window > latest:  # "the previous window" is now another one, for everybody
+            latest = board.summary["window"] = window
+            for row in board.ranked(STANDINGS):
+                board.put(_row(row.team, row.memory, latest, measures))
+        for seat in result.seats:
+            old = board.get(STANDINGS, seat.team)
+            memory = dict(old.memory if old else UNPLAYED)
+            played = {
+                "metrics": dict(seat.metrics),
+                "submission": seat.submission,
+                "division": list(seat.division or ()),
+            }
+            results = filter(None, [memory["best"].get(result.problem), played])
+            memory["best"] = {
+                **memory["best"],
+                result.problem: max(results, key=lambda each: _merit(each, metrics)),
+            }
+            scores = [*memory["windows"].get(str(window), []), seat.metrics[metrics[0].name]]
+            memory["windows"] = {**memory["windows"], str(window): sorted(scores)}
+            board.put(_row(seat.team, memory, latest, measures))
+        board.summary["counted"] = int(board.summary.get("counted") or 0) + 1
+
+
+def _metrics(measures: Measures) -> Sequence[Metric]:
+    first, *others = map(list, measures.problems.values())
+    if any(metrics != first for metrics in others):
+        raise SettingsError("A season adds its problems up, so they must all have the same metrics.")
+    return first
+
+
+def _row(team: int, memory: Mapping[str, Any], latest: int, measures: Measures) -> Row:
+    metrics, counted = _metrics(measures), sorted(memory["best"].values(), key=itemgetter("submission"))
+    bests = {problem: best["metrics"] for problem, best in memory["best"].items()}
+    sums = {metric.name: _sum([best[metric.name] for best in bests.values()]) for metric in metrics}
+    return Row(
+        table=STANDINGS,
+        key=team,
+        team=team,
+        submission=counted[-1]["submission"],
+        order=(
+            *(-metric.merit(sums[metric.name]) for metric in metrics),
+            -_sum(memory["windows"].get(str(latest - 1), [])),
+            measures.previous.get(team, UNRANKED),
+            team,  # teams are numbered as they register
+        ),
+        cells={
+            **sums,
+            "score": sums[metrics[0].name],
+            **{
+                f"best/{problem}": bests.get(problem, {}).get(metrics[0].name)
+                for problem in measures.problems
+            },
+        },
+        memory=memory,
+        division=_division([best["division"] for best in counted]),
+        is_qualified=bests.keys() >= measures.problems.keys(),
+    )
+
+
+def _merit(played: Mapping[str, Any], metrics: Sequence[Metric]) -> list[float]:
+    return [*(metric.merit(played["metrics"][metric.name]) for metric in metrics), played["submission"]]
+
+
+def _division(of_the_bests: list[list[str]]) -> Division | None:
+    """A total belongs to a model only if that model made all of it."""
+    if not all(of_the_bests):
+        return None
+    return Division(*of_the_bests[-1]) if len({key for key, _ in of_the_bests}) == 1 else MULTI_MODEL
+
+
+def _sum(values: Sequence[float]) -> float:
+    """Totals that are equal in decimals tie, whatever the order of their parts."""
+    return sum(values) if all(isinstance(value, int) for value in values) else round(math.fsum(values), 9)

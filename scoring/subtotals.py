@@ -1,0 +1,49 @@
+"""Adds up the results of an entry's cases, one at a time, into one result."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from scoring.board import Board, Row
+from scoring.ledger import Result
+from scoring.values import Metric
+
+SUBTOTALS = "subtotals"
+"""A row for each submission, keyed by its number, with what its cases add up to so far."""
+
+
+class Subtotal(NamedTuple):
+    """What an entry's cases add up to so far."""
+
+    result: Result  # a case that is missing adds nothing, but stays in the denominator
+    missing: int
+
+
+def add(board: Board, result: Result, metrics: Sequence[Metric], cases: int) -> Subtotal:
+    """`cases` is how many the entry must play."""
+    [seat] = result.seats
+    before = board.get(SUBTOTALS, seat.submission)
+    sums, played = (before.memory["sums"], before.memory["played"] + 1) if before else ({}, 1)
+    sums = {each.name: round(sums.get(each.name, 0) + seat.metrics[each.name], 6) for each in metrics}
+    totals = {
+        each.name: sums[each.name] / cases if each.over_cases == "mean" else sums[each.name]
+        for each in metrics
+    }
+    board.put(
+        Row(
+            table=SUBTOTALS,
+            key=seat.submission,
+            team=seat.team,
+            submission=seat.submission,
+            order=(),
+            cells={**totals, "score": totals[metrics[0].name]},
+            memory={"sums": sums, "played": played},
+        )
+    )
+    return Subtotal(replace(result, seats=(replace(seat, metrics=totals),), is_case=False), cases - played)
+
+
+def of_final(results: Iterable[Result], metrics: Sequence[Metric], cases: int) -> list[Subtotal]:
+    """What the test cases of each team's final entry add up to."""
+    board, finals = Board(), (result for result in results if result.is_final)
+    return list({each.seats[0].team: add(board, each, metrics, cases) for each in finals}.values())

@@ -1,0 +1,116 @@
+import hashlib
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from challenges.archive import pack
+from challenges.faults import ServiceFailure
+from podium.plugin import AgentZip, EntryRejected
+from tests.agents import agent, play
+
+
+def wheel(folder, name, files=None, requires="", tag="py3-none-any"):
+    info = f"{name}-1.0.dist-info"
+    files = {
+        **(files or {f"{name}.py": b"ANSWER = 42"}),
+        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n{requires}".encode(),
+        f"{info}/WHEEL": b"Wheel-Version: 1.0\n",
+    }
+    folder.mkdir(exist_ok=True)
+    (path := folder / f"{name}-1.0-{tag}.whl").write_bytes(pack(files.items()))
+    return path
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    (wheels := tmp_path / "wheels").mkdir()
+    monkeypatch.setenv("PODIUM_WHEELS", str(wheels))
+    return wheels
+
+
+@pytest.fixture
+def index(folder, monkeypatch):
+    """A folder for each project, served as an index."""
+
+    class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            server.paths.append(self.path)
+            return self.send_error(503) if server.is_down else super().do_GET()
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
+        server.paths, server.is_down = [], False
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("PODIUM_WHEELS", f"http://127.0.0.1:{server.server_port}/")
+        yield server
+        server.shutdown()
+
+
+def set_up(lock, **settings):
+    AgentZip(**settings).screen(agent(lock=lock), sandbox=None)
+
+
+def test_a_pin_comes_from_the_index_once_and_none_of_its_code_runs_outside(index, folder, tmp_path, sandbox):
+    planted = f"open({str(tmp_path / 'ran')!r}, 'w')".encode()
+    files = {
+        "tiny-1.0.data/purelib/tiny.py": b"ANSWER = 42",
+        "a.pth": b"import os; " + planted,
+        "setup.py": planted,
+    }
+    digest = hashlib.sha256(wheel(folder / "tiny", "tiny", files).read_bytes()).hexdigest()
+    source = "import tiny; print(tiny.ANSWER, os.access(tiny.__file__, os.W_OK)); hand_in(status='no_repair')"
+    entry = agent(source, lock=f"tiny==1.0 --hash=sha256:{digest}")
+    assert [play(sandbox, entry).logs for _ in range(2)] == [["42 False\n"]] * 2
+    assert (index.paths, (tmp_path / "ran").exists()) == (
+        ["/tiny/", "/tiny/tiny-1.0-py3-none-any.whl"],
+        False,
+    )
+
+
+def test_a_package_with_only_source_is_the_teams_fault_and_an_index_that_is_down_is_not(index, folder):
+    (folder / "tiny").mkdir()
+    (folder / "tiny/tiny-1.0.tar.gz").touch()
+    with pytest.raises(EntryRejected, match=r"no wheel of tiny==1\.0"):
+        set_up("tiny==1.0")
+    assert index.paths == ["/tiny/"]
+    index.is_down = True
+    with pytest.raises(ServiceFailure, match="503"):
+        set_up("tiny==1.0")
+
+
+def test_a_download_stops_at_the_limit(index, folder):
+    (folder / "tiny").mkdir()
+    (folder / "tiny/tiny-1.0-py3-none-any.whl").write_bytes(bytes(8 << 20))
+    with pytest.raises(EntryRejected, match="pass the limit of 1 MiB"):
+        set_up("tiny==1.0", dependencies_mb=1)
+
+
+@pytest.mark.parametrize(
+    ("lock", "cause"),
+    [
+        ("tiny==2.0", r"no wheel of tiny==2\.0"),
+        ("foreign==1.0", "no wheel of foreign"),
+        (f"tiny==1.0 --hash=sha256:{'0' * 64}", "none of the hashes"),
+        ("needy==1.0", r"needy==1\.0 needs tiny\. Pin it"),
+        ("bomb==1.0", "may have 1 MiB"),
+        ("escape==1.0", "leads out"),
+        ("tiny==1.0\nzed==1.0", "a file in one wheel and a folder in another"),
+    ],
+)
+def test_a_lock_that_cannot_be_installed_is_rejected_with_the_cause(folder, lock, cause):
+    wheel(folder, "tiny")
+    wheel(folder, "foreign", tag="cp27-cp27m-win32")
+    wheel(folder, "needy", requires="Requires-Dist: pytest; extra == 'dev'\nRequires-Dist: tiny>=1\n")
+    wheel(folder, "bomb", {"big": bytes(2 << 20)})
+    wheel(folder, "escape", {"../x": b""})
+    wheel(folder, "zed", {"tiny.py/x": b""})
+    with pytest.raises(EntryRejected, match=cause):
+        set_up(lock, dependencies_mb=1)
+
+
+def test_a_wheel_that_vanishes_after_screening_is_no_infrastructure_error(folder, sandbox):
+    assert play(sandbox, agent(lock="gone==1.0")).judgement.grade == "agent_error"

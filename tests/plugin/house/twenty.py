@@ -1,0 +1,2 @@
+def score():
+    return 20

@@ -1,0 +1,17 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests import services
+from tests.packages import ROOT
+
+
+@pytest.mark.parametrize("mode", ["embedded", "scaled"])
+def test_nothing_is_lost_or_counted_twice_while_parts_die(mode, sandbox):
+    if mode == "scaled":
+        services.require()
+    done = subprocess.run(
+        [sys.executable, "-m", "benchmarks.chaos", mode], cwd=ROOT, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout.count(": met")) == (0, 6), done.stdout + done.stderr

@@ -1,0 +1,80 @@
+"""Fetches every route in the URL table, so that a new one is covered from the day that it is added."""
+
+import gzip
+import itertools
+import re
+
+from django.apps import apps
+from django.urls import URLResolver, get_resolver
+
+from challenges.archive import Archive
+from challenges.cases.case import ALL_CASES
+from competitions.models import Artifact, Attempt, Brief, Case, Playbook, Submission, Team
+
+
+def routes(patterns, prefix=""):
+    for pattern in patterns:
+        if isinstance(pattern, URLResolver):
+            yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
+        else:
+            yield f"/{prefix}{pattern.pattern}"
+
+
+def everything(client, event, only_pages=False, allowed=None):
+    """The headers and bodies of the whole site and API, as one text."""
+    numbers = range(1, Submission.objects.count() + 1)
+    keys = (
+        key
+        for model in (Team, Attempt, Brief, Playbook)
+        for key in model.objects.values_list("pk", flat=True)
+    )
+    values = {
+        "slug": [event.competition.slug],
+        "challenge": [event.competition.problems.first().challenge],
+        "name": ["ck_status"],
+        "code": ["none"],
+        "label": [case.label for case in Case.objects.all()] or ["D1"],
+        "digest": sorted(getattr(event, "digests", ["0"])),
+        "id": sorted({*numbers, *keys}),
+        "number": numbers,
+        "artifact_id": list(Artifact.objects.values_list("key", flat=True)),
+    }
+    paths = (
+        re.sub("<.*?>", "{}", route).format(*chosen)
+        for route in routes(get_resolver().url_patterns)
+        if not route.startswith(
+            ("/admin/", "/accounts/", "/api/schema/", "/readyz", "/metrics", *["/api/"] * only_pages)
+        )
+        for names in [re.findall(r"<\w+:(\w+)>", route)]
+        # Beside another, an id is a submission's or a match's number.
+        for chosen in itertools.product(
+            *(numbers if name == "id" and names[2:] else values[name] for name in names)
+        )
+    )
+    return fetched(client, paths, allowed)
+
+
+def whole_admin(client, allowed=None):
+    """Each list, and each record's pages."""
+    paths = []
+    for model in apps.get_app_config("podium_competitions").get_models():
+        paths.append(base := f"/admin/podium_competitions/{model._meta.model_name}/")
+        paths += [
+            f"{base}{record.pk}/{page}/" for record in model.objects.all() for page in ("change", "history")
+        ]
+    return fetched(client, paths, allowed)
+
+
+def fetched(client, paths, allowed=None):
+    content = b""
+    for path in paths:
+        reply = client.get(path)
+        assert reply.status_code < 500 or reply.status_code == allowed, path
+        content += str(reply.headers).encode() + unpacked(reply.getvalue())
+    return content.decode(errors="replace")
+
+
+def unpacked(body):
+    if body.startswith(b"PK"):
+        return b"".join(name.encode() + each for name, each in Archive(body, ALL_CASES).items())
+    return gzip.decompress(body) if body[:1] == b"\x1f" else body
