@@ -1,0 +1,1 @@
+"""Papersseum, by Dhairya Pandya, on Podium. The game is all the `papersseum` package's."""

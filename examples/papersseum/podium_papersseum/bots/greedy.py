@@ -1,0 +1,5 @@
+"""The library's own `greedy` baseline."""
+
+from papersseum.agents import GreedyAgent
+
+Agent = GreedyAgent

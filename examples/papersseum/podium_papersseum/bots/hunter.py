@@ -1,0 +1,5 @@
+"""The library's own `hunter` baseline."""
+
+from papersseum.agents import HunterAgent
+
+Agent = HunterAgent

@@ -1,0 +1,5 @@
+"""The library's own `safe_expander` baseline."""
+
+from papersseum.agents import SafeExpanderAgent
+
+Agent = SafeExpanderAgent

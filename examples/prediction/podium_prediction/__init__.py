@@ -1,0 +1,1 @@
+"""A prediction challenge, with its own kind of entry."""
