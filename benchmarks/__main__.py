@@ -1,23 +1,29 @@
 import importlib
 import os
 import platform
+import subprocess
 import sys
 
-NAMES = ("warehouse", "sandbox")
+from benchmarks.figure import report
+from benchmarks.services import Missing
+
+NAMES = ("warehouse", "sandbox", "ladder", "windows", "cases", "commands", "papersseum", "chaos", "load")
 
 
 def main(chosen: list[str]) -> int:
     if unknown := set(chosen) - set(NAMES):
         print(f"There is no benchmark {unknown.pop()!r}. Choose from: {', '.join(NAMES)}.", file=sys.stderr)
         return 2
-    print(f"{platform.machine()}, {os.cpu_count()} CPUs, Python {platform.python_version()}")
-    missed = 0
-    for name in chosen or NAMES:
-        print(f"\n{name}")
-        for figure in importlib.import_module(f"benchmarks.{name}").figures():
-            print(f"  {figure}", flush=True)
-            missed += figure.is_missed
-    return 1 if missed else 0
+    if len(chosen) != 1:  # each in a process of its own, since Django starts once, on one data folder
+        return max([subprocess.call([sys.executable, "-m", "benchmarks", name]) for name in chosen or NAMES])
+    [name] = chosen
+    print(f"{name}: {platform.machine()}, {os.cpu_count()} CPUs, Python {platform.python_version()}")
+    os.environ.pop("DATABASE_URL", None)  # never a real event's
+    try:
+        return report(importlib.import_module(f"benchmarks.{name}").figures())
+    except Missing as missing:
+        print(f"  {missing}", file=sys.stderr)
+        return 2
 
 
 sys.exit(main(sys.argv[1:]))

@@ -1,7 +1,8 @@
 """A measurement and its target."""
 
+import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 
@@ -19,7 +20,8 @@ class Figure:
     def __str__(self) -> str:
         verdict = "MISSED" if self.is_missed else "met"
         target = "" if self.at_most is None else f"at most {self.at_most:.4g}: {verdict}"
-        return f"{self.label:<58}{self.value:>9.3f} {self.unit:<4} {target}".rstrip()
+        decimals = 0 if isinstance(self.value, int) else 3
+        return f"{self.label:<62}{self.value:>9.{decimals}f} {self.unit:<4} {target}".rstrip()
 
 
 def interleaved(rounds: int, *calls: Callable[[], object]) -> list[list[float]]:
@@ -31,3 +33,16 @@ def interleaved(rounds: int, *calls: Callable[[], object]) -> list[list[float]]:
             call()
             own.append(time.perf_counter() - started)
     return times
+
+
+def report(figures: Iterable[Figure]) -> int:
+    """Prints them as they come, and gives the exit code."""
+    missed = 0
+    for figure in figures:
+        print(f"  {figure}", flush=True)
+        missed += figure.is_missed
+    return 1 if missed else 0
+
+
+def p95(values: Sequence[float]) -> float:
+    return sorted(values)[math.ceil(0.95 * len(values)) - 1]

@@ -16,6 +16,7 @@ from challenges.contract import Game
 from challenges.driver import Report, drive, evaluate
 from challenges.requests import Ask
 from challenges.submission import Aftermath, Entry, Player
+from challenges.table import Table
 from challenges.warehouse import adapter
 from challenges.warehouse.challenge import REPLAY, Warehouse
 from sandboxing import backends
@@ -56,8 +57,11 @@ class InProcess(Player):
     def prepare(self) -> None:
         pass
 
-    def answer(self, ask: Ask, deadline: float) -> bytes | str:
-        reply = getattr(adapter, ask.function)(self._module, *ask.arguments)
+    def put(self, ask: Ask) -> None:
+        self._ask = ask
+
+    def reply(self, deadline: float) -> bytes | str:
+        reply = getattr(adapter, self._ask.function)(self._module, *self._ask.arguments)
         return reply if isinstance(reply, bytes) else json.dumps(reply)
 
     def stop(self) -> Aftermath:
@@ -73,8 +77,15 @@ class Pair(Player):
     def prepare(self) -> None:
         self._each(lambda player: player.prepare())
 
-    def answer(self, ask: Ask, deadline: float) -> bytes | str:
-        return self._each(lambda player: player.answer(ask, deadline))
+    def put(self, ask: Ask) -> None:
+        self._ask = ask
+
+    def reply(self, deadline: float) -> bytes | str:
+        def answer(player: Player) -> bytes | str:
+            player.put(self._ask)
+            return player.reply(deadline)
+
+        return self._each(answer)
 
     def stop(self) -> Aftermath:
         return self._each(lambda player: player.stop())
@@ -90,7 +101,7 @@ class Pair(Player):
 def _paired(one: Player, other: Player) -> tuple[float, float]:
     """How long a whole evaluation takes with each player, the referee's own time included."""
     pair = Pair(one, other)
-    both = _succeeded(drive(Warehouse(), GAME, [pair])).seconds
+    both = _succeeded(drive(GAME, Table(Warehouse(), [pair], None))).seconds
     return both - pair.seconds[other], both - pair.seconds[one]
 
 
