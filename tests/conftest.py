@@ -21,7 +21,7 @@ from tests.server import podium
 
 settings.register_profile("podium", derandomize=True, deadline=None, database=None)
 settings.load_profile("podium")
-expect.set_options(timeout=120_000)  # the demo's season runs on a real clock
+expect.set_options(timeout=120_000)  # a page may wait for real runs
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,6 @@ from scoring.plugin import SettingsError
 
 YEAR_HOURS = 366 * 24
 MOST_SUB_ROUNDS = 1000
-SHORTEST_HURRIED_SECONDS = 6  # for a scripted bot to connect and play on a busy machine
 
 
 class Windows(CalendarSchedule):
@@ -76,16 +75,9 @@ class Windows(CalendarSchedule):
             yield PlannedWindow(opens_at=opens_at, closes_at=free_from, sub_rounds=sub_rounds)
 
     def hurried(self, seconds: float) -> Self:
-        play = min(self.play_minutes, max(seconds, SHORTEST_HURRIED_SECONDS) / 60)
-        shortened = {
-            **dict.fromkeys(["window_every_hours", "window_hours", "wave_every_hours"], 0),
-            "lead_hours": min(self.lead_hours, 1 / 3600),
-            "waves": min(self.waves, max(1, int(play))),
-            "play_minutes": play,
-            "join_minutes": min(self.join_minutes, play),
-            "margin_minutes": self.margin_minutes * (play == self.play_minutes),
-        }
-        return self.model_copy(update=shortened)
+        """Windows and waves follow back to back. The time to play is no wait, and stays."""
+        gaps = dict.fromkeys(["window_every_hours", "window_hours", "wave_every_hours"], 0)
+        return self.model_copy(update={**gaps, "lead_hours": min(self.lead_hours, seconds / 3600)})
 
     def _wave(self, wave: int, start: datetime, problems: Sequence[str]) -> Iterator[PlannedSubRound]:
         spacing = timedelta(minutes=self.play_minutes + self.margin_minutes)

@@ -1,16 +1,21 @@
 """Example bots, which play a competition's first window over MCP like anyone else's."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import datetime, timedelta
 
+from django.db import transaction
 from django.utils import timezone
 
 from challenges.tools.challenge import ToolChallenge
-from competitions.models import Competition, Phase
+from competitions.models import Competition, Ledger, Phase, Window
 from competitions.services import calendar
+from competitions.services.refusal import Refusal
 from podium import example_bot
 from podium.server.examples import example_client
+
+LONGEST_PLAY = timedelta(minutes=15)
 
 
 def example_agents(competition: Competition) -> list[str]:
@@ -28,9 +33,6 @@ def play_first_window(address: str, phase: Phase, say: Callable[[str], None]) ->
         for name, client in clients.items():
             if not client.get("model/").json()["locked"]:
                 client.declare("Script", name)
-        phase.starts_at = timezone.now()
-        phase.save(update_fields=["starts_at"])
-        calendar.lay_out(phase)
 
         async def play(name: str) -> None:
             token = clients[name].token
@@ -41,4 +43,42 @@ def play_first_window(address: str, phase: Phase, say: Callable[[str], None]) ->
         async def play_all() -> None:
             await asyncio.gather(*map(play, clients))
 
-        asyncio.run(play_all())
+        with _held_open(phase):
+            asyncio.run(play_all())
+
+
+@contextmanager
+def _held_open(phase: Phase) -> Iterator[None]:
+    """The first window lasts as long as the bots take: they neither wait for the clock nor race it."""
+    window = _open_first_window(phase)
+    try:
+        yield
+    finally:
+        with transaction.atomic():
+            Ledger.lock(phase.competition_id)
+            _close_at(window, timezone.now())
+            calendar.lay_out(phase)
+
+
+@transaction.atomic
+def _open_first_window(phase: Phase) -> Window:
+    """With one sub-round of each problem, all open now. Raises Refusal."""
+    phase.starts_at = now = timezone.now()
+    phase.save(update_fields=["starts_at"])
+    calendar.lay_out(phase)
+    window = phase.windows.get(number=1)
+    earliest = {each.problem_id: each for each in window.sub_rounds.reverse()}
+    window.sub_rounds.exclude(pk__in=[each.pk for each in earliest.values()]).delete()
+    if flawed := window.sub_rounds.exclude(flaw="").first():
+        raise Refusal("round_cancelled", f"The sub-round {flawed} cannot be played. {flawed.flaw}")
+    window.opens_at = now
+    window.sub_rounds.update(opens_at=now)
+    _close_at(window, now + LONGEST_PLAY)
+    return window
+
+
+def _close_at(window: Window, moment: datetime) -> None:
+    window.closes_at = moment
+    window.save()
+    window.sub_rounds.update(gate_closes_at=moment, deadline_at=moment, results_at=moment)
+    window.attempts.update(deadline_at=moment, results_at=moment)

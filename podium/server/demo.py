@@ -9,9 +9,8 @@ from django.contrib.auth.models import User
 
 from competitions.definition import Definition, usable_presets
 from competitions.models import Competition, Team
-from competitions.plugins import SCHEDULES
 from competitions.services import teams
-from competitions.services.definitions import complete, create_hurried
+from competitions.services.definitions import create_hurried
 from competitions.services.refusal import Refusal
 from podium.client import ApiError
 from podium.server import bots
@@ -22,7 +21,6 @@ from podium.server.supervisor import Server
 COOLDOWN_SECONDS = 10
 SECONDS_BETWEEN_ENTRIES = 6  # of one competition
 SECONDS_BETWEEN_ROUNDS = 15
-SECONDS_FOR_YOUR_AGENT = 900
 YOUR_TEAM = "Your team"
 
 logger = logging.getLogger(__name__)
@@ -80,7 +78,7 @@ def feed(server: Server, demos: list[Competition]) -> None:
 
 
 def _show_a_window(address: str, competition: Competition) -> None:
-    """Example bots hurry through the first window. The later ones get the time that a real agent needs."""
+    """Example bots hurry through the first window. The later ones are for the visitor's agent."""
     phase = competition.phases.all()[0]
     if phase.attempts.filter(window__isnull=False).exists():
         return
@@ -88,9 +86,3 @@ def _show_a_window(address: str, competition: Competition) -> None:
         bots.play_first_window(address, phase, lambda line: print(f"{competition.slug}: {line}", flush=True))
     except Exception as error:
         logger.warning("The example bots of %s stopped. %r", competition.slug, error)
-    preset = next(each for each in usable_presets().values() if each.slug == competition.slug)
-    competition = Competition.objects.get(pk=competition.pk)
-    competition.schedule_settings = (
-        preset.schedule.build(SCHEDULES).hurried(SECONDS_FOR_YOUR_AGENT).settings()
-    )
-    complete(competition)

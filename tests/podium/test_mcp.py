@@ -2,16 +2,22 @@
 
 import contextlib
 import json
+import os
+import sqlite3
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from importlib.resources import files
 
 import httpx
+import psutil
 import pytest
 
 from challenges.office.challenge import Invoices
-from tests.server import Server, podium, until
+from competitions.models import Attempt
+from tests.server import PODIUM, Server, podium, until
 
 
 @pytest.fixture(scope="module")
@@ -158,7 +164,31 @@ def test_killing_the_server_in_mid_attempt_loses_no_acknowledged_call(tmp_path, 
         assert client.call("ck_submit", **attempt)["score"] == 100
 
 
-def test_rehearse_plays_the_season_preset(sandbox):
-    done = podium("rehearse", "season")
-    assert (done.returncode, done.stderr) == (0, "")
-    assert (done.stdout.count("careful scored 100"), done.stdout.count("gullible scored 40")) == (3, 3)
+def has_an_attempt(folder):
+    for file in folder.glob("podium-*/podium.sqlite3"):
+        with (
+            contextlib.closing(sqlite3.connect(f"file:{file}?mode=ro", uri=True)) as database,
+            contextlib.suppress(sqlite3.OperationalError),  # not migrated yet
+        ):
+            return database.execute(f"SELECT 1 FROM {Attempt._meta.db_table}").fetchone()
+    return False
+
+
+def test_rehearse_plays_the_season_preset_though_its_bots_are_held_up(tmp_path, sandbox):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": os.environ | {"TMPDIR": tmp_path}}
+    with psutil.Popen([PODIUM, "rehearse", "season"], text=True, **options) as rehearsal:
+        until(lambda: rehearsal.poll() is not None or has_an_attempt(tmp_path))
+        rehearsal.suspend()
+        time.sleep(7)
+        rehearsal.resume()
+        printed, errors = rehearsal.communicate(timeout=300)
+    assert (rehearsal.returncode, errors) == (0, "")
+    assert (printed.count("careful scored 100"), printed.count("gullible scored 40")) == (3, 3)
+
+
+def test_a_rehearsal_says_why_a_sub_round_cannot_be_played(tmp_path, sandbox):
+    preset = (files("competitions.presets") / "season.toml").read_text()
+    (file := tmp_path / "tight.toml").write_text(preset.replace("call_budget = 150", "call_budget = 5"))
+    done = podium("rehearse", file)
+    assert done.returncode == 1
+    assert "s0-1-1-inbox cannot be played. The reference solver scores" in done.stderr

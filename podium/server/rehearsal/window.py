@@ -4,7 +4,8 @@ import hashlib
 from collections.abc import Callable
 
 from challenges.tools.marks import marks_in
-from competitions.models import Phase
+from competitions.models import Attempt, Phase
+from competitions.services.refusal import Refusal
 from podium.client import POLL_SECONDS, Client
 from podium.server import bots
 from podium.server.rehearsal.waiting import RehearsalFailed, patience
@@ -12,15 +13,20 @@ from podium.server.supervisor import Server
 
 
 def play_window(server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:
-    pause = patience(server, phase.competition)
     try:
         bots.play_first_window(server.address, phase, lambda line: None)
+    except Refusal:
+        raise
     except Exception as error:
         raise RehearsalFailed(f"An example bot could not play. {error!r}") from None
     played = phase.attempts.all()
     due = len(bots.example_agents(phase.competition)) * len(phase.competition.format.challenges)
-    if played.count() != due or played.exclude(ending="submitted").exists():
-        raise RehearsalFailed(f"The example bots did not finish their {due} attempts. Is a sub-round flawed?")
+    if played.count() != due:
+        raise RehearsalFailed(f"The example bots made {played.count()} attempts, and {due} were due.")
+    if cut_short := played.exclude(ending=Attempt.Ending.SUBMITTED).first():
+        why = Attempt.Ending(cut_short.ending or Attempt.Ending.DEADLINE).label
+        raise RehearsalFailed(f"{cut_short.team} did not finish {cut_short.round_id}. {why}.")
+    pause = patience(server, phase.competition)
     while not _seeds_are_revealed(visitor, phase) or played.filter(run__result=None).exists():
         if played.filter(run__state="broken").exists():
             raise RehearsalFailed("An attempt could not be scored. The cause is in the log above.")
