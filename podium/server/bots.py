@@ -35,16 +35,18 @@ def play_first_window(address: str, phase: Phase, say: Callable[[str], None]) ->
                 client.declare("Script", name)
 
         async def play(name: str) -> None:
-            token = clients[name].token
-            await example_bot.play(
-                f"{address}/mcp", token, name, lambda line: say(f"{name}: {line}"), practice=False
-            )
+            await example_bot.play(f"{address}/mcp", clients[name].token, name, _keep_quiet, practice=False)
+            say(f"{name} has played the first window")
 
         async def play_all() -> None:
             await asyncio.gather(*map(play, clients))
 
         with _held_open(phase):
             asyncio.run(play_all())
+
+
+def _keep_quiet(line: str) -> None:
+    """A bot would announce times for its results that the early close makes wrong."""
 
 
 @contextmanager
