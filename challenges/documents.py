@@ -1,7 +1,7 @@
 """Reads the small text files that people and their programs write."""
 
 import json
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -34,3 +34,16 @@ def read_json(shape: TypeAdapter[T], name: str, content: bytes | None) -> T:
         return shape.validate_json(text_of(name, content))
     except ValidationError as error:
         raise DocumentError(f"In {name}: {explain(error)[:LONGEST_FINDINGS]}") from None
+
+
+def is_deeper_than(value: Any, levels: int) -> bool:
+    """Whether JSON's lists and objects nest further. It does not recurse, so no depth can overflow it."""
+    level = [value]
+    for _ in range(levels):
+        held = (each.values() if isinstance(each, dict) else each for each in level if _nests(each))
+        level = [part for parts in held for part in parts]
+    return any(map(_nests, level))
+
+
+def _nests(value: Any) -> bool:
+    return isinstance(value, dict | list)

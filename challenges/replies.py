@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
+from challenges.documents import LONGEST_FINDINGS
 from challenges.faults import EntryFault
 from challenges.requests import Ask
 from scoring.plugin import explain
@@ -26,6 +27,6 @@ def parsed(raw: bytes | str, ask: Ask) -> Any:
         from_json(raw, allow_inf_nan=False)
         return _validator(ask.expect).validate_json(raw, strict=True)
     except ValidationError as error:
-        raise EntryFault(verdict, explain(error)[:1000]) from None
+        raise EntryFault(verdict, explain(error)[:LONGEST_FINDINGS]) from None
     except ValueError as error:
         raise EntryFault(verdict, f"It is not plain data with finite numbers: {error}.") from None

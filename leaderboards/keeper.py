@@ -6,16 +6,16 @@ The stored board is counted without hidden results, so nothing that reads it can
 import hashlib
 import logging
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from django.db import transaction
-from django.db.models import Count, Max, Min, QuerySet
+from django.db.models import Max, Min, QuerySet
 
 from challenges.cases.case import Split
 from competitions import nudges
 from competitions.models import Ledger, Phase, Result, Submission
-from competitions.models.case import cases_in_force
+from competitions.models.case import case_counts
 from competitions.models.competition import unveiled
 from competitions.models.ledger import results_in, rulings_on
 from leaderboards.models import Board, Row
@@ -93,16 +93,21 @@ def cells(submissions: Sequence[Submission]) -> dict[int, Mapping[str, values.Ce
         rows.sort(key=lambda row: row.table == RESULTS)  # it has the last word
         for row, shown in zip(rows, shown_cells(phase, rows), strict=True):
             found[by_number[row.key]] = shown
-    hidden = (each for each in submissions if each.has_cases and each.phase.hides(each.submitted_at))
-    return found | {each.pk: _subtotal(each) for each in hidden}
+        own = (each for each in submissions if each.phase_id == phase.pk)
+        if hidden := [each for each in own if each.has_cases and phase.hides(each.submitted_at)]:
+            found.update(_subtotals(phase, hidden))
+    return found
 
 
-def _subtotal(submission: Submission) -> Mapping[str, values.Cell]:
-    """What its own cases add up to, which says nothing of any rival."""
-    phase = submission.phase
-    own = results_in(phase, is_public=False).filter(entered_at=submission.submitted_at)
-    board = phase.competition.format.scoring.tally(_values(own), rulings_on(phase), measures_of(phase))
-    return row.cells if (row := board.get(SUBTOTALS, submission.number)) else {}
+def _subtotals(
+    phase: Phase, submissions: Sequence[Submission]
+) -> Iterator[tuple[int, Mapping[str, values.Cell]]]:
+    """What each one's own cases add up to, which says nothing of any rival."""
+    rulings, measures = rulings_on(phase), measures_of(phase)
+    for submission in submissions:
+        own = results_in(phase, is_public=False).filter(entered_at=submission.submitted_at)
+        board = phase.competition.format.scoring.tally(_values(own), rulings, measures)
+        yield submission.pk, row.cells if (row := board.get(SUBTOTALS, submission.number)) else {}
 
 
 def shown_cells(phase: Phase, rows: Sequence[Row]) -> list[dict[str, values.Cell]]:
@@ -207,7 +212,7 @@ def measures_of(phase: Phase) -> Measures:
     measures = replace(chosen.measures, previous=ranks)
     if measures.cases is None:
         return measures
-    counts = dict(cases_in_force(phase).order_by().values_list("split").annotate(Count("pk")))
+    counts = case_counts(phase)
     return replace(measures, cases=CaseCounts(counts.get(Split.VALIDATION, 0), counts.get(Split.TEST, 0)))
 
 

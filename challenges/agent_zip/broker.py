@@ -16,6 +16,7 @@ from pydantic import ValidationError
 
 from challenges.agent_zip.chat import Bill, Question, estimated_tokens
 from challenges.agent_zip.guest import MOST_CALL_BYTES
+from challenges.documents import LONGEST_FINDINGS
 from challenges.faults import ServiceFailure
 from challenges.requests import ModelBudget
 from challenges.submission import Entry
@@ -93,7 +94,9 @@ class Broker:
         try:
             question = Question.model_validate_json(body)
         except ValidationError as error:
-            raise Refused(HTTPStatus.BAD_REQUEST, "invalid_request_error", explain(error)[:1000]) from None
+            raise Refused(
+                HTTPStatus.BAD_REQUEST, "invalid_request_error", explain(error)[:LONGEST_FINDINGS]
+            ) from None
         if question.model not in self.models and "model" not in self._entry.model_settings:
             message = f"The models that are allowed: {', '.join(self.models)}."
             raise Refused(HTTPStatus.FORBIDDEN, "model_not_allowed", message)

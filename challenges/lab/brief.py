@@ -32,7 +32,8 @@ from sandboxing.files import Files
 NAME = "challenge.json"
 CHECKS = "checks/"
 BOUNDS = Bounds(files=5000, unpacked_bytes=100 * MB)
-TIERS = {"atom": 15, "compact": 30, "bounded": 60, "showcase": 180}  # with the top of each's usual minutes
+TIERS = ("atom", "compact", "bounded", "showcase")
+TOP_MINUTES = {"atom": 15, "compact": 30}
 SHOWCASE_FROM_MINUTES = 90
 NAMED_IN_CHECKS = re.compile(r"""(?<![\w/.-])(?:\./)?(checks/[^\s'"`;:,|&<>()]*)""")
 
@@ -106,7 +107,7 @@ class Terms(Part):
     def tier_in_force(self) -> str:
         """One that names none has that of its budget."""
         minutes = self.budget.wall_clock_minutes
-        usual = next((tier for tier in ("atom", "compact") if minutes <= TIERS[tier]), "bounded")
+        usual = next((tier for tier, top in TOP_MINUTES.items() if minutes <= top), "bounded")
         return self.tier or ("showcase" if minutes >= SHOWCASE_FROM_MINUTES else usual)
 
     @classmethod
@@ -142,7 +143,7 @@ def read(files: Files) -> Brief:
         title=terms.title,
         summary=terms.summary,
         facts={
-            "Tier": f"T{list(TIERS).index(tier)} {tier}",
+            "Tier": f"T{TIERS.index(tier)} {tier}",
             "Family": terms.family,
             "Prompt depth": terms.prompt_profile,
             "Budget": str(terms.budget),

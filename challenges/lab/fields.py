@@ -16,7 +16,7 @@ from pydantic import (
     ValidationError,
 )
 
-from challenges.documents import DocumentError, text_of
+from challenges.documents import DocumentError, is_deeper_than, text_of
 
 MOST_BYTES = 256 * 1024
 MOST_ITEMS = 100
@@ -115,7 +115,7 @@ def parsed(name: str, content: bytes, findings: list[str]) -> Any:
         value = json.loads(
             text, object_pairs_hook=without_repeats, parse_float=Written.of, parse_constant=refuse
         )
-        if _is_too_deep(value):
+        if is_deeper_than(value, MOST_DEPTH):
             raise RecursionError
         if isinstance(value, dict):
             return value
@@ -149,18 +149,6 @@ def validated(shape: type[M], name: str, value: Any, findings: list[str]) -> M |
             message = PATTERNS_IN_WORDS.get(each.get("ctx", {}).get("pattern", ""), message)
             findings.append(f"In {name}{f', {place}' if place else ''}: {message.rstrip('.')}.")
         return None
-
-
-def _is_too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(MOST_DEPTH):
-        held = (each.values() if isinstance(each, dict) else each for each in level if _nests(each))
-        level = [part for parts in held for part in parts]
-    return any(map(_nests, level))
-
-
-def _nests(value: Any) -> bool:
-    return isinstance(value, dict | list)
 
 
 def _advice(error: ValueError) -> str:

@@ -146,13 +146,12 @@ def _of_file(path: str, listings: list[tuple[str, str | None]], archive: Archive
     except ArchiveError as error:
         yield str(error)
         return
-    digest, with_lf = (
-        hashlib.sha256(each).hexdigest() for each in (content, content.replace(b"\r\n", b"\n"))
-    )
+    digest = hashlib.sha256(content).hexdigest()
     for kind, due in listings:
         if due is None:
             yield f"{path!r} has no sha256. `podium pack` computes it."
         elif due != digest:
+            with_lf = hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
             hint = " Its line endings were changed to CRLF." if due == with_lf else ""
             yield f"{path!r} has changed: its SHA-256 is {digest}, not {due}.{hint}"
         if real := file_types.mismatch(kind, content):

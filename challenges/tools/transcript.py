@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any
 
 from pydantic import BaseModel
 
+from challenges.documents import is_deeper_than
 from challenges.tools.world import Json, ToolError
 
 MOST_ARGUMENT_CHARACTERS = 16_000
@@ -39,11 +39,7 @@ def transcript(calls: Iterable[Call], ending: Ending) -> bytes:
 
 
 def check_size(arguments: Json) -> None:
-    level: list[Any] = [arguments]
-    for _ in range(MOST_DEPTH):
-        inner = (each.values() if isinstance(each, dict) else each for each in level)
-        level = [value for values in inner for value in values if isinstance(value, dict | list)]
-    if level:
+    if is_deeper_than(arguments, MOST_DEPTH):
         raise ToolError(
             f"The arguments are nested more than {MOST_DEPTH} deep. Follow the schema.", code="too_large"
         )

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
 from unfold import widgets
@@ -80,7 +80,7 @@ class CaseAdmin(ReadOnlyAdmin):
         return form_page(self, request, form, title="Add cases", intro=intro, button="Upload")
 
     def change_view(self, request: HttpRequest, object_id: str, *more: Any, **options: Any) -> HttpResponse:
-        case = self._visible(request, object_id)
+        case: Case = self.get_or_404(request, object_id)
         may_withdraw = not case.is_withdrawn
         form = WithdrawalForm(request.POST if request.method == "POST" else None)
         if may_withdraw and form.is_valid():
@@ -108,11 +108,5 @@ class CaseAdmin(ReadOnlyAdmin):
         )
 
     def download_view(self, request: HttpRequest, id: int) -> FileResponse:
-        case = self._visible(request, str(id))
+        case: Case = self.get_or_404(request, str(id))
         return download(pack(laid_out([case.as_value()])), f"{case.name}.zip")
-
-    def _visible(self, request: HttpRequest, key: str) -> Case:
-        case: Case | None = self.get_object(request, key)
-        if case is None:
-            raise Http404
-        return case

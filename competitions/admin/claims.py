@@ -55,8 +55,8 @@ class BriefAdmin(ReadOnlyAdmin):
         return form_page(self, request, form, title="Import briefs", intro=intro, button="Import")
 
     def change_view(self, request: HttpRequest, object_id: str, *more: Any, **options: Any) -> HttpResponse:
-        brief: Brief | None = self.get_object(request, object_id)
-        if brief is None or (challenge := brief.problem.competition.format.claim_challenge) is None:
+        brief: Brief = self.get_or_404(request, object_id)
+        if (challenge := brief.problem.competition.format.claim_challenge) is None:
             raise Http404
         form = RevisionForm(request.POST or None, initial={"prompt": brief.as_value(challenge).prompt})
         if form.is_valid():

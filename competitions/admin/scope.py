@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 from django.shortcuts import redirect
 from django.urls import reverse
 from unfold.admin import ModelAdmin
@@ -66,6 +66,11 @@ class ScopedAdmin(ForOrganizers, ModelAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return within_reach(super().get_queryset(request), request)
+
+    def get_or_404(self, request: HttpRequest, key: str) -> Any:
+        if (record := self.get_object(request, key)) is None:
+            raise Http404
+        return record
 
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
         way = "__".join(way_up(self.model))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils import timezone
@@ -31,8 +31,7 @@ class SubRoundAdmin(ReadOnlyAdmin):
         return "Void" if sub_round.is_void else sub_round.flaw
 
     def change_view(self, request: HttpRequest, object_id: str, *more: Any, **options: Any) -> HttpResponse:
-        if (sub_round := self.get_object(request, object_id)) is None:
-            raise Http404
+        sub_round = self.get_or_404(request, object_id)
         form, action = ReasonForm(request.POST or None), Action.RESTORE if sub_round.is_void else Action.VOID
         if form.is_valid() and ("restore" in request.POST) == sub_round.is_void:
             try:

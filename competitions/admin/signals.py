@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.core.exceptions import ValidationError
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
@@ -45,8 +45,7 @@ class SignalAdmin(ReadOnlyAdmin):
     list_select_related = ("attempt__team", "other")
 
     def change_view(self, request: HttpRequest, object_id: str, *more: Any, **options: Any) -> HttpResponse:
-        if (signal := self.get_object(request, object_id)) is None:
-            raise Http404
+        signal = self.get_or_404(request, object_id)
         form = SanctionForm(signal, request.POST or None)
         if form.is_valid():
             try:

@@ -47,6 +47,11 @@ def cases_in_force(phase: Phase) -> models.QuerySet[Case]:
     return phase.cases.filter(is_withdrawn=False)
 
 
+def case_counts(phase: Phase) -> dict[str, int]:
+    """By split, for those that have any."""
+    return dict(cases_in_force(phase).order_by().values_list("split").annotate(models.Count("pk")))
+
+
 def case_keys(phase: Phase) -> dict[values.Split, list[int]]:
     """The primary keys of each split's cases."""
     keys: dict[values.Split, list[int]] = {split: [] for split in values.Split}

@@ -285,7 +285,15 @@ def results_in(phase: Phase, *, is_public: bool) -> models.QuerySet[Result]:
 
 
 def rulings_on(phase: Phase) -> list[ledger.Ruling]:
-    applying = phase.competition.rulings.filter(Q(phase=None) | Q(phase=phase)).select_related(
-        "result", "submission"
-    )
+    applying = _applying_to(phase).select_related("result", "submission")
     return [value for ruling in applying for value in ruling.as_values()]
+
+
+def barred_in(phase: Phase) -> set[int | None]:
+    """The teams that are disqualified."""
+    on_teams = _applying_to(phase).exclude(team=None)
+    return ledger.disqualified(value for ruling in on_teams for value in ruling.as_values())
+
+
+def _applying_to(phase: Phase) -> models.QuerySet[Ruling]:
+    return phase.competition.rulings.filter(Q(phase=None) | Q(phase=phase))

@@ -21,7 +21,7 @@ def record(submission: Submission, bundle: Bundle) -> None:
     others = Claim.objects.filter(submission__competition=submission.competition).order_by(
         "submission__number"
     )
-    manifest = stored(Entry("", bundle.manifest))
+    manifest = stored(bundle.manifest)
     if same := others.filter(manifest=manifest).first():  # it has the files' hashes, however they are zipped
         message = (
             f"This very result is record {same.submission.number} already, so hand in a new one of your own."
@@ -33,7 +33,7 @@ def record(submission: Submission, bundle: Bundle) -> None:
     )
     first = earlier.filter(first_only=claim.first_only).first() if claim.first_only else None
     for content in bundle.files.values():
-        stored(Entry("", content))
+        stored(content)
     made = Claim.objects.create(
         submission=submission,
         brief=Brief.objects.get(

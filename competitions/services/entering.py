@@ -18,7 +18,7 @@ def enter_directly(team: Team, phase: Phase, entry: Entry, division: Division | 
         team=team,
         number=Ledger.lock(team.competition_id).next_submission(),
         filename=entry.filename,
-        digest=stored(entry),
+        digest=stored(entry.content),
         size=len(entry.content),
         is_upload=False,
         division=key[:255],
@@ -29,9 +29,9 @@ def enter_directly(team: Team, phase: Phase, entry: Entry, division: Division | 
     )
 
 
-def stored(entry: Entry) -> str:
+def stored(content: bytes) -> str:
     try:
-        return blobs.store(entry.content)
+        return blobs.store(content)
     except OSError as error:
         message = (
             f"The server could not store the file ({error.strerror}). Tell the organizer, and try again."

@@ -8,12 +8,11 @@ from django.utils import timezone
 
 from competitions.boards import keeper
 from competitions.models import Batch, Finalist, Phase, Result, Run, Submission, Team
-from competitions.models.ledger import rulings_on
+from competitions.models.ledger import barred_in
 from competitions.schedules.contract import Candidate, CaseSchedule, Purpose, RoundSchedule
 from competitions.services import planning, rounds
 from competitions.services.queueing import enqueue
 from competitions.services.refusal import Refusal
-from scoring import ledger
 
 NO_FINAL = "This competition has no final that teams pick an entry for."
 
@@ -134,7 +133,7 @@ def _check_none_open(phase: Phase) -> None:
     """An entry that waits for the organizer may be its team's best, or its only one."""
     is_open = Q(state__in=Run.PARKED) | Q(state=Run.State.CANCELLED, purpose=Purpose.FINAL)
     parked = phase.runs.filter(is_open, batch=None).exclude(purpose=Purpose.PRACTICE)
-    barred = ledger.disqualified(rulings_on(phase))
+    barred = barred_in(phase)
     if count := parked.exclude(submission__team__in=barred).count():
         message = f"Runs that are held, or have an open infrastructure error: {count}. Deal with them first."
         raise Refusal("errors_open", message)

@@ -13,13 +13,12 @@ from django.utils import timezone
 from competitions.boards import keeper
 from competitions.format import Choice, Stopped
 from competitions.models import Ledger, Phase, Round, Run, Submission, Team
-from competitions.models.ledger import rulings_on
+from competitions.models.ledger import barred_in
 from competitions.plugins import SCHEDULES
 from competitions.schedules.contract import Lobby, PlannedRun, Purpose, RoundSchedule
 from competitions.services.house import house_entries
 from competitions.services.queueing import enqueue
 from competitions.services.refusal import Refusal
-from scoring import ledger
 
 logger = logging.getLogger(__name__)
 _complaints: dict[int, str] = {}  # by phase, so that a lasting failure is logged once and not every second
@@ -185,7 +184,7 @@ def _awaits_finalists(phase: Phase) -> bool:
 
 
 def _working(phase: Phase) -> QuerySet[Submission]:
-    barred = ledger.disqualified(rulings_on(phase))
+    barred = barred_in(phase)
     own = Q(phase=phase) if phase.is_blind else Q(phase__starts_at__lte=phase.starts_at)
     passed = phase.competition.submissions.filter(
         own, status=Submission.Status.SUCCEEDED, team__is_house=False

@@ -101,7 +101,7 @@ def accept(
         team=team,
         number=Ledger.lock(team.competition_id).next_submission(),
         filename=entry.filename,
-        digest=stored(entry),
+        digest=stored(entry.content),
         size=len(entry.content),
         label=phase.competition.format.kind.label(entry)[:200],
         is_sealed=is_sealed or phase.source_audience == Audience.NOBODY,

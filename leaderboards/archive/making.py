@@ -141,7 +141,7 @@ def _inputs(result: Result, run: Run, files: dict[str, bytes]) -> contents.Input
         (entry.filename, blobs.digest_of(entry.content), entry.content) for entry in map(Seat.entry, seats)
     ]
     files |= {digest: content for _, digest, content in entries}
-    if case := result.case:
+    if (case := result.case) and case.digest not in files:
         files[case.digest] = blobs.read(case.digest)
     return contents.Inputs(
         entries=[(f"entry{PurePath(name).suffix.lower()}", digest) for name, digest, _ in entries],

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
@@ -12,7 +11,7 @@ from competitions import kit, terms, visitors
 from competitions.disclosure import VISITOR
 from competitions.lookup import chosen_phase
 from competitions.models import Batch
-from competitions.models.case import cases_in_force
+from competitions.models.case import case_counts
 from competitions.plugins import CHALLENGES
 from competitions.services import fresh_seeds
 from leaderboards.api.board import BoardQuerySerializer
@@ -82,10 +81,9 @@ def page(request: HttpRequest, slug: str, name: str) -> HttpResponse:
 @require_safe
 def rules(request: HttpRequest, slug: str) -> HttpResponse:
     visit = Visit(request, slug)
-    counts = cases_in_force(visit.phase).order_by().values_list("split").annotate(Count("pk"))
     return visit.render(
         "rules",
-        case_counts=dict(counts),
+        case_counts=case_counts(visit.phase),
         editions=list(visit.competition.editions.reverse()),
         **_terms(visit),
     )

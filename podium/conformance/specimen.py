@@ -54,10 +54,15 @@ class Specimen(Subject[Challenge]):
         seeds = SEEDS[: 2 if isinstance(challenge, ToolChallenge) else len(challenge.public_seeds)]
         game = Game(seeds, challenge.seats, secret=True)
         if isinstance(challenge, ClaimChallenge):
-            require(challenge.briefs, "Give it `briefs`, to check it with.")
-            shelf = Shelf.of(list(challenge.read_briefs(challenge.briefs or b"")))
-            return replace(game, brief=challenge.examine(entry, shelf).brief)
+            return replace(game, brief=challenge.examine(entry, self._shelf).brief)
         return replace(game, case=self._case) if isinstance(challenge, CaseChallenge) else game
+
+    @cached_property
+    def _shelf(self) -> Shelf:
+        challenge = self.plugin
+        assert isinstance(challenge, ClaimChallenge)
+        require(challenge.briefs, "Give it `briefs`, to check it with.")
+        return Shelf.of(list(challenge.read_briefs(challenge.briefs or b"")))
 
     @cached_property
     def played(self) -> Played:

@@ -31,7 +31,7 @@ def play_first_window(address: str, phase: Phase, say: Callable[[str], None]) ->
             for name in example_agents(phase.competition)
         }
         for name, client in clients.items():
-            if not client.get("model/").json()["locked"]:
+            if not client.read("model/")["locked"]:
                 client.declare("Script", name)
 
         async def play(name: str) -> None:

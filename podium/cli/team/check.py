@@ -1,6 +1,7 @@
 """What `podium submit` tries on this machine first, so that a slip costs the team nothing."""
 
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +58,11 @@ class _Later(Sandbox):
         self._name = name
 
     def start(self, program: Program) -> Process:
-        return backends.choose(self._name).start(program)
+        return self._chosen.start(program)
+
+    @cached_property
+    def _chosen(self) -> Sandbox:
+        return backends.choose(self._name)
 
 
 def _format(competition: dict[str, Any]) -> Format:

@@ -98,7 +98,7 @@ def _play(
             play_rounds(server, visitor, phase, say)
         if competition.format.scoring.final_table(competition.format.measures):
             controls.publish_final(phase)
-        board: dict[str, Any] = visitor.get("leaderboard/").json()
+        board = visitor.read("leaderboard/")
         teams = (f"teams/{row['team_id']}/" for row in board["tables"]["standings"]["rows"])
         for page in ("", "rules/", "submissions/", "matches/", *teams):
             visitor.get(f"{competition.get_absolute_url()}{page}")

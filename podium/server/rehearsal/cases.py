@@ -28,7 +28,7 @@ def prove_cases(phase: Phase, challenge: CaseChallenge, say: Callable[[str], Non
 
 def play_final(server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:
     _finish_runs(server, phase)
-    grid = visitor.get("cases/").json()
+    grid = visitor.read("cases/")
     pages = (
         f"submissions/{row['submission']}/cases/{case['label']}/"
         for row in grid["rows"][:1]

@@ -13,7 +13,7 @@ from podium.server.rehearsal.waiting import RehearsalFailed
 def visit_gallery(visitor: Client, competition: Competition, say: Callable[[str], None]) -> None:
     for page in ("gallery/", "briefs/", "review/"):
         visitor.get(f"{competition.get_absolute_url()}{page}")
-    records = visitor.get("records/?displayed=true").json()
+    records = visitor.read("records/?displayed=true")
     for url in filter(None, (each["url"] for record in records["results"] for each in record["exhibits"])):
         visitor.get(url)
     with tempfile.TemporaryDirectory(prefix="podium-") as folder:

@@ -20,7 +20,7 @@ def play_rounds(server: Server, visitor: Client, phase: Phase, say: Callable[[st
 
     def wait_until(is_reached: Callable[[dict[str, Any]], bool]) -> None:
         number, pause = None, patience(server, phase.competition)
-        while not is_reached(status := visitor.get("leaderboard/").json()["rounds"]):
+        while not is_reached(status := visitor.read("leaderboard/")["rounds"]):
             if status["number"] != number:
                 number, pause = status["number"], patience(server, phase.competition)
             pause(POLL_SECONDS)
@@ -29,7 +29,7 @@ def play_rounds(server: Server, visitor: Client, phase: Phase, say: Callable[[st
     wait_until(lambda status: status["number"] >= enough)
     controls.converge(phase, LAST_ROUNDS)
     wait_until(lambda status: status["state"] == "over" and not status["unplayed"])
-    for match in reversed(visitor.get("matches/").json()["results"]):
+    for match in reversed(visitor.read("matches/")["results"]):
         if match["phase"] == phase.slug:
             _check_match(visitor, phase.competition, match)
             winner = min(match["seats"], key=lambda seat: seat["place"])

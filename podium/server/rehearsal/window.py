@@ -32,7 +32,7 @@ def play_window(server: Server, visitor: Client, phase: Phase, say: Callable[[st
             raise RehearsalFailed("An attempt could not be scored. The cause is in the log above.")
         pause(POLL_SECONDS)
     for attempt in played.reverse():
-        shown = visitor.get(f"attempts/{attempt.pk}/").json()
+        shown = visitor.read(f"attempts/{attempt.pk}/")
         if not shown["replay"]["is_whole"] or marks_in(visitor.get(shown["page_url"]).text):
             raise RehearsalFailed(f"The replay of attempt {attempt.pk} is not public, or not redacted.")
         say(f"{phase.slug}: {shown['team']} scored {shown['score']} in {shown['round_id']}")
