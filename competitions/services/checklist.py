@@ -63,10 +63,10 @@ def items(competition: Competition) -> list[Item]:
 
 def _worker() -> Item:
     heard = list(workers.heard_from())
-    if (fit := next((each for each in heard if not each.trouble), None)) is None:
+    if all(each.trouble for each in heard):
         return Item("failed", f"No worker is taking work. {heard[0].trouble if heard else ''}".strip())
-    if fit.sandbox == "none":
-        return Item("caution", "A worker is running, but with no sandbox.")
+    if bare := workers.unsandboxed().first():
+        return Item("caution", f"A worker is running with no sandbox: {bare}.")
     return Item("succeeded", "A worker is running, and its sandbox has passed its self-test.")
 
 

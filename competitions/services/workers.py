@@ -44,6 +44,10 @@ def heard_from() -> QuerySet[Worker]:
     return fit | unfit.exclude(trouble="")
 
 
+def unsandboxed() -> QuerySet[Worker]:
+    return heard_from().filter(sandbox="none", trouble="")
+
+
 def idle_slots() -> int:
     running = Run.objects.filter(state=Run.State.RUNNING, worker__in=heard_from().values("name"))
     return max(0, (heard_from().aggregate(slots=Sum("slots"))["slots"] or 0) - running.count())

@@ -17,6 +17,7 @@ from markdown_it import MarkdownIt
 from challenges.requests import Grade
 from competitions.limits import spell
 from competitions.models import Attempt, Submission
+from competitions.services import workers
 from leaderboards import charts, source
 from leaderboards.figures import figure
 from leaderboards.snapshot import PAGE_ROWS
@@ -178,6 +179,7 @@ def leading(board: Mapping[str, Any]) -> Mapping[str, Any]:
     return dict(board["tables"].get(FINAL) or board["tables"][STANDINGS])
 
 
-@register.simple_tag
-def is_unsandboxed() -> bool:
-    return bool(settings.PODIUM_SANDBOX == "none")
+@register.simple_tag(takes_context=True)
+def is_unsandboxed(context: template.Context) -> bool:
+    """The page of a server error has no request, and must do without the database."""
+    return settings.PODIUM_SANDBOX == "none" or ("request" in context and workers.unsandboxed().exists())

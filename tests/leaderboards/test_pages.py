@@ -1,7 +1,10 @@
 from unittest import mock
 
-from competitions.models import Competition
-from competitions.services import teams
+from django.utils import timezone
+
+from competitions.models import Competition, Worker
+from competitions.services import teams, workers
+from podium.urls import handler500
 from tests.entries import entry
 
 SCRIPT = "<script>alert(1)</script>"
@@ -62,6 +65,18 @@ def test_every_page_says_so_when_there_is_no_sandbox(event, client, admin_client
         ]
         return {"without a sandbox" in page.text for page in (*pages, admin_client.get("/admin/"))}
 
+    for name in ("bubblewrap", "none"):
+        assert warned() == {False}
+        Worker.objects.create(name=name, sandbox=name, seen_at=timezone.now())
+    assert warned() == {True}
+    assert (
+        "A worker is running with no sandbox: none." in admin_client.get("/admin/desk/event/checklist/").text
+    )
+    Worker.objects.update(seen_at=timezone.now() - workers.SILENT_AFTER)
     assert warned() == {False}
     settings.PODIUM_SANDBOX = "none"
     assert warned() == {True}
+
+
+def test_the_page_of_a_server_error_needs_no_database(rf):
+    assert handler500(rf.get("/")).status_code == 500
