@@ -16,7 +16,7 @@ async def first_message(address, client=None, token=None, **headers):
     path, _, query = address.partition("?")
     headers |= {"authorization": f"Bearer {token}"} if token else {}
     headers |= {"cookie": client.cookies.output(header="", sep=";", attrs=["none"])} if client else {}
-    scope = {"type": "websocket", "path": path, "query_string": query.encode()}
+    scope = {"type": "websocket", "path": path, "query_string": query.encode(), "client": ("127.0.0.1", 1)}
     scope["headers"] = [
         (name.encode(), value.encode()) for name, value in {"host": "testserver", **headers}.items()
     ]

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from contextlib import suppress
+from functools import cached_property
 from importlib import import_module
 from typing import Any, Generic
 from urllib.parse import parse_qs, urlsplit
@@ -14,10 +15,11 @@ from django.http import Http404, HttpRequest
 from django.http.cookie import parse_cookie
 from django.shortcuts import get_object_or_404
 
-from competitions import visitors
+from competitions import rates, visitors
 from competitions.disclosure import VISITOR, Viewer
 from competitions.models import Competition
 from competitions.services import teams
+from competitions.services.refusal import Refusal
 from leaderboards.live.tail import Key, T, Tail
 
 logger = logging.getLogger(__name__)
@@ -42,8 +44,8 @@ class CompetitionConsumer(AsyncWebsocketConsumer, Generic[T]):
         self.query = {name: values[0] for name, values in query.items()}
         self.form = form if (form := self.query.get("format", "")) in ("html", "projector") else "json"
         try:
-            found = await database_sync_to_async(lambda: self.find_key(self.admitted()[0]))()
-        except Http404:
+            found = await database_sync_to_async(self._first_key)()
+        except (Http404, Refusal):
             await self.close()
             return
         self.key = key = found, self.form
@@ -51,6 +53,11 @@ class CompetitionConsumer(AsyncWebsocketConsumer, Generic[T]):
         self.tail.join(key, self._hear)  # first, so that no change falls before the updates
         await self.accept()
         self._sending = asyncio.create_task(self._keep_sending(key))
+
+    def _first_key(self) -> int:
+        if (token := _bearer(self._headers)) and not teams.team_with(teams.token_digest(token)):
+            rates.wrong_token((self.scope.get("client") or [""])[0])
+        return self.find_key(self.admitted()[0])
 
     async def __call__(self, *arguments: Any) -> None:
         try:
@@ -78,24 +85,29 @@ class CompetitionConsumer(AsyncWebsocketConsumer, Generic[T]):
             with suppress(RuntimeError, OSError):
                 await self.close()
 
+    @cached_property
+    def _headers(self) -> dict[str, str]:
+        return {name.decode(): value.decode("latin-1") for name, value in self.scope["headers"]}
+
     @property
     def is_anonymous(self) -> bool:
-        headers = dict(self.scope["headers"])
-        return b"authorization" not in headers and settings.SESSION_COOKIE_NAME.encode() not in headers.get(
-            b"cookie", b""
-        )
+        cookies = self._headers.get("cookie", "")
+        return "authorization" not in self._headers and settings.SESSION_COOKIE_NAME not in cookies
 
     def admitted(self) -> tuple[Competition, Viewer]:
         """It is asked anew each time, since a token can be revoked. Raises Http404."""
         competition = get_object_or_404(Competition, slug=self.scope["url_route"]["kwargs"]["slug"])
-        headers = {name.decode(): value.decode("latin-1") for name, value in self.scope["headers"]}
-        if not (viewer := _viewer(headers, competition)).may_visit(competition):
+        if not (viewer := _viewer(self._headers, competition)).may_visit(competition):
             raise Http404
         return competition, viewer
 
 
-def _viewer(headers: dict[str, Any], competition: Competition) -> Viewer:
-    if token := headers.get("authorization", "").strip().partition(" ")[2]:
+def _bearer(headers: dict[str, str]) -> str:
+    return headers.get("authorization", "").strip().partition(" ")[2]
+
+
+def _viewer(headers: dict[str, str], competition: Competition) -> Viewer:
+    if token := _bearer(headers):
         return Viewer.with_token_of(teams.team_with(teams.token_digest(token)), competition)
     try:
         is_foreign = "origin" in headers and urlsplit(headers["origin"]).netloc != headers.get("host")

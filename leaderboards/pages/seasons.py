@@ -16,6 +16,7 @@ from competitions.lookup import chosen_phase
 from competitions.models.attempt import practice_id
 from competitions.services import declarations
 from competitions.services.refusal import Refusal
+from leaderboards.pages.signing import count_wrong_token
 from leaderboards.pages.visit import Visit
 from leaderboards.snapshot import PAGE_ROWS
 from scoring.plugin import explain
@@ -57,7 +58,7 @@ def connect(request: HttpRequest, slug: str) -> HttpResponse:
     visit = _visit(request, slug)
     if "token" in request.POST:
         if not visitors.sign_in(request, visit.competition, token := request.POST["token"].strip()):
-            return _connect(visit, HTTPStatus.FORBIDDEN, refused=True)
+            return count_wrong_token(request) or _connect(visit, HTTPStatus.FORBIDDEN, refused=True)
         return _connect(Visit(request, slug), token=token)
     if request.method == "POST" and visit.viewer.team:
         try:

@@ -21,19 +21,25 @@ def sign_in(request: HttpRequest, slug: str) -> HttpResponse:
         if re.fullmatch("[0-9]{1,9}", wanted := request.GET.get("submission", "")):
             return redirect("podium:submission", slug, wanted)
         return redirect("podium:connect" if competition.format.tools else "podium:own-team", slug)
-    try:
-        if is_sent:
-            rates.wrong_token(request.META["REMOTE_ADDR"])
-    except Refusal as refusal:
-        return render(
-            request, "podium/forbidden.html", {"reason": refusal}, status=HTTPStatus.TOO_MANY_REQUESTS
-        )
+    if is_sent and (throttled := count_wrong_token(request)):
+        return throttled
     try:
         visit = Visit(request, slug)
     except Http404:
         context = {"slug": slug, "refused": is_sent}
         return render(request, "podium/not_found.html", context, status=HTTPStatus.NOT_FOUND)
     return visit.render("sign_in", HTTPStatus.FORBIDDEN if is_sent else HTTPStatus.OK, refused=is_sent)
+
+
+def count_wrong_token(request: HttpRequest) -> HttpResponse | None:
+    """The page to answer with, once the address has sent too many."""
+    try:
+        rates.wrong_token(request.META["REMOTE_ADDR"])
+    except Refusal as refusal:
+        return render(
+            request, "podium/forbidden.html", {"reason": refusal}, status=HTTPStatus.TOO_MANY_REQUESTS
+        )
+    return None
 
 
 @require_POST

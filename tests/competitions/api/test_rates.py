@@ -1,6 +1,9 @@
 from django.test import Client
+from django.utils import timezone
 
+from competitions import rates
 from competitions.rates import MOST_NEW_TOKENS, MOST_WRONG_TOKENS
+from tests.sockets import first_message
 
 
 def test_an_address_that_guesses_tokens_is_slowed_and_its_neighbours_are_not(event, time_machine):
@@ -14,6 +17,21 @@ def test_an_address_that_guesses_tokens_is_slowed_and_its_neighbours_are_not(eve
     assert event.client().get(f"{event.api}team/").status_code == 200
     time_machine.shift(45)
     assert guesser.get(event.api).status_code == 401
+
+
+def test_the_connect_form_and_the_sockets_count_wrong_tokens_too(season, time_machine):
+    time_machine.move_to(timezone.now(), tick=False)
+    form, socket = f"{season.site}connect/", f"/ws/competitions/{season.competition.slug}/"
+    for _ in range(MOST_WRONG_TOKENS - 2):
+        rates.wrong_token("127.0.0.1")
+    assert Client().post(form, {"token": "podium_guess"}).status_code == 403
+    assert first_message(socket, token="podium_guess") is not None  # as for any visitor
+    refused = Client().post(form, {"token": "podium_guess"})
+    assert (refused.status_code, "Try again in" in refused.text) == (429, True)
+    assert first_message(socket, token="podium_guess") is None
+    season.team()
+    assert Client().post(form, {"token": season.tokens["Red"]}).status_code == 200
+    assert None not in (first_message(socket, token=season.tokens["Red"]), first_message(socket))
 
 
 def test_a_team_cannot_replace_its_token_without_end(event, time_machine):
