@@ -7,7 +7,8 @@ from django.db import transaction
 
 from challenges.submission import Entry
 from competitions.models import Baseline, Phase, Team
-from competitions.services import rounds, submissions
+from competitions.roster import plain_text
+from competitions.services import rounds, submissions, teams
 from competitions.services.refusal import Refusal
 
 NOT_PARAMETERS = {"model", "messages", "stream", "stream_options", "n"}
@@ -26,12 +27,12 @@ def add(
     phase, parameters = rounds.locked(phase), parameters or {}
     _check(phase, weights, model, parameters)
     submissions.check(phase.competition, entry)
-    team = phase.competition.teams.filter(name__iexact=name, is_house=False).first()
+    team = phase.competition.teams.filter(name__iexact=plain_text(name), is_house=False).first()
     if team and (not team.is_baseline or team.submissions.filter(phase=phase).exists()):
         raise Refusal(
             "name_taken", f"{team.name!r} is taken. A baseline is frozen, so give a new one a new name."
         )
-    team = team or Team.objects.create(competition=phase.competition, name=name, is_baseline=True)
+    team = team or teams.enrol(Team(competition=phase.competition, name=name, is_baseline=True))
     submission = submissions.accept(team, phase, entry)
     return Baseline.objects.create(submission=submission, weights=weights, model=model, parameters=parameters)
 

@@ -1,13 +1,12 @@
 """People with accounts make teams, and join and leave them. Each step may raise Refusal."""
 
 from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
 from competitions.format import Registration
 from competitions.models import Competition, Ledger, Member, Team
-from competitions.services import audit
+from competitions.services import audit, teams
 from competitions.services.refusal import Refusal
 
 
@@ -25,11 +24,7 @@ def register(competition: Competition, user: User, name: str) -> Team:
     if refusal := obstacle(competition):
         raise refusal
     team = Team(competition=competition, name=name, is_pending=competition.registration != Registration.OPEN)
-    try:
-        team.full_clean()
-    except ValidationError as error:
-        raise Refusal("invalid", error.messages[0]) from None
-    team.save()
+    teams.enrol(team)
     join(team, user)
     return team
 

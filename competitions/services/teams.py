@@ -4,11 +4,13 @@ import hashlib
 import re
 import secrets
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from competitions import rates
 from competitions.models import Competition, Team, Token
 from competitions.models.team import new_invitation
+from competitions.services.refusal import Refusal
 
 TOKEN_PREFIX = "podium_"  # lets people and secret scanners recognize one
 
@@ -20,6 +22,16 @@ def create_team(competition: Competition, name: str) -> tuple[Team, str]:
     team.full_clean()
     team.save()
     return team, issue_token(team)
+
+
+def enrol(team: Team) -> Team:
+    """Save a new team if its name may be used. Raises Refusal."""
+    try:
+        team.full_clean()
+    except ValidationError as error:
+        raise Refusal("invalid", error.messages[0]) from None
+    team.save()
+    return team
 
 
 def issue_token(team: Team) -> str:

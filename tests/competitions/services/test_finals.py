@@ -103,6 +103,16 @@ def test_a_baseline_is_frozen_limited_and_unranked_and_its_usage_shows(brokered,
             baselines.add(contest.phase, *arguments)
 
 
+def test_a_baselines_name_follows_the_rules_of_any_teams(contest):
+    contest.team("Équipe")
+    for name, cause in (("éQUIPE", "already has a team"), ("a\x1bb", "control"), (" ", "visible")):
+        with pytest.raises(Refusal, match=cause):
+            baselines.add(contest.phase, name, shouting())
+    assert baselines.add(contest.phase, " Starter  kit", shouting()).submission.team.name == "Starter kit"
+    with pytest.raises(Refusal, match="is frozen"):
+        baselines.add(contest.phase, "starter   KIT", shouting())
+
+
 def test_a_teams_own_key_is_stored_encrypted_and_only_the_broker_has_it(brokered, provider, admin_client):
     contest, own = brokered(own_keys=True), "the-teams-own-key"
     assert contest.put("provider-key", key="a\r\nHeader: injected").status_code == 400
