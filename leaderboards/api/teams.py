@@ -31,7 +31,7 @@ class HistorySerializer(ColumnSerializer):
 
 
 class StandingSerializer(serializers.Serializer[Any]):
-    rank = serializers.IntegerField()
+    rank = serializers.IntegerField(allow_null=True, help_text="A baseline has none.")
     columns = ColumnSerializer(many=True)
     cells = serializers.DictField()
 

@@ -5,8 +5,9 @@ from django.core.management import call_command
 from django.test import Client
 
 from competitions.models import Attempt
-from competitions.services import controls
+from competitions.services import baselines, controls
 from tests.contest import shouting
+from tests.event import work
 from tests.lab import bundle
 
 
@@ -46,6 +47,17 @@ def test_replies_match_the_schema(season, make_event, make_ladder, make_contest,
             )
             checked.add(route)
     assert len(checked) == 23
+
+
+def test_the_schema_allows_a_baseline_to_have_no_rank(contest):
+    team = baselines.add(contest.phase, "Kit", shouting()).submission.team
+    work()
+    standing = Client().get(f"{contest.api}teams/{team.pk}/").json()["standing"]
+    schema = Client().get("/api/schema/?format=json").json()
+    assert standing["rank"] is None
+    jsonschema.validate(
+        standing, _with_nulls({"$ref": "#/components/schemas/Standing", "components": schema["components"]})
+    )
 
 
 def _with_nulls(part):
