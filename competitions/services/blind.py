@@ -1,28 +1,22 @@
 """A blind final: a phase in which each team's chosen entry is played again, unseen."""
 
-import logging
 from contextlib import suppress
 
 from django.db import transaction
 from django.utils import timezone
 
-from competitions.format import Stopped
 from competitions.models import Phase, Submission
 from competitions.services import finals, rounds, submissions
 from competitions.services.refusal import Refusal
-
-logger = logging.getLogger(__name__)
+from competitions.services.ticking import starting
 
 
 def seat_due_finalists() -> None:
     """The clock's tick."""
     due = Phase.objects.filter(is_blind=True, is_seated=False, paused_at=None, competition__is_draft=False)
     for phase in due.filter(starts_at__lte=timezone.now()):
-        try:
-            with suppress(Refusal, Stopped), transaction.atomic():
-                seat_finalists(rounds.locked(phase))
-        except Exception:  # one competition's broken plugin must not stop the others' clocks
-            logger.exception("The final of %s could not start.", phase.competition)
+        with starting("final", phase), suppress(Refusal), transaction.atomic():
+            seat_finalists(rounds.locked(phase))
 
 
 def seat_finalists(phase: Phase) -> None:

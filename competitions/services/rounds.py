@@ -1,6 +1,5 @@
 """Starting rounds: when the schedule's time has come, or when the organizer asks."""
 
-import logging
 import secrets
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,7 +10,7 @@ from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from competitions.boards import keeper
-from competitions.format import Choice, Stopped
+from competitions.format import Choice
 from competitions.models import Ledger, Phase, Round, Run, Submission, Team
 from competitions.models.ledger import barred_in
 from competitions.plugins import SCHEDULES
@@ -19,9 +18,7 @@ from competitions.schedules.contract import Lobby, PlannedRun, Purpose, RoundSch
 from competitions.services.house import house_entries
 from competitions.services.queueing import enqueue
 from competitions.services.refusal import Refusal
-
-logger = logging.getLogger(__name__)
-_complaints: dict[int, str] = {}  # by phase, so that a lasting failure is logged once and not every second
+from competitions.services.ticking import starting
 
 
 class State(StrEnum):
@@ -89,18 +86,11 @@ def start_due_rounds() -> None:
     is_open = Q(rounds_left=None) & (Q(ends_at=None) | Q(ends_at__gt=now))
     phases = Phase.objects.filter(is_open | Q(rounds_left__gt=0), starts_at__lte=now, is_paused=False)
     for phase in phases.select_related("competition"):
-        try:
+        with starting("next round", phase):
             if _is_due(phase):
                 with transaction.atomic():
                     if _is_due(phase := locked(phase)):
                         start_round(phase)
-            _complaints.pop(phase.pk, None)
-        except Stopped:
-            continue
-        except Exception as error:  # one competition's broken plugin must not stop the others' clocks
-            if _complaints.get(phase.pk) != repr(error):
-                logger.exception("The next round of %s could not start.", phase.competition)
-            _complaints[phase.pk] = repr(error)
 
 
 def locked(phase: Phase) -> Phase:

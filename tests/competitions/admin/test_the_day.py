@@ -3,6 +3,7 @@
 import threading
 import time
 from datetime import timedelta
+from unittest import mock
 
 import pytest
 from django.test import Client
@@ -10,7 +11,7 @@ from django.utils import timezone
 
 from competitions import tasks
 from competitions.models import Run, Submission, Team, Worker
-from competitions.services import rejudging, runs, workers
+from competitions.services import finals, rejudging, runs, workers
 from tests.entries import claiming, entry
 from tests.event import work
 from tests.season import INBOX
@@ -280,6 +281,18 @@ def test_a_pick_that_was_voided_gives_way_and_an_open_rejudge_holds_the_final(ev
     rejudging.discard(batch)
     tasks.tick()
     assert final.submissions.get().entry() == claiming(105)
+
+
+def test_a_final_that_cannot_start_is_logged_once_and_starts_when_it_can(event, time_machine, caplog):
+    final = event.add_blind_final()
+    event.play(105)
+    time_machine.move_to(final.starts_at)
+    with mock.patch.object(finals, "fix_choices", side_effect=ZeroDivisionError):
+        for _ in range(3):
+            tasks.tick()
+    assert (caplog.text.count("could not start"), final.submissions.count()) == (1, 0)
+    tasks.tick()
+    assert final.submissions.count() == 1
 
 
 def test_a_blind_ladder_plays_only_what_was_chosen(ladder, time_machine):
