@@ -95,7 +95,7 @@ def main(
     except Exception as error:
         while isinstance(error, ExceptionGroup):
             error = error.exceptions[0]
-        typer.echo(f"The bot stopped: {error or type(error).__name__}", err=True)
+        typer.echo(f"The bot stopped: {str(error) or type(error).__name__}", err=True)
         raise typer.Exit(1) from None
 
 

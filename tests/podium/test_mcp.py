@@ -10,13 +10,16 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
+from unittest import mock
 
 import httpx
 import psutil
 import pytest
+import typer
 
 from challenges.office.challenge import Invoices
 from competitions.models import Attempt
+from podium import example_bot
 from tests.server import PODIUM, Server, podium, until
 
 
@@ -129,6 +132,12 @@ def test_the_example_bot_practises_through_the_official_client(server):
     assert (done.stdout.count("score 100"), done.stderr) == (3, "")
     refused = subprocess.run([*command, "wrong"], capture_output=True, text=True)
     assert (refused.returncode, refused.stderr.count("\n"), "token" in refused.stderr) == (1, 1, True)
+
+
+def test_the_example_bot_names_an_error_that_has_no_text(capsys):
+    with mock.patch.object(example_bot, "play", side_effect=httpx.ReadTimeout("")), pytest.raises(typer.Exit):
+        example_bot.main("http://127.0.0.1:1/mcp", "token")
+    assert capsys.readouterr().err == "The bot stopped: ReadTimeout\n"
 
 
 def test_killing_the_server_in_mid_attempt_loses_no_acknowledged_call(tmp_path, sandbox):
