@@ -12,7 +12,7 @@ import pytest
 from podium.client import ApiError, Client
 from podium.plugin import Entry
 from tests.entries import policy
-from tests.server import Server
+from tests.server import Server, until
 
 disk, prepared, token = Path(sys.argv[1]), *sys.argv[2:]
 shutil.copytree(prepared, disk, dirs_exist_ok=True)
@@ -24,8 +24,9 @@ with Server(disk.parent, "--workers", "0", TMPDIR=str(disk / "tmp")) as server:
     large = Entry("large.py", bytes(3 << 20))
     with pytest.raises(ApiError, match="too large"):  # or Python would choose another temporary folder later
         client.send(large)
+    until(lambda: shutil.disk_usage(disk).used < len(large.content))  # its spooled body outlives the reply
     with closing(sqlite3.connect(disk / "podium.sqlite3")) as held:  # as a worker's connection would be
-        held.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        until(lambda: held.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] == 0)  # 1 if it was busy
         with pytest.raises(OSError, match="No space"):
             (disk / "filler").write_bytes(bytes(9 << 20))
         # Each meets it elsewhere: in storing the file, in the database, and in receiving the body.
