@@ -1,7 +1,6 @@
 """The static screen's rules. They run in a sandbox, with the arguments `FILE ALLOWED_IMPORT...`."""
 
 import ast
-import json
 import sys
 import warnings
 from collections.abc import Collection, Iterator
@@ -184,4 +183,4 @@ def check(source: str, allowed: Collection[str]) -> list[str]:
 if __name__ == "__main__":
     print("started", flush=True)
     with open(sys.argv[1], encoding="utf-8") as file:  # noqa: PTH123 (pathlib is slow to import)
-        print(json.dumps(check(file.read(), sys.argv[2:])))
+        print(ascii(check(file.read(), sys.argv[2:])))  # and so is json

@@ -4,7 +4,7 @@ It is a courtesy to people who run published entries on their own laptops. It is
 Podium relies on it. The source is parsed in a sandbox, so no input can crash or stall the caller.
 """
 
-import json
+import ast
 import signal
 from collections.abc import Iterable
 from pathlib import Path
@@ -32,4 +32,4 @@ def screen(source: str, allowed_imports: Iterable[str], sandbox: Sandbox) -> lis
         return ["The file is too complex for Python's parser."]
     if ending.code or ending.limit:  # killed from outside, or starved
         raise SandboxFailure(f"The static screen failed. {ending.log}")
-    return list(json.loads(output.removeprefix(STARTED)))
+    return list(ast.literal_eval(output.removeprefix(STARTED).decode()))
