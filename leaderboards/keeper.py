@@ -177,7 +177,8 @@ def _catch_up(board: Board) -> None:
     if phase.shows_final and not published.exists():
         for row in final(phase):
             sheet.put(row)
-    _store(board, sheet.rows.values())
+    if sheet.rows:
+        _store(board, sheet.rows.values())
     board.summary, board.method = sheet.summary, method
     board.counted = Ledger.objects.get(pk=phase.competition_id).records
     board.save()  # here, so that a summary that cannot be stored is the scoring's failure

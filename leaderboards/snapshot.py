@@ -30,9 +30,6 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
     published = disclosure.submissions(disclosure.VISITOR, competition).filter(phase=phase)
     latest = published.exclude(status__in=Submission.UNFINISHED)[:LATEST]
     edition = competition.editions.only("announcement", "competition").last()
-    played = disclosure.matches(disclosure.VISITOR, competition).filter(phase=phase, status=Status.SUCCEEDED)
-    scored = disclosure.attempts(disclosure.VISITOR, competition).filter(phase=phase)
-    played, scored = played[: LATEST * (chosen.measures.seats > 1)], scored[: LATEST * bool(chosen.tools)]
     final = chosen.scoring.final_table(chosen.measures) if phase.shows_final else None
     tables = filter(None, [final, *chosen.scoring.tables(chosen.measures)])
     return {
@@ -69,22 +66,8 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
             }
             for shown in disclosure.mentions(list(latest))
         ],
-        "matches": [
-            {"match": shown.number, "round": shown.round, "teams": [seat.label for seat in shown.by_place]}
-            for shown in disclosure.show_matches(disclosure.VISITOR, competition, list(played))
-            if not shown.voided
-        ],
-        "attempts": [
-            {
-                "attempt": shown.id,
-                "team": shown.team,
-                "team_id": shown.team_id,
-                "problem": shown.problem,
-                "score": shown.score,
-            }
-            for shown in disclosure.show_attempts(disclosure.VISITOR, list(scored))
-            if not shown.set_aside
-        ],
+        "matches": _latest_matches(phase) if chosen.measures.seats > 1 else [],
+        "attempts": _latest_attempts(phase) if chosen.tools else [],
         "rounds": round_status(phase),
     }
 
@@ -132,6 +115,31 @@ def _records(board: Board, phase: Phase) -> dict[str, Any] | None:
             for row, moment in zip(rows, moments, strict=True)
         ],
     }
+
+
+def _latest_matches(phase: Phase) -> list[dict[str, Any]]:
+    competition = phase.competition
+    played = disclosure.matches(disclosure.VISITOR, competition).filter(phase=phase, status=Status.SUCCEEDED)
+    return [
+        {"match": shown.number, "round": shown.round, "teams": [seat.label for seat in shown.by_place]}
+        for shown in disclosure.show_matches(disclosure.VISITOR, competition, list(played[:LATEST]))
+        if not shown.voided
+    ]
+
+
+def _latest_attempts(phase: Phase) -> list[dict[str, Any]]:
+    scored = disclosure.attempts(disclosure.VISITOR, phase.competition).filter(phase=phase)
+    return [
+        {
+            "attempt": shown.id,
+            "team": shown.team,
+            "team_id": shown.team_id,
+            "problem": shown.problem,
+            "score": shown.score,
+        }
+        for shown in disclosure.show_attempts(disclosure.VISITOR, list(scored[:LATEST]))
+        if not shown.set_aside
+    ]
 
 
 def _under_way(published: QuerySet[Submission]) -> list[dict[str, Any]]:

@@ -82,7 +82,9 @@ def show_case_runs(viewer: Viewer, submission: Submission, listed: Sequence[Run]
 
 def progress(submissions: Sequence[Submission]) -> dict[int, Progress]:
     """By primary key, for those that have got as far as their cases."""
-    runs = case_runs(Viewer(), [each for each in submissions if each.has_cases]).order_by()
+    if not (begun := [each for each in submissions if each.has_cases]):
+        return {}
+    runs = case_runs(Viewer(), begun).order_by()
     done, broken = (Count("pk", filter=Q(state=state)) for state in (Run.State.DONE, Run.State.BROKEN))
     counted = runs.values_list("submission").annotate(done=done, total=Count("pk"), broken=broken)
     return {key: Progress(*counts) for key, *counts in counted}

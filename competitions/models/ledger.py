@@ -48,8 +48,9 @@ class Ledger(models.Model):
         return self.submissions
 
     def next_matches(self, count: int) -> range:
-        self.matches += count
-        self.save(update_fields=["matches"])
+        if count:
+            self.matches += count
+            self.save(update_fields=["matches"])
         return range(self.matches - count + 1, self.matches + 1)
 
 

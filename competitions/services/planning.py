@@ -68,13 +68,14 @@ def _deciding(submission: Submission) -> QuerySet[Run]:
 
 
 def _plans(submission: Submission, statuses: Mapping[str, Status | None]) -> Iterable[PlannedRun]:
-    chosen, number = submission.competition.format, submission.number
+    competition = submission.phase.competition  # as `situation` has it, so that one format serves both
+    chosen, number = competition.format, submission.number
     checks = [PlannedRun.alone(Purpose.SCREEN, number, problem) for problem in chosen.challenges]
     if any(statuses.get(check.key) is not Status.SUCCEEDED for check in checks):
         return checks
     review = PlannedRun.alone(Purpose.REVIEW, number, checks[0].problem)
     # Switching the review on does not call back entries that are past it, nor does switching it off free any.
-    is_due = review.key in statuses or (submission.competition.is_reviewed and len(statuses) == len(checks))
+    is_due = review.key in statuses or (competition.is_reviewed and len(statuses) == len(checks))
     if is_due and statuses.get(review.key) is not Status.SUCCEEDED:
         return [review]
     return chosen.schedule.plan(situation(submission.phase, Candidate(number, statuses)))
@@ -84,11 +85,12 @@ def _status(runs: QuerySet[Run]) -> str:
     if runs.filter(state__in=Run.UNFINISHED).exists():
         has_begun = runs.filter(state__in=set(Run.State) - {Run.State.QUEUED}).exists()
         return Submission.Status.RUNNING if has_begun else Submission.Status.QUEUED
-    if runs.filter(state=Run.State.CANCELLED).exists():
+    states = set(runs.order_by().values_list("state", flat=True).distinct())
+    if Run.State.CANCELLED in states:
         return Submission.Status.CANCELLED
-    if runs.filter(state=Run.State.HELD).exists():
+    if Run.State.HELD in states:
         return Submission.Status.HELD
-    if runs.filter(state=Run.State.BROKEN).exists():
+    if Run.State.BROKEN in states:
         return Submission.Status.ERROR
     failures = runs.exclude(status=Status.SUCCEEDED).values_list("status", flat=True)
     return failures.first() or Submission.Status.SUCCEEDED

@@ -77,13 +77,14 @@ def _turns(priority: int, cause: Submission | Round | Attempt | Batch, count: in
     So whoever comes next waits for one run of each that is ahead, however many those have queued.
     """
     alike = Run.objects.filter(priority=priority).order_by("turn").values_list("turn", flat=True)
+    # An entry's stages share one turn, or none of a flood would end before its last began.
+    is_stage = isinstance(cause, Submission) and count == 1
+    if is_stage and (begun := alike.filter(submission=cause.pk).last()) is not None:
+        return itertools.count(begun)
     first = max(
         alike.filter(state=Run.State.QUEUED).first() or 0, alike.filter(state=Run.State.RUNNING).last() or 0
     )
     if isinstance(cause, Submission):
-        # An entry's stages share one turn, or none of a flood would end before its last began.
-        if count == 1 and (begun := alike.filter(submission=cause).last()) is not None:
-            return itertools.count(begun)
         last = alike.filter(submission__team=cause.team_id, state__in=Run.UNFINISHED).last()
         first = first if last is None else max(first, last + 1)
     return itertools.count(first)

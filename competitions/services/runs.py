@@ -23,7 +23,7 @@ class LeaseLost(Exception):
 
 def claim(worker: str = "") -> Run | None:
     """Take the run whose turn it is. The conditional update lets only one worker have it."""
-    _requeue_silent()  # here too, since the sweeper needs a free slot, and a busy worker has none
+    _requeue_silent()  # here too, in case no clock is running
     stopped: list[int] = []  # their runs wait, and lose no attempt
     while run := (
         _ready().exclude(phase__in=stopped).select_related("phase__competition", "problem").first()
@@ -34,7 +34,8 @@ def claim(worker: str = "") -> Run | None:
         with transaction.atomic():
             Ledger.lock(run.phase.competition_id)
             lease = {"lease": uuid.uuid4(), "due_at": _lease_end(), "attempts": F("attempts") + 1}
-            if _ready().filter(pk=run.pk).update(state=Run.State.RUNNING, worker=worker, **lease):
+            still = _ready() if run.at_once else _due(Run.State.QUEUED)
+            if still.filter(pk=run.pk).update(state=Run.State.RUNNING, worker=worker, **lease):
                 run.refresh_from_db(fields=["state", *lease])
                 _judged(run).filter(status=Submission.Status.QUEUED).update(status=Submission.Status.RUNNING)
                 return run
@@ -85,7 +86,8 @@ def finish(run: Run, report: Report) -> None:
             rejudging.advance(run)
         elif results.is_recorded(run):
             results.append(results.drawn_up(run, seats), ledger)
-        for submission in _judged(run).filter(status__in=Submission.UNDECIDED):
+        undecided = _judged(run).filter(status__in=Submission.UNDECIDED)
+        for submission in undecided.select_related("phase__competition"):
             planning.advance(submission)
         if not _was_only_a_stage(run):
             _refresh(run)
@@ -175,7 +177,8 @@ def _was_only_a_stage(run: Run) -> bool:
 
 def _refresh(run: Run) -> None:
     """Not for what is hidden, or the board's number would count it. A round's size is no secret."""
-    phase = Phase.objects.get(pk=run.phase_id)  # with the settings of now, not of the claim
+    # With the settings of now, not of the claim.
+    phase = Phase.objects.select_related("competition").get(pk=run.phase_id)
     if run.round_id or not (run.batch_id or phase.hides(run.entered_at)):
         keeper().refresh(phase)
 

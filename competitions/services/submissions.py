@@ -110,7 +110,7 @@ def accept(
     )
     if bundle:
         claims.record(submission, bundle)
-    planning.advance(submission)
+    planning.plan(submission)
     if not phase.hides(submission.submitted_at):
         keeper().refresh(phase)
     return submission
