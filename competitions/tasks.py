@@ -23,8 +23,8 @@ def work() -> bool:
     if not connection.in_atomic_block:
         connection.close_if_unusable_or_obsolete()  # the database may have restarted since the last run
     if run := runs.claim(workers.own_name()):
-        referee.judge(run, chosen)
-        queueing.wake_workers()  # the next may have had no message of its own
+        with queueing.waking_the_next():  # it may have had no message of its own
+            referee.judge(run, chosen)
     return run is not None
 
 

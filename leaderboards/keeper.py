@@ -6,17 +6,17 @@ The stored board is counted without hidden results, so nothing that reads it can
 import hashlib
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Max, Min, QuerySet
+from django.db.models import Count, Max, Min, Q, QuerySet
 
 from challenges.cases.case import Split
 from competitions import nudges
 from competitions.models import Ledger, Phase, Result, Submission
 from competitions.models.case import case_counts
-from competitions.models.competition import unveiled
 from competitions.models.ledger import results_in, rulings_on
 from leaderboards.models import Board, Row
 from scoring import board as values
@@ -31,17 +31,16 @@ logger = logging.getLogger(__name__)
 
 def refresh(phase: Phase) -> None:
     board, _ = Board.objects.get_or_create(phase=phase)
-    board.phase = phase
+    board.phase, board.version, board.is_stale = phase, board.version + 1, False
     try:
         with transaction.atomic():
             _catch_up(board)
-        board.is_stale = False
+            board.save()  # here, so that a summary that cannot be stored is the scoring's failure
     except Exception:  # a scoring's bug must not cost the result that is being recorded
         logger.exception("The board of %s could not be brought up to date.", phase.competition)
         board.refresh_from_db()
-        board.is_stale = True
-    board.version += 1
-    board.save()
+        board.version, board.is_stale = board.version + 1, True
+        board.save()
     nudges.nudge()
     if board.is_stale or not phase.competition.format.scoring.looks_back:
         return
@@ -91,7 +90,8 @@ def cells(submissions: Sequence[Submission]) -> dict[int, Mapping[str, values.Ce
         by_number = {each.number: each.pk for each in submissions if each.phase_id == phase.pk}
         rows = list(Row.objects.filter(board_id=phase.pk, table__in=(SUBTOTALS, RESULTS), key__in=by_number))
         rows.sort(key=lambda row: row.table == RESULTS)  # it has the last word
-        for row, shown in zip(rows, shown_cells(phase, rows), strict=True):
+        oldest = awaited(phase).oldest if rows else None
+        for row, shown in zip(rows, shown_cells(phase, rows, oldest), strict=True):
             found[by_number[row.key]] = shown
         own = (each for each in submissions if each.phase_id == phase.pk)
         if hidden := [each for each in own if each.has_cases and phase.hides(each.submitted_at)]:
@@ -110,11 +110,22 @@ def _subtotals(
         yield submission.pk, row.cells if (row := board.get(SUBTOTALS, submission.number)) else {}
 
 
-def shown_cells(phase: Phase, rows: Sequence[Row]) -> list[dict[str, values.Cell]]:
-    """Each row's cells, and whether an unfinished submission could still change them."""
-    unfinished = phase.submissions.filter(status__in=Submission.UNDECIDED)
-    unfinished = unfinished.filter(unveiled("submitted_at"))
-    oldest = unfinished.aggregate(number=Min("number"))["number"] if rows else None
+class Awaited(NamedTuple):
+    """Of a phase's submissions that have no verdict, what the public may know."""
+
+    evaluating: int  # the others wait for the organizer
+    oldest: int | None
+
+
+def awaited(phase: Phase) -> Awaited:
+    undecided = phase.submissions.filter(status__in=Submission.UNDECIDED)
+    undecided = undecided.filter(submitted_at__lt=phase.hidden_from) if phase.hidden_from else undecided
+    evaluating = Count("pk", filter=Q(status__in=Submission.UNFINISHED))
+    return Awaited(**undecided.aggregate(evaluating=evaluating, oldest=Min("number")))
+
+
+def shown_cells(phase: Phase, rows: Sequence[Row], oldest: int | None) -> list[dict[str, values.Cell]]:
+    """Each row's cells, and whether the oldest awaited submission, or a later one, could change them."""
     try:
         scoring = phase.competition.format.scoring if oldest else None
     except SettingsError:
@@ -149,13 +160,24 @@ class _StoredBoard(values.Board):
 
 
 def _catch_up(board: Board) -> None:
-    """Count the new results, or all of them again if a ruling, the order or the method calls for that."""
-    phase, chosen = board.phase, board.phase.competition.format
-    scoring, measures = chosen.scoring, measures_of(phase)
+    phase, scoring = board.phase, board.phase.competition.format.scoring
+    measures, records = measures_of(phase), Ledger.objects.get(pk=phase.competition_id).records
     newest_case = measures.cases and phase.cases.aggregate(key=Max("pk"))  # one may have replaced another
     terms = (scoring, scoring.version, measures, newest_case, phase.hidden_from)
     method = hashlib.sha256(repr(terms).encode()).hexdigest()
-    ruled, public = rulings_on(phase), results_in(phase, is_public=True)
+    has_changed = (records, method) != (board.counted, board.method) and _count(board, measures, method)
+    board.counted, board.method = records, method
+    if FINAL in board.sizes and (has_changed or not phase.shows_final):
+        board.rows.filter(table=FINAL).delete()
+        del board.sizes[FINAL]
+    if phase.shows_final and FINAL not in board.sizes:
+        _store(board, final(phase))
+
+
+def _count(board: Board, measures: Measures, method: str) -> bool:
+    """The new results, or all again if a ruling, the order or the method calls for that. Says if any were."""
+    scoring = board.phase.competition.format.scoring
+    ruled, public = rulings_on(board.phase), results_in(board.phase, is_public=True)
     new = scoring.in_order(_values(public.filter(number__gt=board.counted)), ruled)
     late = (result for result in new if list(scoring.place(result)) < board.last_place)
     sheet: values.Board = _StoredBoard(board)
@@ -170,21 +192,14 @@ def _catch_up(board: Board) -> None:
     for result in new:
         scoring.take(sheet, result, measures)
         board.last_place = max(board.last_place, list(scoring.place(result)))
-    published = board.rows.filter(table=FINAL)
-    if new or not phase.shows_final:
-        published.delete()
-        board.sizes.pop(FINAL, None)
-    if phase.shows_final and not published.exists():
-        for row in final(phase):
-            sheet.put(row)
-    if sheet.rows:
-        _store(board, sheet.rows.values())
-    board.summary, board.method = sheet.summary, method
-    board.counted = Ledger.objects.get(pk=phase.competition_id).records
-    board.save()  # here, so that a summary that cannot be stored is the scoring's failure
+    _store(board, sheet.rows.values())
+    board.summary = sheet.summary
+    return bool(new)
 
 
-def _store(board: Board, rows: Iterable[values.Row]) -> None:
+def _store(board: Board, rows: Collection[values.Row]) -> None:
+    if not rows:
+        return
     newest = Row.objects.aggregate(pk=Max("pk"))["pk"] or 0
     Row.objects.bulk_create(
         (Row.of(board, row) for row in rows),

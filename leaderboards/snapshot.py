@@ -9,7 +9,6 @@ from django.db.models import Count, F, Min, Q, QuerySet
 
 from competitions import disclosure
 from competitions.models import Baseline, Phase, Result, Submission
-from competitions.models.competition import unveiled
 from competitions.services import rounds
 from leaderboards import keeper
 from leaderboards.models import Board, Row
@@ -26,11 +25,12 @@ LATEST_RECORDS = 100
 def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
     """A page of each table. A change made while it is read has a higher number, and so is sent again."""
     competition, chosen = phase.competition, phase.competition.format
-    board = Board.objects.filter(phase=phase).first() or Board(phase=phase)
+    board = _board(phase)
     published = disclosure.submissions(disclosure.VISITOR, competition).filter(phase=phase)
     latest = published.exclude(status__in=Submission.UNFINISHED)[:LATEST]
     edition = competition.editions.only("announcement", "competition").last()
     final = chosen.scoring.final_table(chosen.measures) if phase.shows_final else None
+    awaited = keeper.awaited(phase)
     tables = filter(None, [final, *chosen.scoring.tables(chosen.measures)])
     return {
         "number": board.version,
@@ -44,14 +44,12 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
         "paused": phase.paused_at is not None,
         "blind": phase.is_blind and not phase.is_revealed,
         "frozen_at": None if phase.is_blind or not phase.hidden_from else phase.hidden_from.isoformat(),
-        "evaluating": phase.submissions.filter(
-            unveiled("submitted_at"), status__in=Submission.UNFINISHED
-        ).count(),
+        "evaluating": awaited.evaluating,
         "headlines": [
             {**asdict(column), "value": board.summary.get(column.key)}
             for column in chosen.scoring.headlines(chosen.measures)
         ],
-        "tables": {table.key: _table(board, phase, table, page, division) for table in tables},
+        "tables": {table.key: _table(board, table, page, division, awaited.oldest) for table in tables},
         "records": _records(board, phase),
         "under_way": _under_way(published) if chosen.case_challenge else [],
         "announcement": edition.announcement if edition else "",
@@ -80,8 +78,7 @@ def leaders(phase: Phase) -> dict[str, Any] | None:
         return None
     final = chosen.scoring.final_table(chosen.measures) if phase.shows_final else None
     table = final or next(each for each in chosen.scoring.tables(chosen.measures) if each.key == STANDINGS)
-    board = Board.objects.filter(phase=phase).first() or Board(phase=phase)
-    shown = _table(board, phase, table, page=1, division="")
+    shown = _table(_board(phase), table, page=1, division="", oldest=keeper.awaited(phase).oldest)
     return shown | {"rows": [row for row in shown["rows"] if row["rank"] and not table.is_grouped][:3]}
 
 
@@ -89,6 +86,12 @@ def round_status(phase: Phase) -> dict[str, Any] | None:
     if (outlook := rounds.outlook(phase)) is None:
         return None
     return {**asdict(outlook), "next_at": outlook.next_at and outlook.next_at.isoformat()}
+
+
+def _board(phase: Phase) -> Board:
+    board = Board.objects.filter(phase=phase).first() or Board()
+    board.phase = phase
+    return board
 
 
 def _records(board: Board, phase: Phase) -> dict[str, Any] | None:
@@ -179,17 +182,20 @@ def _ranks(
             yield None if row.team.is_baseline or (table.is_grouped and not row.is_qualified) else next(ranks)
 
 
-def _table(board: Board, phase: Phase, table: Table, page: int, division: str) -> dict[str, Any]:
+def _baselines(phase: Phase, rows: list[Row]) -> dict[int, str]:
+    if not (numbers := [row.submission for row in rows if row.team.is_baseline]):
+        return {}
+    frozen = Baseline.objects.filter(submission__phase=phase, submission__number__in=numbers)
+    return {each.submission.number: each.summary() for each in frozen.select_related("submission")}
+
+
+def _table(board: Board, table: Table, page: int, division: str, oldest: int | None) -> dict[str, Any]:
     everything = board.rows.filter(table=table.key, **({"division": division} if division else {}))
     everything = everything.order_by("division", "sort_key", "key") if table.is_grouped else everything
     start = (page - 1) * PAGE_ROWS
     rows = list(everything.select_related("team")[start : start + PAGE_ROWS])
     ranks = _ranks(table, rows, everything, is_first_page=not start)
-    frozen = Baseline.objects.filter(
-        submission__phase=phase,
-        submission__number__in=[row.submission for row in rows if row.team.is_baseline],
-    )
-    baselines = {each.submission.number: each.summary() for each in frozen.select_related("submission")}
+    baselines, shown = _baselines(board.phase, rows), keeper.shown_cells(board.phase, rows, oldest)
     return {
         "title": table.title,
         "note": table.note,
@@ -209,6 +215,6 @@ def _table(board: Board, phase: Phase, table: Table, page: int, division: str) -
                 "division": row.division_label,
                 "submission": row.submission,
             }
-            for row, rank, cells in zip(rows, ranks, keeper.shown_cells(phase, rows), strict=True)
+            for row, rank, cells in zip(rows, ranks, shown, strict=True)
         ],
     }

@@ -138,6 +138,7 @@ def show(viewer: Viewer, listed: Sequence[Submission]) -> list[ShownSubmission]:
 def mentions(listed: Sequence[Submission]) -> list[Mention]:
     """Like `show`, at a fraction of its cost, but for a feed. Those that are set aside are left out."""
     scored = Run.objects.filter(case=None, purpose=Purpose.SCORE).select_related("result")
+    scored = scored.only("submission", "purpose", "result__id", "result__run")
     prefetch_related_objects(
         listed, Prefetch("runs", scored), "runs__seats", "runs__result__rulings", "team__rulings"
     )

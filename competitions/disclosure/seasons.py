@@ -115,7 +115,7 @@ def show_attempts(
 
 def playbooks(viewer: Viewer, competition: Competition) -> list[Playbook]:
     """Until it is published, a playbook is for its bot's owner, the maintainers and the organizers."""
-    everything = Playbook.objects.filter(phase__competition=competition).select_related("phase", "team")
+    everything = Playbook.objects.filter(phase__competition=competition).prefetch_related("phase", "team")
     sees_all = viewer.is_organizer or viewer.is_maintainer
     return [each for each in everything if each.is_published or sees_all or each.team == viewer.team]
 

@@ -3,7 +3,8 @@
 All of it happens under the competition's lock, in the transaction of the change that called for it.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -16,26 +17,31 @@ from competitions.services.queueing import enqueue
 from scoring.values import Status
 
 
+class _Step(NamedTuple):
+    """Where one of a submission's runs stands."""
+
+    state: str
+    status: Status | None = None
+
+
 def advance(submission: Submission) -> None:
-    """Once its runs are over, queue what the submission needs next, or give it its verdict."""
-    if _deciding(submission).filter(state__in=Run.UNFINISHED).exists():
-        settle(submission)
-    else:
+    """Call it when one of its runs is done. After the last, it gets its next runs or its verdict."""
+    if not _deciding(submission).filter(state__in=Run.UNFINISHED).exists():
         plan(submission)
 
 
 def plan(submission: Submission) -> None:
     """Queue the runs that the submission lacks."""
-    plans = lacking(submission, statuses_of(submission))
+    steps = _steps(submission)
+    plans = lacking(submission, {key: step.status for key, step in steps.items()})
     # Each of its runs keeps the upload's place in the queue.
     enqueue(submission.phase, plans, submission.submitted_at, cause=submission)
     submission.has_cases |= any(each.case and each.purpose is Purpose.SCORE for each in plans)
-    settle(submission)
+    _settle(submission, [*steps.values(), *(_Step(Run.State.QUEUED) for _ in plans)])
 
 
 def statuses_of(submission: Submission) -> dict[str, Status | None]:
-    runs = _deciding(submission).values_list("key", "status")
-    return {key: Status(status) if status else None for key, status in runs}
+    return {key: step.status for key, step in _steps(submission).items()}
 
 
 def lacking(submission: Submission, statuses: Mapping[str, Status | None]) -> list[PlannedRun]:
@@ -45,10 +51,7 @@ def lacking(submission: Submission, statuses: Mapping[str, Status | None]) -> li
 
 def settle(submission: Submission) -> None:
     """Set the submission's status from its runs. It asks no plugin, so it works when one is broken."""
-    before, submission.status = submission.status, _status(_deciding(submission))
-    if submission.status != before:
-        submission.finished_at = None if submission.status in Submission.UNFINISHED else timezone.now()
-    submission.save(update_fields=["status", "finished_at", "has_cases"])
+    _settle(submission, _steps(submission).values())
 
 
 def situation(phase: Phase, candidate: Candidate) -> Situation:
@@ -67,6 +70,11 @@ def _deciding(submission: Submission) -> QuerySet[Run]:
     return submission.runs.exclude(purpose=Purpose.FINAL)
 
 
+def _steps(submission: Submission) -> dict[str, _Step]:
+    runs = _deciding(submission).values_list("key", "state", "status")
+    return {key: _Step(state, Status(status) if status else None) for key, state, status in runs}
+
+
 def _plans(submission: Submission, statuses: Mapping[str, Status | None]) -> Iterable[PlannedRun]:
     competition = submission.phase.competition  # as `situation` has it, so that one format serves both
     chosen, number = competition.format, submission.number
@@ -81,16 +89,22 @@ def _plans(submission: Submission, statuses: Mapping[str, Status | None]) -> Ite
     return chosen.schedule.plan(situation(submission.phase, Candidate(number, statuses)))
 
 
-def _status(runs: QuerySet[Run]) -> str:
-    if runs.filter(state__in=Run.UNFINISHED).exists():
-        has_begun = runs.filter(state__in=set(Run.State) - {Run.State.QUEUED}).exists()
-        return Submission.Status.RUNNING if has_begun else Submission.Status.QUEUED
-    states = set(runs.order_by().values_list("state", flat=True).distinct())
+def _settle(submission: Submission, steps: Collection[_Step]) -> None:
+    before, submission.status = submission.status, _status(steps)
+    if submission.status != before:
+        submission.finished_at = None if submission.status in Submission.UNFINISHED else timezone.now()
+    submission.save(update_fields=["status", "finished_at", "has_cases"])
+
+
+def _status(steps: Collection[_Step]) -> str:
+    states = {step.state for step in steps}
+    if states.intersection(Run.UNFINISHED):
+        return Submission.Status.QUEUED if states == {Run.State.QUEUED} else Submission.Status.RUNNING
     if Run.State.CANCELLED in states:
         return Submission.Status.CANCELLED
     if Run.State.HELD in states:
         return Submission.Status.HELD
     if Run.State.BROKEN in states:
         return Submission.Status.ERROR
-    failures = runs.exclude(status=Status.SUCCEEDED).values_list("status", flat=True)
-    return failures.first() or Submission.Status.SUCCEEDED
+    failures = (step.status for step in steps if step.status is not Status.SUCCEEDED)
+    return next(failures, None) or Submission.Status.SUCCEEDED

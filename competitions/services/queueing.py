@@ -3,18 +3,23 @@
 import itertools
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime
 
 from celery import current_app
 from django.db import connection, transaction
 
-from competitions.models import Attempt, Batch, Ledger, Phase, Round, Run, Seat, Submission
+from competitions.models import Attempt, Batch, Competition, Ledger, Phase, Round, Run, Seat, Submission
 from competitions.schedules.contract import PlannedRun, Purpose
 
 WORK_TASK = "podium.work"
 MOST_WAKES = 32  # at a time; each run that ends sends another
 
+Cause = Submission | Round | Attempt | Batch
+
 logger = logging.getLogger(__name__)
+_wakes = ContextVar("wakes", default=0)  # how many this thread has sent
 
 
 def enqueue(
@@ -22,7 +27,7 @@ def enqueue(
     plans: Sequence[PlannedRun],
     due_at: datetime,
     *,
-    cause: Submission | Round | Attempt | Batch,
+    cause: Cause,
     originals: Mapping[str, Run] | None = None,
 ) -> None:
     """Call it under the competition's lock. Matches are numbered in the order of the plans.
@@ -35,7 +40,7 @@ def enqueue(
     problems = dict(competition.problems.values_list("slug", "pk"))
     batch = cause if isinstance(cause, Batch) else None
     are_matches = [not batch and is_match(plan.purpose, len(plan.seats)) for plan in plans]
-    numbers = iter(Ledger.lock(competition.pk).next_matches(sum(are_matches)))
+    numbers = iter(Ledger.lock(competition.pk).next_matches(sum(are_matches)) if any(are_matches) else ())
     turns = {each: _turns(each, cause, len(plans)) for each in {plan.priority for plan in plans}}
     runs = Run.objects.bulk_create(
         Run(
@@ -60,9 +65,7 @@ def enqueue(
         )
         for plan, is_numbered in zip(plans, are_matches, strict=True)
     )
-    seated = {number for plan in plans for number in plan.seats}
-    span = competition.submissions.filter(number__range=(min(seated), max(seated)))
-    keys = dict(span.values_list("number", "pk"))
+    keys = _submission_keys(competition, {number for plan in plans for number in plan.seats}, cause)
     _insert_seats(
         (run.pk, index, keys[number])
         for run, plan in zip(runs, plans, strict=True)
@@ -71,7 +74,15 @@ def enqueue(
     wake_workers(len(runs))
 
 
-def _turns(priority: int, cause: Submission | Round | Attempt | Batch, count: int) -> Iterator[int]:
+def _submission_keys(competition: Competition, numbers: set[int], cause: Cause) -> dict[int, int]:
+    """By number, the primary keys of at least these."""
+    if isinstance(cause, Submission) and numbers == {cause.number}:
+        return {cause.number: cause.pk}
+    span = competition.submissions.filter(number__range=(min(numbers), max(numbers)))
+    return dict(span.values_list("number", "pk"))
+
+
+def _turns(priority: int, cause: Cause, count: int) -> Iterator[int]:
     """Start-time fair queueing: each team, round and batch gets one run into each turn, from the present one.
 
     So whoever comes next waits for one run of each that is ahead, however many those have queued.
@@ -115,7 +126,17 @@ def wake_workers(runs: int = 1) -> None:
         try:
             for _ in range(min(runs, MOST_WAKES)):
                 current_app.send_task(WORK_TASK)
+                _wakes.set(_wakes.get() + 1)
         except Exception as error:
             logger.warning("Could not wake a worker: %r", error)
 
     transaction.on_commit(send)
+
+
+@contextmanager
+def waking_the_next() -> Iterator[None]:
+    """Afterwards a worker is woken, unless one was meanwhile: two would race for the same run."""
+    before = _wakes.get()
+    yield
+    if _wakes.get() == before:
+        wake_workers()

@@ -1,12 +1,13 @@
 """The life of a run: claimed under a lease, renewed, and then finished, retried or given up."""
 
 import uuid
+from collections import defaultdict
 from dataclasses import asdict
 from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Count, F, Min, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from challenges.driver import Report
@@ -33,10 +34,11 @@ def claim(worker: str = "") -> Run | None:
             continue
         with transaction.atomic():
             Ledger.lock(run.phase.competition_id)
-            lease = {"lease": uuid.uuid4(), "due_at": _lease_end(), "attempts": F("attempts") + 1}
             still = _ready() if run.at_once else _due(Run.State.QUEUED)
-            if still.filter(pk=run.pk).update(state=Run.State.RUNNING, worker=worker, **lease):
-                run.refresh_from_db(fields=["state", *lease])
+            lease = {"lease": uuid.uuid4(), "due_at": _lease_end(), "attempts": run.attempts + 1}
+            lease |= {"state": Run.State.RUNNING, "worker": worker}
+            if still.filter(pk=run.pk, attempts=run.attempts).update(**lease):
+                vars(run).update(lease)
                 _judged(run).filter(status=Submission.Status.QUEUED).update(status=Submission.Status.RUNNING)
                 return run
     return None
@@ -86,11 +88,7 @@ def finish(run: Run, report: Report) -> None:
             rejudging.advance(run)
         elif results.is_recorded(run):
             results.append(results.drawn_up(run, seats), ledger)
-        undecided = _judged(run).filter(status__in=Submission.UNDECIDED)
-        for submission in undecided.select_related("phase__competition"):
-            planning.advance(submission)
-        if not _was_only_a_stage(run):
-            _refresh(run)
+        _advance(run)
 
 
 @transaction.atomic
@@ -111,11 +109,11 @@ def sweep() -> None:
 
 
 def _requeue_silent() -> None:
-    for run in _due(Run.State.RUNNING):
+    for key, competition in _due(Run.State.RUNNING).values_list("pk", "phase__competition"):
         with transaction.atomic():
-            Ledger.lock(run.phase.competition_id)
+            Ledger.lock(competition)
             # Its worker may have renewed or finished it since it was listed.
-            if _due(Run.State.RUNNING).filter(pk=run.pk, lease=run.lease).select_for_update().exists():
+            if run := _due(Run.State.RUNNING).filter(pk=key).select_for_update().first():
                 abandon(run, "Its worker stopped renewing the lease.", due_at=run.entered_at)
                 queueing.wake_workers()
 
@@ -169,16 +167,23 @@ def _settle(run: Run) -> None:
     _refresh(run)
 
 
-def _was_only_a_stage(run: Run) -> bool:
-    """Whether its submission has just passed on to its next run, of which a board shows nothing."""
+def _advance(run: Run) -> None:
+    undecided = _judged(run).filter(status__in=Submission.UNDECIDED).select_related("phase__competition")
+    if (submission := undecided.first()) is None:
+        _refresh(run)
+        return
+    planning.advance(submission)
     is_stage = run.purpose in (Purpose.SCREEN, Purpose.REVIEW, Purpose.TRIAL) and not run.case_id
-    return is_stage and _judged(run).filter(status__in=Submission.UNFINISHED).exists()
+    if not (is_stage and submission.status in Submission.UNFINISHED):  # a board shows nothing of that
+        _refresh(run, submission.phase if submission.phase_id == run.phase_id else None)
 
 
-def _refresh(run: Run) -> None:
-    """Not for what is hidden, or the board's number would count it. A round's size is no secret."""
-    # With the settings of now, not of the claim.
-    phase = Phase.objects.select_related("competition").get(pk=run.phase_id)
+def _refresh(run: Run, phase: Phase | None = None) -> None:
+    """Not for what is hidden, or the board's number would count it. A round's size is no secret.
+
+    `phase` is the run's, if it has been read under the lock: its settings may have changed since the claim.
+    """
+    phase = phase or Phase.objects.select_related("competition").get(pk=run.phase_id)
     if run.round_id or not (run.batch_id or phase.hides(run.entered_at)):
         keeper().refresh(phase)
 
@@ -210,15 +215,14 @@ def _due(state: str) -> QuerySet[Run]:
 
 def _ready() -> QuerySet[Run]:
     """The queued runs that may start now."""
-    limited = Run.objects.filter(state=Run.State.RUNNING, at_once__gt=0).order_by().values("submission__team")
-    counted = limited.annotate(going=Count("pk"), most=Min("at_once")).filter(going__gte=F("most"))
-    full = list(counted.values_list("submission__team", flat=True))
-    waiting = Submission.objects.filter(team__in=full).values("pk")
-    return (
-        _due(Run.State.QUEUED).exclude(at_once__gt=0, submission__in=waiting)
-        if full
-        else _due(Run.State.QUEUED)
-    )
+    limits = defaultdict(list)  # by team, those of its runs that are going
+    limited = Run.objects.filter(state=Run.State.RUNNING, at_once__gt=0).order_by()
+    for team, at_once in limited.values_list("submission__team", "at_once"):
+        limits[team].append(at_once)
+    if full := [team for team, going in limits.items() if len(going) >= min(going)]:
+        waiting = Submission.objects.filter(team__in=full).values("pk")
+        return _due(Run.State.QUEUED).exclude(at_once__gt=0, submission__in=waiting)
+    return _due(Run.State.QUEUED)
 
 
 def _storable(text: str) -> str:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
-from django.db.models import F, Max, Q
+from django.db.models import F
 from django.utils import timezone
 
 from challenges.cases.case import Split
@@ -163,21 +163,22 @@ def obstacle(team: Team, phase: Phase, now: datetime) -> Refusal | None:
 
 
 def _history(team: Team, phase: Phase, now: datetime) -> History:
-    own = team.submissions.filter(phase=phase)
-    window_start = now - timedelta(seconds=phase.failure_window_seconds)
-    charged = own.filter(is_free=False).exclude(status=Submission.Status.CANCELLED)
-    failures = charged.filter(status__in=Submission.FAILURES, finished_at__gt=window_start)
-    # One held entry is free. More would let a team that can confuse the model stack them past the cooldown.
-    held = own.filter(status=Submission.Status.HELD).count()
     zone = ZoneInfo(phase.competition.time_zone)
     midnight = datetime.combine(now.astimezone(zone).date(), time(), zone)
-    costless = Q(status=Submission.Status.ERROR, has_cases=False)
+    window_start = now - timedelta(seconds=phase.failure_window_seconds)
+    fields = ("status", "is_free", "has_cases", "submitted_at", "finished_at")
+    own = list(team.submissions.filter(phase=phase).values_list(*fields, named=True))
+    charged = [each for each in own if not each.is_free and each.status != Submission.Status.CANCELLED]
+    costing = (each for each in charged if each.has_cases or each.status != Submission.Status.ERROR)
+    ended = [(each.status, each.finished_at) for each in charged if each.finished_at]
+    # One held entry is free. More would let a team that can confuse the model stack them past the cooldown.
+    held = sum(each.status == Submission.Status.HELD for each in own)
     return History(
-        today=charged.filter(submitted_at__gte=midnight).exclude(costless).count(),
+        today=sum(each.submitted_at >= midnight for each in costing),
         day_ends_at=(midnight + timedelta(days=1)).astimezone(UTC),
-        in_flight=own.filter(status__in=Submission.UNFINISHED).count() + max(0, held - 1),
-        last_scored=charged.filter(status=Submission.Status.SUCCEEDED).aggregate(at=Max("finished_at"))["at"],
-        failures=[moment for moment in failures.values_list("finished_at", flat=True) if moment],
+        in_flight=sum(each.status in Submission.UNFINISHED for each in own) + max(0, held - 1),
+        last_scored=max((at for status, at in ended if status == Submission.Status.SUCCEEDED), default=None),
+        failures=[at for status, at in ended if status in Submission.FAILURES and at > window_start],
     )
 
 

@@ -5,7 +5,7 @@ import socket
 from collections.abc import Iterator
 from datetime import timedelta
 
-from django.db.models import QuerySet, Sum
+from django.db.models import Q, QuerySet, Sum
 from django.utils import timezone
 
 from competitions.models import Competition, Run, Worker
@@ -40,8 +40,8 @@ def leave() -> None:
 
 def heard_from() -> QuerySet[Worker]:
     """One that is unfit reports once each time that it is started again, which is each minute."""
-    fit, unfit = (Worker.objects.filter(seen_at__gte=timezone.now() - SILENT_AFTER * each) for each in (1, 3))
-    return fit | unfit.exclude(trouble="")
+    fit, unfit = (Q(seen_at__gte=timezone.now() - SILENT_AFTER * each) for each in (1, 3))
+    return Worker.objects.filter(fit | unfit & ~Q(trouble=""))
 
 
 def unsandboxed() -> QuerySet[Worker]:
