@@ -1,5 +1,6 @@
 """The data folder, which holds all that a server stores, and starting Django on it."""
 
+import atexit
 import fcntl
 import os
 import secrets
@@ -7,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from podium import collector
 
 DEFAULT = "podium-data"
 DATABASE = "podium.sqlite3"
@@ -22,6 +25,15 @@ def is_scaled() -> bool:
     return bool(os.environ.get("DATABASE_URL"))
 
 
+def exists(path: Path | None = None) -> bool:
+    """Whether there is a database: in that folder, or else the usual one."""
+    return is_scaled() or Path(path or named(), DATABASE).expanduser().exists()
+
+
+def named() -> Path:
+    return Path(os.environ.get("PODIUM_DATA") or DEFAULT)
+
+
 def sqlite(path: Path) -> dict[str, Any]:
     # IMMEDIATE makes writers queue at the start of a transaction, and not fail in the middle of it.
     options = {"transaction_mode": "IMMEDIATE", "timeout": 20}
@@ -30,7 +42,7 @@ def sqlite(path: Path) -> dict[str, Any]:
 
 
 def folder() -> Path:
-    path = Path(os.environ.get("PODIUM_DATA") or DEFAULT).expanduser().resolve()
+    path = named().expanduser().resolve()
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
         if is_scaled():  # it then holds only a cache
@@ -68,12 +80,15 @@ def secret_key() -> str:
 
 def start_django() -> None:
     import django
+    from django.db import connections
 
+    collector.tune()
     os.environ["DJANGO_SETTINGS_MODULE"] = "podium.settings"
     try:
         django.setup()
     except ValueError as error:
         raise SetupError(f"A PODIUM_* variable has a value that cannot be used: {error}.") from error
+    atexit.register(connections.close_all)  # SQLite then leaves all its data in one file
 
 
 def prepare(data: Path | None, *, may_migrate: bool = True) -> None:

@@ -2,6 +2,7 @@
 
 import typer
 
+from podium import collector
 from podium.cli import (
     backups,
     cases,
@@ -28,6 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich would double the time that --help takes
     context_settings={"max_content_width": 110},
 )
+app.callback()(collector.tune)
 app.command()(login.login)
 app.command()(downloads.kit)
 app.command()(submit.submit)

@@ -41,10 +41,10 @@ def stop(message: object, code: int = 2) -> NoReturn:
 
 def existing(data: Path | None) -> Path | None:
     """For a command that should not make a data folder where there is none."""
-    from podium.data import DATABASE, DEFAULT, is_scaled
+    from podium.data import exists, named
 
-    if not is_scaled() and not Path(data or DEFAULT, DATABASE).expanduser().exists():
-        stop(f"There is no Podium data in {data or DEFAULT}. Name the folder with --data.")
+    if not exists(data):
+        stop(f"There is no Podium data in {data or named()}. Name the folder with --data.")
     return data
 
 

@@ -7,7 +7,7 @@ import signal
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,6 +18,7 @@ from podium.cli.options import Data, Preset, SandboxName, existing, mistakes_exp
 if TYPE_CHECKING:
     from competitions.models import Competition
 
+NEED_NO_DATA = ("help", "version", "--version", "check", "makemigrations")  # of Django's commands
 LOOPBACK = "127.0.0.1"
 WORKERS = max(2, (os.cpu_count() or 1) // 2)
 
@@ -101,7 +102,12 @@ def manage(context: typer.Context) -> None:
     """Run one of Django's commands, such as changepassword, on the data folder."""
     from podium import data
 
-    with mistakes_explained(data.SetupError):
+    command = next(iter(context.args), "help")
+    with mistakes_explained(data.SetupError), ExitStack() as stack:
+        if command != "migrate" and not data.exists():
+            if command not in NEED_NO_DATA and not {"-h", "--help"}.intersection(context.args):
+                stop(f"There is no Podium data in {data.named()}. Name the folder in PODIUM_DATA.")
+            os.environ["PODIUM_DATA"] = stack.enter_context(tempfile.TemporaryDirectory(prefix="podium-"))
         data.manage(context.args)
 
 

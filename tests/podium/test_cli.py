@@ -82,6 +82,20 @@ def test_import_prepares_a_new_data_folder_and_export_prints_it_back(tmp_path):
     assert (tmp_path / "new").stat().st_mode & 0o077 == 0
 
 
+def test_a_command_leaves_the_whole_database_in_its_one_file(tmp_path):
+    assert podium("competition", "import", "frontier", "--data", tmp_path).returncode == 0
+    assert [path.name for path in tmp_path.glob("podium.sqlite3*")] == ["podium.sqlite3"]
+
+
+def test_manage_in_a_folder_with_no_data_says_so_and_makes_none(tmp_path):
+    refused = podium("manage", "changepassword", "admin", cwd=tmp_path)
+    assert refused.returncode == 2
+    assert refused.stderr == "There is no Podium data in podium-data. Name the folder in PODIUM_DATA.\n"
+    assert "no issues" in podium("manage", "check", cwd=tmp_path).stdout
+    assert "username" in podium("manage", "changepassword", "--help", cwd=tmp_path).stdout
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_in_a_folder_that_others_can_enter_the_data_is_still_private(tmp_path):
     tmp_path.chmod(0o755)
     assert podium("competition", "import", "frontier", "--data", tmp_path).returncode == 0
