@@ -6,6 +6,7 @@ x-podium: &podium
   image: podium
   init: true
   restart: unless-stopped
+  env_file: .env
   environment:
     DATABASE_URL: postgresql://podium:${POSTGRES_PASSWORD:?}@postgresql/podium
     REDIS_URL: redis://redis
@@ -14,7 +15,6 @@ x-podium: &podium
     PODIUM_S3_SECRET: ${PODIUM_S3_SECRET:?}
     PODIUM_SECRET_KEY: ${PODIUM_SECRET_KEY:?}
     PODIUM_HOSTS: ${PODIUM_HOST:?}
-    PODIUM_METRICS_TOKEN: ${PODIUM_METRICS_TOKEN:-}
     FORWARDED_ALLOW_IPS: "*" # only the proxy is open to the outside
 
 services:

@@ -114,7 +114,7 @@ def response(status: int, code: str, message: str, retry_after: int | None = Non
 @csrf_exempt
 def no_such_route(request: HttpRequest) -> JsonResponse:
     message = (
-        NOT_FOUND if request.path.endswith("/") else "There is no such route. Every route ends with a slash."
+        NOT_FOUND if request.path.endswith("/") else "There is no such route. Does it lack its last slash?"
     )
     return JsonResponse(body("not_found", message), status=HTTPStatus.NOT_FOUND)
 
