@@ -2,6 +2,8 @@ import random
 from collections import Counter
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -74,6 +76,16 @@ def test_a_scorings_bug_loses_no_result_and_the_board_says_so(make_event):
     Competition.objects.update(scoring_settings={"breaks_on": 0})
     rulings.refresh_boards(event.competition.pk)
     assert (event.board()["stale"], event.standings("score")) == (False, [("Blue", 13), ("Red", 5)])
+
+
+def test_an_upload_moves_the_board_on_without_reading_the_ledger(event):
+    event.play(110)
+    before = event.board()
+    with CaptureQueriesContext(connection) as made:
+        keeper.refresh(event.phase)
+    assert [query for query in made if Result._meta.db_table in query["sql"]] == []
+    event.submit(1, "Blue")
+    assert event.board() == before | {"number": before["number"] + 2, "evaluating": 1}
 
 
 def test_a_lost_board_is_rebuilt(event):

@@ -1,8 +1,11 @@
 """Whose turn it is."""
 
+import pytest
+from celery import current_app
 from django.utils import timezone
 
 from challenges.driver import Report
+from competitions import tasks
 from competitions.models import Run, Worker
 from competitions.services import controls, runs, workers
 from scoring.values import Outcome
@@ -39,6 +42,16 @@ def test_a_flood_holds_another_team_up_by_one_entry(make_event):
         *range(1, 12),
         31,
     ]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_each_stage_that_ends_wakes_one_worker(event, monkeypatch):
+    event.submit(1)
+    monkeypatch.setattr(current_app._get_current_object(), "send_task", (sent := []).append)
+    counts = []
+    while tasks.work():
+        counts.append(len(sent))
+    assert counts == [1, 2, 3]
 
 
 def test_teams_with_many_cases_take_turns(make_contest):
