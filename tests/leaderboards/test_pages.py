@@ -1,5 +1,6 @@
 from unittest import mock
 
+from django.test import Client
 from django.utils import timezone
 
 from competitions.models import Competition, Worker
@@ -80,3 +81,13 @@ def test_every_page_says_so_when_there_is_no_sandbox(event, client, admin_client
 
 def test_the_page_of_a_server_error_needs_no_database(rf):
     assert handler500(rf.get("/")).status_code == 500
+
+
+def test_once_it_is_over_the_overview_offers_the_results_and_not_to_submit(event):
+    def offers():
+        page = Client().get(f"{event.site}overview/").text
+        return [text for text in ("Sign in to submit", "podium submit", "See the results") if text in page]
+
+    assert offers() == ["Sign in to submit", "podium submit"]
+    event.press("controls/", "end_now")
+    assert offers() == ["See the results"]
