@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from functools import partial
@@ -7,6 +8,7 @@ from django.core.cache import cache
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 
+from podium import collector
 from sandboxing import backends
 from sandboxing.contract import SandboxFailure
 from tests import engine, packages
@@ -150,6 +152,11 @@ def provider():
     with Provider() as server:
         yield server
         server.shutdown()
+
+
+def pytest_collection_finish():
+    collector.tune()
+    gc.freeze()
 
 
 def pytest_collection_modifyitems(items):

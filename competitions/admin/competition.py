@@ -20,7 +20,7 @@ from competitions.admin.fields import MomentField
 from competitions.admin.form_page import form_page
 from competitions.admin.scope import ForOrganizers, ScopedAdmin
 from competitions.admin_site import MAY_CREATE
-from competitions.models import Brief, Competition, Ledger, Page, Phase, Problem
+from competitions.models import Brief, Competition, Ledger, Page, Phase, Problem, Submission
 from competitions.models.case import cases_in_force
 from competitions.services import definitions
 from scoring.plugin import SettingsError
@@ -130,6 +130,8 @@ class CompetitionAdmin(ScopedAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """All that the database does not protect goes with its competition."""
+        if count := Submission.objects.filter(competition__in=objs).count():  # Django would list them all
+            return [], {}, set(), [f"Submissions: {count:,}, with their runs and results"]
         deleted, counts, _, protected = super().get_deleted_objects(objs, request)
         return deleted, counts, set(), protected
 

@@ -47,7 +47,7 @@ class RoundAdmin(ReadOnlyAdmin):
 class RunAdmin(ReadOnlyAdmin):
     list_display = ("key", "competition", "state", "status", "case", "grade", "version", "verdict")
     list_filter = ("state", "purpose")
-    list_select_related = ("phase__competition", "case", "problem")
+    list_select_related = ("case", "problem")
     fields = (
         *(
             "key",
@@ -66,6 +66,10 @@ class RunAdmin(ReadOnlyAdmin):
     )
     actions = ("retry", "cancel")
     readonly_fields = ("seats", "version")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
+        """Prefetched, the rows share their competition, and so its format."""
+        return super().get_queryset(request).prefetch_related("phase__competition")
 
     def version(self, run: Run) -> str:
         with suppress(SettingsError):

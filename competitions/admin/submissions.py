@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 from django.contrib import admin, messages
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -12,7 +12,7 @@ from django.utils.http import urlencode
 
 from competitions.admin.form_page import ReasonForm, ask_for_more, confirmed
 from competitions.admin.scope import ReadOnlyAdmin
-from competitions.models import Result, Ruling, Submission
+from competitions.models import Result, Ruling, Run, Submission
 from competitions.schedules.contract import Purpose
 from competitions.services import results, rulings, runs, verification
 from scoring.ledger import Action
@@ -33,18 +33,17 @@ class SubmissionAdmin(ReadOnlyAdmin):
             .filter(is_upload=True)
             .select_related("competition", "phase", "team")
         )
-        return own.prefetch_related("runs__result__rulings", "team__rulings").order_by("-id")
+        scored = Run.objects.filter(purpose=Purpose.SCORE, case=None).prefetch_related("seats")
+        return own.prefetch_related(
+            "runs__result__rulings", "team__rulings", Prefetch("runs", scored, to_attr="scored_runs")
+        ).order_by("-id")
 
     def set_aside(self, submission: Submission) -> str:
         return verification.set_aside(submission)
 
     def score(self, submission: Submission) -> str:
-        scored = submission.seats.filter(
-            run__submission=submission, run__purpose=Purpose.SCORE, run__case=None
-        )
-        return ", ".join(
-            f"{score:,.10g}" for score in scored.values_list("score", flat=True) if score is not None
-        )
+        scores = (run.seats.all()[0].score for run in submission.scored_runs)  # type: ignore[attr-defined]
+        return ", ".join(f"{score:,.10g}" for score in scores if score is not None)
 
     @admin.display(ordering="submitted_at")
     def submitted(self, submission: Submission) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from django.db import transaction
-from django.db.models import OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
 from competitions.models import (
     Artifact,
@@ -46,9 +46,11 @@ def judged(competition: Competition) -> QuerySet[Run]:
 
 def outdated(competition: Competition) -> QuerySet[Run]:
     """Those of them that count, and were played with other settings or another version of the challenge."""
-    last = Ruling.objects.filter(result__run=OuterRef("pk")).reverse().values("action")[:1]
-    runs = judged(competition).filter(purpose__in=results.COUNTING).alias(ruled=Subquery(last))
-    runs = runs.filter(Q(ruled__isnull=True) | Q(ruled=Action.RESTORE))
+    later = Ruling.objects.filter(result=OuterRef("result"), number__gt=OuterRef("number"))
+    voiding = competition.rulings.filter(~Exists(later), action=Action.VOID, result__run__isnull=False)
+    runs = (
+        judged(competition).filter(purpose__in=results.COUNTING).exclude(pk__in=voiding.values("result__run"))
+    )
     for problem, challenge in competition.format.challenges.items():
         runs = runs.exclude(
             problem__slug=problem, challenge_version=challenge.version, settings=challenge.settings()

@@ -51,7 +51,8 @@ def _database(env: environ.Env, lease_seconds: float) -> dict[str, Any]:
     patience = {"web": 300, "worker": 3 * lease_seconds, "clock": 3 * lease_seconds}.get(role, 0)
     options: dict[str, Any] = {
         "connect_timeout": 5,
-        "options": f"-c idle_in_transaction_session_timeout={patience:.0f}s",
+        # Compiling a query over a large event takes longer than running it.
+        "options": f"-c idle_in_transaction_session_timeout={patience:.0f}s -c jit=off",
         "keepalives_idle": 30,
     }
     if role == "web":  # where each request has a thread of its own

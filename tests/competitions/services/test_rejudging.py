@@ -6,8 +6,8 @@ from django.test import Client
 from podium_test_plugin import Auction, Golf, Shout
 
 from challenges.lab.challenge import Lab
-from competitions.models import Batch, Result, Run, Submission
-from competitions.services import cases, previews
+from competitions.models import Batch, Competition, Result, Run, Submission
+from competitions.services import cases, previews, rejudging
 from leaderboards import keeper
 from scoring.values import Outcome
 from tests.contest import collection, shouting
@@ -133,6 +133,16 @@ def test_results_of_another_version_are_flagged_until_they_are_rejudged(golf, mo
     assert "Results of an outdated version" in golf.organizer.get("/admin/desk/event/").text
     assert (applied(golf, outdated="on")["played"], golf.read(old)["outdated"]) == (1, False)
     assert "No result matches" in started(golf, outdated="on")
+
+
+def test_a_result_is_not_flagged_while_it_is_void(golf, monkeypatch):
+    old = golf.play(90)
+    monkeypatch.setattr(Golf, "version", "2")
+    counts = []
+    for action in ("void", "restore", "void"):
+        golf.act_on([old], action, reason="x")
+        counts.append(rejudging.outdated(Competition.objects.get()).count())
+    assert counts == [0, 1, 0]
 
 
 def test_a_run_that_breaks_holds_the_rejudge_until_it_is_retried(golf):
