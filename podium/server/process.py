@@ -17,7 +17,6 @@ from podium import data
 from sandboxing.contract import SandboxFailure
 
 REAP_EVERY_REPORTS = 12
-TURN_SECONDS = 0.001  # while a board is being drawn, a request waits this long after each of its queries
 
 logger = logging.getLogger("podium.server")
 
@@ -38,7 +37,6 @@ def web(descriptor: str) -> None:
     )
     config.load()
     gc.freeze()  # or each full collection would walk all the libraries, and stall every request meanwhile
-    sys.setswitchinterval(TURN_SECONDS)
     uvicorn.Server(config).run([socket.socket(fileno=int(descriptor))])
 
 
