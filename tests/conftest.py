@@ -11,15 +11,16 @@ from playwright.sync_api import expect, sync_playwright
 from podium import collector
 from sandboxing import backends
 from sandboxing.contract import SandboxFailure
-from tests import engine, packages
-from tests.contest import Contest
-from tests.event import Event, Preset
-from tests.lab import Laboratory
-from tests.ladder import Ladder
-from tests.needs import missing
-from tests.provider import Provider
-from tests.season import Season
-from tests.server import podium
+from tests.support import docker_engine as engine
+from tests.support import packages
+from tests.support.contest import Contest
+from tests.support.event import Event, Preset
+from tests.support.lab import Laboratory
+from tests.support.ladder import Ladder
+from tests.support.needs import missing
+from tests.support.provider import Provider
+from tests.support.season import Season
+from tests.support.server import podium
 
 settings.register_profile("podium", derandomize=True, deadline=None, database=None)
 settings.load_profile("podium")

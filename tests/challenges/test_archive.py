@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from challenges.archive import Archive, ArchiveError, Bounds, pack, pack_folder
 from sandboxing.files import Executable
-from tests.agents import raw_zip
+from tests.support.agents import raw_zip
 
 BOUNDS = Bounds(files=10, unpacked_bytes=1 << 20)
 CLEAN = {"agent.yaml": b"a", "src/café.py": b"b"}

@@ -10,7 +10,7 @@ import pytest
 
 from challenges.arena import Conduct
 from podium.plugin import Arena, EntryFault, Game, Limits, Metric, Outcome, PythonFile, Status, Turn, evaluate
-from tests.entries import entry
+from tests.support.entries import entry
 
 TURNS = 20
 

@@ -17,7 +17,7 @@ from podium.plugin import (
     Status,
     evaluate,
 )
-from tests.entries import entry
+from tests.support.entries import entry
 
 COUNTER = entry("""
     calls = 0

@@ -14,10 +14,10 @@ from competitions.models import Competition, Member, Team
 from competitions.services import registration
 from competitions.services.refusal import Refusal
 from podium.providers import sign_in_providers
-from tests.competitions.test_admin import ADMIN
-from tests.entries import claiming
-from tests.event import at_once
-from tests.sockets import first_message
+from tests.support.admin import ADMIN
+from tests.support.entries import claiming
+from tests.support.event import at_once
+from tests.support.sockets import first_message
 
 PASSWORD = "a-long-enough-password"
 

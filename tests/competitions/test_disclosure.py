@@ -2,8 +2,8 @@ import pytest
 from django.test import Client
 
 from competitions.models import Artifact
-from tests.entries import entry, policy
-from tests.routes import everything
+from tests.support.entries import entry, policy
+from tests.support.routes import everything
 
 PRINTING = entry(
     "def score(trial):\n  print('on the', 'public' if trial else 'hidden', 'seed')\n  return 101"

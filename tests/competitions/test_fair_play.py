@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 
 from competitions.models import Ruling, Signal
-from tests.season import INBOX, INVOICES, Bot
+from tests.support.season import INBOX, INVOICES, Bot
 
 SIGNALS = "/admin/podium_competitions/signal/"
 

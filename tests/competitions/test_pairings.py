@@ -7,7 +7,7 @@ from challenges.territory.challenge import Territory
 from challenges.warehouse.challenge import Warehouse
 from competitions.services.definitions import cautions
 from podium.plugin import Entry, SettingsError
-from tests.packages import restart
+from tests.support.packages import restart
 
 BEST_SCORE = {"plugin": "best-score"}
 

@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from competitions.models import Playbook
-from tests.season import INSTANT, WEEK
+from tests.support.season import INSTANT, WEEK
 
 ADD = "/admin/podium_competitions/playbook/add/"
 

@@ -11,11 +11,11 @@ from competitions.inventory import inventory
 from competitions.models import Run, Submission
 from competitions.plugins import CHALLENGES, PluginFault
 from competitions.toolbox.dispatch import dispatch
-from tests import routes
-from tests.entries import claiming
-from tests.event import work
-from tests.packages import restart, written
-from tests.server import podium
+from tests.support import routes
+from tests.support.entries import claiming
+from tests.support.event import work
+from tests.support.packages import restart, written
+from tests.support.server import podium
 
 SOUND = "from podium_test_plugin import Claim as Plugin\n"
 BARE = "from podium.plugin import Challenge\nclass Plugin(Challenge): pass"

@@ -7,8 +7,8 @@ from django.test import Client
 from competitions.models import Run, SubRound
 from competitions.toolbox.tools import catalogue
 from leaderboards.live.board import _state
-from tests.routes import everything
-from tests.season import INSTANT
+from tests.support.routes import everything
+from tests.support.season import INSTANT
 
 CONTENT = "Security. Our own mail comes from"  # in the handbook, which every agent reads
 BREAKDOWN = "Requests forwarded to the right colleague"

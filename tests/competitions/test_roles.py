@@ -20,13 +20,13 @@ from competitions.admin.scope import competition_of
 from competitions.models import Artifact, Baseline, Competition, Playbook, Run, Submission, Team
 from competitions.services import controls, messages, rejudging, runs
 from leaderboards.urls import socket_urlpatterns
-from tests.contest import shouting
-from tests.entries import entry
-from tests.event import work
-from tests.lab import bundle
-from tests.ladder import deliver
-from tests.routes import unpacked
-from tests.sockets import first_message
+from tests.support.contest import shouting
+from tests.support.entries import entry
+from tests.support.event import work
+from tests.support.lab import bundle
+from tests.support.ladder import deliver
+from tests.support.routes import unpacked
+from tests.support.sockets import first_message
 
 KNOWN = {
     "podium": """home board rules page messages own-team invitation sign-in sign-out submissions

@@ -7,8 +7,8 @@ from challenges.territory.challenge import Territory
 from competitions.definition import Definition, PhaseDefinition
 from competitions.models import Phase
 from competitions.services.definitions import cautions, create_competition, define
-from tests.entries import entry
-from tests.routes import everything, fetched, whole_admin
+from tests.support.entries import entry
+from tests.support.routes import everything, fetched, whole_admin
 
 SECRET = "zebra_quartz"
 BOT = f"""

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.server import podium
+from tests.support.server import podium
 
 
 @pytest.mark.parametrize("arguments", ["guess", "prediction", "papersseum --set decisions=150"])

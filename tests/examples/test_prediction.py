@@ -14,10 +14,10 @@ from challenges.archive import Archive, pack
 from challenges.cases.case import ALL_CASES, read_cases
 from competitions.services import cases, checklist, controls
 from podium.plugin import CaseError, Entry, Game, SheetError, evaluate
-from tests import routes
-from tests.contest import collection
-from tests.event import work
-from tests.server import podium
+from tests.support import routes
+from tests.support.contest import collection
+from tests.support.event import work
+from tests.support.server import podium
 
 MEAN, LINEAR = map(Entry.read, Prediction.examples)
 CASES = {case.split: case for case in read_cases(Prediction.cases)}

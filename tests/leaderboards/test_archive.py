@@ -11,11 +11,11 @@ from challenges.archive import Archive, pack
 from competitions.services import controls, runs
 from leaderboards.archive import checking, contents
 from podium.cli import app
-from tests.competitions.services.test_rejudging import applied
-from tests.contest import shouting
-from tests.entries import claiming, entry
-from tests.event import work
-from tests.lab import bundle
+from tests.support.contest import shouting
+from tests.support.entries import claiming, entry
+from tests.support.event import work
+from tests.support.lab import bundle
+from tests.support.rejudge import applied
 
 
 def archived(event):

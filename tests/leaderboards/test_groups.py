@@ -9,8 +9,8 @@ from competitions.services import briefs
 from competitions.services.definitions import create_competition
 from leaderboards import snapshot
 from scoring.plugin import SettingsError
-from tests.lab import brief_zip, bundle, example
-from tests.routes import everything
+from tests.support.lab import brief_zip, bundle, example
+from tests.support.routes import everything
 
 
 def test_nothing_is_ranked_across_lanes_models_profiles_envelopes_or_the_showcase(lab):

@@ -13,7 +13,7 @@ from competitions.services import rulings, runs
 from leaderboards import keeper
 from leaderboards.models import Board, Row, sort_key
 from scoring.values import Outcome
-from tests.entries import entry
+from tests.support.entries import entry
 
 NUMBERS = st.lists(st.floats(allow_nan=False) | st.integers(-(2**53), 2**53), min_size=2, max_size=2)
 

@@ -10,7 +10,7 @@ from competitions.models import Result, Ruling
 from competitions.services import rulings, runs
 from leaderboards import charts, keeper
 from leaderboards.models import Board, Row
-from tests.ladder import deliver
+from tests.support.ladder import deliver
 
 
 def assert_kept_equals_recomputed(ladder):

@@ -12,8 +12,8 @@ from competitions import disclosure
 from competitions.disclosure import VISITOR, Relative, Viewer
 from competitions.models import Descent, Sketch
 from leaderboards import graph, source
-from tests.entries import entry
-from tests.event import work
+from tests.support.entries import entry
+from tests.support.event import work
 
 
 def idea(score, name="alpha", more=""):

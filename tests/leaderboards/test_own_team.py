@@ -3,7 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from competitions.services import runs
-from tests.event import work
+from tests.support.event import work
 
 
 def send(client, event, name="entry.py", content=b"def score(trial): return 105", **fields):

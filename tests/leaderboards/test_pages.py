@@ -6,7 +6,7 @@ from django.utils import timezone
 from competitions.models import Competition, Worker
 from competitions.services import teams, workers
 from podium.urls import handler500
-from tests.entries import entry
+from tests.support.entries import entry
 
 SCRIPT = "<script>alert(1)</script>"
 

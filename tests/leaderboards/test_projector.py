@@ -6,7 +6,7 @@ from django.utils import timezone
 from competitions.models import Result, Ruling
 from competitions.services import messages, rulings
 from leaderboards import charts
-from tests.sockets import first_message
+from tests.support.sockets import first_message
 
 
 def steps(event):

@@ -6,7 +6,7 @@ from django.urls import reverse
 from competitions.blobs import digest_of
 from leaderboards.export import export
 from leaderboards.pages import gallery
-from tests.lab import bundle, example
+from tests.support.lab import bundle, example
 
 
 def report(text):

@@ -13,8 +13,8 @@ import pytest
 from challenges.archive import Archive, Bounds
 from podium import plugin
 from sandboxing.files import write_tree
-from tests.contest import WORDS, collection, shouting
-from tests.packages import ROOT
+from tests.support.contest import WORDS, collection, shouting
+from tests.support.packages import ROOT
 
 OURS = ("podium", "competitions", "leaderboards", "challenges", "scoring", "sandboxing")
 REFERENCE = (ROOT / "docs/plugins.md").read_text()

@@ -13,9 +13,9 @@ from sandboxing.bubblewrap.process import title
 from sandboxing.conformance import CASES, Breach, Protection, cleanup
 from sandboxing.conformance.case import python
 from sandboxing.contract import Limit, Limits, SandboxFailure
-from tests.needs import missing
 from tests.sandboxing.broken import Careless, Garbling
-from tests.server import PODIUM, until
+from tests.support.needs import missing
+from tests.support.server import PODIUM, until
 
 ORDINARY_USER = 54321
 ABOUT_THE_WIRE = (

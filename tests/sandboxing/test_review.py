@@ -7,7 +7,7 @@ from email.utils import formatdate
 import pytest
 
 from sandboxing.screening.review import NoVerdict, review
-from tests.provider import KEY, decides, says
+from tests.support.provider import KEY, decides, says
 
 APPROVAL = '{"verdict": "approve", "reason": "Fine."}'
 

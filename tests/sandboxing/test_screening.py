@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from challenges.warehouse.challenge import Warehouse
 from sandboxing.screening import rules, static
-from tests.entries import POLICIES
+from tests.support.entries import POLICIES
 
 ALLOWED = ["warehouse_api", *Warehouse.entry.libraries, *Warehouse.entry.imports]
 

@@ -9,7 +9,7 @@ from scoring.frontier_bounty import MOST_POINTS, FrontierBounty
 from scoring.ledger import Action, Performance, Result, Ruling
 from scoring.plugin import SettingsError
 from scoring.values import Metric
-from tests.entries import VECTORS
+from tests.support.entries import VECTORS
 
 HIGHER = Measures({"task": [Metric("deliveries")]})
 

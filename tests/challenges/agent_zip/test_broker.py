@@ -14,9 +14,9 @@ from challenges.faults import ServiceFailure
 from challenges.repair.challenge import Repair
 from challenges.requests import ModelBudget
 from podium.plugin import Entry
-from tests.agents import agent, cases, play
-from tests.contest import BROKERED
-from tests.provider import KEY, says, streams
+from tests.support.agents import agent, cases, play
+from tests.support.contest import BROKERED
+from tests.support.provider import KEY, says, streams
 
 QUESTION = {"model": "small", "messages": [{"role": "user", "content": "Hello"}]}
 TOOLS = [{"type": "function", "function": {"name": "look"}}]

@@ -8,7 +8,7 @@ import pytest
 from challenges.archive import pack
 from challenges.faults import ServiceFailure
 from podium.plugin import AgentZip, EntryRejected
-from tests.agents import agent, play
+from tests.support.agents import agent, play
 
 
 def wheel(folder, name, files=None, requires="", tag="py3-none-any"):

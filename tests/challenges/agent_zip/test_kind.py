@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from challenges.agent_zip import lock, manifest
 from challenges.documents import DocumentError
 from podium.plugin import AgentZip, Entry, EntryRejected
-from tests.agents import FIX, agent_files, play, raw_zip, zipped
+from tests.support.agents import FIX, agent_files, play, raw_zip, zipped
 
 KIND = AgentZip()
 MANIFEST = agent_files()["agent.yaml"].decode()

@@ -2,7 +2,7 @@ import pytest
 
 from challenges.archive import pack
 from challenges.cases.case import Case, CaseError, Split, laid_out, read_cases
-from tests.agents import cases, raw_zip
+from tests.support.agents import cases, raw_zip
 
 
 def test_a_collection_as_people_save_it_reads_like_a_clean_one():

@@ -13,8 +13,8 @@ from competitions.blobs import digest_of
 from podium.cli.local import shelf_of
 from podium.plugin import Entry, EntryRejected
 from sandboxing.files import write_tree
-from tests.agents import raw_zip
-from tests.lab import brief_zip, bundle, example, zipped
+from tests.support.agents import raw_zip
+from tests.support.lab import brief_zip, bundle, example, zipped
 
 SHELF = shelf_of(Lab(), None)
 MANIFEST, FILES = example()

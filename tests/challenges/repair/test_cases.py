@@ -13,7 +13,7 @@ from challenges.driver import carry_out
 from challenges.repair.challenge import Repair
 from podium.plugin import Entry
 from sandboxing.plain import Plain
-from tests.agents import FIX, agent, cases, editing, kept, patching, play
+from tests.support.agents import FIX, agent, cases, editing, kept, patching, play
 
 
 def proof(sandbox, case):
@@ -151,7 +151,7 @@ def test_a_gigabyte_of_build_log_does_not_grow_the_worker(sandbox):
     script = f"""if True:
         import resource
         from sandboxing import backends
-        from tests.agents import editing, kept, play
+        from tests.support.agents import editing, kept, play
         sandbox = backends.choose("bubblewrap")
         for size in (1, 2**30):
             report = play(sandbox, editing(f"{FIX}; echo 'head -c {{size}} /dev/zero' >>spec/build.sh"))

@@ -3,7 +3,7 @@
 import pytest
 
 from podium.plugin import Status
-from tests.agents import FIX, agent, cases, editing, patching, play
+from tests.support.agents import FIX, agent, cases, editing, patching, play
 
 REFERENCE = cases()["linecount"].hidden["reference.diff"]
 BREAK = f"{FIX}; sed -i 's/long lines = 0/long lines = 7/' source/linecount.c"

@@ -13,7 +13,7 @@ from challenges.warehouse.engine import Shift
 from challenges.warehouse.layout import Layout
 from challenges.warehouse.replay import Replay
 from sandboxing.plain import Plain
-from tests.entries import VECTORS, entry, policy
+from tests.support.entries import VECTORS, entry, policy
 
 EVALUATIONS = [
     json.loads(line) for line in (VECTORS / "warehouse/evaluations.jsonl").read_text().splitlines()

@@ -8,7 +8,7 @@ from challenges.contract import Game
 from challenges.driver import evaluate
 from challenges.warehouse.challenge import Warehouse
 from sandboxing.plain import Plain
-from tests.entries import policy
+from tests.support.entries import policy
 
 SEED = f"hidden-{secrets.token_hex(16)}"
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from challenges.warehouse.engine import Shift, target_index
 from challenges.warehouse.layout import BASES, Layout, neighbours
 from challenges.warehouse.replay import Replay, Robot
-from tests.entries import VECTORS
+from tests.support.entries import VECTORS
 from warehouse_api import Action
 
 STEPS = [json.loads(line) for line in (VECTORS / "warehouse" / "steps.jsonl").read_text().splitlines()]

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from challenges.warehouse.layout import Layout
-from tests.entries import POLICIES, policy
+from tests.support.entries import POLICIES, policy
 
 STARTER = {"schema_version": 1, "shelves": Layout.starter().shelves}
 

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from competitions.models import Team
 from competitions.roster import RosterError, is_printable, plain_text, read_roster
 from competitions.spreadsheet import as_csv
-from tests.routes import everything, whole_admin
+from tests.support.routes import everything, whole_admin
 
 CLEAN = 'Team,Affiliation,Member,Email\nÑandú,"Lab, North",Ana,ana@example.org\nÑandú,,Bo,\nCafé €,,,\n'
 TEAMS = [("Ñandú", "Lab, North", ["Ana <ana@example.org>", "Bo"]), ("Café €", "", [])]

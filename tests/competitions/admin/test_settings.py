@@ -12,8 +12,8 @@ from competitions.definition import Definition
 from competitions.models import Brief, Competition, Phase, Problem, SubRound
 from competitions.plugins import PRESETS
 from competitions.services.definitions import create_competition, define
-from tests.competitions.test_admin import ADMIN, Form, change
-from tests.event import work
+from tests.support.admin import ADMIN, Form, change
+from tests.support.event import work
 
 NEW = f"{ADMIN}competition/add/"
 

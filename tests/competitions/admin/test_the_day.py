@@ -12,10 +12,10 @@ from django.utils import timezone
 from competitions import tasks
 from competitions.models import Run, Submission, Team, Worker
 from competitions.services import finals, rejudging, runs, workers
-from tests.entries import claiming, entry
-from tests.event import work
-from tests.season import INBOX
-from tests.sockets import first_message
+from tests.support.entries import claiming, entry
+from tests.support.event import work
+from tests.support.season import INBOX
+from tests.support.sockets import first_message
 
 
 def room(event):

@@ -14,8 +14,8 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from competitions.services import teams
-from tests.contest import shouting
-from tests.lab import bundle
+from tests.support.contest import shouting
+from tests.support.lab import bundle
 
 CHECKS = [
     not_a_server_error,

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from competitions import rates
 from competitions.rates import MOST_NEW_TOKENS, MOST_WRONG_TOKENS
-from tests.sockets import first_message
+from tests.support.sockets import first_message
 
 
 def test_an_address_that_guesses_tokens_is_slowed_and_its_neighbours_are_not(event, time_machine):

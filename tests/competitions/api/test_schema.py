@@ -6,9 +6,9 @@ from django.test import Client
 
 from competitions.models import Attempt
 from competitions.services import baselines, controls
-from tests.contest import shouting
-from tests.event import work
-from tests.lab import bundle
+from tests.support.contest import shouting
+from tests.support.event import work
+from tests.support.lab import bundle
 
 
 def test_the_schema_is_valid_and_has_no_gaps(db, tmp_path):

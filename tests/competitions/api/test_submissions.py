@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from competitions.models import Submission, Token
 from competitions.services import teams
-from tests.entries import claiming, entry
-from tests.event import at_once, work
+from tests.support.entries import claiming, entry
+from tests.support.event import at_once, work
 
 BROKEN = entry("def score(trial):\n    return 1 / 0")
 

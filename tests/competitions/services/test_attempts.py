@@ -11,8 +11,8 @@ from competitions.services import calls, controls
 from competitions.services.rulings import refresh_boards
 from leaderboards import keeper
 from leaderboards.models import Row
-from tests.entries import claiming
-from tests.season import INBOX, INSTANT, INVOICES, START, WEEK, Bot
+from tests.support.entries import claiming
+from tests.support.season import INBOX, INSTANT, INVOICES, START, WEEK, Bot
 
 SECOND_WAVE, SECOND_WINDOW = "s0-1-2-inbox", "s0-2-1-inbox"
 

@@ -8,7 +8,7 @@ from challenges.archive import pack
 from challenges.claims.values import BriefError
 from challenges.lab.challenge import Lab
 from competitions.services import briefs
-from tests.lab import brief_zip, bundle, checked_by
+from tests.support.lab import brief_zip, bundle, checked_by
 
 [CLOCK] = Lab().read_briefs(brief_zip())
 

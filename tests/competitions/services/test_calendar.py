@@ -14,8 +14,8 @@ from competitions.models import Competition, Phase, SubRound
 from competitions.schedules.windows import Windows
 from competitions.services.definitions import cautions, complete, create_competition
 from scoring.plugin import SettingsError
-from tests.season import INBOX, INSTANT, START, WEEK
-from tests.server import podium
+from tests.support.season import INBOX, INSTANT, START, WEEK
+from tests.support.server import podium
 
 MINUTE, HOUR = timedelta(minutes=1), timedelta(hours=1)
 

@@ -19,9 +19,9 @@ from competitions.services.refusal import Refusal
 from leaderboards import keeper
 from sandboxing import runtime
 from scoring.plugin import SettingsError
-from tests.agents import agent
-from tests.contest import BROKERED, CALL, collection, shouting
-from tests.event import work
+from tests.support.agents import agent
+from tests.support.contest import BROKERED, CALL, collection, shouting
+from tests.support.event import work
 
 
 def test_an_entry_is_run_on_each_case_and_one_that_goes_wrong_stays_in_the_denominator(contest):

@@ -8,10 +8,10 @@ from competitions import tasks
 from competitions.models import Ruling
 from competitions.services import baselines, controls, rulings, runs
 from competitions.services.refusal import Refusal
-from tests.contest import BROKERED, CALL, shouting
-from tests.event import work
-from tests.provider import KEY, says
-from tests.routes import everything, whole_admin
+from tests.support.contest import BROKERED, CALL, shouting
+from tests.support.event import work
+from tests.support.provider import KEY, says
+from tests.support.routes import everything, whole_admin
 
 
 def final(contest):

@@ -9,8 +9,8 @@ from competitions import tasks
 from competitions.models import Run, Worker
 from competitions.services import controls, runs, workers
 from scoring.values import Outcome
-from tests.contest import shouting
-from tests.ladder import bidding
+from tests.support.contest import shouting
+from tests.support.ladder import bidding
 
 
 def served(count):

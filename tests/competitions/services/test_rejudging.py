@@ -6,32 +6,14 @@ from django.test import Client
 from podium_test_plugin import Auction, Golf, Shout
 
 from challenges.lab.challenge import Lab
-from competitions.models import Batch, Competition, Result, Run, Submission
+from competitions.models import Competition, Result, Run, Submission
 from competitions.services import cases, previews, rejudging
-from leaderboards import keeper
 from scoring.values import Outcome
-from tests.contest import collection, shouting
-from tests.entries import claiming, entry
-from tests.event import work
-from tests.lab import bundle
-
-
-def started(event, **selection):
-    page = event.press("rejudge/", "", phase=event.phase.pk, reason="A bug.", **selection)
-    return Batch.objects.filter(state="open").first() or page
-
-
-def applied(event, **selection):
-    """What its preview said."""
-    batch = started(event, **selection)
-    work()
-    changes = previews.changes(batch)
-    assert "Applied" in event.press(f"batches/{batch.pk}/", "apply")
-    stored = event.phase.board.rows.filter(table="standings")
-    assert [row.cells for row in stored] == [
-        row.cells for row in keeper.recompute(event.phase).ranked("standings")
-    ]
-    return changes
+from tests.support.contest import collection, shouting
+from tests.support.entries import claiming, entry
+from tests.support.event import work
+from tests.support.lab import bundle
+from tests.support.rejudge import applied, started
 
 
 def differences(changes):

@@ -6,9 +6,9 @@ from django.utils import timezone
 
 from competitions.models import Competition, Result, Ruling, Run
 from competitions.schedules.contract import RETRIES
-from tests.entries import entry
-from tests.event import work
-from tests.provider import decides, says
+from tests.support.entries import entry
+from tests.support.event import work
+from tests.support.provider import decides, says
 
 HELD = "/admin/podium_competitions/heldreview/"
 

@@ -12,9 +12,9 @@ from competitions.services import controls, rounds, rulings, runs
 from competitions.services.refusal import Refusal
 from sandboxing.contract import SandboxFailure
 from scoring.plugin import SettingsError
-from tests.entries import entry
-from tests.event import at_once, work
-from tests.ladder import bidding, bids_of, deliver
+from tests.support.entries import entry
+from tests.support.event import at_once, work
+from tests.support.ladder import bidding, bids_of, deliver
 
 
 def tick_at(ladder, minutes, *, then_work=True):

@@ -13,8 +13,8 @@ from competitions.schedules.contract import RETRIES
 from competitions.services import runs
 from sandboxing.contract import Sandbox, SandboxFailure
 from scoring.values import Outcome
-from tests.entries import claiming, entry
-from tests.event import at_once, work
+from tests.support.entries import claiming, entry
+from tests.support.event import at_once, work
 
 
 class OutOfOrder(Sandbox):

@@ -11,9 +11,9 @@ from competitions.models import Claim, Result, Ruling
 from competitions.services import rulings, submissions
 from competitions.services.refusal import Refusal
 from podium.plugin import Entry
-from tests.competitions.test_admin import ADMIN
-from tests.event import work
-from tests.lab import brief_zip, bundle
+from tests.support.admin import ADMIN
+from tests.support.event import work
+from tests.support.lab import brief_zip, bundle
 
 FORGED = {"status": "verified", "attestation": {"maintainer": "keeper"}}
 

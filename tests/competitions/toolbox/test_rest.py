@@ -8,7 +8,7 @@ from django.test import Client
 
 from challenges.office.tools import TOOLS
 from competitions.toolbox import dispatch
-from tests.season import Bot
+from tests.support.season import Bot
 
 
 def post(season, tool, body):

@@ -6,8 +6,8 @@ import re
 import subprocess
 import sys
 
-from tests import services
-from tests.packages import ROOT
+from tests.support import services
+from tests.support.packages import ROOT
 
 FOLDERS = [f"tests/competitions/{name}" for name in ("services", "api", "toolbox")]
 

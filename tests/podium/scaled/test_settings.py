@@ -3,7 +3,7 @@ import secrets
 
 import pytest
 
-from tests.server import podium
+from tests.support.server import podium
 
 SCALED = {
     "DATABASE_URL": "postgresql://podium@127.0.0.1:1/podium",

@@ -14,8 +14,8 @@ import httpx
 import pytest
 
 from podium.client import ApiError, Client
-from tests.packages import OFFLINE, ROOT, pip
-from tests.server import Server, podium
+from tests.support.packages import OFFLINE, ROOT, pip
+from tests.support.server import Server, podium
 
 TUTORIAL = (ROOT / "docs/tutorial.md").read_text()
 

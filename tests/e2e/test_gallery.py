@@ -10,8 +10,8 @@ import pytest
 from playwright.sync_api import expect
 
 from podium.client import Client
-from tests.lab import bundle, example
-from tests.server import Server, podium, until
+from tests.support.lab import bundle, example
+from tests.support.server import Server, podium, until
 
 ATTEMPTS = """<button id="go">Go</button><a id="link">Link</a><form method="post"></form><output></output>
 <script>

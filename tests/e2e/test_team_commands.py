@@ -14,8 +14,8 @@ import httpx
 import pytest
 
 from podium.client import Client
-from tests.entries import POLICIES, policy
-from tests.server import PODIUM, Server, podium
+from tests.support.entries import POLICIES, policy
+from tests.support.server import PODIUM, Server, podium
 
 MANUAL = (Path(__file__).parents[2] / "docs/competing.md").read_text()
 QUICK = {"ticks = 300": "ticks = 90", "cooldown_seconds = 1800": "cooldown_seconds = 0"}

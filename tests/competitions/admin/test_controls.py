@@ -1,7 +1,7 @@
 from django.test import Client
 
 from competitions.models import Result, Round, Team
-from tests.event import work
+from tests.support.event import work
 
 
 def address(event):

@@ -8,7 +8,7 @@ from pathlib import Path
 from competitions.plugins import CHALLENGES, KINDS, PRESETS, SCHEDULES, SCORINGS
 from sandboxing.backends import SANDBOXES
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 OFFLINE = ("--no-deps", "--no-build-isolation", "--no-index", "--disable-pip-version-check", "--quiet")
 
 

@@ -6,8 +6,8 @@ from challenges.driver import Report
 from competitions.models import Run
 from competitions.services import controls, runs
 from scoring.values import Outcome
-from tests.entries import entry
-from tests.event import Event, work
+from tests.support.entries import entry
+from tests.support.event import Event, work
 
 
 def bidding(score):

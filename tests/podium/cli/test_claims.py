@@ -2,8 +2,8 @@ import json
 import shutil
 
 from challenges.lab.challenge import Lab
-from tests.lab import brief_zip, checked_by
-from tests.server import podium
+from tests.support.lab import brief_zip, checked_by
+from tests.support.server import podium
 
 
 def test_rehearse_plays_the_lab_preset(sandbox):

@@ -2,13 +2,12 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from tests.entries import POLICIES, policy
-from tests.packages import ROOT
-from tests.server import podium
+from tests.support.entries import POLICIES, policy
+from tests.support.packages import ROOT
+from tests.support.server import podium
 
 
 def test_run_prints_status_and_score_as_json(tmp_path, sandbox):
@@ -32,7 +31,7 @@ def test_run_judges_each_file_and_fails_if_any_does(tmp_path, sandbox):
 
 def test_run_finds_anyones_plugin(tmp_path, sandbox):
     (tmp_path / "a.py").write_text("def guess(hint): return -1")
-    environment = {**os.environ, "PYTHONPATH": f"{ROOT}/tests/plugin:{ROOT}/examples/guess"}
+    environment = {**os.environ, "PYTHONPATH": f"{ROOT}/tests/support/plugin:{ROOT}/examples/guess"}
     assert (
         json.loads(podium("run", "guess", tmp_path / "a.py", "--json", env=environment).stdout)["score"]
         == 100
@@ -103,7 +102,7 @@ def test_in_a_folder_that_others_can_enter_the_data_is_still_private(tmp_path):
 
 
 def test_rehearse_plays_the_frontier_preset_and_a_blind_final(tmp_path, tmp_path_factory, sandbox):
-    preset = (Path(__file__).parents[2] / "competitions/presets/frontier.toml").read_text()
+    preset = (ROOT / "competitions/presets/frontier.toml").read_text()
     preset = preset.replace("seed_count = 3", "seed_count = 1")
     final = '[[phases]]\nslug = "final"\ntitle = "Final"\nblind = true\nseed_count = 1\n'
     (file := tmp_path_factory.mktemp("cup") / "cup.toml").write_text(f"private = true\n{preset}{final}")
@@ -114,7 +113,7 @@ def test_rehearse_plays_the_frontier_preset_and_a_blind_final(tmp_path, tmp_path
 
 
 def test_rehearse_fails_if_an_example_does(tmp_path, sandbox):
-    preset = (Path(__file__).parents[2] / "competitions/presets/frontier.toml").read_text()
+    preset = (ROOT / "competitions/presets/frontier.toml").read_text()
     (tmp_path / "tight.toml").write_text(preset.replace("budget_seconds = 180", "budget_seconds = 0.001"))
     done = podium("rehearse", tmp_path / "tight.toml")
     assert done.returncode == 1

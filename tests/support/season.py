@@ -11,7 +11,7 @@ from competitions.plugins import CHALLENGES
 from competitions.services import rulings
 from competitions.services.definitions import create_competition
 from competitions.toolbox.dispatch import dispatch
-from tests.event import Event, work
+from tests.support.event import Event, work
 
 START = datetime(2031, 3, 1, 10, tzinfo=UTC)
 INSTANT = timedelta(microseconds=1)

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from competitions.plugins import PRESETS
 from podium.client import Client
-from tests.entries import POLICIES, policy
-from tests.server import Server, podium
+from tests.support.entries import POLICIES, policy
+from tests.support.server import Server, podium
 
 ROSTER = (
     "Spring teams;;\r\n\r\nTEAM;Member;E-mail\r\nÑandú;Ana;ana@example.org\r\n=1+1;Bo;\r\n<script>;Cy;\r\n"

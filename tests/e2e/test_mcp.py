@@ -20,7 +20,7 @@ import typer
 from challenges.office.challenge import Invoices
 from competitions.models import Attempt
 from podium import example_bot
-from tests.server import PODIUM, Server, podium, until
+from tests.support.server import PODIUM, Server, podium, until
 
 
 @pytest.fixture(scope="module")

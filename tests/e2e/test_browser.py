@@ -16,8 +16,8 @@ from playwright.sync_api import expect
 from challenges.repair.challenge import Repair
 from challenges.territory.challenge import Territory
 from podium.client import Client
-from tests.entries import POLICIES, policy
-from tests.server import Server, podium, until
+from tests.support.entries import POLICIES, policy
+from tests.support.server import Server, podium, until
 
 AXE = Axe().axe_script
 FINDINGS = """async () => {

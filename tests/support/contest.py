@@ -5,8 +5,8 @@ from competitions.definition import Definition, PhaseDefinition, ProblemDefiniti
 from competitions.format import Choice
 from competitions.services import cases
 from competitions.services.definitions import create_competition
-from tests.agents import agent
-from tests.event import Event
+from tests.support.agents import agent
+from tests.support.event import Event
 
 WORDS = {"development": ["ant"], "validation": ["vole", "walrus"], "test": ["tapir", "yellowtail"]}
 BROKERED = {"network": "broker", "models": ["small"]}

@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 from challenges.territory.challenge import Territory
 from challenges.warehouse.replay import Replay
 from podium.client import Client
-from tests.entries import POLICIES
-from tests.server import PODIUM, Server, podium
+from tests.support.entries import POLICIES
+from tests.support.server import PODIUM, Server, podium
 
 QUICK = {"ticks = 300": "ticks = 120", "baseline = 100": "baseline = 0"}
 DROP = """([name, text]) => {

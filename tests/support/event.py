@@ -17,7 +17,7 @@ from competitions.format import Choice
 from competitions.models import Submission
 from competitions.services import definitions, submissions, teams
 from competitions.services.definitions import create_competition
-from tests.entries import claiming
+from tests.support.entries import claiming
 
 
 class Event:

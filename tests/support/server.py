@@ -5,10 +5,11 @@ import os
 import re
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 
@@ -114,6 +115,10 @@ class Server:
         done = podium("manage", "shell", "-v0", "-c", script, env={**os.environ, "PODIUM_DATA": self.data})
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
+
+    def query(self, sql):
+        with closing(sqlite3.connect(self.data / "podium.sqlite3", timeout=20)) as database:
+            return database.execute(sql).fetchall()
 
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)

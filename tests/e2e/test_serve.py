@@ -3,11 +3,10 @@
 import json
 import os
 import shutil
-import sqlite3
 import subprocess
 import sys
 import tomllib
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 
 import httpx
 import psutil
@@ -16,9 +15,9 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from podium.client import Client
-from tests.entries import POLICIES, policy
-from tests.packages import ROOT
-from tests.server import Server, having, is_alive, podium, until
+from tests.support.entries import POLICIES, policy
+from tests.support.packages import ROOT
+from tests.support.server import Server, having, is_alive, podium, until
 
 SLOW = "import hashlib\ndef act(seen):\n  hashlib.pbkdf2_hmac('sha256', b'', b'', 150)"
 
@@ -49,11 +48,6 @@ def server(serve, sandbox):
         yield server
 
 
-def query(server, sql):
-    with closing(sqlite3.connect(server.data / "podium.sqlite3", timeout=20)) as database:
-        return database.execute(sql).fetchall()
-
-
 def sandboxes(server):
     found = []
     for each in server.descendants():
@@ -66,8 +60,8 @@ def start_slow_run(server, tmp_path):
     (tmp_path / "slow.py").write_bytes(policy("idle", SLOW).content)
     submission = server.client.submit(tmp_path / "slow.py")
     until(
-        lambda: query(
-            server, "SELECT 1 FROM podium_competitions_run WHERE purpose='score' AND state='running'"
+        lambda: server.query(
+            "SELECT 1 FROM podium_competitions_run WHERE purpose='score' AND state='running'"
         )
     )
     until(lambda: sandboxes(server))
@@ -75,9 +69,9 @@ def start_slow_run(server, tmp_path):
 
 
 def scored_once_on_the_second_attempt(server):
-    until(lambda: query(server, "SELECT 1 FROM podium_competitions_submission WHERE finished_at IS NOT NULL"))
-    attempts = query(server, "SELECT attempts FROM podium_competitions_run WHERE purpose='score'")
-    return (attempts, query(server, "SELECT status FROM podium_competitions_result")) == (
+    until(lambda: server.query("SELECT 1 FROM podium_competitions_submission WHERE finished_at IS NOT NULL"))
+    attempts = server.query("SELECT attempts FROM podium_competitions_run WHERE purpose='score'")
+    return (attempts, server.query("SELECT status FROM podium_competitions_result")) == (
         [(2,)],
         [("succeeded",)],
     )
@@ -186,6 +180,6 @@ def test_a_server_on_docker_with_a_model_review_scores_an_entry(serve, docker, p
 def test_a_full_disk_refuses_an_upload_and_loses_nothing(tmp_path, prepared, sandbox):
     (disk := tmp_path / "data").mkdir()
     small = ["bwrap", "--dev-bind", "/", "/", "--size", str(8 << 20), "--tmpfs", disk]
-    command = [*small, sys.executable, "-m", "tests.podium.full_disk", disk, *prepared]
+    command = [*small, sys.executable, "-m", "tests.e2e.full_disk", disk, *prepared]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr + (tmp_path / "server.log").read_text()

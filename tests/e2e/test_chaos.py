@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from tests import services
-from tests.packages import ROOT
+from tests.support import services
+from tests.support.packages import ROOT
 
 
 @pytest.mark.parametrize("mode", ["embedded", "scaled"])

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import docker
 
-from tests.needs import missing
-from tests.server import until
+from tests.support.needs import missing
+from tests.support.server import until
 
 
 @contextmanager

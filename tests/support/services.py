@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 from benchmarks import services
-from tests.needs import missing
+from tests.support.needs import missing
 
 
 def require(*, with_store=True):

@@ -11,8 +11,8 @@ import pytest
 
 from podium.client import ApiError, Client
 from podium.plugin import Entry
-from tests.entries import policy
-from tests.server import Server, until
+from tests.support.entries import policy
+from tests.support.server import Server, until
 
 disk, prepared, token = Path(sys.argv[1]), *sys.argv[2:]
 shutil.copytree(prepared, disk, dirs_exist_ok=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from challenges.submission import Entry
 
-VECTORS = Path(__file__).parent / "vectors"
+VECTORS = Path(__file__).parents[1] / "vectors"
 POLICIES = VECTORS / "warehouse" / "policies"
 
 

@@ -12,7 +12,7 @@ from competitions.blobs import digest_of
 from competitions.definition import Definition
 from competitions.services.definitions import create_competition
 from podium.plugin import Entry
-from tests.event import Event
+from tests.support.event import Event
 
 _ids = itertools.count()
 

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from challenges.territory.challenge import Territory
-from tests.server import podium
+from tests.support.server import podium
 
 STARTER, RAIDER, SURVEYOR = Territory.examples
 SHORT = ("--set", "ticks=40")

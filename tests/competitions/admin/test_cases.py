@@ -2,9 +2,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from challenges.cases.case import read_cases
 from competitions.models import Competition
-from tests.competitions.test_admin import ADMIN, change
-from tests.contest import collection, shouting
-from tests.event import work
+from tests.support.admin import ADMIN, change
+from tests.support.contest import collection, shouting
+from tests.support.event import work
 
 
 def upload(client, contest, content, **fields):

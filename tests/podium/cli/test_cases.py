@@ -9,9 +9,8 @@ import pytest
 
 from challenges.repair.challenge import Repair
 from podium.client import Client
-from tests.agents import FIX, agent
-from tests.podium.test_serve import query
-from tests.server import Server, podium, until
+from tests.support.agents import FIX, agent
+from tests.support.server import Server, podium, until
 
 
 def test_rehearse_plays_the_agent_zip_preset(sandbox):
@@ -38,8 +37,8 @@ def test_the_kit_gives_the_servers_outcomes_and_a_killed_worker_repeats_only_its
         until(lambda: server.sandbox_owners("spread"))[0].kill()
         done = client.verdict(submission)
         repeated = "FROM podium_competitions_run JOIN podium_competitions_case c ON case_id = c.id"
-        assert query(server, f"SELECT name, attempts {repeated} WHERE attempts > 1") == [("spread", 2)]
-        assert (done["status"], query(server, "SELECT count(*) FROM podium_competitions_result")) == (
+        assert server.query(f"SELECT name, attempts {repeated} WHERE attempts > 1") == [("spread", 2)]
+        assert (done["status"], server.query("SELECT count(*) FROM podium_competitions_result")) == (
             "succeeded",
             [(7,)],
         )

@@ -15,9 +15,9 @@ from prometheus_client.parser import text_string_to_metric_families
 from challenges.warehouse.challenge import Warehouse
 from podium.client import Client
 from podium.plugin import Entry
-from tests import services
-from tests.entries import policy
-from tests.server import PODIUM, Server, podium, until
+from tests.support import services
+from tests.support.entries import policy
+from tests.support.server import PODIUM, Server, podium, until
 
 QUICK = {
     "ticks = 300": "ticks = 60",
