@@ -1,4 +1,4 @@
-"""kombu's filesystem transport, changed so that a reader never sees a half-written message."""
+"""kombu's filesystem transport, changed so that a reader never sees a half-written file."""
 
 import time
 import uuid
@@ -10,6 +10,9 @@ from kombu.utils import json
 
 
 class Channel(filesystem.Channel):
+    # For fanout, kombu lists the queues in a file, which it creates before it locks. Podium needs none.
+    supports_fanout = False
+
     def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         path = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4().hex}.{queue}.msg")
         draft = path.with_suffix(".part")
