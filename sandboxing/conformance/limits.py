@@ -117,17 +117,19 @@ def cpu_time_is_measured_apart_from_the_clock(sandbox: Sandbox) -> None:
 
 @case(Protection.CPU)
 def gets_no_more_cpus_than_allowed(sandbox: Sandbox) -> None:
+    """Many children, each in a session of its own, would win a second CPU even on a busy host."""
     source = """
         started = time.monotonic()
-        for _ in range(4):
+        for _ in range(24):
             if not os.fork():
+                os.setsid()
                 try:
                     os.sched_setaffinity(0, range(os.cpu_count()))
                 except OSError:
                     pass
                 while time.monotonic() < started + 2: pass
                 os._exit(0)
-        used = sum(usage.ru_utime + usage.ru_stime for usage in (os.wait3(0)[2] for _ in range(4)))
+        used = sum(usage.ru_utime + usage.ru_stime for usage in (os.wait3(0)[2] for _ in range(24)))
         found = used / (time.monotonic() - started)
     """
     cpus = probe(sandbox, source, limits=Limits(cpus=1))
