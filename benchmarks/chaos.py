@@ -50,10 +50,11 @@ def measure(*, is_scaled: bool, submissions: int, teams: int, workers: int, roun
             try:
                 uploads = pool.map(event.upload, range(submissions))
                 for number, mishap in enumerate(mishaps, 1):
-                    event.wait_for(number * submissions // (len(mishaps) + 2))
+                    kept_back = UPLOADERS * (len(mishaps) + 1 - number)  # or a late mishap could meet no run
+                    event.wait_for(number * submissions // (len(mishaps) + 2), submissions - kept_back)
                     event.allowed += UPLOADERS  # so that uploads meet it too
                     mishap(cluster)
-                event.wait_for(submissions)  # which is what lets the last ones be sent
+                event.wait_for(submissions, submissions)
                 acknowledged = dict(uploads)
                 yield Figure(
                     f"{submissions:,} submissions, through {len(mishaps)} mishaps",
@@ -76,7 +77,7 @@ class Event:
     def __init__(self, cluster: Cluster, competition: "Competition", tokens: list[str]) -> None:
         self.address, self.competition, self._tokens = cluster.address, competition, tokens
         self.finished = self.sent_again = 0
-        self.allowed = AHEAD
+        self.allowed = 0
         self.is_over, self.live = False, dict[str, Any]()
 
     def upload(self, index: int) -> tuple[int, Entry]:
@@ -109,10 +110,11 @@ class Event:
                         self.live = json.loads(socket.recv(0.5))["board"]
             time.sleep(0.2)
 
-    def wait_for(self, count: int) -> None:
+    def wait_for(self, count: int, max_uploads: int) -> None:
+        """Lets uploads through, a few ahead of the results, until that many have finished."""
         while self.finished < count:
+            self.allowed = max(self.allowed, min(self.finished + AHEAD, max_uploads))
             self.finished = until(self._progress, PATIENCE_SECONDS)
-            self.allowed = max(self.allowed, self.finished + AHEAD)
 
     def _progress(self) -> int:
         from django.db import connection
@@ -229,4 +231,9 @@ def _findings(event: Event, acknowledged: dict[int, Entry], submissions: int) ->
 
 
 if __name__ == "__main__":
-    sys.exit(report(measure(is_scaled=sys.argv[1] == "scaled", submissions=36, teams=6, workers=2, rounds=1)))
+    is_scaled = sys.argv[1] == "scaled"
+    sys.exit(
+        report(
+            measure(is_scaled=is_scaled, submissions=36 if is_scaled else 24, teams=6, workers=2, rounds=1)
+        )
+    )
