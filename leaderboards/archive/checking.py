@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import json
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -26,6 +27,7 @@ from scoring.standings import standings_of
 
 BOUNDS = Bounds(files=200_000, unpacked_bytes=4 * 2**30)
 MOST_ROWS_NAMED = 3
+FLOAT_TOLERANCE = 1e-9  # the last digits of a fitted number depend on the CPU; ranks must be equal
 RECORD: TypeAdapter[contents.Result | contents.Ruling] = TypeAdapter(contents.Record)
 
 
@@ -172,8 +174,16 @@ class Checker:
 
 def _differences(table: str, stated: list[Any], computed: list[Any]) -> Iterator[str]:
     for place, (said, due) in enumerate(itertools.zip_longest(stated, computed), 1):
-        if said != due:
+        if not _agree(said, due):
             yield f"Row {place} of {table} is {_row(said)}, but the ledger gives {_row(due)}."
+
+
+def _agree(said: Any, due: Any) -> bool:
+    if isinstance(said, dict) and isinstance(due, dict):
+        return said.keys() == due.keys() and all(_agree(said[key], due[key]) for key in due)
+    if isinstance(said, float) and isinstance(due, float):
+        return math.isclose(said, due, rel_tol=FLOAT_TOLERANCE)
+    return bool(said == due)
 
 
 def _row(row: Any) -> str:
