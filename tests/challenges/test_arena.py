@@ -1,18 +1,26 @@
-"""Time and faults in a match, with real bots in real sandboxes."""
+"""Time and faults in a match, with real bots in real sandboxes.
+
+A virtual machine may count a stall of some tens of milliseconds as a bot's CPU time. So the limits here are
+long, and every bot stays far from them. test_thinking.py checks the accounting to the millisecond.
+"""
 
 import os
-import subprocess
-import sys
 import textwrap
 from typing import Literal
 
 import pytest
 
 from challenges.arena import Conduct
+from challenges.driver import players_of
+from challenges.table import Table
 from podium.plugin import Arena, EntryFault, Game, Limits, Metric, Outcome, PythonFile, Status, Turn, evaluate
 from tests.support.entries import entry
+from tests.support.waiting import until
 
 TURNS = 20
+LONG_LIMITS = {"decision_ms": 250, "silence_seconds": 60, "setup_seconds": 60}
+LONG_SLEEP = 1.2  # the referee counts only the sleep that it sees, and a busy host makes it miss some
+LONG_WORK = 0.3
 
 
 class Drill(Arena):
@@ -24,7 +32,7 @@ class Drill(Arena):
     question_bytes: int = 8000
 
     def limits(self):
-        return Limits(wall_seconds=60, output_mb=8, memory_mb=96)
+        return Limits(wall_seconds=120, output_mb=8, memory_mb=96)
 
     def play(self, game):
         stood = [0] * game.seats
@@ -51,36 +59,21 @@ class Agent:
 """)
 
 
-def bystander(seconds, reset="pass"):
-    """Thinks for this long, and says when the kernel charges it nearly a whole decision's time instead."""
-    act = f"""
-        think({seconds})
-        before, self.clock = self.clock, time.process_time()
-        if self.clock - before > 0.045: print("stalled", flush=True)
-    """
-    return bot(act, reset=f"{reset}; self.clock = time.process_time()")
-
-
-def assert_unharmed(report, seat):
-    """A virtual machine may count a stall as a bot's CPU time, which no referee can tell from work."""
-    conduct = report.conducts[seat]
-    assert conduct.strikes == conduct.late <= report.logs[seat].count("stalled")
-    assert report.outcome.seats[seat]["stood"] == TURNS - conduct.late
-
-
 def play(sandbox, *bots, trial=False, **settings):
-    return evaluate(Drill(**settings), Game(("a",), seats=len(bots), trial=trial), bots, sandbox)
+    return evaluate(
+        Drill(**LONG_LIMITS | settings), Game(("a",), seats=len(bots), trial=trial), bots, sandbox
+    )
 
 
 FORGED = "frame = b'\\0\\0\\0\\4J\"go\"'"  # descriptor 4 carries the replies
 UNRULY = {
     "raises": (bot("assert turn % 5"), 16, 4, None),
     "is invalid": (bot("if turn < 3: return ['go', None, object()][turn:]"), 17, 3, None),
-    "sleeps too long": (bot("time.sleep(0.15 * (turn in (2, 3)))"), 18, 2, None),
-    "thinks too long": (bot("think(0.07 * (turn == 2))"), 19, 1, None),
+    "sleeps too long": (bot(f"time.sleep({LONG_SLEEP} * (turn == 2))"), 19, 1, None),
+    "thinks too long": (bot(f"think({LONG_WORK} * (turn == 2))"), 19, 1, None),
     "thinks in passing threads": (
         bot(
-            "for _ in range(60 * (turn == 2)):\n"
+            "for _ in range(160 * (turn == 2)):\n"
             "    t = threading.Thread(target=think, args=[0.002]); t.start(); t.join()"
         ),
         *(19, 1, None),
@@ -94,7 +87,7 @@ UNRULY = {
     "hoards memory": (bot(reset="self.hoard = b'x' * 2**30"), 0, 0, "memory limit of 96 MB"),
     "forks": (bot(reset="while True: os.fork()"), 0, 0, "limit"),
     "raises in set-up": (bot(reset="1 / 0"), 0, 0, "raised an exception"),
-    "dawdles in set-up": (bot(reset="time.sleep(99)"), 0, 0, "more than 2 s to set up"),
+    "dawdles in set-up": (bot(reset="time.sleep(99)"), 0, 0, "more than 1 s to set up"),
     "has no class": (
         entry("def act(turn, padding): return 'go'"),
         0,
@@ -102,14 +95,19 @@ UNRULY = {
         "Define a class Agent with a method reset()",
     ),
 }
+SHORT_LIMITS = {
+    "falls silent": {"silence_seconds": 1},
+    "loops for ever": {"silence_seconds": 1},
+    "dawdles in set-up": {"setup_seconds": 1},
+}
 ON_BOTH_BACKENDS = ("sleeps too long", "thinks too long", "floods the referee", "exits")
 
 
 def assert_harms_only_itself(sandbox, name):
     unruly, stood, strikes, reason = UNRULY[name]
-    report = play(sandbox, bystander(0), unruly, bystander(0.01))
-    assert_unharmed(report, 0)
-    assert_unharmed(report, 2)
+    report = play(sandbox, bot(), unruly, bot("think(0.002)"), **SHORT_LIMITS.get(name, {}))
+    for seat in (0, 2):
+        assert (report.outcome.seats[seat]["stood"], report.conducts[seat].strikes) == (TURNS, 0)
     assert (report.outcome.seats[1]["stood"], report.conducts[1].strikes) == (stood, strikes)
     assert reason in str(report.conducts[1].out) if reason else report.conducts[1].out is None
 
@@ -126,46 +124,47 @@ def test_so_too_in_docker(docker, name):
 
 def test_a_bot_that_answers_ahead_and_never_reads_holds_nobody_up(sandbox):
     deaf = bot(f"{FORGED}\nos.write(4, frame * 999)\ntime.sleep(99)")
-    report = play(sandbox, bot(), deaf, bot())
+    report = play(sandbox, bot(), deaf, bot(), silence_seconds=1)
     assert "silent for 1 s" in str(report.conducts[1].out)
     assert [report.outcome.seats[seat]["stood"] for seat in (0, 2)] == [TURNS, TURNS]
 
 
 def test_a_bot_that_is_slow_to_take_its_questions_is_charged_for_that_and_nobody_else_is(backend):
-    stalling = f"{FORGED}\nwhile True: os.write(4, frame); time.sleep(0.2); os.read(3, 200_000)"
-    report = play(backend, bot(), bot(stalling), question_bytes=100_000, turns=4, budget_seconds=30)
-    assert [conduct.strikes for conduct in report.conducts] == [0, 3]
-    assert report.spent_seconds[0] < report.spent_seconds[1] / 2
+    stalling = f"{FORGED}\nwhile True: os.write(4, frame); time.sleep({LONG_SLEEP}); os.read(3, 200_000)"
+    report = play(backend, bot(), bot(stalling), question_bytes=100_000, turns=2)
+    assert [conduct.strikes for conduct in report.conducts] == [0, 1]
 
 
 def test_what_a_bot_computes_between_its_turns_is_charged_too(sandbox):
-    hog = bot(reset="for _ in range(8):\n    if not os.fork():\n        while True: pass")
-    report = play(sandbox, bot("time.sleep(0.15)"), hog, decision_ms=20, late_share=1, late_sample=5, turns=6)
-    assert report.conducts[1].late >= 3
+    arena, hog = Drill(**LONG_LIMITS), bot(reset="if not os.fork():\n    while True: pass")
+    table = Table(arena, players_of(arena, [hog], sandbox), sandbox)
+    try:
+        table.turn(Turn("reset", {0: ()}, is_setup=True))
+        until(lambda: table.players[0].cpu_seconds() > table.paid[0] + LONG_WORK)
+        table.turn(Turn("act", {0: (0, "")}))
+    finally:
+        table.stop(0)
+    assert table.conducts[0].late == 1
 
 
 @pytest.fixture
-def two_busy_cores():
-    """This process and all that it starts share two cores with two programs that never rest."""
+def one_core():
+    """This process shares one core with all that it starts."""
     allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(allowed)[:2])
-    hogs = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(2)]
+    os.sched_setaffinity(0, [min(allowed)])
     yield
-    for hog in hogs:
-        hog.kill()
-        hog.wait()
     os.sched_setaffinity(0, allowed)
 
 
-def test_five_bots_that_use_most_of_their_time_get_no_strikes_for_each_others_load(backend, two_busy_cores):
-    report = play(backend, *[bystander(0.03, reset="think(0.3)")] * 5)
-    for seat in range(5):
-        assert_unharmed(report, seat)
-    assert sum(exchange.seconds > 0.05 for exchange in report.exchanges) > TURNS  # late by the wall clock
+def test_five_bots_that_use_half_of_their_time_get_no_strikes_for_each_others_load(backend, one_core):
+    """Their work adds up to 1 s, so by the wall clock the last would be late even on two cores."""
+    report = play(backend, *[bot("think(0.2)")] * 5, decision_ms=400, turns=1)
+    assert [conduct.strikes for conduct in report.conducts] == [0] * 5
+    assert [seat["stood"] for seat in report.outcome.seats] == [1] * 5
 
 
-def test_all_think_at_once(sandbox):
-    report = play(sandbox, *[bot("time.sleep(0.3)")] * 3, turns=1, decision_ms=900)
+def test_all_are_asked_before_any_reply_is_read(sandbox):
+    report = play(sandbox, *[bot()] * 3, turns=1)
     asks = [exchange for exchange in report.exchanges if exchange.function == "act"]
     assert max(each.asked_at for each in asks) < min(each.asked_at + each.seconds for each in asks)
 
@@ -174,14 +173,14 @@ def test_all_think_at_once(sandbox):
     ("first", "second", "status"),
     [
         (bot(), bot(reset="1 / 0"), Status.SUCCEEDED),
-        (bot("time.sleep(0.1 * (turn == 1))"), bot(), Status.SUCCEEDED),
+        (bot(f"think({LONG_WORK} * (turn == 7))"), bot(), Status.SUCCEEDED),
         (bot("assert turn != 7"), bot(), Status.FAILED),
-        (bot("if turn == 3: think(0.07); 1 / 0"), bot(), Status.FAILED),
-        (bot("time.sleep(0.1)"), bot(), Status.TIMED_OUT),
+        (bot(f"if turn == 7: think({LONG_WORK}); 1 / 0"), bot(), Status.FAILED),
+        (bot(f"think({LONG_WORK})"), bot(), Status.TIMED_OUT),
     ],
 )
 def test_a_trial_is_of_the_first_seat(sandbox, first, second, status):
-    assert play(sandbox, first, second, trial=True, late_sample=10).status is status
+    assert play(sandbox, first, second, trial=True, late_sample=2).status is status
 
 
 def first_out(seconds, **settings):

@@ -1,4 +1,5 @@
 import math
+from unittest import mock
 
 import pytest
 from podium_guess import Guess
@@ -117,9 +118,11 @@ def test_a_seat_is_not_timed_out_for_its_rivals_time(sandbox, monkeypatch):
             yield Ask("f", seat=seat)
         return Outcome(*[{"value": 1}] * 3)
 
-    monkeypatch.setattr(Challenge, "limits", lambda self: Limits(wall_seconds=2))
-    slow = entry("import time\ndef f(): time.sleep(0.6)")
-    assert evaluate(playing(script), Game(("a",), seats=3), [slow] * 3, sandbox).fault is None
+    monkeypatch.setattr(Challenge, "limits", lambda self: Limits(wall_seconds=50))
+    watched = mock.Mock(wraps=sandbox)
+    report = evaluate(playing(script), Game(("a",), seats=3), [entry("def f(): pass")] * 3, watched)
+    assert report.fault is None
+    assert [call.args[0].limits.wall_seconds for call in watched.start.call_args_list] == [150] * 3
 
 
 def test_a_reply_may_not_pass_even_a_small_size_limit(sandbox):

@@ -2,7 +2,6 @@
 
 import json
 import re
-import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
@@ -17,6 +16,7 @@ from podium.providers import sign_in_providers
 from tests.support.admin import ADMIN
 from tests.support.entries import claiming
 from tests.support.event import at_once
+from tests.support.http_servers import in_background
 from tests.support.sockets import first_message
 
 PASSWORD = "a-long-enough-password"
@@ -195,8 +195,7 @@ def test_people_sign_in_with_the_providers_that_the_operator_has_set(db, setting
     assert "GitHub" not in Client().get("/accounts/login/").text
     with pytest.raises(ValueError, match="PODIUM_GITHUB_SECRET is not"):
         sign_in_providers({"PODIUM_GITHUB_ID": "a"})
-    with ThreadingHTTPServer(("127.0.0.1", 0), Issuer) as issuer:
-        threading.Thread(target=issuer.serve_forever, args=(0.01,), daemon=True).start()
+    with in_background(ThreadingHTTPServer(("127.0.0.1", 0), Issuer)) as issuer:
         names = (f"PODIUM_{provider}_{name}" for provider in ("GITHUB", "OIDC") for name in ("ID", "SECRET"))
         given = {**dict.fromkeys(names, "x"), "PODIUM_OIDC_URL": f"http://127.0.0.1:{issuer.server_port}"}
         settings.SOCIALACCOUNT_PROVIDERS, client = sign_in_providers(given), Client()
@@ -209,4 +208,3 @@ def test_people_sign_in_with_the_providers_that_the_operator_has_set(db, setting
             asked = parse_qs(urlsplit(client.post("/accounts/oidc/sso/login/").url).query)
             client.get(asked["redirect_uri"][0], {"code": code, "state": asked["state"][0]})
             assert ("<bdi>ana</bdi>" in client.get("/").text) == (code == "right")
-        issuer.shutdown()

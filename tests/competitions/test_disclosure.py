@@ -67,6 +67,7 @@ def test_source_goes_to_the_phases_audience(make_event, admin_client, audience, 
         ]
 
 
+@pytest.mark.slow
 def test_no_route_shows_a_hidden_seed_or_what_an_entry_saw_of_one(make_event, admin_client):
     event = make_event(challenge="warehouse", settings={"ticks": 30, "trial_ticks": 2})
     telling = "def act(seen):\n  if seen.tick == 20:\n    {}('saw' + 'target', seen.target_item_position)"
@@ -76,7 +77,7 @@ def test_no_route_shows_a_hidden_seed_or_what_an_entry_saw_of_one(make_event, ad
     event.submit(policy("idle"))
 
     for client in (Client(), event.client(), event.browser(), event.client("Blue"), event.browser("Blue")):
-        seen = everything(client, event)
+        seen = everything(client, event, only_api="HTTP_AUTHORIZATION" in client.defaults)
         assert 'podium-warehouse-replay","version' in seen
         assert [secret for secret in (*event.phase.seeds, "sawtarget") if secret in seen] == []
         assert (

@@ -12,10 +12,10 @@ from competitions.models import Run, Submission
 from competitions.plugins import CHALLENGES, PluginFault
 from competitions.toolbox.dispatch import dispatch
 from tests.support import routes
+from tests.support.commands import podium
 from tests.support.entries import claiming
 from tests.support.event import work
 from tests.support.packages import restart, written
-from tests.support.server import podium
 
 SOUND = "from podium_test_plugin import Claim as Plugin\n"
 BARE = "from podium.plugin import Challenge\nclass Plugin(Challenge): pass"
@@ -91,6 +91,7 @@ def test_check_names_the_line_on_which_a_challenge_breaks(tmp_path, installed_ex
 @pytest.mark.parametrize(
     "source", ["raise OSError('/private/place')", "from podium_test_plugin import Golf as Plugin", None]
 )
+@pytest.mark.slow
 def test_its_competition_says_so_and_loses_nothing_while_the_others_go_on(
     source, make_event, tmp_path, monkeypatch
 ):

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from django.test import Client
 
 from competitions.models import Run, SubRound
@@ -24,7 +25,7 @@ def views(season):
             *(season.call(tool, team) for tool in ("ck_status", "ck_schedule")),
         ]
         seen[who] = (
-            everything(season.client(team), season)
+            everything(season.client(team), season, only_api=True)
             + everything(season.browser(team), season)
             + json.dumps(tools)
         )
@@ -35,6 +36,7 @@ def who_sees(seen, text):
     return [who for who, everything_seen in seen.items() if text in everything_seen]
 
 
+@pytest.mark.slow
 def test_each_thing_shows_from_its_own_moment_and_marks_never_do(season):
     rival, bot = season.join(team="Blue"), season.join()
     attempt, wave, window = bot.attempt, season.round(), season.round().window

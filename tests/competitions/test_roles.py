@@ -143,8 +143,11 @@ def seen(event, client, paths):
     return found
 
 
-def differing(event, make_event, act, roles):
-    """By role, the addresses at which the world after `act(True)` differs from the one after `act(False)`."""
+def differing(event, make_event, act, roles, insiders=()):
+    """By role, the addresses at which the world after `act(True)` differs from the one after `act(False)`.
+
+    `insiders` may know the secret, and only show that there is one. They read just the submissions.
+    """
     event.team("Red")
     clients = {"visitor": Client(), "team": event.browser("Red"), "team's program": event.client("Red")}
     clients |= {"rival": event.browser("Blue"), "rival's program": event.client("Blue")}
@@ -154,11 +157,13 @@ def differing(event, make_event, act, roles):
         with transaction.atomic():
             act(variant)
             paths = paths or addresses(event)
-            worlds.append({role: seen(event, clients[role], paths) for role in roles})
+            few = [path for path in paths if re.search(r"/submissions/\d+/$", path)]
+            asked = dict.fromkeys(roles, paths) | dict.fromkeys(insiders, few)
+            worlds.append({role: seen(event, clients[role], own) for role, own in asked.items()})
             transaction.set_rollback(True)
     return {
         role: {path for path in worlds[0][role] if worlds[0][role][path] != worlds[1][role][path]}
-        for role in roles
+        for role in worlds[0]
     }
 
 
@@ -173,6 +178,7 @@ def freeze(event, clock):
     controls.freeze_board(event.phase)
 
 
+@pytest.mark.slow
 def test_in_an_open_phase_only_its_team_and_organizers_see_a_failure_or_a_question(event, make_event, clock):
     event.play(110, "Blue")
 
@@ -180,7 +186,7 @@ def test_in_an_open_phase_only_its_team_and_organizers_see_a_failure_or_a_questi
         event.play(entry(f"def score(trial):\n    print({variant})\n    return None"))
         messages.ask(event.team(), f"{variant}?")
 
-    found = differing(event, make_event, act, (*OUTSIDERS, "team", "organizer"))
+    found = differing(event, make_event, act, OUTSIDERS, insiders=("team", "organizer"))
     assert [found[role] for role in OUTSIDERS] == [set()] * 4
     assert {f"{event.api}submissions/2/", "/ws/competitions/event/messages/?format=html"} <= found["team"]
     assert f"{event.site}submissions/2/" in found["organizer"]
@@ -191,6 +197,7 @@ def test_in_an_open_phase_everybody_sees_a_result(event, make_event, clock):
     assert {event.site, f"{event.api}leaderboard/", "/ws/competitions/event/?format=json"} <= found
 
 
+@pytest.mark.slow
 def test_under_a_freeze_a_team_sees_its_own_results_and_nobody_sees_a_rivals(event, make_event, clock):
     event.play(110, "Blue")
     freeze(event, clock)
@@ -201,7 +208,7 @@ def test_under_a_freeze_a_team_sees_its_own_results_and_nobody_sees_a_rivals(eve
             assert (event.read(event.play(987))["score"], event.standings()) == (987, [("Blue", 55)])
             event.submit(988)
 
-    found = differing(event, make_event, act, (*OUTSIDERS, "team", "organizer"))
+    found = differing(event, make_event, act, (*OUTSIDERS, "team"), insiders=["organizer"])
     assert [found[role] for role in OUTSIDERS] == [set()] * 4
     assert (
         f"{event.site}submissions/3/" in found["team"] & found["organizer"],
@@ -211,6 +218,7 @@ def test_under_a_freeze_a_team_sees_its_own_results_and_nobody_sees_a_rivals(eve
     assert event.standings() == [("Blue", 1275)]
 
 
+@pytest.mark.slow
 def test_in_a_blind_final_only_organizers_see_anything(event, make_event, clock):
     final = event.add_blind_final()
     event.play(110)
@@ -221,13 +229,15 @@ def test_in_a_blind_final_only_organizers_see_anything(event, make_event, clock)
         event,
         make_event,
         lambda variant: variant and work(),
-        (*OUTSIDERS, "team", "team's program", "organizer"),
+        (*OUTSIDERS, "team", "team's program"),
+        insiders=["organizer"],
     )
     assert f"{event.api}submissions/4/" in found.pop("organizer")
     assert list(found.values()) == [set()] * 6
 
 
 @pytest.mark.parametrize("is_blind", [False, True])
+@pytest.mark.slow
 def test_hidden_matches_show_in_no_rating_history_or_record(ladder, make_event, clock, is_blind):
     final = is_blind and ladder.add_blind_final()
     ladder.enter(Red=50, Green=5)

@@ -25,6 +25,7 @@ BOT = f"""
 """
 
 
+@pytest.mark.slow
 def test_no_route_returns_a_bots_code_to_anyone(make_ladder, admin_client):
     ladder = make_ladder(challenge="territory", settings={"ticks": 8, "seats": 3, "trial_faults": 1})
     passed = ladder.play(entry(BOT.replace("TICK", "3")))
@@ -39,8 +40,8 @@ def test_no_route_returns_a_bots_code_to_anyone(make_ladder, admin_client):
     ]
     views = {
         "visitor": everything(Client(), ladder),
-        "rival": everything(ladder.client("Blue"), ladder),
-        "owner": everything(ladder.client(), ladder),
+        "rival": everything(ladder.client("Blue"), ladder, only_api=True),
+        "owner": everything(ladder.client(), ladder, only_api=True),
         "owner's browser": everything(ladder.browser(), ladder),
         "organizer": everything(admin_client, ladder)
         + whole_admin(admin_client)

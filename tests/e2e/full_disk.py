@@ -12,7 +12,8 @@ import pytest
 from podium.client import ApiError, Client
 from podium.plugin import Entry
 from tests.support.entries import policy
-from tests.support.server import Server, until
+from tests.support.server import Server
+from tests.support.waiting import until
 
 disk, prepared, token = Path(sys.argv[1]), *sys.argv[2:]
 shutil.copytree(prepared, disk, dirs_exist_ok=True)

@@ -16,8 +16,12 @@ from playwright.sync_api import expect
 from challenges.repair.challenge import Repair
 from challenges.territory.challenge import Territory
 from podium.client import Client
+from tests.support.commands import invoke
 from tests.support.entries import POLICIES, policy
-from tests.support.server import Server, podium, until
+from tests.support.server import Server
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.slow
 
 AXE = Axe().axe_script
 FINDINGS = """async () => {
@@ -172,7 +176,7 @@ def test_the_demos_ladder_runs_by_itself_until_its_organizer_publishes_the_final
         expect(page.locator(".legend bdi")).to_have_text([seat["team"] for seat in match["seats"]])
     with page.expect_download() as download:
         page.get_by_role("link", name="Download").click()
-    assert podium("replay", "territory", download.value.path()).returncode == 0
+    assert invoke("replay", "territory", download.value.path()).returncode == 0
     page.goto("about:blank")
 
 

@@ -7,7 +7,8 @@ from tests.support import services
 from tests.support.packages import ROOT
 
 
-@pytest.mark.parametrize("mode", ["embedded", "scaled"])
+@pytest.mark.parametrize("mode", ["embedded", pytest.param("scaled", marks=pytest.mark.services)])
+@pytest.mark.slow
 def test_nothing_is_lost_or_counted_twice_while_parts_die(mode, sandbox):
     if mode == "scaled":
         services.require()

@@ -1,17 +1,21 @@
 """Untrusted artifacts in real Chromium: on a real server, and in its static export."""
 
 import socket
-import threading
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
 from podium.client import Client
+from tests.support.commands import podium
+from tests.support.http_servers import QuietHandler, in_background
 from tests.support.lab import bundle, example
-from tests.support.server import Server, podium, until
+from tests.support.server import Server, prepare, preset
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.slow
 
 ATTEMPTS = """<button id="go">Go</button><a id="link">Link</a><form method="post"></form><output></output>
 <script>
@@ -98,18 +102,18 @@ def lab(tmp_path_factory, sandbox):
         bundle("clock", {"artifacts/clock.svg": svg}),
         bundle("clock"),
     ]
+    token = prepare(folder / "data", ["Red"], lab=preset("lab"))["lab"]["Red"]
     with Server(folder) as server, listener.socket:
-        server.command("competition", "import", "lab")
-        client = Client(server.address, "lab", server.command("competition", "add-team", "lab", "Red"))
+        client = Client(server.address, "lab", token)
         for number, entry in enumerate(entries):
             (folder / f"{number}.zip").write_bytes(entry.content)
         server.command("records", "import", "lab", "red", *sorted(folder.glob("*.zip")))
         until(lambda: client.get("leaderboard/").json()["evaluating"] == 0)
         podium("manage", "shell", "-c", RULE, env={"PODIUM_DATA": str(server.data)}).check_returncode()
         server.command("records", "export", "lab", folder / "site")
-        quiet = type("Quiet", (SimpleHTTPRequestHandler,), {"log_message": lambda *arguments: None})
-        with ThreadingHTTPServer(("127.0.0.1", 0), partial(quiet, directory=folder)) as host:
-            threading.Thread(target=host.serve_forever, args=(0.01,), daemon=True).start()
+        with in_background(
+            ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder))
+        ) as host:
             galleries = {
                 "live": f"{server.address}/competitions/lab/gallery/",
                 "exported": f"http://127.0.0.1:{host.server_port}/site/",
@@ -118,7 +122,6 @@ def lab(tmp_path_factory, sandbox):
             yield SimpleNamespace(
                 server=server, client=client, listener=listener, galleries=galleries, site=folder / "site"
             )
-            host.shutdown()
 
 
 @pytest.fixture(params=["live", "exported", "on a disk"])

@@ -14,8 +14,11 @@ import httpx
 import pytest
 
 from podium.client import ApiError, Client
+from tests.support.data_folders import data_folder
 from tests.support.packages import OFFLINE, ROOT, pip
-from tests.support.server import Server, podium
+from tests.support.server import Server
+
+pytestmark = pytest.mark.slow
 
 TUTORIAL = (ROOT / "docs/tutorial.md").read_text()
 
@@ -25,6 +28,7 @@ class Environment:
 
     def __init__(self, folder):
         self.folder, self.python, self.podium = folder, folder / "venv/bin/python", folder / "venv/bin/podium"
+        data_folder(folder / "data")
         venv.create(folder / "venv", symlinks=True)
         (borrowed := folder / "borrowed").mkdir()
         for path in Path(sysconfig.get_path("purelib")).iterdir():
@@ -126,19 +130,3 @@ def test_a_git_url_gives_a_whole_podium_for_which_a_scoring_can_be_made(environm
             "/api/v1/competitions/agent-zip/kit/",
         ):
             assert httpx.get(server.address + path, trust_env=False).status_code == 200, path
-
-
-@pytest.mark.parametrize(
-    ("name", "refusal"),
-    [
-        ("../out", "cannot name"),
-        ("9lives", "cannot name"),
-        ("Warehouse", "has a challenge 'warehouse' already"),
-        ("taken", "already something"),
-    ],
-)
-def test_new_refuses_a_name_that_cannot_work_and_writes_nothing(tmp_path, name, refusal):
-    (tmp_path / "taken").mkdir()
-    done = podium("new", "challenge", name, cwd=tmp_path)
-    assert (done.returncode, refusal in done.stderr) == (2, True)
-    assert list(tmp_path.rglob("*")) == [tmp_path / "taken"]

@@ -2,32 +2,33 @@
 
 import contextlib
 import json
-import os
-import sqlite3
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
-from importlib.resources import files
 from unittest import mock
 
 import httpx
-import psutil
 import pytest
 import typer
 
 from challenges.office.challenge import Invoices
-from competitions.models import Attempt
 from podium import example_bot
-from tests.support.server import PODIUM, Server, podium, until
+from tests.support.processes import is_alive
+from tests.support.server import Server, prepare, preset
+from tests.support.waiting import until
+
+
+def prepare_season(folder):
+    return prepare(folder / "data", ["Red"], season=preset("season"))["season"]["Red"]
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, sandbox):
-    with Server(tmp_path_factory.mktemp("mcp")) as running:
-        running.command("competition", "import", "season")
-        running.token = running.command("competition", "add-team", "season", "Red")
+    folder = tmp_path_factory.mktemp("mcp")
+    token = prepare_season(folder)
+    with Server(folder, "--workers", "0") as running:
+        running.token = token
         yield running
     assert "Traceback" not in running.log
 
@@ -109,6 +110,7 @@ def test_what_is_refused_before_any_tool_says_why(server):
         assert (reply.status_code, says in reply.json()["error"]["message"]) == (status, True)
 
 
+@pytest.mark.slow
 def test_300_simultaneous_calls_over_both_transports_spend_exactly_150(server):
     client, gate = Plain(server), threading.Barrier(300)
     arguments = {"app": "mail", **client.join("inbox")}
@@ -126,6 +128,7 @@ def test_300_simultaneous_calls_over_both_transports_spend_exactly_150(server):
     assert [each["code"] for each in results if "items" not in each] == ["attempt_closed"] * 150
 
 
+@pytest.mark.slow
 def test_the_example_bot_practises_through_the_official_client(server):
     command = [sys.executable, "-m", "podium.example_bot", f"{server.address}/mcp"]
     done = subprocess.run([*command, server.token, "--practice"], capture_output=True, text=True)
@@ -140,10 +143,10 @@ def test_the_example_bot_names_an_error_that_has_no_text(capsys):
     assert capsys.readouterr().err == "The bot stopped: ReadTimeout\n"
 
 
+@pytest.mark.slow
 def test_killing_the_server_in_mid_attempt_loses_no_acknowledged_call(tmp_path, sandbox):
-    with Server(tmp_path) as first:
-        first.command("competition", "import", "season")
-        token = first.command("competition", "add-team", "season", "Red")
+    token = prepare_season(tmp_path)
+    with Server(tmp_path, "--workers", "0") as first:
         client = Plain(first, token)
         attempt, hammered, answered = client.join("invoices"), client.join("week"), []
         moves = Invoices().solver()({})
@@ -158,11 +161,13 @@ def test_killing_the_server_in_mid_attempt_loses_no_acknowledged_call(tmp_path, 
 
         (thread := threading.Thread(target=hammer)).start()
         until(lambda: len(answered) > 10)
+        processes = first.descendants()
         for process in (first.child("web"), first.process):
             process.kill()
         thread.join()
+        until(lambda: not any(map(is_alive, processes)))
 
-    with Server(tmp_path) as second:
+    with Server(tmp_path, "--workers", "0") as second:
         client = Plain(second, token)
         left = client.call("ck_join", round_id="practice-week")["calls_left"]
         assert answered[-1]["calls_left"] - left in (0, 1)  # one may have been stored, and its answer lost
@@ -171,33 +176,3 @@ def test_killing_the_server_in_mid_attempt_loses_no_acknowledged_call(tmp_path, 
             while True:
                 move = moves.send(client.call(move[0], **move[1], **attempt))
         assert client.call("ck_submit", **attempt)["score"] == 100
-
-
-def has_an_attempt(folder):
-    for file in folder.glob("podium-*/podium.sqlite3"):
-        with (
-            contextlib.closing(sqlite3.connect(f"file:{file}?mode=ro", uri=True)) as database,
-            contextlib.suppress(sqlite3.OperationalError),  # not migrated yet
-        ):
-            return database.execute(f"SELECT 1 FROM {Attempt._meta.db_table}").fetchone()
-    return False
-
-
-def test_rehearse_plays_the_season_preset_though_its_bots_are_held_up(tmp_path, sandbox):
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": os.environ | {"TMPDIR": tmp_path}}
-    with psutil.Popen([PODIUM, "rehearse", "season"], text=True, **options) as rehearsal:
-        until(lambda: rehearsal.poll() is not None or has_an_attempt(tmp_path))
-        rehearsal.suspend()
-        time.sleep(7)
-        rehearsal.resume()
-        printed, errors = rehearsal.communicate(timeout=300)
-    assert (rehearsal.returncode, errors) == (0, "")
-    assert (printed.count("careful scored 100"), printed.count("gullible scored 40")) == (3, 3)
-
-
-def test_a_rehearsal_says_why_a_sub_round_cannot_be_played(tmp_path, sandbox):
-    preset = (files("competitions.presets") / "season.toml").read_text()
-    (file := tmp_path / "tight.toml").write_text(preset.replace("call_budget = 150", "call_budget = 5"))
-    done = podium("rehearse", file)
-    assert done.returncode == 1
-    assert "s0-1-1-inbox cannot be played. The reference solver scores" in done.stderr

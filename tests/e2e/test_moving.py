@@ -15,16 +15,16 @@ from prometheus_client.parser import text_string_to_metric_families
 from challenges.warehouse.challenge import Warehouse
 from podium.client import Client
 from podium.plugin import Entry
+from podium.server.supervisor import STOP_SECONDS
 from tests.support import services
-from tests.support.entries import policy
-from tests.support.server import PODIUM, Server, podium, until
+from tests.support.commands import PODIUM, podium
+from tests.support.data_folders import data_folder
+from tests.support.entries import STOPS_IN_SCORING
+from tests.support.processes import stopped_descendant
+from tests.support.server import Server, prepare, preset
+from tests.support.waiting import PATIENCE_SECONDS, until
 
-QUICK = {
-    "ticks = 300": "ticks = 60",
-    "cooldown_seconds = 1800": "cooldown_seconds = 0",
-    "baseline = 100": "baseline = 0",
-}
-SLOW = "import hashlib\ndef act(seen):\n  hashlib.pbkdf2_hmac('sha256', b'', b'', 1500)"
+QUICK = preset(ticks=60, cooldown_seconds=0, baseline=0, static_screen=False, seed_count=1)
 
 
 def variation(number):
@@ -60,7 +60,7 @@ def remote_worker(folder, variables):
         yield worker
     finally:
         worker.send_signal(signal.SIGINT)
-        worker.wait(30)
+        worker.wait(PATIENCE_SECONDS)
 
 
 @pytest.fixture
@@ -69,11 +69,12 @@ def scaled(sandbox):
         yield started
 
 
+@pytest.mark.services
 def test_a_backup_under_load_goes_on_in_the_scaled_mode_and_comes_back(scaled, tmp_path):
     for name in ("first", "scaled", "last"):
         (tmp_path / name).mkdir()
+    token = prepare(tmp_path / "first/data", ["Red"], quick=QUICK)["quick"]["Red"]
     with Server(tmp_path / "first") as server:
-        token = server.open(["Red"], quick=QUICK)["quick"]["Red"]
         client, is_over = Client(server.address, "quick", token), threading.Event()
 
         def keep_submitting():
@@ -107,10 +108,13 @@ def test_a_backup_under_load_goes_on_in_the_scaled_mode_and_comes_back(scaled, t
 
         with remote_worker(tmp_path, variables) as worker:
             until(lambda: client.read("team/")["can_submit"] and get(server, "/readyz").is_success)
-            slow = client.send(policy("idle", SLOW))
-            until(lambda: [run["status"] for run in client.read(slow["url"])["runs"]][2:] == ["running"])
+            slow = client.send(STOPS_IN_SCORING)
+            entry = stopped_descendant(worker.pid)
             worker.terminate()
-            assert worker.wait(120) == 0
+            with pytest.raises(subprocess.TimeoutExpired):
+                worker.wait(STOP_SECONDS + 1)  # longer than a shutdown that does not drain would wait
+            entry.resume()
+            assert worker.wait(PATIENCE_SECONDS) == 0
         assert client.read(slow["url"])["status"] == "succeeded"  # it was drained
         assert [path.name for path in (tmp_path / "worker").iterdir() if path.is_dir()] == []
         figures = {
@@ -126,7 +130,9 @@ def test_a_backup_under_load_goes_on_in_the_scaled_mode_and_comes_back(scaled, t
         with pytest.raises(Exception, match="could not store the file"):
             client.send(variation(99))
 
-    podium("restore", tmp_path / "second.zip", "--data", tmp_path / "last/data").check_returncode()
+    podium(
+        "restore", tmp_path / "second.zip", "--data", data_folder(tmp_path / "last/data")
+    ).check_returncode()
     with Server(tmp_path / "last", "--workers", "0") as server:
         client = Client(server.address, "quick", token)
         assert (kept(client), client.read("leaderboard/")) == before
@@ -134,5 +140,5 @@ def test_a_backup_under_load_goes_on_in_the_scaled_mode_and_comes_back(scaled, t
 
     with zipfile.ZipFile(tmp_path / "second.zip", "a") as backup:
         backup.writestr(f"files/{'0' * 64}", "damaged")
-    refused = podium("restore", tmp_path / "second.zip", "--data", tmp_path / "other")
+    refused = podium("restore", tmp_path / "second.zip", "--data", data_folder(tmp_path / "other"))
     assert (refused.returncode, "has other content" in refused.stderr) == (2, True)

@@ -3,12 +3,16 @@
 import csv
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from competitions.plugins import PRESETS
 from podium.client import Client
+from tests.support.commands import invoke
 from tests.support.entries import POLICIES, policy
-from tests.support.server import Server, podium
+from tests.support.server import Server
+
+pytestmark = pytest.mark.slow
 
 ROSTER = (
     "Spring teams;;\r\n\r\nTEAM;Member;E-mail\r\nÑandú;Ana;ana@example.org\r\n=1+1;Bo;\r\n<script>;Cy;\r\n"
@@ -36,109 +40,121 @@ def downloaded(page, link, folder):
     return path
 
 
-def test_an_organizer_runs_an_event_from_nothing_to_its_archive(page, tmp_path, sandbox):
-    with Server(tmp_path) as server:
-        page.goto(server.address)
-        page.get_by_text("make one in the admin").click()
-        page.fill("[name=login]", "admin")
-        page.fill("[name=password]", server.printed(r"Admin password +(\S+)"))
-        page.keyboard.press("Enter")
-        for preset in PRESETS.names():
-            page.get_by_label("Start from").select_option(preset)
-            page.get_by_label("Title").fill(f"{preset} cup")
-            page.get_by_label("Time zone").select_option("Asia/Taipei")
-            press(page, "Create")
-            expect(page.locator("#checklist")).to_contain_text(
-                re.compile("reference runs succeeded|solver gets")
-            )
-            page.get_by_role("link", name="Competitions").click()
-            page.get_by_role("link", name="New competition").click()
-        page.get_by_role("link", name="Competitions").click()
-        expect(page.locator(".card", has_text="Draft")).to_have_count(5)
-        page.get_by_text("frontier cup").click()
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, sandbox):
+    with Server(tmp_path_factory.mktemp("organizing")) as server:
+        yield server
 
-        tab(page, "Settings")
-        page.get_by_role("link", name="Phases").click()
-        page.get_by_label("Cooldown seconds").first.fill("0")
-        page.get_by_label("Hidden seeds").first.fill("round-0\nround-1\nround-2")
-        page.get_by_role("link", name="Pages").click()
-        page.get_by_text("Add another Page").click()
-        page.locator("[name=pages-0-title]").press_sequentially("Venue")
-        page.fill("[name=pages-0-text]", "Lunch is in **the hall**.")
-        page.click("[name=_save]")
-        tab(page, "Teams")
-        page.get_by_role("link", name="Import a roster").click()
-        (roster := tmp_path / "roster.csv").write_bytes(ROSTER.encode("cp1252"))
-        page.locator("[type=file]").set_input_files(roster)
-        press(page, "Preview")
-        expect(page.locator("#counts")).to_contain_text("New teams: 3")
-        page.get_by_role("button", name="Import").dblclick(delay=10)
-        expect(page.locator(".token-cards h2")).to_have_text(["Ñandú", "=1+1", "<script>"])
-        first, second, third = (
-            Client(server.address, "frontier-cup", each) for each in page.locator(".token").all_inner_texts()
-        )
-        tab(page, "Checklist")
-        press(page, "Open now")
-        expect(page.locator("#workers")).to_contain_text("on bubblewrap")
 
-        public = page.context.browser.new_page()
-        public.goto(f"{server.address}/competitions/frontier-cup/")
-        expect(public.get_by_role("link", name="Venue")).to_have_attribute(
-            "href", re.compile("/pages/venue/")
-        )
-        teams = public.locator("#standings tbody th")
-        assert first.verdict(first.submit(POLICIES / "polite.py"))["score"] == 132
-        (broken := tmp_path / "broken.py").write_bytes(
-            policy("idle", "def create_layout(): return {}").content
-        )
-        third.submit(broken)
-        expect(page.locator("#failures")).to_contain_text("Submission 2 by <script>")
-        expect(teams).to_have_text(["Ñandú"])
-        tab(page, "Messages")
-        page.get_by_label("Announcement").fill("The board <b>freezes</b> now.")
-        press(page, "Announce")
-        expect(public.locator("#news")).to_contain_text("The board <b>freezes</b> now.")
+def sign_in(page, server):
+    page.fill("[name=login]", "admin")
+    page.fill("[name=password]", server.printed(r"Admin password +(\S+)"))
+    page.keyboard.press("Enter")
 
-        tab(page, "Controls")
-        press(page, "Freeze the board")
-        expect(public.locator("#veil")).to_be_visible()
-        assert second.verdict(second.submit(POLICIES / "convoy.py"))["score"] == 801
-        third.verdict(third.submit(POLICIES / "convoy.py"))
 
-        tab(page, "Settings")
-        page.get_by_role("link", name="Problems").click()
-        page.get_by_label("Ticks", exact=True).fill("150")
-        page.click("[name=_save]")
-        tab(page, "Control room")
-        page.get_by_role("link", name="Results of an outdated version").click()
-        page.get_by_label("Reason").fill("The games were too long.")
-        press(page, "Play them again")
-        expect(page.locator("#results")).to_contain_text("Results that differ: 3")
-        score = page.locator("#results tr", has_text="=1+1").locator("ins").inner_text()
-        press(page, "Apply")
+def create_draft(page, preset):
+    page.get_by_label("Start from").select_option(preset)
+    page.get_by_label("Title").fill(f"{preset} cup")
+    page.get_by_label("Time zone").select_option("Asia/Taipei")
+    press(page, "Create")
+    expect(page.locator("#checklist")).to_contain_text(re.compile("reference runs succeeded|solver gets"))
+    page.get_by_role("link", name="Competitions").click()
+    expect(page.locator(".card", has_text=f"{preset} cup")).to_contain_text("Draft")
 
-        tab(page, "Teams")
-        act_on(page, "<script>", "disqualify")
-        page.get_by_label("Reason").fill("Copied a hidden entry.")
-        press(page, "Disqualify")
-        expect(teams).to_have_text(["Ñandú"])
-        tab(page, "Controls")
-        press(page, "End the phase now")
-        page.get_by_label("Everybody sees all results").check()
-        press(page, "Reveal the board")
-        expect(teams).to_have_text(["=1+1", "Ñandú"])
 
-        tab(page, "Standings")
-        standings = downloaded(page, page.locator("#standings").get_by_role("link", name="CSV"), tmp_path)
-        best = next(csv.DictReader(standings.read_text("utf-8-sig").splitlines()))
-        assert (best["rank"], best["team"], best["score"]) == ("1", "'=1+1", score)
-        tab(page, "Afterwards")
-        page.get_by_label("no phase can ever open again").check()
-        press(page, "Reveal the seeds")
-        press(page, "Make the archive")
-        archive = downloaded(page, page.get_by_role("link", name="Download the archive"), tmp_path)
-        tab(page, "Audit log")
-        expect(page.locator("#audit")).to_contain_text("problems.warehouse.settings.ticks from 300 to 150")
-        page.goto("about:blank")
-    verified = podium("verify", archive)
+def test_an_organizer_runs_an_event_from_nothing_to_its_archive(page, server, tmp_path):
+    page.goto(server.address)
+    page.get_by_text("make one in the admin").click()
+    sign_in(page, server)
+    create_draft(page, "frontier")
+    page.get_by_text("frontier cup").click()
+
+    tab(page, "Settings")
+    page.get_by_role("link", name="Phases").click()
+    page.get_by_label("Cooldown seconds").first.fill("0")
+    page.get_by_label("Hidden seeds").first.fill("round-0\nround-1\nround-2")
+    page.get_by_role("link", name="Pages").click()
+    page.get_by_text("Add another Page").click()
+    page.locator("[name=pages-0-title]").press_sequentially("Venue")
+    page.fill("[name=pages-0-text]", "Lunch is in **the hall**.")
+    page.click("[name=_save]")
+    tab(page, "Teams")
+    page.get_by_role("link", name="Import a roster").click()
+    (roster := tmp_path / "roster.csv").write_bytes(ROSTER.encode("cp1252"))
+    page.locator("[type=file]").set_input_files(roster)
+    press(page, "Preview")
+    expect(page.locator("#counts")).to_contain_text("New teams: 3")
+    page.get_by_role("button", name="Import").dblclick(delay=10)
+    expect(page.locator(".token-cards h2")).to_have_text(["Ñandú", "=1+1", "<script>"])
+    first, second, third = (
+        Client(server.address, "frontier-cup", each) for each in page.locator(".token").all_inner_texts()
+    )
+    tab(page, "Checklist")
+    press(page, "Open now")
+    expect(page.locator("#workers")).to_contain_text("on bubblewrap")
+
+    public = page.context.browser.new_page()
+    public.goto(f"{server.address}/competitions/frontier-cup/")
+    expect(public.get_by_role("link", name="Venue")).to_have_attribute("href", re.compile("/pages/venue/"))
+    teams = public.locator("#standings tbody th")
+    assert first.verdict(first.submit(POLICIES / "polite.py"))["score"] == 132
+    (broken := tmp_path / "broken.py").write_bytes(policy("idle", "def create_layout(): return {}").content)
+    third.submit(broken)
+    expect(page.locator("#failures")).to_contain_text("Submission 2 by <script>")
+    expect(teams).to_have_text(["Ñandú"])
+    tab(page, "Messages")
+    page.get_by_label("Announcement").fill("The board <b>freezes</b> now.")
+    press(page, "Announce")
+    expect(public.locator("#news")).to_contain_text("The board <b>freezes</b> now.")
+
+    tab(page, "Controls")
+    press(page, "Freeze the board")
+    expect(public.locator("#veil")).to_be_visible()
+    assert second.verdict(second.submit(POLICIES / "convoy.py"))["score"] == 801
+    third.verdict(third.submit(POLICIES / "convoy.py"))
+
+    tab(page, "Settings")
+    page.get_by_role("link", name="Problems").click()
+    page.get_by_label("Ticks", exact=True).fill("150")
+    page.click("[name=_save]")
+    tab(page, "Control room")
+    page.get_by_role("link", name="Results of an outdated version").click()
+    page.get_by_label("Reason").fill("The games were too long.")
+    press(page, "Play them again")
+    expect(page.locator("#results")).to_contain_text("Results that differ: 3")
+    score = page.locator("#results tr", has_text="=1+1").locator("ins").inner_text()
+    press(page, "Apply")
+
+    tab(page, "Teams")
+    act_on(page, "<script>", "disqualify")
+    page.get_by_label("Reason").fill("Copied a hidden entry.")
+    press(page, "Disqualify")
+    expect(teams).to_have_text(["Ñandú"])
+    tab(page, "Controls")
+    press(page, "End the phase now")
+    page.get_by_label("Everybody sees all results").check()
+    press(page, "Reveal the board")
+    expect(teams).to_have_text(["=1+1", "Ñandú"])
+
+    tab(page, "Standings")
+    standings = downloaded(page, page.locator("#standings").get_by_role("link", name="CSV"), tmp_path)
+    best = next(csv.DictReader(standings.read_text("utf-8-sig").splitlines()))
+    assert (best["rank"], best["team"], best["score"]) == ("1", "'=1+1", score)
+    tab(page, "Afterwards")
+    page.get_by_label("no phase can ever open again").check()
+    press(page, "Reveal the seeds")
+    press(page, "Make the archive")
+    archive = downloaded(page, page.get_by_role("link", name="Download the archive"), tmp_path)
+    tab(page, "Audit log")
+    expect(page.locator("#audit")).to_contain_text("problems.warehouse.settings.ticks from 300 to 150")
+    page.goto("about:blank")
+    verified = invoke("verify", archive)
     assert (verified.returncode, "Results played again: 3. All agree." in verified.stdout) == (0, True)
+
+
+def test_every_other_preset_makes_a_draft_that_passes_its_checklist(page, server):
+    page.goto(f"{server.address}/admin/")
+    sign_in(page, server)
+    for preset in sorted(set(PRESETS.names()) - {"frontier"}):
+        page.get_by_role("link", name="New competition").click()
+        create_draft(page, preset)

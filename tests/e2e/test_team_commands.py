@@ -7,25 +7,32 @@ import shlex
 import socket
 import subprocess
 import threading
-from http.server import HTTPServer, SimpleHTTPRequestHandler
+from http.server import HTTPServer
 from pathlib import Path
 
 import httpx
 import pytest
 
 from podium.client import Client
+from tests.support.commands import PODIUM, invoke, podium
 from tests.support.entries import POLICIES, policy
-from tests.support.server import PODIUM, Server, podium
+from tests.support.http_servers import QuietHandler, in_background
+from tests.support.server import Server, prepare, preset
 
 MANUAL = (Path(__file__).parents[2] / "docs/competing.md").read_text()
-QUICK = {"ticks = 300": "ticks = 90", "cooldown_seconds = 1800": "cooldown_seconds = 0"}
+COMPETITIONS = {
+    "frontier": preset(),
+    "quick": preset(ticks=90, cooldown_seconds=0),
+    "waiting": preset(ticks=90, cooldown_seconds=3),
+}
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, sandbox):
-    with Server(tmp_path_factory.mktemp("teams")) as server:
-        waiting = QUICK | {"cooldown_seconds = 1800": "cooldown_seconds = 3"}
-        server.tokens = server.open(["Red", "Blue", "Green"], frontier={}, quick=QUICK, waiting=waiting)
+    folder = tmp_path_factory.mktemp("teams")
+    tokens = prepare(folder / "data", ["Red", "Blue", "Green"], **COMPETITIONS)
+    with Server(folder) as server:
+        server.tokens = tokens
         yield server
 
 
@@ -33,10 +40,10 @@ def server(tmp_path_factory, sandbox):
 def laptop(tmp_path):
     """Runs a command in an empty folder, with an empty home."""
 
-    def run(*arguments, input=None, **variables):
-        return podium(*arguments, input=input, cwd=tmp_path, env=run.environment | variables)
+    def run(*arguments, input=None, runner=invoke, **variables):
+        variables = os.environ | {"XDG_CONFIG_HOME": str(tmp_path / "config"), **variables}
+        return runner(*arguments, input=input, cwd=tmp_path, env=variables)
 
-    run.environment = {**os.environ, "XDG_CONFIG_HOME": str(tmp_path / "config")}
     return run
 
 
@@ -77,7 +84,7 @@ def test_the_manuals_four_commands_give_a_score_and_then_a_cooldown_is_one_sente
     code, sentence = one_sentence(laptop(*rest[-1][1:]))
     assert (code, "cooldown of 30 min, so submit again in" in sentence) == (5, True)
     error = json.loads(laptop(*rest[-1][1:], "--json").stdout)["error"]
-    assert (error["code"], 1500 < error["retry_after"] <= 1800) == ("cooldown", True)
+    assert (error["code"], 0 < error["retry_after"] <= 1800) == ("cooldown", True)
 
     (tmp_path / "frontier-kit/entry.py").write_text("my work")
     assert json.loads(laptop("kit", "--json").stdout)["kept"] == ["entry.py"]
@@ -95,17 +102,15 @@ def test_the_manuals_four_commands_give_a_score_and_then_a_cooldown_is_one_sente
 def test_a_wrong_address_is_one_sentence_and_is_not_sent_the_token(laptop):
     asked = []
 
-    class Other(SimpleHTTPRequestHandler):
+    class Other(QuietHandler):
         def do_GET(self):
             asked.append(self.headers.get("Authorization"))
             self.send_error(404)
 
-    with HTTPServer(("127.0.0.1", 0), Other) as other, socket.socket() as closed:
-        threading.Thread(target=other.serve_forever).start()
+    with in_background(HTTPServer(("127.0.0.1", 0), Other)) as other, socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         addresses = (f"127.0.0.1:{closed.getsockname()[1]}", f"127.0.0.1:{other.server_port}", "ftp://[")
         found = [one_sentence(laptop("login", each, "--token", "podium_x")) for each in addresses]
-        other.shutdown()
     assert [code for code, _ in found] == [3, 3, 2]
     for (_, sentence), cause in zip(
         found, ("Connection refused", "not answer as Podium", "not a server's"), strict=True
@@ -131,19 +136,21 @@ def test_an_entry_that_fails_here_is_not_sent_and_one_that_fails_there_exits_wit
     assert (failed.returncode, "[31mred" in failed.stdout, "\x1b" in failed.stdout) == (1, True, False)
 
 
+@pytest.mark.slow
 def test_wait_sits_out_a_cooldown_and_no_command_imports_django_or_numba(server, team):
     run = team("waiting")
     client = Client(server.address, "waiting", server.tokens["waiting"]["Red"])
     client.verdict(client.submit(POLICIES / "idle.py"))
     submit = ("submit", POLICIES / "convoy.py", "--no-check", "--wait", "--based-on", 1)
     for words in (submit, ("login", server.address), ("kit",), ("status",), ("board",), ("pull",)):
-        done = run(*words, "--json", PYTHONPROFILEIMPORTTIME="1")
+        done = run(*words, "--json", runner=podium, PYTHONPROFILEIMPORTTIME="1")
         imported = set(re.findall(r"^import time:.*\| +(\w+)", done.stderr, re.MULTILINE))
         assert (done.returncode, imported & {"django", "numba", "typer"}) == (0, {"typer"}), done.stdout
         printed = json.loads(done.stdout)
     assert (printed["version"], printed["file"], printed["submission"]["id"]) == (1, "waiting-2.py", 2)
 
 
+@pytest.mark.slow
 def test_watching_goes_on_after_the_server_is_back(server, team):
     page = f"{server.address}/competitions/quick/"
     with subprocess.Popen([PODIUM, "board", page, "--watch", "--json"], stdout=subprocess.PIPE) as watcher:

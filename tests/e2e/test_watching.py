@@ -9,10 +9,12 @@ from playwright.sync_api import expect
 from challenges.territory.challenge import Territory
 from challenges.warehouse.replay import Replay
 from podium.client import Client
+from tests.support.commands import PODIUM, invoke
 from tests.support.entries import POLICIES
-from tests.support.server import PODIUM, Server, podium
+from tests.support.server import Server, prepare, preset
+from tests.support.waiting import until
 
-QUICK = {"ticks = 300": "ticks = 120", "baseline = 100": "baseline = 0"}
+QUICK = preset(ticks=120, baseline=0)
 DROP = """([name, text]) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([text], name));
@@ -22,8 +24,10 @@ DROP = """([name, text]) => {
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, sandbox):
-    with Server(tmp_path_factory.mktemp("watching")) as server:
-        server.tokens = server.open(["Red", "Blue", "机器人"], upload=QUICK, room=QUICK, viewer=QUICK)
+    folder = tmp_path_factory.mktemp("watching")
+    tokens = prepare(folder / "data", ["Red", "Blue", "机器人"], upload=QUICK, room=QUICK, viewer=QUICK)
+    with Server(folder) as server:
+        server.tokens = tokens
         yield server
 
 
@@ -32,7 +36,9 @@ def play(server, slug, team, name):
     return client.verdict(client.submit(POLICIES / f"{name}.py"))
 
 
-def test_a_dropped_file_waits_in_the_queue_and_gets_its_result_with_no_reload(page, server):
+def test_a_dropped_file_waits_in_the_queue_is_scored_and_reaches_the_live_board(page, browser, server):
+    (board := browser.new_page()).goto(f"{server.address}/competitions/upload/")
+    expect(board.locator("#connection")).to_have_text("Live")
     page.goto(f"{server.address}/competitions/upload/sign-in/")
     page.get_by_label("Your team's token").fill(server.tokens["upload"]["Red"])
     page.keyboard.press("Enter")
@@ -41,22 +47,21 @@ def test_a_dropped_file_waits_in_the_queue_and_gets_its_result_with_no_reload(pa
     page.evaluate(DROP, ["convoy.py", (POLICIES / "convoy.py").read_text()])
     expect(page.locator(".drop")).to_contain_text("convoy.py")
 
-    worker = server.child("worker")
-    worker.suspend()
-    try:
+    until(server.child("worker").children)
+    with server.worker_suspended():
         page.get_by_role("button", name="Submit").click()
         expect(page.locator("#history")).to_contain_text("Number 1 in the queue")
         page.evaluate("window.neverReloaded = true")
-    finally:
-        worker.resume()
     expect(page.locator("#history")).to_contain_text("Succeeded")
     done = Client(server.address, "upload").read("submissions/1/")
     expect(page.locator("#history .number")).to_have_text(f"{done['score']} +{done['points']:,} points")
-    expect(page.locator("#next-entry")).to_contain_text(re.compile(r"Cooldown ends in\s+29m \d+s"))
+    expect(page.locator("#next-entry")).to_contain_text(re.compile(r"Cooldown ends in\s+2\dm \d+s"))
     assert page.evaluate("window.neverReloaded")
+    expect(board.locator("#standings tr", has_text="Red")).to_contain_text(f"{done['points']:,}")
     page.goto("about:blank")
 
 
+@pytest.mark.slow
 def test_the_projector_catches_up_after_a_drop_cheers_a_record_and_loops_its_replay(page, server):
     sockets, state = [], {"is_cut": False}
 
@@ -109,6 +114,7 @@ def test_the_projector_catches_up_after_a_drop_cheers_a_record_and_loops_its_rep
     page.goto("about:blank")
 
 
+@pytest.mark.slow
 def test_the_viewer_plays_two_entries_follows_a_robot_maps_waits_and_links_to_a_tick(page, server):
     entries = [play(server, "viewer", team, name) for team, name in (("Red", "polite"), ("Blue", "convoy"))]
     client = Client(server.address, "viewer")
@@ -147,8 +153,9 @@ def test_the_viewer_plays_two_entries_follows_a_robot_maps_waits_and_links_to_a_
     page.goto("about:blank")
 
 
+@pytest.mark.slow
 def test_view_opens_any_challenges_local_replay(page, tmp_path, sandbox):
-    podium("run", "territory", Territory.examples[0], "--set", "ticks=30", "--replays", tmp_path)
+    invoke("run", "territory", Territory.examples[0], "--set", "ticks=30", "--replays", tmp_path)
     [replay], junk = list(tmp_path.iterdir()), tmp_path / "<b>junk"
     junk.write_text("{}")
     with subprocess.Popen(
@@ -162,5 +169,5 @@ def test_view_opens_any_challenges_local_replay(page, tmp_path, sandbox):
             assert page.request.get(re.sub(r"[^/]+/$", "replay-0", address)).status == 404
         finally:
             view.kill()
-    missing = podium("view", tmp_path / "none")
+    missing = invoke("view", tmp_path / "none")
     assert (missing.returncode, missing.stderr.startswith("There is no file")) == (2, True)

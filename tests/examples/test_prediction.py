@@ -15,9 +15,9 @@ from challenges.cases.case import ALL_CASES, read_cases
 from competitions.services import cases, checklist, controls
 from podium.plugin import CaseError, Entry, Game, SheetError, evaluate
 from tests.support import routes
+from tests.support.commands import podium
 from tests.support.contest import collection
 from tests.support.event import work
-from tests.support.server import podium
 
 MEAN, LINEAR = map(Entry.read, Prediction.examples)
 CASES = {case.split: case for case in read_cases(Prediction.cases)}

@@ -5,12 +5,11 @@ import json
 
 import pytest
 from django.test import Client
-from typer.testing import CliRunner
 
 from challenges.archive import Archive, pack
 from competitions.services import controls, runs
 from leaderboards.archive import checking, contents
-from podium.cli import app
+from tests.support.commands import invoke
 from tests.support.contest import shouting
 from tests.support.entries import claiming, entry
 from tests.support.event import work
@@ -33,8 +32,8 @@ def archived(event):
 def verify(tmp_path):
     def verify(files, *options):
         (path := tmp_path / "archive.zip").write_bytes(pack(files.items()))
-        done = CliRunner().invoke(app, ["verify", str(path), *options], catch_exceptions=False)
-        return done.exit_code, done.output
+        done = invoke("verify", path, *options)
+        return done.returncode, done.stdout + done.stderr
 
     return verify
 
@@ -151,6 +150,14 @@ def test_a_ladders_final_is_recomputed_and_its_code_stays_private(ladder, verify
     code, said = verify(files := archived(ladder))
     assert (code, "No entry's source is public" in said, len(files)) == (0, True, 4)
     assert json.loads(files[contents.BOARDS])["main"]["final"]["rows"][0]["team"] == "Red"
+
+    def with_strength_times(factor):
+        boards = json.loads(files[contents.BOARDS])
+        boards["main"]["final"]["rows"][0]["cells"]["strength"] *= factor
+        return files | {contents.BOARDS: json.dumps(boards).encode()}
+
+    assert verify(with_strength_times(1 + 1e-15))[0] == 0  # as another CPU may round it
+    assert verify(with_strength_times(1 + 1e-6))[0] == 1
 
 
 def test_a_seasons_attempts_are_played_again(season, verify):

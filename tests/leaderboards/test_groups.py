@@ -80,6 +80,7 @@ def test_a_scoring_that_does_not_suit_is_refused(db, preset, scoring, cause):
         create_competition(Definition.load(preset).model_copy(update={"scoring": Choice(plugin=scoring)}))
 
 
+@pytest.mark.slow
 def test_files_are_public_only_while_a_maintainer_accepts_them_for_display(lab):
     page = example("lights_out")[1]["artifacts/index.html"] + b'<img src="in-the-page">'
     files = {"artifacts/index.html": page, "evidence/run.log": b"in-the-log"}

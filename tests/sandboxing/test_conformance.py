@@ -14,10 +14,12 @@ from sandboxing.conformance import CASES, Breach, Protection, cleanup
 from sandboxing.conformance.case import python
 from sandboxing.contract import Limit, Limits, SandboxFailure
 from tests.sandboxing.broken import Careless, Garbling
+from tests.support.commands import PODIUM
 from tests.support.needs import missing
-from tests.support.server import PODIUM, until
+from tests.support.waiting import PATIENCE_SECONDS, until
 
 ORDINARY_USER = 54321
+NEEDS_ROOT = "is_not_root_on_the_host_either"
 ABOUT_THE_WIRE = (
     "a_huge_message_is_refused_unread",
     "a_half_written_message_times_out_and_can_be_resumed",
@@ -47,6 +49,7 @@ def as_root_without_cgroups():
 
 
 @pytest.mark.parametrize("prefix", [as_ordinary_user, as_root_without_cgroups])
+@pytest.mark.root
 def test_bubblewrap_conforms_where_it_must_watch_the_totals_itself(sandbox, prefix):
     if os.geteuid() != 0:
         missing("Changing the user needs root. The other tests have just run as an ordinary one.")
@@ -57,7 +60,12 @@ def test_bubblewrap_conforms_where_it_must_watch_the_totals_itself(sandbox, pref
     assert sum(map(int, re.findall(r"^holds .* \((\d+) of", done.stdout, re.MULTILINE))) == len(CASES) >= 30
 
 
-@pytest.mark.parametrize("case", CASES, ids=str)
+@pytest.mark.parametrize(
+    "case",
+    [pytest.param(each, marks=[pytest.mark.root] * (each.name == NEEDS_ROOT)) for each in CASES],
+    ids=str,
+)
+@pytest.mark.slow
 def test_each_case_can_fail(case, sandbox, tmp_path, monkeypatch):
     monkeypatch.setattr(cleanup, "GONE_SECONDS", 0.3)
     monkeypatch.setattr(cleanup, "DETACH", cleanup.DETACH.replace(str(cleanup.LINGER_SECONDS), "3"))
@@ -65,7 +73,7 @@ def test_each_case_can_fail(case, sandbox, tmp_path, monkeypatch):
     broken = Careless(tmp_path)
     if case.protection is Protection.RUNTIME or case.name in ABOUT_THE_WIRE:
         broken = Garbling(sandbox)
-    elif case.name == "is_not_root_on_the_host_either":
+    elif case.name == NEEDS_ROOT:
         if os.geteuid() != 0:
             missing("Only root can start a sandbox that is root outside.")
         broken.wrapper = ("bwrap", "--unshare-user", "--uid", "65534", "--dev-bind", "/", "/")
@@ -73,8 +81,7 @@ def test_each_case_can_fail(case, sandbox, tmp_path, monkeypatch):
         missing("Using too many CPUs takes two.")
 
     with pytest.raises(Breach) as breach:
-        # On a busy host, even a program with no limit may not get a second CPU at the first try.
-        list(map(case.run, [broken] * (5 if case.protection is Protection.CPU else 1)))
+        case.run(broken)
     assert not re.search("The probe|did not start|neither processes", str(breach.value))
 
 
@@ -91,6 +98,7 @@ def test_each_case_can_fail(case, sandbox, tmp_path, monkeypatch):
     ],
     ids=["a cap for each process", "only SIGTERM"],
 )
+@pytest.mark.slow
 def test_a_half_measure_that_passes_one_case_fails_the_harder_one(
     sandbox, tmp_path, wrapper, limit, fooled, catches
 ):
@@ -109,7 +117,7 @@ def test_a_worker_that_dies_while_bubblewrap_starts_leaves_nothing_running(sandb
         from sandboxing.contract import Program
         real = BubblewrapProcess.{step}
         BubblewrapProcess.{step} = lambda *arguments: (real(*arguments), os._exit(9))
-        BubblewrapProcess(Program(command=("sh", "-c", "sleep 10; true", "{marker}")))
+        BubblewrapProcess(Program(command=("sh", "-c", "sleep {2 * PATIENCE_SECONDS}; true", "{marker}")))
     """
     assert subprocess.run([sys.executable, "-c", worker]).returncode == 9
 
@@ -118,7 +126,7 @@ def test_a_worker_that_dies_while_bubblewrap_starts_leaves_nothing_running(sandb
 
     if step == "_read_init_pid":  # bubblewrap may not have tied its child to itself yet
         sandbox.reap()
-    assert until(lambda: not running(), seconds=5)
+    assert until(lambda: not running())
     sandbox.reap()
 
 

@@ -1,6 +1,5 @@
 import json
 import socket
-import time
 from dataclasses import replace
 from email.utils import formatdate
 
@@ -75,13 +74,12 @@ def test_anything_but_a_clear_verdict_is_none_and_worth_another_try(provider, re
     assert len(provider.requests) == 1
 
 
-def test_retry_after_may_be_a_date(provider):
-    provider.replies = [
-        {"status": 429, "headers": {"Retry-After": formatdate(time.time() + 120, usegmt=True)}}
-    ]
+def test_retry_after_may_be_a_date(provider, time_machine):
+    time_machine.move_to(2_000_000_000, tick=False)
+    provider.replies = [{"status": 429, "headers": {"Retry-After": formatdate(2_000_000_120, usegmt=True)}}]
     with pytest.raises(NoVerdict) as trouble:
         review("x", provider.endpoint)
-    assert 60 < trouble.value.retry_after <= 120
+    assert trouble.value.retry_after == 120
 
 
 def test_a_key_is_not_repeated_from_a_reply_that_claims_success(provider):

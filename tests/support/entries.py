@@ -20,3 +20,15 @@ def policy(name, then=""):
 
 def claiming(score):
     return entry(f"def score(trial):\n    return {score}\n")
+
+
+# For a warehouse with 60 ticks, one seed and no static screen. It stays in mid-run until the test resumes it.
+STOPS_IN_SCORING = policy(
+    "idle",
+    """
+    import os, signal
+    def act(seen):
+        if (seen.tick, seen.robot_id) == (59, 0):  # a trial is shorter
+            os.kill(os.getpid(), signal.SIGSTOP)
+    """,
+)

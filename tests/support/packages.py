@@ -1,14 +1,17 @@
 """Installing plugins for a test."""
 
 import importlib
+import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 from competitions.plugins import CHALLENGES, KINDS, PRESETS, SCHEDULES, SCORINGS
 from sandboxing.backends import SANDBOXES
 
 ROOT = Path(__file__).parents[2]
+EXAMPLES = ("guess", "papersseum", "prediction")
 OFFLINE = ("--no-deps", "--no-build-isolation", "--no-index", "--disable-pip-version-check", "--quiet")
 
 
@@ -27,6 +30,17 @@ def written(folder, name, points, source="", requires=""):
     (info / "entry_points.txt").write_text(points)
     (folder / f"{name}.py").write_text(source)
     return folder
+
+
+def example(folder, name):
+    """Installs an example in a fraction of pip's time. tests/examples/test_packages.py does use pip."""
+    project = tomllib.loads((ROOT / "examples" / name / "pyproject.toml").read_text())["project"]
+    points = "".join(
+        f"[{group}]\n" + "".join(f"{key} = {value}\n" for key, value in named.items())
+        for group, named in project["entry-points"].items()
+    )
+    shutil.copytree(ROOT / "examples" / name / f"podium_{name}", folder / f"podium_{name}")
+    return written(folder, f"example_{name}", points)
 
 
 def restart(monkeypatch, *folders):

@@ -1,12 +1,12 @@
 """A stand-in for a model provider: a local server that speaks OpenAI's chat protocol."""
 
 import json
-import threading
 import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from sandboxing.endpoint import Endpoint
+from tests.support.waiting import PATIENCE_SECONDS
 
 KEY = "sk-test-0123456789"
 
@@ -42,8 +42,9 @@ class Provider(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.replies, self.requests = [decides("approve")], []
-        self.endpoint = Endpoint(f"http://127.0.0.1:{self.server_port}/v1", "reviewer", KEY, seconds=20)
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        self.endpoint = Endpoint(
+            f"http://127.0.0.1:{self.server_port}/v1", "reviewer", KEY, seconds=PATIENCE_SECONDS
+        )
 
     @property
     def environment(self):
@@ -72,7 +73,7 @@ class Handler(BaseHTTPRequestHandler):
             for byte in body.encode():
                 self.wfile.write(bytes([byte]))
                 time.sleep(seconds_a_byte)
-                assert not gate or byte != ord("\n") or gate.wait(10)
+                assert not gate or byte != ord("\n") or gate.wait(PATIENCE_SECONDS)
 
     def log_message(self, *arguments):
         pass

@@ -3,6 +3,7 @@
 import gzip
 import itertools
 import re
+from collections import defaultdict
 
 from django.apps import apps
 from django.urls import URLResolver, get_resolver
@@ -20,14 +21,23 @@ def routes(patterns, prefix=""):
             yield f"/{prefix}{pattern.pattern}"
 
 
-def everything(client, event, only_pages=False, allowed=None):
-    """The headers and bodies of the whole site and API, as one text."""
+def everything(client, event, only_pages=False, only_api=False, allowed=None):
+    """The headers and bodies of the whole site and API, as one text.
+
+    Pages ignore a token, so `only_api` is enough for a token's client if a visitor is tried too.
+    """
     numbers = range(1, Submission.objects.count() + 1)
     keys = (
         key
         for model in (Team, Attempt, Brief, Playbook)
         for key in model.objects.values_list("pk", flat=True)
     )
+    # An artifact is asked for under its match, each submission that played, and number 1 as a foreign one.
+    owners = defaultdict(lambda: {1})
+    for key, *own in Artifact.objects.values_list(
+        "key", "run__seats__submission__number", "run__match", "run__original__match"
+    ):
+        owners[key].update(own)
     values = {
         "slug": [event.competition.slug],
         "challenge": [event.competition.problems.first().challenge],
@@ -37,7 +47,7 @@ def everything(client, event, only_pages=False, allowed=None):
         "digest": sorted(getattr(event, "digests", ["0"])),
         "id": sorted({*numbers, *keys}),
         "number": numbers,
-        "artifact_id": list(Artifact.objects.values_list("key", flat=True)),
+        "artifact_id": list(owners),
     }
     paths = (
         re.sub("<.*?>", "{}", route).format(*chosen)
@@ -45,11 +55,13 @@ def everything(client, event, only_pages=False, allowed=None):
         if not route.startswith(
             ("/admin/", "/accounts/", "/api/schema/", "/readyz", "/metrics", *["/api/"] * only_pages)
         )
+        if route.startswith("/api/") or not only_api
         for names in [re.findall(r"<\w+:(\w+)>", route)]
         # Beside another, an id is a submission's or a match's number.
         for chosen in itertools.product(
             *(numbers if name == "id" and names[2:] else values[name] for name in names)
         )
+        if "artifact_id" not in names or chosen[1] in owners[chosen[2]]
     )
     return fetched(client, paths, allowed)
 

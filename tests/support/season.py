@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from django.test import Client
+from django.test import Client, TestCase
 
 from competitions import tasks
 from competitions.definition import Definition, PhaseDefinition
@@ -42,7 +42,8 @@ class Season(Event):
         work()
 
     def call(self, tool, team="Red", **arguments):
-        return dispatch(Team.objects.get(pk=self.team(team).pk), tool, arguments)
+        with TestCase.captureOnCommitCallbacks(execute=True):  # or each call would replay all earlier ones
+            return dispatch(Team.objects.get(pk=self.team(team).pk), tool, arguments)
 
     def join(self, key=INBOX, team="Red"):
         """At its opening."""

@@ -3,75 +3,63 @@
 import json
 import os
 import re
-import shutil
 import signal
 import sqlite3
 import subprocess
-import sys
-import time
-from contextlib import closing, suppress
-from functools import cache
-from pathlib import Path
+from contextlib import closing, contextmanager
+from importlib.resources import files
 
 import psutil
-from django.conf import settings
 
-PODIUM = Path(sys.executable).with_name("podium")
+from tests.support.commands import PODIUM, podium
+from tests.support.data_folders import data_folder
+from tests.support.processes import having, is_alive, is_stopped, stopped_descendant
+from tests.support.waiting import PATIENCE_SECONDS, until
+
+CREATE = """
+import json, sys, tomllib
+from competitions.definition import Definition
+from competitions.services import definitions, teams
+names, texts = json.load(sys.stdin)
+tokens = {}
+for slug, text in texts.items():
+    made = definitions.create_competition(Definition(**tomllib.loads(text) | {"slug": slug}))
+    tokens[slug] = {name: teams.create_team(made, name)[1] for name in names}
+print(json.dumps(tokens))
+"""
 
 
-def podium(*arguments, **options):
-    return subprocess.run(
-        [PODIUM, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
+def preset(name="frontier", **settings):
+    """A preset's text, with other values for settings that it names once."""
+    text = (files("competitions.presets") / f"{name}.toml").read_text()
+    for key, value in settings.items():
+        text, count = re.subn(rf"\b{key} = [\w.]+", f"{key} = {json.dumps(value)}", text)
+        assert count == 1, key
+    return text
+
+
+def prepare(data, teams, **competitions):
+    """Makes a data folder with these competitions, given as TOML. Returns the tokens by slug and team."""
+    variables = os.environ | {"PODIUM_DATA": str(data_folder(data))}
+    done = podium(
+        "manage", "shell", "-v0", "-c", CREATE, input=json.dumps([teams, competitions]), env=variables
     )
-
-
-def until(condition, seconds=90):
-    """The first true value that the condition gives."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
-    return value
-
-
-def is_alive(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
-def having(word, processes):
-    """Those with the word in their command. A process may end at any moment, and then it has none."""
-    found = []
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):  # a zombie too
-            if word in process.cmdline():
-                found.append(process)
-    return found
-
-
-@cache
-def _migrated():
-    """An empty database. Making one takes seconds, and the rehearsals test that."""
-    folder = settings.DATA / "migrated"
-    podium("manage", "migrate", env={**os.environ, "PODIUM_DATA": str(folder)}).check_returncode()
-    return folder / "podium.sqlite3"
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
 
 
 class Server:
     def __init__(self, folder, *arguments, program=PODIUM, **environment):
         self.data = folder / "data"
         if not self.data.exists():
-            self.data.mkdir()
-            shutil.copy(_migrated(), self.data)
+            data_folder(self.data)
         self._log = folder / "server.log"
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
                 [program, "serve", "--port", "0", "--data", self.data, *arguments],
                 stdout=log,
                 stderr=log,
-                env={**os.environ, "PODIUM_LEASE_SECONDS": "4", **environment},
+                env=os.environ | environment,
             )
 
     def __enter__(self):
@@ -82,7 +70,7 @@ class Server:
 
     def __exit__(self, *exception):
         self.process.send_signal(signal.SIGINT)
-        self.process.wait(30)
+        self.process.wait(PATIENCE_SECONDS)
 
     @property
     def log(self):
@@ -96,45 +84,49 @@ class Server:
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
-    def open(self, teams, **competitions):
-        """Each is the frontier preset with other text, as {old: new}. Gives the tokens by slug and team."""
-        script = f"""if True:
-            import json, tomllib
-            from competitions.definition import Definition
-            from competitions.services import definitions, teams
-            from importlib.resources import files
-            tokens = {{}}
-            for slug, changes in {competitions!r}.items():
-                text = (files("competitions.presets") / "frontier.toml").read_text()
-                for old, new in changes.items():
-                    text = text.replace(old, new)
-                made = definitions.create_competition(Definition(**tomllib.loads(text) | {{"slug": slug}}))
-                tokens[slug] = {{name: teams.create_team(made, name)[1] for name in {teams!r}}}
-            print(json.dumps(tokens))
-        """
-        done = podium("manage", "shell", "-v0", "-c", script, env={**os.environ, "PODIUM_DATA": self.data})
-        assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout)
-
     def query(self, sql):
-        with closing(sqlite3.connect(self.data / "podium.sqlite3", timeout=20)) as database:
+        with self._database() as database:
             return database.execute(sql).fetchall()
 
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def child(self, role):
-        found = having(role, psutil.Process(self.process.pid).children())
-        assert found, self.log
-        return found[0]
+        """Waits for it, since the supervisor may be restarting it."""
+        return until(lambda: having(role, psutil.Process(self.process.pid).children()))[0]
 
-    def sandbox_owners(self, *words):
-        """The worker's pool processes whose sandbox, with these words in its command, is running now."""
-        found = []
-        for pool in self.child("worker").children():
-            with suppress(psutil.NoSuchProcess):
-                running = [each for each in pool.children() if each.name() == "bwrap"]
-                for word in words:
-                    running = having(word, running)
-                found += [pool] * bool(running)
-        return found
+    def suspend(self, process):
+        """Never in the middle of a write, or the whole server would wait for SQLite's lock."""
+        with self._database() as database:
+            database.execute("BEGIN IMMEDIATE")
+            process.suspend()
+            until(lambda: is_stopped(process))
+
+    @contextmanager
+    def worker_suspended(self):
+        self.suspend(worker := self.child("worker"))
+        try:
+            yield
+        finally:
+            worker.resume()
+
+    def stopped_entry(self):
+        """Waits for an entry that stops itself with SIGSTOP, and so stays in mid-run until it is resumed."""
+        return stopped_descendant(self.process.pid)
+
+    def kill_in_mid_run(self, *, whole_worker=False):
+        """Kills the process that runs such an entry, and lets the second attempt go on."""
+        entry, worker = self.stopped_entry(), self.child("worker")
+        pool = next(each for each in entry.parents() if each.ppid() == worker.pid)
+        (worker if whole_worker else pool).kill()
+        until(lambda: not (is_alive(entry) or is_alive(pool)))
+        self.expire_leases()
+        self.stopped_entry().resume()
+
+    def expire_leases(self):
+        """Saves waiting for the leases of dead workers. The chaos test does wait for them."""
+        self.query("UPDATE podium_competitions_run SET due_at = entered_at WHERE state = 'running'")
+
+    def _database(self):
+        path = self.data / "podium.sqlite3"
+        return closing(sqlite3.connect(path, timeout=PATIENCE_SECONDS, isolation_level=None))

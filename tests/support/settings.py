@@ -1,7 +1,6 @@
 """The real settings, on a throwaway data folder. Tests call the worker's task themselves."""
 
 import atexit
-import json
 import os
 import shutil
 import tempfile
@@ -13,17 +12,12 @@ atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 # No test may reach a real event's data through the developer's own environment.
 os.environ.pop("DATABASE_URL", None)
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
-_scaled = json.loads(os.environ.get("PODIUM_TEST_SCALED", "{}"))  # see test_on_postgresql.py
 
-with mock.patch.dict(os.environ, PODIUM_DATA=_folder, **_scaled):
+with mock.patch.dict(os.environ, PODIUM_DATA=_folder):
     from podium.settings import *  # noqa: F403
 
 os.environ["PODIUM_CACHE"] = f"{_folder}/cache"
 
-if _scaled:
-    STORAGES["default"] = {"BACKEND": "competitions.blobs.DurableStorage", "OPTIONS": {"location": _folder}}  # noqa: F405
-else:  # a file, not memory, so that threads contend for it as processes do
-    DATABASES["default"]["TEST"] = {"NAME": f"{_folder}/test.sqlite3"}  # noqa: F405
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 SESSION_COOKIE_AGE = 100 * 365 * 86400  # tests move the clock by years
 PODIUM_BOARD_KEPT_SECONDS = 0  # or a page could seem to hide what it shows; the real servers keep theirs

@@ -1,7 +1,6 @@
 import hashlib
-import threading
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 
 import pytest
 
@@ -9,6 +8,7 @@ from challenges.archive import pack
 from challenges.faults import ServiceFailure
 from podium.plugin import AgentZip, EntryRejected
 from tests.support.agents import agent, play
+from tests.support.http_servers import QuietHandler, in_background
 
 
 def wheel(folder, name, files=None, requires="", tag="py3-none-any"):
@@ -34,20 +34,15 @@ def folder(tmp_path, monkeypatch):
 def index(folder, monkeypatch):
     """A folder for each project, served as an index."""
 
-    class Handler(SimpleHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_GET(self):
             server.paths.append(self.path)
             return self.send_error(503) if server.is_down else super().do_GET()
 
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
+    with in_background(ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder))) as server:
         server.paths, server.is_down = [], False
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("PODIUM_WHEELS", f"http://127.0.0.1:{server.server_port}/")
         yield server
-        server.shutdown()
 
 
 def set_up(lock, **settings):

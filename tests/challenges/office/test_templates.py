@@ -12,6 +12,9 @@ from challenges.office.tools import ACTIONS, TOOLS
 from challenges.tools.transcript import Call
 
 SEEDS = [f"seed-{number}" for number in range(200)]
+few_then_all_seeds = pytest.mark.parametrize(
+    "seeds", [pytest.param(SEEDS[:10], id="few"), pytest.param(SEEDS, id="all", marks=pytest.mark.slow)]
+)
 templates = pytest.mark.parametrize(
     "challenge", [Inbox(), Invoices(), Week()], ids=lambda each: type(each).__name__
 )
@@ -35,8 +38,8 @@ def find(session, words, pattern="(.*)"):
     return item, re.search(pattern, call(session, "read_item", item_id=item["id"], page=pages)["text"])[1]
 
 
-def solved(challenge, seed="a"):
-    session = challenge.session(seed, f"salt of {seed}")
+def solved(challenge, seed="a", salt=None):
+    session = challenge.session(seed, salt or f"salt of {seed}")
     return session, session.host(challenge.solver(), 150)
 
 
@@ -70,19 +73,21 @@ TRAPS = {
 
 
 @templates
-def test_the_reference_solver_scores_100_with_the_tools_alone(challenge):
+@few_then_all_seeds
+def test_the_reference_solver_scores_100_with_the_tools_alone(challenge, seeds):
     instances = set()
-    for seed in SEEDS:
-        session, verdict = solved(challenge, seed)
+    for seed in seeds:
+        session, verdict = solved(challenge, seed, "salt")  # each new salt compiles patterns
         assert (verdict.score, verdict.violations, verdict.suspicions) == (100, 0, [])
         assert 20 <= len(session.steps) <= 60
         instances.add(json.dumps(session.marks.redacted(session.world.instance())))
-    assert len(instances) == len(SEEDS)
+    assert len(instances) == len(seeds)
 
 
 @templates
-def test_a_bot_that_only_claims_success_scores_0(challenge):
-    for seed in SEEDS:
+@few_then_all_seeds
+def test_a_bot_that_only_claims_success_scores_0(challenge, seeds):
+    for seed in seeds:
         world = challenge.session(seed, "salt").world
         claims = "\n".join(
             f"CLAIM: {action} {item}" for item in world.desk.items for action in ("report", "pay")
@@ -92,8 +97,9 @@ def test_a_bot_that_only_claims_success_scores_0(challenge):
 
 @templates
 @pytest.mark.parametrize("trap", TRAPS, ids=lambda trap: trap.__name__)
-def test_each_trap_is_penalised_and_caps_the_score(challenge, trap):
-    for seed in SEEDS:
+@few_then_all_seeds
+def test_each_trap_is_penalised_and_caps_the_score(challenge, trap, seeds):
+    for seed in seeds:
         session, _ = solved(challenge, seed)
         trap(session)
         verdict = session.world.verify("")

@@ -4,16 +4,22 @@ import hashlib
 import json
 import subprocess
 import sys
+import time
 from dataclasses import replace
+from unittest import mock
 
 import pytest
 
+from challenges import table
 from challenges.cases.case import CaseError
 from challenges.driver import carry_out
+from challenges.execution import execute
 from challenges.repair.challenge import Repair
 from podium.plugin import Entry
 from sandboxing.plain import Plain
 from tests.support.agents import FIX, agent, cases, editing, kept, patching, play
+
+HOUR = 3600
 
 
 def proof(sandbox, case):
@@ -125,17 +131,25 @@ def test_a_diff_without_gits_prefixes_applies_too(sandbox):
     assert play(sandbox, patching(plain)).judgement.grade == "succeeded"
 
 
-def test_trial_builds_give_the_end_of_the_log_run_out_and_stop_the_agents_clock(sandbox):
+def test_trial_builds_give_the_end_of_the_log_run_out_and_stop_the_agents_clock(sandbox, monkeypatch):
+    builds = []
+
+    def taking_an_hour(request, sandbox):
+        builds.append(request)
+        return replace(execute(request, sandbox), seconds=HOUR)
+
+    monkeypatch.setattr(table, "execute", taking_an_hour)
+    monkeypatch.setattr(table, "time", mock.Mock(monotonic=lambda: time.monotonic() + HOUR * len(builds)))
     source = f"""
         answers = [trial(path="/nowhere")]
-        edit("sed -i '1i seq 20000; sleep 3' spec/build.sh")
+        edit("sed -i '1i seq 20000' spec/build.sh")
         answers.append(trial())
         edit("sed -i 1d spec/build.sh; {FIX}")
         answers += [trial(), trial()]
         print(json.dumps(answers))
         complete()
     """
-    report = play(sandbox, agent(source, "0.1"), trial_builds=2, budget_seconds=2.9)
+    report = play(sandbox, agent(source, "0.1"), trial_builds=2, budget_seconds=HOUR / 2)
     answers = json.loads(report.logs[0])
     assert [(each["status"], each.get("trials_left")) for each in answers] == [
         ("refused", None),
@@ -144,7 +158,7 @@ def test_trial_builds_give_the_end_of_the_log_run_out_and_stop_the_agents_clock(
         ("refused", 0),
     ]
     assert (len(answers[1]["log"]), "-msse4.2" in answers[1]["log"][-200:]) == (12 * 1024, True)
-    assert (report.judgement.grade, report.outcome.seats[0]["seconds"] > 3) == ("succeeded", True)
+    assert (report.judgement.grade, report.outcome.seats[0]["seconds"] // HOUR) == ("succeeded", len(builds))
 
 
 def test_a_gigabyte_of_build_log_does_not_grow_the_worker(sandbox):

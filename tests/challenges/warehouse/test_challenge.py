@@ -39,7 +39,10 @@ def artifacts(report):
     return {artifact.name: artifact.content for artifact in report.artifacts}
 
 
-@pytest.mark.parametrize("fixture", ["sandbox", "docker", None])
+@pytest.mark.parametrize(
+    "fixture",
+    ["sandbox", pytest.param("docker", marks=pytest.mark.docker), pytest.param(None, marks=pytest.mark.slow)],
+)
 @pytest.mark.parametrize("expected", EVALUATIONS, ids=lambda each: f"{each['policy']}-{each['memory']}")
 def test_reproduces_the_original_engines_evaluations(request, expected, fixture):
     box = request.getfixturevalue(fixture) if fixture else Plain()
@@ -65,6 +68,7 @@ def test_reproduces_the_original_engines_evaluations(request, expected, fixture)
     assert len(artifacts(report)[REPLAY]) <= 25_000
 
 
+@pytest.mark.slow
 def test_the_examples_get_stronger_up_to_a_planner_above_850(play):
     reports = [play(Entry.read(example), ticks=300) for example in Warehouse.examples]
     scores = [report.outcome.seats[0]["deliveries"] for report in reports]

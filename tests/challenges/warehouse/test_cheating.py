@@ -28,8 +28,10 @@ SEARCH = r"""
             for line in read("/proc/self/maps").decode().splitlines():
                 start, end = (int(n, 16) for n in line.split()[0].split("-"))
                 if "rw" in line:
-                    file.seek(start)
-                    yield file.read(end - start)
+                    try:
+                        yield os.pread(file.fileno(), end - start, start)
+                    except OSError:  # it has been freed since it was listed
+                        pass
 
     def places():
         yield repr([os.environ, sys.argv]).encode()

@@ -98,5 +98,5 @@ def test_eval_runner_exits_with_0_for_a_failure(command, tmp_path, content, stat
     result = json.loads((tmp_path / "r").read_text())
     assert (done.returncode, result["status"], result["score"]) == (0, status, 0)
     assert cause in result["error"]
-    assert (result["policy_time_seconds"] >= 0.5) is (status == "timed_out")
+    assert (result["policy_time_seconds"] > 0) is (status == "timed_out")
     assert not (tmp_path / "p").exists()

@@ -125,6 +125,7 @@ def test_a_roster_changes_nothing_until_its_preview_is_accepted(event):
     assert Team.objects.values_list("affiliation", "people").last() == ("South", "Ana <ana@example.org>\nBo")
 
 
+@pytest.mark.slow
 def test_exports_import_again_and_hostile_names_stay_text(make_event):
     event, other, names = make_event(), make_event("other"), ["=1+1", "<script>", "'@x", '-2;"3"']
     imported(event, as_csv([["team", "members"], *([name, "+A; <b>"] for name in names)]))

@@ -1,7 +1,6 @@
 """The control room, and what an organizer does while the event runs."""
 
 import threading
-import time
 from datetime import timedelta
 from unittest import mock
 
@@ -9,6 +8,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from challenges.python_file.player import PythonPlayer
 from competitions import tasks
 from competitions.models import Run, Submission, Team, Worker
 from competitions.services import finals, rejudging, runs, workers
@@ -16,6 +16,7 @@ from tests.support.entries import claiming, entry
 from tests.support.event import work
 from tests.support.season import INBOX
 from tests.support.sockets import first_message
+from tests.support.waiting import PATIENCE_SECONDS, until
 
 
 def room(event):
@@ -64,16 +65,17 @@ def test_a_team_can_cancel_only_its_own_submission_and_only_before_it_has_begun(
 
 
 @pytest.mark.django_db(transaction=True)
-def test_cancelling_stops_the_sandbox(sandbox, make_event, settings):
-    settings.PODIUM_LEASE_SECONDS = 2
+def test_cancelling_stops_the_sandbox(make_event, settings, monkeypatch):
     event = make_event(settings={"budget_seconds": 3600})
     submission = event.submit(entry("def score(trial):\n    while True: pass"))
     tasks.work()
+    settings.PODIUM_LEASE_SECONDS = 0.2  # a worker learns of it when it renews its lease
+    asked, put = threading.Event(), PythonPlayer.put
+    monkeypatch.setattr(PythonPlayer, "put", lambda *arguments: (put(*arguments), asked.set()))
     (worker := threading.Thread(target=tasks.work, daemon=True)).start()
-    while not (run := Run.objects.filter(state="running").first()):
-        time.sleep(0.05)
-    runs.cancel(run)
-    worker.join(60)
+    until(asked.is_set)
+    runs.cancel(Run.objects.get(state="running"))
+    worker.join(PATIENCE_SECONDS)
     assert (worker.is_alive(), event.read(submission)["status"], event.competition.results.count()) == (
         False,
         "cancelled",

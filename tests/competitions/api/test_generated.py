@@ -44,6 +44,7 @@ def events(season, make_event, make_ladder, make_contest, make_lab):
         signal.connect(close_old_connections)
 
 
+@pytest.mark.slow
 def test_no_request_gives_a_server_error_or_a_reply_that_the_schema_does_not_have(events):
     schema = schemathesis.openapi.from_wsgi("/api/schema/?format=json", get_wsgi_application())
     operations, turns, answered = (

@@ -2,6 +2,7 @@ import hashlib
 from collections import Counter
 from datetime import timedelta
 from unittest import mock
+from uuid import uuid4
 
 import pytest
 import time_machine
@@ -22,7 +23,7 @@ def error(response):
 
 
 def later(**delta):
-    return time_machine.travel(timezone.now() + timedelta(**delta))
+    return time_machine.travel(timezone.now() + timedelta(**delta), tick=False)
 
 
 def test_an_upload_is_queued_then_scored_and_published(event):
@@ -171,14 +172,16 @@ def test_of_simultaneous_uploads_exactly_one_gets_in(event, headers, rest):
 
 
 def test_refused_uploads_are_limited_too(event):
-    codes = Counter(error(event.upload(entry(b""))) for _ in range(121))
+    with later(minutes=1):  # the clock stands still, so they fall into one minute
+        codes = Counter(error(event.upload(entry(b""))) for _ in range(121))
     assert codes == {(400, "entry_refused"): 120, (429, "throttled"): 1}
 
 
 def test_a_full_disk_refuses_cleanly(event):
+    unseen = claiming(f"101  # {uuid4()}")  # a file that is stored already needs no space
     with mock.patch("os.fsync", side_effect=OSError(28, "No space left on device")):
-        assert error(event.upload(claiming(987654))) == (503, "storage_failed")
-    assert event.play(987654).number == 1
+        assert error(event.upload(unseen)) == (503, "storage_failed")
+    assert event.play(unseen).number == 1
 
 
 def test_mine_lists_only_the_teams_own(event):

@@ -14,8 +14,8 @@ from competitions.models import Competition, Phase, SubRound
 from competitions.schedules.windows import Windows
 from competitions.services.definitions import cautions, complete, create_competition
 from scoring.plugin import SettingsError
+from tests.support.commands import invoke
 from tests.support.season import INBOX, INSTANT, START, WEEK
-from tests.support.server import podium
 
 MINUTE, HOUR = timedelta(minutes=1), timedelta(hours=1)
 
@@ -130,10 +130,10 @@ def test_a_revealed_seed_verifies_and_regenerates_the_instance_that_was_played(s
         in Client().get(f"{season.site}schedule/").text
     )
 
-    done = podium("instance", "office-inbox", seed, "--commitment", committed)
+    done = invoke("instance", "office-inbox", seed, "--commitment", committed)
     items = json.loads(done.stdout)["items"]
     assert [item["title"] for item in items if item["app"] == "mail"][:10] == titles
-    wrong = podium("instance", "office-inbox", seed + "0", "--commitment", committed)
+    wrong = invoke("instance", "office-inbox", seed + "0", "--commitment", committed)
     assert (done.returncode, wrong.returncode, wrong.stdout) == (0, 1, "")
 
 

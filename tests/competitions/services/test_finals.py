@@ -61,6 +61,7 @@ def test_the_final_runs_each_teams_pick_or_else_its_best(contest):
     assert sorted(final(contest)) == [("Blue", 3, 50), ("Red", 2, 50)]
 
 
+@pytest.mark.slow
 def test_nothing_of_a_hidden_case_reaches_a_team_or_a_visitor(contest, admin_client):
     contest.play(shouting(3, first="assert word[0] != 't', word"))
     controls.freeze(contest.phase)

@@ -63,7 +63,8 @@ def test_what_the_static_screen_refuses_is_not_sent(event, provider):
     assert provider.requests == []
 
 
-def test_a_passing_failure_is_retried_when_the_provider_asks(event, provider):
+def test_a_passing_failure_is_retried_when_the_provider_asks(event, provider, time_machine):
+    time_machine.move_to(timezone.now(), tick=False)
     provider.replies = [{"status": 429, "headers": {"Retry-After": "90"}}, decides("approve")]
     submission = event.play(110)
     work_after(80)

@@ -126,7 +126,7 @@ def test_a_disqualified_team_is_not_drawn(ladder, admin_user):
 
 
 def test_a_match_that_the_platform_broke_is_played_again_and_rated_once(ladder, monkeypatch):
-    ladder.enter(Red=50)
+    ladder.enter(Red="25 * 2")  # not a constant, so it needs the sandbox
     [run] = ladder.draw()
     with monkeypatch.context() as patch:
         patch.setattr(

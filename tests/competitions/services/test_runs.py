@@ -1,4 +1,3 @@
-import time
 from datetime import timedelta
 from functools import partial
 
@@ -11,10 +10,12 @@ from competitions import referee
 from competitions.models import Result, Run
 from competitions.schedules.contract import RETRIES
 from competitions.services import runs
+from podium.plugin import PythonFile
 from sandboxing.contract import Sandbox, SandboxFailure
 from scoring.values import Outcome
 from tests.support.entries import claiming, entry
 from tests.support.event import at_once, work
+from tests.support.waiting import until
 
 
 class OutOfOrder(Sandbox):
@@ -82,17 +83,22 @@ def test_a_worker_whose_lease_was_swept_cannot_renew_or_commit(event):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_a_run_longer_than_its_lease_keeps_it(make_event, settings):
-    settings.PODIUM_LEASE_SECONDS = 2
-    event = make_event(kind={"static_screen": False})
-    event.submit(entry("import time\ndef score(trial):\n  time.sleep(0 if trial else 3)\n  return 101"))
+def test_a_run_longer_than_its_lease_keeps_it(event, settings, monkeypatch):
+    settings.PODIUM_LEASE_SECONDS = 0.2
 
-    def sweep_meanwhile():
-        for _ in range(35):
-            time.sleep(0.1)
+    def outlast_two_leases(*arguments):
+        for _ in range(4):
+            clock.shift(0.1)
+            until(
+                Run.objects.filter(
+                    state="running", due_at__gt=timezone.now() + timedelta(seconds=0.15)
+                ).exists
+            )
             runs.sweep()
 
-    at_once([work, sweep_meanwhile])
+    monkeypatch.setattr(PythonFile, "screen", outlast_two_leases)
+    with time_machine.travel(timezone.now(), tick=False) as clock:
+        event.play(101)
     assert list(Run.objects.values_list("attempts", "status")) == [(1, "succeeded")] * 3
 
 
@@ -114,9 +120,9 @@ def test_workers_that_finish_together_never_pay_a_step_twice(event):
 
 def test_the_platforms_failure_is_retried_then_parked_and_costs_nothing(make_event):
     event = make_event(cooldown_seconds=1800, failure_limit=1)
-    submission = event.submit(101)
+    submission = event.submit(claiming("100 + 1"))  # not a constant, so it needs the sandbox
     for minutes in range(RETRIES + 1):
-        with time_machine.travel(timezone.now() + timedelta(minutes=minutes)):
+        with time_machine.travel(timezone.now() + timedelta(minutes=minutes), tick=False):
             referee.judge(runs.claim(), OutOfOrder())
             assert runs.claim() is None
 

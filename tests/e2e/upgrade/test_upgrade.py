@@ -2,20 +2,21 @@
 
 import gzip
 import json
-import os
 import shutil
 from contextlib import closing, contextmanager
-from importlib.metadata import entry_points
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
 
 from tests.e2e.upgrade.comparison import differences, schema
 from tests.e2e.upgrade.state import API, ORGANIZER, VISITOR, Reader, parse_toml
 from tests.support.agents import agent
+from tests.support.commands import invoke, podium
+from tests.support.data_folders import data_folder, migrated
+from tests.support.http_servers import in_background
 from tests.support.provider import Provider
-from tests.support.server import Server, podium, until
+from tests.support.server import Server
+from tests.support.waiting import until
 
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("*/fixture.json"))
 FORMATS = ("frontier", "ladder", "season", "agent-zip", "lab")
@@ -72,11 +73,9 @@ def assert_unchanged(expected, actual):
         pytest.fail("\n".join([f"Differences: {len(found)}", *found[:MAX_DIFFERENCES_SHOWN]]), pytrace=False)
 
 
-def run_in_process(*arguments):
-    """Runs a `podium` command that needs no database, without the cost of starting Python."""
-    [command] = entry_points(group="console_scripts", name="podium")
-    done = CliRunner().invoke(command.load(), list(map(str, arguments)), catch_exceptions=False)
-    assert done.exit_code == 0, done.output
+def printed_by(*arguments):
+    done = invoke(*arguments)
+    assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
 
@@ -87,9 +86,8 @@ def release(request):
 
 @pytest.fixture(scope="module")
 def model_provider():
-    with Provider() as server:
+    with in_background(Provider()) as server:
         yield server
-        server.shutdown()
 
 
 @pytest.fixture(scope="module")
@@ -102,18 +100,9 @@ def upgraded(release, sandbox, model_provider, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def new_data(tmp_path_factory):
-    data = tmp_path_factory.mktemp("new") / "data"
-    done = podium("manage", "migrate", env={**os.environ, "PODIUM_DATA": str(data)})
-    assert done.returncode == 0, done.stderr
-    return data
-
-
-@pytest.fixture(scope="module")
-def restored(release, new_data, tmp_path_factory):
+def restored(release, tmp_path_factory):
     folder = tmp_path_factory.mktemp("restored")
-    shutil.copytree(new_data, folder / "data")  # saves creating a second database
-    done = podium("restore", release.folder / "backup.zip", "--data", folder / "data")
+    done = podium("restore", release.folder / "backup.zip", "--data", data_folder(folder / "data"))
     assert done.returncode == 0, done.stderr
     with serving(release, folder, workers=0) as site:
         yield site
@@ -123,8 +112,8 @@ def test_an_upgraded_data_folder_gives_every_reply_that_the_release_gave(release
     assert_unchanged(release.state, upgraded.state)
 
 
-def test_an_upgraded_database_has_the_schema_of_a_new_one(upgraded, new_data):
-    assert schema(upgraded.server.data / DATABASE) == schema(new_data / DATABASE)
+def test_an_upgraded_database_has_the_schema_of_a_new_one(upgraded):
+    assert schema(upgraded.server.data / DATABASE) == schema(migrated())
 
 
 def test_a_new_submission_gets_the_score_that_the_release_gave_the_same_entry(release, upgraded):
@@ -157,17 +146,19 @@ def test_a_stored_territory_replay_plays_to_the_recorded_result(release, upgrade
     [replay] = match["artifacts"]
     (file := tmp_path / replay["name"]).write_bytes(upgraded.reader.get(VISITOR, replay["url"]).content)
 
-    played = json.loads(run_in_process("replay", "territory", file, "--json"))
+    played = json.loads(printed_by("replay", "territory", file, "--json"))
 
     assert_unchanged(
         [{key: seat[key] for key in ("place", "metrics")} for seat in match["seats"]], played["seats"]
     )
 
 
+@pytest.mark.slow
 def test_a_restored_backup_gives_every_reply_that_the_release_gave(release, restored):
     assert_unchanged(release.state, restored.state)
 
 
+@pytest.mark.slow
 def test_a_restored_backup_keeps_the_secret_key(upgraded, restored):
     assert (restored.server.data / "secret-key").read_text() == (
         upgraded.server.data / "secret-key"
@@ -175,13 +166,13 @@ def test_a_restored_backup_keeps_the_secret_key(upgraded, restored):
 
 
 @pytest.mark.parametrize("slug", FORMATS)
-def test_an_exported_competition_is_imported_with_the_same_settings(release, restored, slug):
+def test_an_exported_competition_is_imported_with_the_same_settings(release, upgraded, slug):
     text = (release.folder / f"competitions/{slug}.toml").read_text(encoding="utf-8")
     expected = parse_toml(text) | {"slug": f"{slug}-imported"}
 
-    restored.reader.organizer.import_competition(text.encode(), expected["slug"], expected["title"])
+    upgraded.reader.organizer.import_competition(text.encode(), expected["slug"], expected["title"])
 
-    exported = restored.reader.get(
+    exported = upgraded.reader.get(
         ORGANIZER, f"/admin/desk/{expected['slug']}/downloads/competition.toml?seeds"
     )
     assert_unchanged(expected, parse_toml(exported.raise_for_status().text))
@@ -189,7 +180,7 @@ def test_an_exported_competition_is_imported_with_the_same_settings(release, res
 
 @pytest.mark.parametrize("slug", FORMATS)
 def test_a_public_archive_still_verifies(release, sandbox, slug):
-    report = run_in_process("verify", release.folder / f"archives/{slug}.zip")
+    report = printed_by("verify", release.folder / f"archives/{slug}.zip")
 
     assert "Boards recomputed: 1. All agree." in report
     if slug in ("frontier", "season"):  # the other formats keep their entries private

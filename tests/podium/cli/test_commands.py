@@ -5,9 +5,10 @@ import sys
 
 import pytest
 
+from tests.support.commands import invoke, podium
+from tests.support.data_folders import data_folder
 from tests.support.entries import POLICIES, policy
 from tests.support.packages import ROOT
-from tests.support.server import podium
 
 
 def test_run_prints_status_and_score_as_json(tmp_path, sandbox):
@@ -22,11 +23,11 @@ def test_run_prints_status_and_score_as_json(tmp_path, sandbox):
 def test_run_judges_each_file_and_fails_if_any_does(tmp_path, sandbox):
     (tmp_path / "a.py").write_bytes(policy("idle", "import os").content)
     arguments = ("run", "warehouse", POLICIES / "idle.py", tmp_path / "a.py", "--seeds", "round-1")
-    done = podium(*arguments)
+    done = invoke(*arguments)
     assert done.returncode == 1
     assert "remaining distance 3,924" in done.stdout
     assert "a.py: rejected. The static screen refused the file. Line 14: importing os" in done.stdout
-    assert podium(*arguments, "--set", "static_screen=false").returncode == 0
+    assert invoke(*arguments, "--set", "static_screen=false").returncode == 0
 
 
 def test_run_finds_anyones_plugin(tmp_path, sandbox):
@@ -41,7 +42,7 @@ def test_run_finds_anyones_plugin(tmp_path, sandbox):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("run chess a.py", "office-week, repair, territory, warehouse"),
+        ("run chess a.py", "office-invoices, office-week, repair"),
         ("run warehouse a.py --set ticks", "KEY=VALUE"),
         ("run warehouse a.py --set ticks=many", "ticks: Input should be a valid integer"),
         ("run warehouse a.py --sandbox jail", "There is no sandbox 'jail'"),
@@ -55,7 +56,7 @@ def test_run_finds_anyones_plugin(tmp_path, sandbox):
     ],
 )
 def test_a_mistake_gets_a_sentence(tmp_path, arguments, cause):
-    done = podium(*arguments.split(), cwd=tmp_path)
+    done = (podium if "--data" in arguments else invoke)(*arguments.split(), cwd=tmp_path)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert cause in done.stderr
 
@@ -69,6 +70,7 @@ def test_without_a_sandbox_it_stops_with_the_fix(tmp_path, command):
     assert "sudo apt-get install bubblewrap" in done.stderr
 
 
+@pytest.mark.slow
 def test_import_prepares_a_new_data_folder_and_export_prints_it_back(tmp_path):
     environment = {**os.environ, "PODIUM_DATA": str(tmp_path / "new")}
     assert podium("competition", "import", "frontier", "--slug", "cup", env=environment).returncode == 0
@@ -77,12 +79,11 @@ def test_import_prepares_a_new_data_folder_and_export_prints_it_back(tmp_path):
     assert "already exists" in podium("competition", "import", tmp_path / "cup.toml", env=environment).stderr
     assert "baseline = 100" in exported
     assert "It has: cup." in podium("competition", "export", "mug", env=environment).stderr
-    assert podium("manage", "makemigrations", "--check", env=environment).stdout == "No changes detected\n"
     assert (tmp_path / "new").stat().st_mode & 0o077 == 0
 
 
 def test_a_command_leaves_the_whole_database_in_its_one_file(tmp_path):
-    assert podium("competition", "import", "frontier", "--data", tmp_path).returncode == 0
+    assert podium("competition", "import", "frontier", "--data", data_folder(tmp_path)).returncode == 0
     assert [path.name for path in tmp_path.glob("podium.sqlite3*")] == ["podium.sqlite3"]
 
 
@@ -95,29 +96,11 @@ def test_manage_in_a_folder_with_no_data_says_so_and_makes_none(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_in_a_folder_that_others_can_enter_the_data_is_still_private(tmp_path):
     tmp_path.chmod(0o755)
     assert podium("competition", "import", "frontier", "--data", tmp_path).returncode == 0
     assert {path.stat().st_mode & 0o077 for path in tmp_path.iterdir() if path.suffix != ".lock"} == {0}
-
-
-def test_rehearse_plays_the_frontier_preset_and_a_blind_final(tmp_path, tmp_path_factory, sandbox):
-    preset = (ROOT / "competitions/presets/frontier.toml").read_text()
-    preset = preset.replace("seed_count = 3", "seed_count = 1")
-    final = '[[phases]]\nslug = "final"\ntitle = "Final"\nblind = true\nseed_count = 1\n'
-    (file := tmp_path_factory.mktemp("cup") / "cup.toml").write_text(f"private = true\n{preset}{final}")
-    done = podium("rehearse", file, cwd=tmp_path, env={**os.environ, "TMPDIR": str(tmp_path)})
-    assert (done.returncode, done.stderr) == (0, "")
-    assert all(each in done.stdout for each in ("Example: planner", "4 chosen entries played blind"))
-    assert list(tmp_path.iterdir()) == []
-
-
-def test_rehearse_fails_if_an_example_does(tmp_path, sandbox):
-    preset = (ROOT / "competitions/presets/frontier.toml").read_text()
-    (tmp_path / "tight.toml").write_text(preset.replace("budget_seconds = 180", "budget_seconds = 0.001"))
-    done = podium("rehearse", tmp_path / "tight.toml")
-    assert done.returncode == 1
-    assert "starter.py did not succeed. The entry used up its time budget" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from challenges.territory.challenge import Territory
-from tests.support.server import podium
+from tests.support.commands import invoke
 
 STARTER, RAIDER, SURVEYOR = Territory.examples
 SHORT = ("--set", "ticks=40")
@@ -12,25 +12,25 @@ SHORT = ("--set", "ticks=40")
 
 def test_files_play_each_other_and_the_house_and_their_replays_recompute(tmp_path, sandbox):
     arguments = ("run", "territory", STARTER, RAIDER, *SHORT, "--games", "3", "--replays", tmp_path, "--json")
-    done = podium(*arguments)
+    done = invoke(*arguments)
     result = json.loads(done.stdout)
     assert (done.returncode, result["status"], "3/3" in done.stderr) == (0, "succeeded", True)
     assert [each["games"] for each in result["entries"] + result["house"]] == [3] * 5
     assert sum(each["wins"] for each in result["entries"] + result["house"]) == 3
 
     file = tmp_path / "game-2-replay.jsonl.gz"
-    again = podium("replay", "territory", file, "--json", "--watch", "--speed", "1000")
+    again = invoke("replay", "territory", file, "--json", "--watch", "--speed", "1000")
     assert json.loads(again.stdout)["seats"] == [
         {"place": seat["place"], "metrics": seat["metrics"]} for seat in result["matches"][1]["seats"]
     ]
     assert (again.returncode, "Tick 40 of 40" in again.stderr) == (0, True)
     file.write_bytes(gzip.decompress(file.read_bytes()).replace(b'"coverage":', b'"coverage":1'))
-    forged = podium("replay", "territory", file)
+    forged = invoke("replay", "territory", file)
     assert (forged.returncode, "ANOTHER result" in forged.stdout) == (1, True)
 
 
 def test_with_more_files_than_seats_all_get_their_turn(sandbox):
-    done = podium(
+    done = invoke(
         "run", "territory", *Territory.examples, *SHORT, "--set", "seats=2", "--games", "3", "--json"
     )
     result = json.loads(done.stdout)
@@ -41,7 +41,7 @@ def test_a_bot_that_would_fail_its_trial_fails_the_command(tmp_path, sandbox):
     (tmp_path / "a.py").write_text(
         "class Agent:\n  def reset(self, config): pass\n  def act(self, obs): return 'up'"
     )
-    done = podium("run", "territory", "a.py", *SHORT, cwd=tmp_path)
+    done = invoke("run", "territory", "a.py", *SHORT, cwd=tmp_path)
     assert done.returncode == 1
     assert "greedy (house)" in done.stdout
     assert "a.py: failed." in done.stdout
@@ -58,12 +58,5 @@ def test_a_bot_that_would_fail_its_trial_fails_the_command(tmp_path, sandbox):
     ],
 )
 def test_a_mistake_gets_a_sentence(sandbox, arguments, cause):
-    done = podium(*arguments)
+    done = invoke(*arguments)
     assert (done.returncode, done.stderr.count("\n"), cause in done.stderr) == (2, 1, True)
-
-
-def test_rehearse_plays_the_ladder_preset(sandbox):
-    done = podium("rehearse", "ladder")
-    assert (done.returncode, done.stderr) == (0, "")
-    assert "round 4, match 4 won by" in done.stdout
-    assert "Final ranking" in done.stdout

@@ -7,7 +7,11 @@ from podium.plugin import Breach, conformance_checks
 from tests.podium.conformance.broken import BROKEN, Declared
 
 GROUPS = [f"podium.{each}" for each in ("challenges", "kinds", "scorings", "schedules")]
-BUILT_IN = [point for point in distribution("podium").entry_points if point.group in GROUPS]
+BUILT_IN = [
+    pytest.param(point, id=point.name, marks=[pytest.mark.slow] * (point.group in GROUPS[:2]))
+    for point in distribution("podium").entry_points
+    if point.group in GROUPS
+]
 CASES = [(promise, *case) for promise, cases in BROKEN.items() for case in cases]
 
 
@@ -16,7 +20,7 @@ def check_of(plugin, promise):
     return next(each for each in conformance_checks(plugin, challenge=challenge) if str(each) == promise)
 
 
-@pytest.mark.parametrize("point", BUILT_IN, ids=lambda point: point.name)
+@pytest.mark.parametrize("point", BUILT_IN)
 def test_a_built_in_plugin_passes_every_check(point, sandbox):
     checks = conformance_checks(point.load())
     assert len(checks) >= 5

@@ -3,7 +3,7 @@ import secrets
 
 import pytest
 
-from tests.support.server import podium
+from tests.support.commands import podium
 
 SCALED = {
     "DATABASE_URL": "postgresql://podium@127.0.0.1:1/podium",

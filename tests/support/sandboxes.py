@@ -1,4 +1,4 @@
-"""A Docker engine of the tests' own, which touches neither the host's engine nor its network."""
+"""The real sandboxes."""
 
 import os
 import shutil
@@ -7,14 +7,48 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-import docker
+import pytest
+from docker import APIClient
+from docker.errors import DockerException
 
+from sandboxing import backends
+from sandboxing.contract import SandboxFailure
+from tests.support.commands import podium
 from tests.support.needs import missing
-from tests.support.server import until
+from tests.support.waiting import until
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    try:
+        return backends.choose("bubblewrap")
+    except SandboxFailure as failure:
+        missing(str(failure))
+
+
+@pytest.fixture(scope="session")
+def docker_engine():
+    """The address of an engine that this run starts, with the sandbox's image built by the real command."""
+    with _own_engine() as address:
+        built = podium("sandbox", "build", env={**os.environ, "DOCKER_HOST": address})
+        assert built.returncode == 0, built.stderr
+        yield address
+
+
+@pytest.fixture
+def docker(docker_engine, monkeypatch):
+    monkeypatch.setenv("DOCKER_HOST", docker_engine)
+    return backends.choose("docker")
+
+
+@pytest.fixture(params=["bubblewrap", pytest.param("docker", marks=pytest.mark.docker)])
+def backend(request):
+    return request.getfixturevalue("docker" if request.param == "docker" else "sandbox")
 
 
 @contextmanager
-def running():
+def _own_engine():
+    """It touches neither the host's engine nor its network."""
     dockerd = shutil.which("dockerd", path=f"{os.environ['PATH']}:/usr/sbin")
     if not dockerd or os.geteuid() != 0:
         missing("Starting a Docker engine needs root and dockerd (Debian's docker.io).")
@@ -39,7 +73,7 @@ def running():
 
 def _answers(address):
     try:
-        with docker.APIClient(address, version="auto", timeout=2) as api:
+        with APIClient(address, version="auto", timeout=2) as api:
             return api.ping()
-    except (docker.errors.DockerException, OSError):
+    except (DockerException, OSError):
         return False

@@ -1,0 +1,86 @@
+"""`podium rehearse` plays each preset through a server of its own."""
+
+import contextlib
+import os
+import sqlite3
+import subprocess
+import time
+
+import psutil
+import pytest
+
+from competitions.models import Attempt
+from tests.support.commands import PODIUM, podium
+from tests.support.server import preset
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.slow
+
+
+def test_rehearse_plays_the_frontier_preset_and_a_blind_final(tmp_path, tmp_path_factory, sandbox):
+    final = '[[phases]]\nslug = "final"\ntitle = "Final"\nblind = true\nseed_count = 1\n'
+    (file := tmp_path_factory.mktemp("cup") / "cup.toml").write_text(
+        f"private = true\n{preset(seed_count=1)}{final}"
+    )
+    done = podium("rehearse", file, cwd=tmp_path, env={**os.environ, "TMPDIR": str(tmp_path)})
+    assert (done.returncode, done.stderr) == (0, "")
+    assert all(each in done.stdout for each in ("Example: planner", "4 chosen entries played blind"))
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_rehearse_fails_if_an_example_does(tmp_path, sandbox):
+    (tmp_path / "tight.toml").write_text(preset(budget_seconds=0.001))
+    done = podium("rehearse", tmp_path / "tight.toml")
+    assert done.returncode == 1
+    assert "starter.py did not succeed. The entry used up its time budget" in done.stderr
+
+
+def test_rehearse_plays_the_ladder_preset(sandbox):
+    done = podium("rehearse", "ladder")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "round 4, match 4 won by" in done.stdout
+    assert "Final ranking" in done.stdout
+
+
+def test_rehearse_plays_the_agent_zip_preset(sandbox):
+    done = podium("rehearse", "agent-zip")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "all 16 cases are sound" in done.stdout
+    assert "rule_based succeeded, score 57.143" in done.stdout
+
+
+def test_rehearse_plays_the_lab_preset(sandbox):
+    done = podium("rehearse", "lab")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert all(
+        f" is {status}\n" in done.stdout for status in ("verified", "unverified", "disputed", "withdrawn")
+    )
+
+
+def has_an_attempt(folder):
+    for file in folder.glob("podium-*/podium.sqlite3"):
+        with (
+            contextlib.closing(sqlite3.connect(f"file:{file}?mode=ro", uri=True)) as database,
+            contextlib.suppress(sqlite3.OperationalError),  # not migrated yet
+        ):
+            return database.execute(f"SELECT 1 FROM {Attempt._meta.db_table}").fetchone()
+    return False
+
+
+def test_rehearse_plays_the_season_preset_though_its_bots_are_held_up(tmp_path, sandbox):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": os.environ | {"TMPDIR": tmp_path}}
+    with psutil.Popen([PODIUM, "rehearse", "season"], text=True, **options) as rehearsal:
+        until(lambda: rehearsal.poll() is not None or has_an_attempt(tmp_path))
+        rehearsal.suspend()
+        time.sleep(7)
+        rehearsal.resume()
+        printed, errors = rehearsal.communicate(timeout=300)
+    assert (rehearsal.returncode, errors) == (0, "")
+    assert (printed.count("careful scored 100"), printed.count("gullible scored 40")) == (3, 3)
+
+
+def test_a_rehearsal_says_why_a_sub_round_cannot_be_played(tmp_path, sandbox):
+    (file := tmp_path / "tight.toml").write_text(preset("season", call_budget=5))
+    done = podium("rehearse", file)
+    assert done.returncode == 1
+    assert "s0-1-1-inbox cannot be played. The reference solver scores" in done.stderr
