@@ -1,6 +1,5 @@
 """The forms that change a competition."""
 
-import hashlib
 import zoneinfo
 from contextlib import suppress
 from typing import Any
@@ -12,6 +11,7 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, U
 
 from competitions.admin.fields import ListField, MomentField, TextField
 from competitions.admin.settings_form import SettingsField, show_settings
+from competitions.admin.stamped_form import StampedForm
 from competitions.models import Competition, Phase, Problem
 from competitions.models.competition import time_zones, validate_calendar
 from competitions.plugins import CHALLENGES, KINDS, SCHEDULES, SCORINGS
@@ -20,10 +20,6 @@ from competitions.services.definitions import define
 from competitions.services.editions import is_locked
 from scoring.plugin import SettingsError
 
-STALE = (
-    "Nothing was saved. The settings have changed since this page was opened, and saving would undo that. "
-    "Open Settings in another tab, and make your changes there."
-)
 SLUG_HELP = "Its name in addresses. Empty means that it is made from the title."
 SWITCHING = "Another one starts from its own defaults, which show here once you have saved."
 
@@ -34,7 +30,7 @@ def select(values: list[str], **options: Any) -> forms.ChoiceField:
     )
 
 
-class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
+class CompetitionForm(StampedForm):
     time_zone = select(time_zones(), help_text="Phases are typed and shown in it.")
     rules = TextField(
         required=False,
@@ -53,14 +49,10 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
         widget=UnfoldAdminTextInputWidget,
         help_text="What the teams are told, if this save changes a locked policy.",
     )
-    stamp = forms.CharField(required=False, widget=forms.HiddenInput)
     refusal: str | None = None  # what showed only once all of it was saved
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self.initial["stamp"] = hashlib.sha256(
-            define(self.instance, with_seeds=True).to_toml().encode()
-        ).hexdigest()
         own_kind = None
         with suppress(SettingsError):
             own_kind = CHALLENGES.load(self.instance.problems.all()[0].challenge).entry
@@ -70,10 +62,11 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
         if is_locked(self.instance):
             _fix(self, "locks_policies")
 
+    def stored_values(self) -> str:
+        return define(self.instance, with_seeds=True).to_toml()
+
     def clean(self) -> None:
         super().clean()
-        if self.cleaned_data.get("stamp") != self.initial["stamp"]:  # or it could lift a freeze, say
-            raise ValidationError(STALE)
         if self.refusal:
             raise ValidationError(self.refusal)
 

@@ -10,6 +10,7 @@ from django.shortcuts import redirect
 from django.utils.html import format_html
 
 from competitions.admin.scope import ScopedAdmin, within_reach
+from competitions.admin.stamped_form import StampedForm
 from competitions.models import Phase, Playbook
 from competitions.services import playbooks
 from competitions.services.refusal import Refusal
@@ -31,11 +32,12 @@ class DraftForm(forms.ModelForm):  # type: ignore[type-arg]
 
 @admin.register(Playbook)
 class PlaybookAdmin(ScopedAdmin):
+    form = StampedForm
     list_display = ("__str__", "team", "due_at", "progress")
     add_fieldsets = (
         (None, {"fields": ("phase",), "description": "A draft is made from the winner's replays."}),
     )
-    fields = ("team", "due_at", "progress", "draft", "interview", "excerpts")
+    fields = ("team", "due_at", "progress", "draft", "interview", "excerpts", "stamp")
     readonly_fields = ("team", "due_at", "progress", "excerpts")
 
     @admin.display()

@@ -9,15 +9,17 @@ from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from unfold.admin import TabularInline
 from unfold.widgets import UnfoldAdminIntegerFieldWidget
 
-from competitions import visitors
+from competitions import token_display, visitors
 from competitions.admin.desk import site
 from competitions.admin.form_page import ReasonForm, ask_for_more, confirmed
 from competitions.admin.scope import ForOrganizers, ScopedAdmin
-from competitions.models import Member, Ruling, Team
+from competitions.admin.stamped_form import StampedForm
+from competitions.models import FormerMember, Ledger, Member, Ruling, Team
 from competitions.services import rulings, teams
 from scoring.ledger import Action
 
@@ -33,7 +35,7 @@ class GrantForm(forms.Form):
 
 
 class MemberInline(ForOrganizers, TabularInline):
-    model = Member
+    model: type[Member | FormerMember] = Member
     fields = readonly_fields = ("user",)
     extra = 0
 
@@ -41,27 +43,33 @@ class MemberInline(ForOrganizers, TabularInline):
         return False
 
 
+class FormerMemberInline(MemberInline):
+    model = FormerMember
+    verbose_name_plural = "Removed by the team: delete a row to let that account join another team"
+
+
+class TeamForm(StampedForm):
+    def clean(self) -> None:
+        super().clean()
+        if competition := self.cleaned_data.get("competition"):
+            Ledger.lock(competition.pk)  # the name is checked and saved as one step
+
+
 def cards(request: HttpRequest, tokens: list[tuple[Team, str]]) -> HttpResponse:
-    """In the response itself: a message would leave the tokens in a cookie or in the database."""
-    context = {
-        "title": "Token cards",
-        "tokens": tokens,
-        "competition": tokens[0][0].competition,
-        "tab": "teams",
-    }
-    context["address"] = request.build_absolute_uri("/").rstrip("/")
-    return TemplateResponse(request, "podium/admin/tokens.html", site.each_context(request) | context)
+    """Redirects to the page that shows the tokens."""
+    address = reverse("admin:podium_team_cards")
+    return token_display.redirect_showing(request, "cards", [token for _, token in tokens], address)
 
 
 @admin.register(Team)
 class TeamAdmin(ScopedAdmin):
+    form = TeamForm
     list_display = ("name", "competition", "affiliation", "accounts", "standing", "extra_entries")
     list_filter = ("is_pending",)
     list_before_template = "podium/admin/_team_tools.html"
     ordering = ("id",)
     readonly_fields = ("created_at", "invitation_link")
     search_fields = ("name", "affiliation", "people")
-    inlines = (MemberInline,)
     actions = ("view_as", "approve", "grant", "replace_tokens", "disqualify", "reinstate")
     tab = "teams"
 
@@ -96,13 +104,44 @@ class TeamAdmin(ScopedAdmin):
         return form
 
     def get_inlines(self, request: HttpRequest, obj: Team | None) -> tuple[type[MemberInline], ...]:
-        return self.inlines if obj else ()
+        if obj and obj.former_members.exists():
+            return MemberInline, FormerMemberInline
+        return (MemberInline,) if obj else ()
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.cards_view)
+        return [path("cards/", view, name="podium_team_cards"), *super().get_urls()]
+
+    def cards_view(self, request: HttpRequest) -> HttpResponse:
+        own = set(visitors.organized_by(request.user))
+        tokens = [each for each in token_display.shown_tokens(request, "cards") if each[0].competition in own]
+        if not tokens:
+            expired = "These cards can no longer be shown. For new ones, replace the teams' tokens."
+            self.message_user(request, expired, messages.WARNING)
+            return redirect("admin:podium_competitions_team_changelist")
+        context = {
+            "title": "Token cards",
+            "tokens": tokens,
+            "shown_minutes": token_display.SHOWN_MINUTES,
+            "competition": tokens[0][0].competition,
+            "tab": "teams",
+            "address": request.build_absolute_uri("/").rstrip("/"),
+        }
+        return TemplateResponse(request, "podium/admin/tokens.html", site.each_context(request) | context)
 
     def save_model(self, request: HttpRequest, obj: Team, form: Any, change: bool) -> None:
         obj.extra_entries = obj.extra_entries or 0
-        super().save_model(request, obj, form, change)
+        obj.save(update_fields=form.changed_data if change else None)
         if change and "name" in form.changed_data:
             rulings.refresh_boards(obj.competition_id)
+
+    def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
+        super().save_formset(request, form, formset, change)
+        if formset.model is Member and formset.deleted_objects:
+            teams.replace_invitation(form.instance)
+            self.message_user(
+                request, "The invitation link is replaced. If the member had a token, replace the tokens too."
+            )
 
     def response_add(self, request: HttpRequest, obj: Team, post_url_continue: None = None) -> HttpResponse:
         return cards(request, [(obj, teams.issue_token(obj))])
@@ -145,7 +184,6 @@ class TeamAdmin(ScopedAdmin):
                 self, request, forms.Form(), title="Replace the tokens", intro=intro, button="Replace"
             )
         for team in selected:
-            teams.replace_invitation(team)
             self.note(request, team, f"Replaced the tokens of {team}.")
         return cards(request, [(team, teams.replace_tokens(team)) for team in selected])
 

@@ -66,7 +66,7 @@ class TeamOfToken(OwnTeam):
 class NewToken(CompetitionView):
     @extend_schema(operation_id="team_token_create", request=None, responses={200: TokenSerializer, **ERRORS})
     def post(self, request: Request, slug: str) -> Response:
-        """Get a new token. All of your team's others stop working at once, this one too."""
+        """Get a new token. Your team's other tokens and its invitation link stop working at once."""
         token = teams.replace_own_tokens(team := self.team())
         audit.note(team.competition_id, f"The team {team}", f"Replaced the tokens of {team}.")
         return Response({"token": token})

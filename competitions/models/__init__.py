@@ -12,7 +12,7 @@ from competitions.models.ledger import Ledger, Result, Ruling
 from competitions.models.lineage import Descent, Sketch
 from competitions.models.message import Message
 from competitions.models.page import Page
-from competitions.models.people import Maintainer, Member, Organizer
+from competitions.models.people import FormerMember, Maintainer, Member, Organizer
 from competitions.models.playbook import Playbook
 from competitions.models.round import Round
 from competitions.models.run import Artifact, HeldReview, Run, Seat
@@ -35,6 +35,7 @@ __all__ = [
     "Descent",
     "Edition",
     "Finalist",
+    "FormerMember",
     "HeldReview",
     "Ledger",
     "Maintainer",

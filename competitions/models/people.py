@@ -37,3 +37,12 @@ class Maintainer(Role):
 
 class Member(Role):
     team = models.ForeignKey(Team, models.CASCADE, related_name="members")
+    is_founder = models.BooleanField(
+        "registered the team", default=False, help_text="Only an organizer can remove this member."
+    )
+
+
+class FormerMember(Role):
+    """Removed by a team that had entered. Without this record, a removal would be a way to change teams."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="former_members")

@@ -1,11 +1,13 @@
-"""People with accounts make teams, and join and leave them. Each step may raise Refusal."""
+"""Making a team, joining it, leaving it and being removed from it. Each step may raise Refusal."""
+
+from collections.abc import Collection
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
 from competitions.format import Registration
-from competitions.models import Competition, Ledger, Member, Team
+from competitions.models import Competition, FormerMember, Ledger, Member, Team
 from competitions.services import audit, teams
 from competitions.services.refusal import Refusal
 
@@ -25,32 +27,81 @@ def register(competition: Competition, user: User, name: str) -> Team:
         raise refusal
     team = Team(competition=competition, name=name, is_pending=competition.registration != Registration.OPEN)
     teams.enrol(team)
-    join(team, user)
+    join(team, user, is_founder=True)
     return team
 
 
 @transaction.atomic
-def join(team: Team, user: User) -> None:
+def join(team: Team, user: User, *, is_founder: bool = False) -> None:
     Ledger.lock(team.competition_id)
+    if not Team.objects.filter(pk=team.pk, invitation=team.invitation).exists():
+        raise Refusal("invalid", "This link has been replaced. Ask the team for the new one.")
     if member := Member.objects.filter(competition=team.competition, user=user).first():
         raise Refusal("has_team", f"You are in {member.team} already. One person has one team.")
+    earlier = FormerMember.objects.filter(competition=team.competition, user=user)
+    if former := earlier.exclude(team=team).first():
+        raise Refusal(
+            "has_team",
+            f"You were in {former.team}, which has entered. Ask the organizer to let you change teams.",
+        )
     if 0 < (most := team.competition.team_size) <= team.members.count():
         raise Refusal("team_full", f"{team} is full: a team may have {most} member(s).")
-    team.members.create(competition=team.competition, user=user)
+    earlier.delete()
+    team.members.create(competition=team.competition, user=user, is_founder=is_founder)
     audit.note(team.competition_id, user, f"Joined the team {team}.")
 
 
 @transaction.atomic
 def leave(member: Member) -> None:
-    """Not once the team has entered, or people could carry its work, or a fresh quota, to another."""
     Ledger.lock(member.competition_id)
     team = member.team
-    if team.submissions.exists() or team.rulings.exists():
-        raise Refusal("has_entered", "Your team has entered already. Only an organizer can take you out.")
+    if refusal := obstacle_to_leaving(team):
+        raise refusal
+    deletes_team = leaving_deletes_team(member)
     member.delete()
     audit.note(team.competition_id, member.user, f"Left the team {team}.")
-    is_organizers = (
-        team.people or team.affiliation or team.competition.registration == Registration.INVITE_ONLY
-    )
-    if not (is_organizers or team.members.exists()):
+    if deletes_team:
+        audit.note(team.competition_id, member.user, f"Deleted the empty team {team}.")
         team.delete()
+
+
+def obstacle_to_leaving(team: Team) -> Refusal | None:
+    """After an entry, people could carry the team's work, or a fresh quota, to another team."""
+    if _has_entered(team):
+        return Refusal(
+            "has_entered", "Your team has entered already, so you cannot leave it. Ask the organizer."
+        )
+    return None
+
+
+def leaving_deletes_team(member: Member) -> bool:
+    """A team is deleted with its last member only if it holds nothing but its name."""
+    team = member.team
+    is_organizers = team.people or team.affiliation or team.extra_entries or team.is_author
+    if is_organizers or team.competition.registration == Registration.INVITE_ONLY:
+        return False
+    records = team.members.exclude(pk=member.pk), team.tokens, team.messages, team.attempts
+    return not any(each.exists() for each in records)
+
+
+@transaction.atomic
+def remove_members(team: Team, member_ids: Collection[str], who: object) -> None:
+    """The caller replaces the tokens and the link in the same transaction, or the members could return.
+
+    The founder cannot be removed, so a leaked token is not enough to take the team from its founder.
+    """
+    Ledger.lock(team.competition_id)
+    removable = {str(each.pk): each for each in team.members.filter(is_founder=False)}
+    if not removable.keys() >= set(member_ids):
+        raise Refusal(
+            "invalid", "Nothing was changed. That member has left, or only the organizer can remove them."
+        )
+    for member in (removable[each] for each in set(member_ids)):
+        member.delete()
+        if _has_entered(team):
+            team.former_members.create(competition=team.competition, user=member.user)
+        audit.note(team.competition_id, who, f"Removed {member} from the team {team}.")
+
+
+def _has_entered(team: Team) -> bool:
+    return team.submissions.exists() or team.rulings.exists()

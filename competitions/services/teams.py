@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from competitions import rates
-from competitions.models import Competition, Team, Token
+from competitions.models import Competition, Ledger, Team, Token
 from competitions.models.team import new_invitation
 from competitions.services.refusal import Refusal
 
@@ -18,6 +18,7 @@ TOKEN_PREFIX = "podium_"  # lets people and secret scanners recognize one
 @transaction.atomic
 def create_team(competition: Competition, name: str) -> tuple[Team, str]:
     """The new team and its first token. Raises ValidationError."""
+    Ledger.lock(competition.pk)
     team = Team(competition=competition, name=name.strip())
     team.full_clean()
     team.save()
@@ -50,7 +51,10 @@ def replace_own_tokens(team: Team) -> str:
 
 @transaction.atomic
 def replace_tokens(team: Team) -> str:
+    """The invitation link is replaced too, because whoever had a token could read the link."""
+    Ledger.lock(team.competition_id)
     team.tokens.all().delete()
+    replace_invitation(team)
     return issue_token(team)
 
 

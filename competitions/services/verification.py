@@ -59,7 +59,8 @@ def bar_to_ruling(submission: Submission, user_id: int | None) -> Refusal | None
     )
     if (maintainer := listed.first()) is None:
         return Refusal("not_maintainer", "Only a listed maintainer of this competition may rule on a record.")
-    is_member = submission.team.members.filter(user=maintainer.user_id).exists()
+    accounts = submission.team.members, submission.team.former_members
+    is_member = any(each.filter(user=maintainer.user_id).exists() for each in accounts)
     if is_member or maintainer.teams.filter(pk=submission.team_id).exists():
         return Refusal("is_entrant", "A maintainer cannot rule on a record of their own team.")
     return None

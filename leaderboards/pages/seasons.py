@@ -7,11 +7,12 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 from pydantic import ValidationError
 
 from challenges.tools.kind import Declaration
-from competitions import disclosure, visitors
+from competitions import disclosure, token_display, visitors
 from competitions.lookup import chosen_phase
 from competitions.models.attempt import practice_id
 from competitions.services import declarations
@@ -52,14 +53,15 @@ def schedule(request: HttpRequest, slug: str) -> HttpResponse:
     )
 
 
+@never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def connect(request: HttpRequest, slug: str) -> HttpResponse:
-    """Only a hash of a token is kept, so the configuration is whole only in the reply to the form with it."""
+    """Only a hash of a token is kept, so the configuration has the token only just after it was entered."""
     visit = _visit(request, slug)
     if "token" in request.POST:
         if not visitors.sign_in(request, visit.competition, token := request.POST["token"].strip()):
             return count_wrong_token(request) or _connect(visit, HTTPStatus.FORBIDDEN, refused=True)
-        return _connect(Visit(request, slug), token=token)
+        return token_display.redirect_showing(request, "team", [token], request.path)
     if request.method == "POST" and visit.viewer.team:
         try:
             fields = {name: request.POST.get(name, "") for name in ("model", "version")}
@@ -74,7 +76,8 @@ def connect(request: HttpRequest, slug: str) -> HttpResponse:
     return _connect(visit)
 
 
-def _connect(visit: Visit, status: int = HTTPStatus.OK, token: str = "", **context: Any) -> HttpResponse:
+def _connect(visit: Visit, status: int = HTTPStatus.OK, **context: Any) -> HttpResponse:
+    token = token_display.shown_token(visit.request, visit.viewer.team)
     address, bearer = visit.request.build_absolute_uri("/mcp"), token or "YOUR_TOKEN"
     server = {"type": "http", "url": address, "headers": {"Authorization": f"Bearer {bearer}"}}
     if team := visit.viewer.team:

@@ -34,7 +34,8 @@ def register(event, client, name):
 
 
 def new_token(event, client):
-    return re.search(r"podium_[\w-]{43}", client.post(f"{event.site}team/", {"token": ""}).text)[0]
+    page = client.post(f"{event.site}team/", {"token": "", "confirmed": "1"}, follow=True)
+    return re.search(r"podium_[\w-]{43}", page.text)[0]
 
 
 def test_people_register_a_team_invite_others_up_to_the_cap_and_enter(event):
@@ -43,16 +44,17 @@ def test_people_register_a_team_invite_others_up_to_the_cap_and_enter(event):
     link = re.search(r"/invitations/\w+/", register(event, ana, " Ñandú ").text)[0]
     assert "already has a team of that name" in register(event, cy, "ñANDÚ").text
     assert "Make an account" in Client().post(link).text
-    assert ("ana, bo" in bo.post(link, follow=True).text, "is full" in cy.post(link).text) == (True, True)
+    assert "<bdi>ana</bdi>, <bdi>bo</bdi>" in bo.post(link, follow=True).text
+    assert "is full" in cy.post(link).text
     assert "One person has one team" in register(event, bo, "Other").text
-    bo.post(f"{event.site}team/", {"leave": ""})
+    bo.post(f"{event.site}team/", {"leave": "", "confirmed": "1"})
     ana.post(f"{event.site}team/", {"invitation": ""})
     assert (cy.post(link).status_code, Member.objects.count(), Team.objects.count()) == (404, 1, 1)
 
     event.tokens["Ñandú"] = new_token(event, ana)
     assert event.upload(claiming(101), "Ñandú").status_code == 201
     assert [each.get(f"{event.site}submissions/1/").status_code for each in (ana, bo)] == [200, 404]
-    assert "has entered already" in ana.post(f"{event.site}team/", {"leave": ""}).text
+    assert "has entered already" in ana.post(f"{event.site}team/", {"leave": "", "confirmed": "1"}).text
 
 
 @pytest.mark.django_db(transaction=True)

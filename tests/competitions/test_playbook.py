@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from competitions.models import Playbook
+from tests.support.admin import Form
 from tests.support.season import INSTANT, WEEK
 
 ADD = "/admin/podium_competitions/playbook/add/"
@@ -69,10 +70,13 @@ def test_it_is_published_only_with_consent_and_review_of_the_very_text(season, d
     assert ("Read first." in page, "<script>alert" in page) == (True, False)
 
     change = f"/admin/podium_competitions/playbook/{drafted.pk}/change/"
-    admin_client.post(change, {"draft": drafted.draft.replace("\n", "\r\n"), "interview": ""})
+    opened = Form(admin_client.get(change).text).values
+    assert admin_client.post(change, opened).status_code == 302
     assert is_public()
-    admin_client.post(change, {"draft": drafted.draft, "interview": "Words put into their mouth."})
+    current = Form(admin_client.get(change).text).values
+    admin_client.post(change, current | {"interview": "Words put into their mouth."})
     assert not is_public()
+    assert "Nothing was saved" in admin_client.post(change, opened).text
     for client, action in ((owner, "consent"), (author, "review"), (admin_client, "publish")):
         press(client, action, agreed="on")
     season.rule(user, "disqualify", team=drafted.team)

@@ -6,7 +6,7 @@ from tests.support.admin import ADMIN
 
 def test_a_new_teams_token_is_shown_once_and_works(event, admin_client, client):
     added = {"competition": event.competition.pk, "name": "<b>Red</b>"}
-    shown = admin_client.post(f"{ADMIN}team/add/", added)
+    shown = admin_client.post(f"{ADMIN}team/add/", added, follow=True)
     [token] = re.findall(r">(podium_[\w-]{43})<", shown.text)
     assert "<b>Red" not in shown.text
     assert "no-store" in shown["Cache-Control"]
