@@ -1,6 +1,6 @@
 """What a sandboxed program finds around it, in any backend: folders, environment, interpreter, libraries."""
 
-import re
+import csv
 import sys
 import sysconfig
 from dataclasses import dataclass
@@ -16,6 +16,16 @@ SCRATCH = "/tmp"
 LIBRARIES = "/libraries"
 PATH = "/usr/bin:/bin"
 OPEN_FILES = 1024
+TIME_ZONES = "/usr/share/zoneinfo"
+HOSTNAME = "sandbox"
+# Ordinary programs look up their user and `localhost`. These files tell nothing about the host.
+SYSTEM_FILES = {
+    "/etc/passwd": f"root:x:0:0:root:/:/bin/sh\nnobody:x:{NOBODY}:{NOBODY}:nobody:{SCRATCH}:/bin/sh\n",
+    "/etc/group": f"root:x:0:\nnogroup:x:{NOBODY}:\n",
+    "/etc/hosts": f"127.0.0.1 localhost {HOSTNAME}\n::1 localhost\n",
+    "/etc/protocols": "ip 0 IP\ntcp 6 TCP\nudp 17 UDP\n",
+    "/etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\nprotocols: files\n",
+}
 THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 
@@ -72,25 +82,33 @@ class Library:
 
 @cache
 def libraries(names: tuple[str, ...]) -> tuple[Library, ...]:
-    """These distributions and all that they require."""
+    """These distributions and all that they require on this Python and platform."""
+    # Not at the top: the Docker warden imports this module, and has only the standard library.
+    from packaging.requirements import Requirement
+    from packaging.utils import canonicalize_name
+
     found: dict[str, Library] = {}
-    pending = list(names)
+    visited: set[tuple[str, str]] = set()
+    pending = [(name, "") for name in names]  # each with one of its extras, or none
     while pending:
-        name = re.sub("[-_.]+", "-", pending.pop()).lower()
-        if name in found:
+        name, extra = pending.pop()
+        if (name := canonicalize_name(name), extra) in visited:
             continue
+        visited.add((name, extra))
         try:
             distribution = metadata.distribution(name)
         except metadata.PackageNotFoundError:
             raise SandboxFailure(f"Entries may use {name}, but it is not installed beside Podium.") from None
         found[name] = Library(name, distribution.version, _top_level(distribution))
-        required = (line for line in distribution.requires or () if ";" not in line)
-        pending += (re.split(r"[^\w.-]", line, maxsplit=1)[0] for line in required)
+        for required in map(Requirement, distribution.requires or ()):
+            if required.marker is None or required.marker.evaluate({"extra": extra}):
+                pending += ((required.name, each) for each in ("", *required.extras))
     return tuple(found[name] for name in sorted(found))
 
 
 def _top_level(distribution: metadata.Distribution) -> tuple[Path, ...]:
-    record = (distribution.read_text("RECORD") or "").splitlines()
-    tops = {line.partition(",")[0].partition("/")[0] for line in record} - {"..", "__pycache__"}
-    wanted = (top for top in sorted(tops) if not top.endswith((".dist-info", ".pth")))
+    """Its `.dist-info` is among them, because many libraries read their own version on import."""
+    record = csv.reader((distribution.read_text("RECORD") or "").splitlines())
+    tops = {row[0].partition("/")[0] for row in record if row} - {"", "..", "__pycache__"}
+    wanted = (top for top in sorted(tops) if not top.endswith(".pth"))
     return tuple(Path(str(distribution.locate_file(top))) for top in wanted)

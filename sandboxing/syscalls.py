@@ -12,8 +12,8 @@ _FILES = """
     flock fstat fstatfs fsync ftruncate getcwd getdents getdents64 getxattr ioctl lchown lgetxattr link linkat
     listxattr llistxattr lseek lstat mkdir mkdirat mknod mknodat newfstatat open openat openat2 pipe pipe2
     pread64 preadv preadv2 pwrite64 pwritev pwritev2 read readlink readlinkat readv rename renameat renameat2
-    rmdir sendfile stat statfs statx symlink symlinkat truncate umask unlink unlinkat utime utimensat utimes
-    write writev
+    rmdir sendfile splice stat statfs statx symlink symlinkat tee truncate umask unlink unlinkat utime
+    utimensat utimes write writev
 """
 _MEMORY = "brk get_mempolicy madvise mbind membarrier mincore mmap mprotect mremap msync munmap"
 _PROCESSES = """

@@ -12,7 +12,8 @@ from sandboxing.contract import MB, Program, SandboxFailure
 from sandboxing.runtime import HOME, LIBRARIES, NOBODY, SCRATCH
 
 SYSTEM_FOLDERS = ("/usr/bin", "/usr/lib", "/usr/lib64", "/bin", "/lib", "/lib64")
-TOOLCHAIN_FOLDERS = ("/usr/include", "/usr/libexec", "/usr/share", "/etc/alternatives")
+SYSTEM_DATA = ("/etc/ld.so.cache", "/etc/alternatives", runtime.TIME_ZONES)
+TOOLCHAIN_FOLDERS = ("/usr/include", "/usr/libexec", "/usr/share")
 # bubblewrap ties itself to its worker only late in its set-up, and takes a dead worker's closed gate for an
 # open one. So the program starts only if the worker answers after all that.
 HANDSHAKE = ("/bin/sh", "-c", 'echo && read -r _ && exec "$@"', "sh")
@@ -54,7 +55,7 @@ def executable() -> str:
 def _isolation(is_root: bool) -> Iterator[str]:
     yield from ("--die-with-parent", "--new-session", "--clearenv", "--cap-drop", "ALL")
     yield from ("--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-cgroup-try")
-    yield from ("--unshare-uts", "--hostname", "sandbox")
+    yield from ("--unshare-uts", "--hostname", runtime.HOSTNAME)
     if is_root:
         yield from ("--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", "--cap-add", "CAP_SETPCAP")
     else:
@@ -83,7 +84,9 @@ def _runtime_view() -> tuple[str, ...]:
     for folder in bound:
         for packages in folder.glob("python3*/*-packages"):  # whatever else is installed stays out of sight
             words += ("--tmpfs", str(packages.resolve()), "--remount-ro", str(packages.resolve()))
-    return (*words, "--dir", "/etc", "--ro-bind-try", "/etc/ld.so.cache", "/etc/ld.so.cache")
+    for each in SYSTEM_DATA:
+        words += ("--dir", str(Path(each).parent), "--ro-bind-try", each, each)
+    return tuple(words)
 
 
 @cache
@@ -103,6 +106,8 @@ def _program_view(program: Program, hold: Callable[[bytes], int]) -> Iterator[st
     for library in runtime.libraries(program.libraries):
         for path in library.paths:
             yield from _bind(path, Path(LIBRARIES, path.name))
+    for name, text in runtime.SYSTEM_FILES.items():
+        yield from ("--perms", "0444", "--file", str(hold(text.encode())), name)
     yield from ("--dir", HOME, "--chdir", HOME)
     for name, content in program.files.items():
         yield from ("--perms", "0555", "--file", str(hold(content)), f"{HOME}/{name}")

@@ -3,14 +3,14 @@
 import json
 import os
 import select
-import signal
 import subprocess
+import tempfile
 import time
 from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 
 from sandboxing import cgroup, descriptors, outputs, owners, runtime
-from sandboxing.bubblewrap import arguments, cpus
+from sandboxing.bubblewrap import arguments, cpus, pidfd
 from sandboxing.contract import Program, SandboxFailure
 from sandboxing.meter import Meter
 from sandboxing.piped import PipedProcess
@@ -43,7 +43,7 @@ class BubblewrapProcess(PipedProcess):
             held.callback(group.remove)
         gate, info = self._launch(held, group)
         init = self._read_init_pid(info)
-        self._init = _owned(os.pidfd_open(init), held)
+        self._init = _owned(pidfd.open_process(init), held)
         held.callback(self._end_all)
         if group:
             group.add(init)
@@ -69,7 +69,7 @@ class BubblewrapProcess(PipedProcess):
             inherited = [gate_end, info_end]
 
             def hold(content: bytes) -> int:
-                inherited.append(_memory_file(content, passed))
+                inherited.append(_unnamed_file(content, passed))
                 return inherited[-1]
 
             command = [f"{title()}{os.getpid()}", "--block-fd", str(gate_end), "--info-fd", str(info_end)]
@@ -89,7 +89,7 @@ class BubblewrapProcess(PipedProcess):
         held.callback(self._child.wait)
         held.callback(self._child.kill)
         os.set_blocking(self._stdin, False)
-        self._monitor = _owned(os.pidfd_open(self._child.pid), held)
+        self._monitor = _owned(pidfd.open_process(self._child.pid), held)
         return gate, info
 
     def _read_init_pid(self, info: int) -> int:
@@ -119,7 +119,7 @@ class BubblewrapProcess(PipedProcess):
     def _kill(self) -> None:
         # When the first process of a namespace dies, the kernel kills all the others.
         with suppress(ProcessLookupError):
-            signal.pidfd_send_signal(self._init, signal.SIGKILL)
+            pidfd.kill(self._init)
 
     def _end_all(self) -> None:
         self._kill()
@@ -151,9 +151,8 @@ def _pipe(reader: ExitStack, writer: ExitStack) -> tuple[int, int]:
     return _owned(read_end, reader), _owned(write_end, writer)
 
 
-def _memory_file(content: bytes, owner: ExitStack) -> int:
-    descriptor = _owned(os.memfd_create("program"), owner)
-    with open(descriptor, "wb", closefd=False) as file:
+def _unnamed_file(content: bytes, owner: ExitStack) -> int:
+    with tempfile.TemporaryFile() as file:
         file.write(content)
         file.seek(0)
-    return descriptor
+        return _owned(os.dup(file.fileno()), owner)

@@ -61,7 +61,7 @@ class Docker(Sandbox):
                 image.name(),
                 [str(runtime.interpreter()), "-S", "-m", "sandboxing.docker.warden"],
                 working_dir=image.WARDEN,
-                hostname="sandbox",
+                hostname=runtime.HOSTNAME,
                 stdin_open=True,  # and closed with our connection, however this process ends
                 network_disabled=True,
                 use_config_proxy=False,

@@ -5,6 +5,7 @@ one group only, and a program is given the groups of those that it may use.
 """
 
 import hashlib
+import io
 import json
 import os
 import re
@@ -34,7 +35,7 @@ LABEL = "podium.contents"
 WARDEN = "/warden"
 FIRST_GROUP = 20_000
 MERGED = ("/bin", "/lib", "/lib64")  # on most systems, links into /usr
-LOADED_BY_LIBC = ("libgcc_s.so.1",)  # when a thread exits; `ldd` cannot know
+LOADED_BY_LIBC = ("libgcc_s.so.1", "libnss_files.so.2")  # on demand, so `ldd` cannot know
 LEFT_OUT = re.compile(r"/(site-packages|dist-packages|test|idlelib|config-3[^/]*)$|\.opt-\d\.pyc$")
 REBUILD = "Run: podium sandbox build"
 
@@ -123,8 +124,10 @@ class _Tree:
         for shared in self._shared_libraries():
             if not any(shared.is_relative_to(path) for path in own):
                 self._copy(shared)
-        for optional in ("/etc/ld.so.cache", "/usr/lib/locale/C.utf8"):
+        for optional in ("/etc/ld.so.cache", "/usr/lib/locale/C.utf8", runtime.TIME_ZONES):
             self._copy_tree(Path(optional))
+        for place, text in runtime.SYSTEM_FILES.items():
+            self._write(Path(place), text.encode())
 
     def _add_warden(self) -> None:
         self._folder(Path(WARDEN), mode=0o500)
@@ -171,6 +174,12 @@ class _Tree:
                 self._binaries.append(source)
             file.seek(0)
             self._archive.addfile(member, file)
+
+    def _write(self, target: Path, content: bytes) -> None:
+        self._folder(target.parent)
+        member = self._member(target, 0o444)
+        member.size = len(content)
+        self._archive.addfile(member, io.BytesIO(content))
 
     def _folder(self, path: Path, mode: int = 0o555, group: int = 0) -> None:
         if path not in self._added:

@@ -9,9 +9,11 @@ from pathlib import Path
 from sandboxing import runtime
 
 PROGRAMS = """
-    [ ar as awk basename bash cat cc chmod cmp cp cut date diff dirname echo env expr false find gcc git
-    grep gzip head install ld ln ls make mkdir mktemp mv nm od patch printf ranlib readlink realpath rm rmdir
-    sed seq sh sha256sum sleep sort strip tail tar tee test timeout touch tr true uname uniq wc xargs yes
+    [ ar as awk base64 basename bash bzip2 cat cc chmod cmp comm cp cut date dd df diff dirname du echo
+    egrep env expr false fgrep find gcc git grep gzip head hostname id install ld ln ls make md5sum mkdir
+    mktemp mv nice nm nproc od paste patch printf ranlib readlink realpath rm rmdir sed seq sh sha256sum
+    sleep sort split stat strip tac tail tar tee test timeout touch tr true uname uniq wc which whoami xargs
+    xz yes
 """
 COMPILER_STAGES = ("cc1", "collect2", "lto-wrapper")
 LINKED = """
