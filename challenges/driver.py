@@ -12,8 +12,8 @@ from challenges.contract import Challenge, Game, Play
 from challenges.faults import ChallengeError, EntryFault
 from challenges.requests import Artifact, Grade, Judgement, Request
 from challenges.submission import Aftermath, Entry, Player, SubmissionKind
-from challenges.table import Exchange, Table
-from sandboxing.contract import Sandbox
+from challenges.table import Observer, Table
+from sandboxing.contract import MAX_SLOWDOWN, Sandbox
 from scoring.values import Metrics, Outcome, Status
 
 T = TypeVar("T")
@@ -31,7 +31,6 @@ class Report:
     aftermaths: Sequence[Aftermath] = ()  # by seat
     conducts: Sequence[Conduct] = ()  # by seat
     spent_seconds: Sequence[float] = ()  # of each seat's budget
-    exchanges: Sequence[Exchange] = ()
     seconds: float = 0
 
     @property
@@ -49,13 +48,14 @@ def evaluate(
     entries: Sequence[Entry],
     sandbox: Sandbox,
     kind: SubmissionKind | None = None,
+    observe: Observer | None = None,
 ) -> Report:
     """Play the entries, each in a sandbox of its own. `kind` stands in for the challenge's default."""
     try:
         players = players_of(challenge, entries, sandbox, kind)
     except EntryFault as fault:
         return Report(fault=fault)
-    return drive(game, Table(challenge, players, sandbox))
+    return drive(game, Table(challenge, players, sandbox, observe))
 
 
 def players_of(
@@ -63,7 +63,11 @@ def players_of(
 ) -> list[Player]:
     """Raises EntryFault."""
     limits = challenge.limits()
-    limits = replace(limits, wall_seconds=limits.wall_seconds * len(entries))  # each waits for the others
+    seconds = limits.wall_seconds * len(entries)  # each waits for the others
+    # A seat also sleeps while the referee works, and a busy host makes that longer. The table keeps the
+    # budget, so the sandbox only has to stop a seat that keeps computing between questions.
+    cpu_seconds = min(limits.cpu_seconds, seconds * limits.cpus)
+    limits = replace(limits, wall_seconds=seconds * MAX_SLOWDOWN, cpu_seconds=cpu_seconds)
     return [(kind or challenge.entry).player(entry, sandbox, limits) for entry in entries]
 
 
@@ -92,8 +96,7 @@ def drive(game: Game, table: Table) -> Report:
         artifacts=table.artifacts,
         aftermaths=table.aftermaths,
         conducts=table.conducts,
-        spent_seconds=table.spent,
-        exchanges=table.exchanges,
+        spent_seconds=[budget.spent for budget in table.budgets],
         seconds=time.monotonic() - table.started,
     )
 

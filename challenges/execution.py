@@ -7,7 +7,7 @@ from pathlib import Path
 
 from challenges.requests import Execute, Executed
 from sandboxing import runtime
-from sandboxing.contract import Limit, Process, Program, Sandbox, SandboxFailure
+from sandboxing.contract import Limit, Process, Program, Sandbox, SandboxFailure, max_wall_seconds
 from sandboxing.files import Executable, under, write_tree
 
 MOST_STDOUT_BYTES = 1024 * 1024
@@ -43,10 +43,10 @@ def execute(request: Execute, sandbox: Sandbox) -> Executed:
         )
         with sandbox.start(program) as process:
             started = time.monotonic()
-            deadline = started + request.limits.wall_seconds + SPARE_SECONDS
+            deadline = started + max_wall_seconds(request.limits.wall_seconds) + SPARE_SECONDS
             stdout = _read_all(process, deadline)
             ending = process.stop(grace_seconds=deadline - time.monotonic())
-            seconds = time.monotonic() - started
+            seconds = time.monotonic() - started if ending.own_seconds is None else ending.own_seconds
     if not stdout and ending.limit in (None, Limit.TIME):
         raise SandboxFailure(f"A command could not be started in the sandbox. {ending.log}")
     outputs = under(WORK, ending.outputs)

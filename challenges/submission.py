@@ -15,6 +15,7 @@ from sandboxing.contract import Effort, Limits, Sandbox
 from sandboxing.files import Files
 from scoring.plugin import Plugin
 
+MAX_LOG_CHARACTERS = 256 * 1024  # of all a seat's processes together
 MOST_BYTES_READ = 256 * 1024 * 1024  # far past any kind's limit, which then refuses the file
 
 
@@ -56,13 +57,19 @@ class Aftermath:
 
     def then(self, later: "Aftermath") -> "Aftermath":
         return Aftermath(
-            log=self.log + later.log,
+            log=_shortened(self.log + later.log),
             cpu_seconds=self.cpu_seconds + later.cpu_seconds,
             peak_memory_mb=max(self.peak_memory_mb, later.peak_memory_mb),
             fault=later.fault,
             outputs={**self.outputs, **later.outputs},
             usage=Counter(self.usage) + Counter(later.usage),
         )
+
+
+def _shortened(log: str) -> str:
+    if len(log) <= MAX_LOG_CHARACTERS:
+        return log
+    return f"{log[: MAX_LOG_CHARACTERS // 2]}\n[... more left out ...]\n{log[-MAX_LOG_CHARACTERS // 2 :]}"
 
 
 class Player(ABC):
@@ -85,6 +92,13 @@ class Player(ABC):
     def assign(self, assignment: Assignment) -> None:
         """Start an agent on its work, up to the point where its own code would run. Raises EntryFault."""
         raise ChallengeError("This kind of entry takes no assignments.")
+
+    def set_seconds_left(self, seconds: float) -> None:  # noqa: B027
+        """What is left of the budget. The deadline of `reply` is usually only the next sample's time."""
+
+    def service_seconds(self) -> float:
+        """The total time that `reply` has worked for the entry, as on model calls. It all counts."""
+        return 0
 
     def effort(self) -> Effort:
         return Effort.unmeasured()

@@ -2,11 +2,12 @@
 
 import math
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from challenges.arena import Arena, Conduct
+from challenges.budget import Budget
 from challenges.contract import Challenge
 from challenges.execution import execute
 from challenges.faults import ChallengeError, EntryFault, EntryTimedOut
@@ -25,7 +26,10 @@ from challenges.requests import (
 )
 from challenges.submission import Aftermath, Player
 from challenges.thinking import Allowance, Thought, wait_for
+from challenges.watchdog import Watchdog
 from sandboxing.contract import Sandbox
+
+MAX_COMMANDS = MAX_ARTIFACTS = 10_000  # in one run
 
 
 class Exchange(NamedTuple):
@@ -38,28 +42,46 @@ class Exchange(NamedTuple):
     seconds: float
 
 
+Observer = Callable[[Exchange], object]
+"""Gets each exchange as it happens. The table keeps none, because replies can be many and large."""
+
+
 class Table:
     """The seats of one run, with their clocks."""
 
-    def __init__(self, challenge: Challenge, players: Sequence[Player], sandbox: Sandbox | None) -> None:
+    def __init__(
+        self,
+        challenge: Challenge,
+        players: Sequence[Player],
+        sandbox: Sandbox | None,
+        observe: Observer | None = None,
+    ) -> None:
         self.sandbox = sandbox  # for the challenge's own commands
         self.challenge = challenge
         self.players = players
         self.started = time.monotonic()
-        self.budget = challenge.budget_seconds
-        self.spent = [0.0] * len(players)
+        self.observe = observe or (lambda exchange: None)
+        self.max_play_seconds = challenge.limits().wall_seconds * max(1, len(players))
+        self.budgets = [Budget(player, challenge.budget_seconds) for player in players]
         self.aftermaths = [Aftermath()] * len(players)
         self.conducts = [Conduct() for _ in players]
         self.paid = [math.inf] * len(players)  # see `Thought.paid`
         self.last_asked: int | None = None
+        self.commands = 0
         self.executed_seconds = 0.0
         self.judgement: Judgement | None = None
         self.artifacts: list[Artifact] = []
-        self.exchanges: list[Exchange] = []
 
     def play(self, play: Generator[Request, Any, object]) -> object:
+        watchdog = Watchdog(self.max_play_seconds)
+        with watchdog.watching():
+            return self._play(play, watchdog)
+
+    def _play(self, play: Generator[Request, Any, object], watchdog: Watchdog) -> object:
         reply: Any = None
         while True:
+            watchdog.check()
+            watchdog.is_in_challenge = True
             try:
                 request = play.throw(reply) if isinstance(reply, EntryFault) else play.send(reply)
             except StopIteration as end:
@@ -68,6 +90,8 @@ class Table:
                 raise
             except Exception as error:
                 raise ChallengeError(f"The challenge raised {error!r}.") from error
+            finally:
+                watchdog.is_in_challenge = False
             try:
                 reply = self.serve(request)
             except EntryFault as fault:
@@ -83,14 +107,20 @@ class Table:
                 self.stop(request.seat)
             case Dismiss(seat):
                 self.stop(seat)
-                return replace(self.aftermaths[seat], seconds=self.spent[seat] + self.executed_seconds)
-            case Assign():
-                self.player(request.seat).assign(request.assignment)
+                return replace(
+                    self.aftermaths[seat], seconds=self.budgets[seat].spent + self.executed_seconds
+                )
+            case Assign(assignment, seat):
+                player = self.player(seat)
+                self.budgets[seat].settle()
+                player.assign(assignment)
             case Execute():
                 return self.execute(request)
             case Judgement():
                 self.judgement = request
             case Artifact():
+                if len(self.artifacts) == MAX_ARTIFACTS:
+                    raise ChallengeError(f"The challenge yielded more than {MAX_ARTIFACTS:,} artifacts.")
                 self.artifacts.append(request)
             case _:
                 raise ChallengeError(f"The challenge yielded {request!r}, which is not a request.")
@@ -98,29 +128,22 @@ class Table:
 
     def ask(self, ask: Ask) -> Any:
         self.last_asked, player = ask.seat, self.player(ask.seat)
-        self.paid[ask.seat] = math.inf
-        left = self.budget - self.spent[ask.seat]
-        if left <= 0:
-            raise self.over_budget()
+        self.paid[ask.seat], budget = math.inf, self.budgets[ask.seat]
+        if budget.left <= 0:
+            raise budget.exceeded()
         player.prepare()
         asked = time.monotonic()
-        try:
-            player.put(ask)
-            raw = player.reply(asked + left)
-        except TimeoutError:
-            raise self.over_budget() from None
-        finally:
-            seconds = time.monotonic() - asked
-            self.spent[ask.seat] += seconds
-        if seconds > left:
-            raise self.over_budget()
+        raw, seconds = budget.ask(ask), time.monotonic() - asked
         reply = parsed(raw, ask)
-        self.exchanges.append(Exchange(ask.seat, ask.function, reply, asked - self.started, seconds))
+        self.observe(Exchange(ask.seat, ask.function, reply, asked - self.started, seconds))
         return reply
 
     def execute(self, request: Execute) -> Executed:
         if self.sandbox is None:
             raise ChallengeError("The challenge asked to run a command, but it is played with no sandbox.")
+        if self.commands == MAX_COMMANDS:
+            raise ChallengeError(f"The challenge asked to run more than {MAX_COMMANDS:,} commands.")
+        self.commands += 1
         executed = execute(request, self.sandbox)
         self.executed_seconds += executed.seconds
         return executed
@@ -132,13 +155,14 @@ class Table:
         patience = prompt if turn.is_setup else max(prompt, arena.silence_seconds)
         seated = [(self.player(ask.seat), ask) for ask in turn.asks()]
         playing = [(player, ask) for player, ask in seated if not self.conducts[ask.seat].out]
-        for player, _ in playing:
+        for player, ask in playing:
+            self.budgets[ask.seat].settle()
             player.prepare()
         thoughts = [
             Thought(
                 player,
                 ask,
-                Allowance(prompt, patience, self.budget - self.spent[ask.seat]),
+                Allowance(prompt, patience, self.budgets[ask.seat].left),
                 self.paid[ask.seat],
             )
             for player, ask in playing
@@ -150,11 +174,11 @@ class Table:
     def judge(self, arena: Arena, turn: Turn, thought: Thought) -> Any:
         """The reply that stands. A seat that is out loses its process at once, with all that it holds."""
         ask, fault, reply = thought.ask, thought.fault, None
-        conduct = self.conducts[ask.seat]
-        self.spent[ask.seat] += thought.wall_seconds
+        conduct, budget = self.conducts[ask.seat], self.budgets[ask.seat]
+        budget.charge(thought.wall_seconds)
         self.paid[ask.seat] = thought.paid
-        if self.spent[ask.seat] > self.budget:
-            fault = self.over_budget()
+        if budget.left < 0:
+            fault = budget.exceeded()
         elif thought.raw is not None:
             try:
                 reply = parsed(thought.raw, ask)
@@ -169,7 +193,7 @@ class Table:
             self.stop(ask.seat)
             conduct.out = self.aftermaths[ask.seat].fault or conduct.out
         asked_at = thought.asked_at - self.started
-        self.exchanges.append(Exchange(ask.seat, ask.function, reply, asked_at, thought.wall_seconds))
+        self.observe(Exchange(ask.seat, ask.function, reply, asked_at, thought.wall_seconds))
         return reply
 
     def player(self, seat: int) -> Player:
@@ -177,9 +201,10 @@ class Table:
             raise ChallengeError(f"The challenge addressed seat {seat} of {len(self.players)}.")
         return self.players[seat]
 
-    def over_budget(self) -> EntryTimedOut:
-        return EntryTimedOut(f"The entry used up its time budget of {self.budget:g} s.")
-
     def stop(self, seat: int) -> None:
-        left, self.paid[seat] = self.player(seat).stop(), math.inf
+        player = self.player(seat)
+        try:
+            self.budgets[seat].settle()
+        finally:
+            left, self.paid[seat] = player.stop(), math.inf
         self.aftermaths[seat] = self.aftermaths[seat].then(left)

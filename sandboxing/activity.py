@@ -1,6 +1,7 @@
 """A quick look at whether a sandbox's threads are working, for clocks that count milliseconds."""
 
 import os
+import signal
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,27 +9,45 @@ from sandboxing.cgroup import Cgroup
 from sandboxing.contract import Effort
 from sandboxing.descriptors import read_whole
 
-RUNNABLE = b"R"
+RUNNABLE, ZOMBIE = b"R", b"Z"
 # Positions in /proc/PID/stat, counted from the field after the command's name.
 OWN_CPU = slice(11, 13)
 REAPED_CPU = slice(13, 15)
+WAIT_STATUS = 49
 
 
 class Activity:
     """Reads the sandbox's own /proc, in which process 1 is the backend's."""
 
-    def __init__(self, proc: Path, cgroup: Cgroup | None) -> None:
+    def __init__(self, proc: Path, cgroup: Cgroup | None, cpus: int) -> None:
         self._proc = str(proc)
+        self._cpus = cpus
         self._cgroup = cgroup if cgroup and cgroup.cpu_seconds() is not None else None
         self._threads: dict[str, int] = {}  # the nanoseconds that each had run at the last look
         self._nanoseconds = 0
 
     def effort(self) -> Effort:
-        is_busy = False
+        wanted = self.cpus_wanted()
+        return Effort(self.cpu_seconds(), is_busy=wanted > 0, parallelism=max(1, wanted))
+
+    def cpus_wanted(self) -> int:
+        """The number of runnable threads, up to the CPU limit."""
+        runnable = 0
         for thread in self._listed():
             with suppress(OSError, IndexError):  # it has ended
-                is_busy = is_busy or _fields(f"{thread}/stat")[0] == RUNNABLE
-        return Effort(self.cpu_seconds(), is_busy)
+                runnable += _fields(f"{thread}/stat")[0] == RUNNABLE
+            if runnable == self._cpus:
+                break
+        return runnable
+
+    def has_killed_process(self) -> bool:
+        """Whether a process has died of SIGKILL, and has not been reaped yet."""
+        for pid in _numbered(self._proc):
+            with suppress(OSError, IndexError):
+                stat = _fields(f"{self._proc}/{pid}/stat")
+                if stat[0] == ZOMBIE and int(stat[WAIT_STATUS]) == signal.SIGKILL:
+                    return True
+        return False
 
     def cpu_seconds(self) -> float:
         exact = self._cgroup.cpu_seconds() if self._cgroup else None

@@ -29,7 +29,7 @@ class Cgroup:
     def of_this_container(cls) -> Self:
         """A container sees its own group at the root."""
         is_unified = (ROOT / "cgroup.controllers").exists()
-        return cls({name: ROOT if is_unified else ROOT / name for name in ("memory", "pids")}, is_unified)
+        return cls({name: ROOT if is_unified else ROOT / name for name in CONTROLLERS}, is_unified)
 
     @property
     def caps_cpu(self) -> bool:
@@ -63,9 +63,20 @@ class Cgroup:
         return [(int(named[1]), each) for each in folders if (named := re.match(r"podium-(\d+)-", each.name))]
 
     def exceeded(self) -> Limit | None:
-        if self._memory_kills():
+        if self._memory_kills() and self._reached_memory_limit():
             return Limit.MEMORY
         return Limit.PROCESSES if self._count("pids", "pids.events", "max ") else None
+
+    def was_killed_by_host(self) -> bool:
+        """Whether the OOM killer took one of its processes, although the group was within its own limit."""
+        return bool(self._memory_kills()) and not self._reached_memory_limit()
+
+    def _reached_memory_limit(self) -> bool:
+        if self.is_unified:
+            return self._count("memory", "memory.events", "oom ") != 0
+        peaks = (self._count("memory", f"memory.{each}max_usage_in_bytes", "") for each in ("", "memsw."))
+        limit = self._count("memory", "memory.limit_in_bytes", "") or 0
+        return max(filter(None, peaks), default=limit) >= limit - MB
 
     def memory_bytes(self) -> int | None:
         """What the group holds now. None where it is only imitated, as in gVisor, and enforces nothing."""

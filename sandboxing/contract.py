@@ -10,10 +10,22 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple, Self
 
 MB = 1024 * 1024
+MAX_SLOWDOWN = 10  # a host that makes a program this many times slower is overloaded
+OVERLOAD_SPARE_SECONDS = 60
 
 
 class SandboxFailure(Exception):
     """The sandbox itself did not work. This is never the fault of the program in it."""
+
+
+class HostOverloaded(SandboxFailure):
+    def __init__(self) -> None:
+        super().__init__("The host is overloaded: the program spent nearly all its time waiting for a CPU.")
+
+
+def max_wall_seconds(own_seconds: float) -> float:
+    """How long to wait for a program that is allowed this much of its own time, before blaming the host."""
+    return MAX_SLOWDOWN * own_seconds + OVERLOAD_SPARE_SECONDS
 
 
 class Limit(StrEnum):
@@ -31,7 +43,7 @@ class Limit(StrEnum):
 class Limits:
     """What a program and all its children may use together."""
 
-    wall_seconds: float = 60
+    wall_seconds: float = 60  # as on an idle host: time spent waiting for a CPU does not count
     cpu_seconds: float = math.inf  # by default, whatever `cpus` gives in that time
     cpus: int = 1
     memory_mb: int = 512  # files in $TMPDIR count too
@@ -89,6 +101,7 @@ class Exit:
     log: str  # standard error; the middle of a long one is left out
     cpu_seconds: float
     peak_memory_mb: float
+    own_seconds: float | None = None  # what counted towards `Limits.wall_seconds`, if that was measured
     outputs: Mapping[str, bytes] = field(default_factory=dict)  # only those that are ordinary files
 
 
@@ -98,6 +111,7 @@ class Effort(NamedTuple):
     cpu_seconds: float  # since some moment in the past
     is_busy: bool  # one of its threads is running, or would be if a CPU were free
     is_measured: bool = True
+    parallelism: int = 1  # how many of its allowed CPUs it would be using, if they were free; at least 1
 
     @classmethod
     def unmeasured(cls) -> Self:
@@ -128,7 +142,8 @@ class Process(ABC):
     def stop(self, grace_seconds: float = 0) -> Exit:
         """Give the program that long to end, kill all that is left of it, and clean up. May be repeated.
 
-        Afterwards there is nothing to read, and nobody to write to.
+        Afterwards there is nothing to read, and nobody to write to. The first call raises SandboxFailure if
+        the program is known to have been killed from outside.
         """
 
     def interrupt(self) -> None:  # noqa: B027 (without it, a cancelled run is played to its end)
@@ -172,7 +187,7 @@ class Sandbox(ABC):
 
     def run(self, program: Program) -> tuple[Exit, bytes]:
         """Run the program to its end, and return that with its standard output."""
-        deadline = time.monotonic() + program.limits.wall_seconds + 30
+        deadline = time.monotonic() + max_wall_seconds(program.limits.wall_seconds) + 30
         output = bytearray()
         with self.start(program) as process:
             try:

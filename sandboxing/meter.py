@@ -36,7 +36,7 @@ class Meter:
         self._disks = disks
         self._limits = limits
         self._cgroup = cgroup
-        self.activity = Activity(proc, cgroup)
+        self.activity = Activity(proc, cgroup, limits.cpus)
 
     def measure(self) -> Usage:
         members, ticks = self._members()
@@ -55,7 +55,13 @@ class Meter:
         elif sum(member.threads for member in members) > self._limits.processes:
             exceeded = Limit.PROCESSES
         exact = self._cgroup.cpu_seconds() if self._cgroup else None
-        return Usage(ticks / os.sysconf("SC_CLK_TCK") if exact is None else exact, memory, exceeded)
+        return Usage(
+            cpu_seconds=ticks / os.sysconf("SC_CLK_TCK") if exact is None else exact,
+            memory_bytes=memory,
+            exceeded=exceeded,
+            cpus_wanted=self.activity.cpus_wanted(),
+            was_killed_by_host=bool(self._cgroup and self._cgroup.was_killed_by_host()),
+        )
 
     def _confirmed(self, memory: int, stored: int) -> int:
         """The quick sum counts shared pages several times, so look closer before it condemns anyone.

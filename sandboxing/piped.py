@@ -1,11 +1,14 @@
 """A program on this kernel that is reached through pipes, and measured by a meter."""
 
 import os
+from abc import abstractmethod
 
 from sandboxing import descriptors
 from sandboxing.contract import Effort
 from sandboxing.meter import Meter
 from sandboxing.watched import Usage, WatchedProcess
+
+KILLED = 137
 
 
 class PipedProcess(WatchedProcess):
@@ -37,6 +40,18 @@ class PipedProcess(WatchedProcess):
 
     def cpu_seconds(self) -> float:
         return 0 if self._is_closed else self._meter.activity.cpu_seconds()
+
+    @abstractmethod
+    def _is_innocent(self) -> bool:
+        """Whether it is certain that no process of the program has caused a SIGKILL."""
+
+    @abstractmethod
+    def _is_running(self) -> bool:
+        """False from the moment that the backend begins to kill what the program left behind."""
+
+    def _was_killed_from_outside(self) -> bool:
+        is_child_killed = self._meter.activity.has_killed_process() and self._is_running()
+        return (is_child_killed or self._wait(0) == KILLED) and self._is_innocent()
 
     def _measure(self) -> Usage:
         return self._meter.measure()

@@ -46,11 +46,12 @@ ALLOWED = tuple(" ".join([_FILES, _MEMORY, _PROCESSES, _USERS, _SIGNALS, _WAITIN
 
 
 class Conditional(NamedTuple):
-    """Allowed when its first argument, masked, has this value."""
+    """A call whose argument, masked, has this value."""
 
     name: str
     value: int
     mask: int = 0xFFFFFFFF
+    argument: int = 0
 
 
 NEW_NAMESPACES = 0x7E020000
@@ -79,3 +80,21 @@ CONDITIONAL = (
     *(Conditional("prctl", option) for option in _PRCTL_OPTIONS.values()),
     *(Conditional(name, family) for name in ("socket", "socketpair") for family in _FAMILIES.values()),
 )
+
+# See `sandboxing.sigkill`. A call that is added above and can lead to SIGKILL must be added here too.
+# A reported call goes ahead even if Docker's profile refuses it, so each must be in ALLOWED.
+_SIGKILL, _RLIMIT_CPU, _F_SETSIG = 9, 0, 10
+MAY_CAUSE_SIGKILL: tuple[str | Conditional, ...] = (
+    *(Conditional(name, _SIGKILL, argument=1) for name in ("kill", "tkill", "pidfd_send_signal")),
+    Conditional("tgkill", _SIGKILL, argument=2),
+    *(Conditional(name, 128 + _SIGKILL, mask=0xFF) for name in ("exit", "exit_group")),
+    Conditional("setrlimit", _RLIMIT_CPU),
+    Conditional("prlimit64", _RLIMIT_CPU, argument=1),
+    Conditional("fcntl", _F_SETSIG, argument=1),
+    "timer_create",
+)
+REFUSED_BY_SIGKILL_FILTER: tuple[str | Conditional, ...] = (
+    Conditional("clone", _SIGKILL, mask=0xFF),  # the signal that a child's exit sends to its parent
+    "seccomp",
+)
+INSTALL_FILTER = Conditional("seccomp", 1)  # for the Docker warden

@@ -6,10 +6,23 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sandboxing.contract import MB, Exit, Limit, Process, Program
+from sandboxing.contract import (
+    MB,
+    Effort,
+    Exit,
+    HostOverloaded,
+    Limit,
+    Process,
+    Program,
+    SandboxFailure,
+    max_wall_seconds,
+)
 from sandboxing.log import Log
+from sandboxing.stopwatch import Stopwatch
 
 WATCH_EVERY_SECONDS = 0.05
+HOST_OUT_OF_MEMORY = "The host ran out of memory, and killed a program that was within its own limit."
+KILLED_FROM_OUTSIDE = "The program was killed from outside its sandbox. The host may be short of memory."
 
 
 @dataclass(frozen=True)
@@ -19,6 +32,14 @@ class Usage:
     cpu_seconds: float = 0
     memory_bytes: int = 0
     exceeded: Limit | None = None
+    cpus_wanted: int | None = None  # 0 while it sleeps; None if that cannot be seen
+    was_killed_by_host: bool = False
+
+    def effort(self, *, has_ended: bool) -> Effort:
+        if self.cpus_wanted is None:
+            return Effort.unmeasured()
+        is_asleep = not (self.cpus_wanted or has_ended)
+        return Effort(self.cpu_seconds, is_busy=not is_asleep, parallelism=max(1, self.cpus_wanted))
 
 
 def exit_code(returncode: int) -> int:
@@ -41,7 +62,10 @@ class WatchedProcess(Process):
         self._lock = threading.RLock()
         self._stopping = threading.Event()
         self._threads: list[threading.Thread] = []
-        self._ends_at = time.monotonic() + self.limits.wall_seconds
+        self._failure: SandboxFailure | None = None
+        self._is_interrupted = False
+        self._stopwatch = Stopwatch()
+        self._measured_at = time.monotonic()
 
     @abstractmethod
     def _measure(self) -> Usage: ...
@@ -62,6 +86,10 @@ class WatchedProcess(Process):
     def _release(self) -> None:
         """Free what the dead program held."""
 
+    def _was_killed_from_outside(self) -> bool:
+        """A limit that it passed overrules this. The program must have no way to make it true."""
+        return False
+
     def _spawn(self, target: Callable[[], None]) -> None:
         """Run `target` in a thread that `stop` waits for."""
         thread = threading.Thread(target=target, daemon=True)
@@ -71,18 +99,33 @@ class WatchedProcess(Process):
     def _watch(self) -> None:
         while not self._stopping.wait(WATCH_EVERY_SECONDS):
             self._account()
-            if time.monotonic() > self._ends_at and self._wait(0) is None:
-                self._exceed(Limit.TIME)
 
     def _account(self) -> None:
         with self._lock:
-            usage = self._measure()
+            usage, has_ended, now = self._measure(), self._wait(0) is not None, time.monotonic()
+            self._stopwatch.lap(now - self._measured_at, usage.effort(has_ended=has_ended))
+            self._measured_at = now
             self._cpu_seconds = max(self._cpu_seconds, usage.cpu_seconds)
             self._peak_bytes = max(self._peak_bytes, usage.memory_bytes)
             if usage.exceeded:
                 self._exceed(usage.exceeded)
             elif self._cpu_seconds > self.limits.cpu_seconds:
                 self._exceed(Limit.CPU)
+            elif usage.was_killed_by_host:
+                self._fail(SandboxFailure(HOST_OUT_OF_MEMORY))
+            elif not has_ended:
+                self._check_time()
+
+    def _check_time(self) -> None:
+        if self._stopwatch.own_seconds > self.limits.wall_seconds:
+            self._exceed(Limit.TIME)
+        elif self._stopwatch.wall_seconds > max_wall_seconds(self.limits.wall_seconds):
+            self._fail(HostOverloaded())
+
+    def _fail(self, failure: SandboxFailure) -> None:
+        if not self._limit:
+            self._failure = self._failure or failure
+        self._kill()
 
     def _exceed(self, limit: Limit) -> None:
         with self._lock:
@@ -105,15 +148,23 @@ class WatchedProcess(Process):
     def interrupt(self) -> None:
         with self._lock:
             if not self._stopping.is_set():
+                self._is_interrupted = True
                 self._kill()
 
     def stop(self, grace_seconds: float = 0) -> Exit:
         if self._exit is None:
             try:
                 self._wait(grace_seconds)
-                self._account()
+                with self._lock:
+                    # Before the last measurement, which would show a kill for passing the memory limit.
+                    was_killed = not self._is_interrupted and self._was_killed_from_outside()
+                    self._account()
+                    if was_killed:
+                        self._fail(SandboxFailure(KILLED_FROM_OUTSIDE))
             finally:
                 self._exit = self._finish()
+            if self._failure:
+                raise self._failure
         return self._exit
 
     def _finish(self) -> Exit:
@@ -134,5 +185,6 @@ class WatchedProcess(Process):
             log=self._log.text(),
             cpu_seconds=self._cpu_seconds,
             peak_memory_mb=self._peak_bytes / MB,
+            own_seconds=self._stopwatch.own_seconds,
             outputs=outputs,
         )

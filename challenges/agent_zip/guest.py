@@ -28,6 +28,7 @@ END = b"E"
 
 MOST_CALL_BYTES = 2 * 1024 * 1024
 NOT_FOUND = 127
+SIGKILL = 9
 
 
 class Referee:
@@ -155,6 +156,18 @@ def prepare(work: Work, referee: Referee, *, has_models: bool) -> dict[str, str]
     return environment
 
 
+def wait_for(agent: "subprocess.Popen[bytes]") -> int:
+    """An agent that was killed stays unreaped, so that the sandbox can see that for itself."""
+    if sys.platform != "linux":
+        return agent.wait()
+    ending = os.waitid(os.P_PID, agent.pid, os.WEXITED | os.WNOWAIT)
+    return (
+        -SIGKILL
+        if ending and (ending.si_code, ending.si_status) == (os.CLD_KILLED, SIGKILL)
+        else agent.wait()
+    )
+
+
 def main() -> None:
     referee = Referee()
     with open("plan.json", "rb") as file:  # noqa: PTH123
@@ -164,7 +177,8 @@ def main() -> None:
     referee.send(READY, b"")
     referee.receive()
     try:
-        code = subprocess.call(plan["entrypoint"], cwd=f"{work.root}/agent", env=environment)
+        agent = subprocess.Popen(plan["entrypoint"], cwd=f"{work.root}/agent", env=environment)
+        code = wait_for(agent)
     except OSError as error:
         print(f"The entrypoint cannot be started: {error}", file=sys.stderr)
         code = NOT_FOUND
@@ -175,6 +189,8 @@ def main() -> None:
         except OSError as error:
             print(f"No output: {error}", file=sys.stderr)
     referee.send(DONE, str(code).encode())
+    if code == -SIGKILL:
+        threading.Event().wait()  # for the referee to stop the sandbox
     os._exit(0)
 
 

@@ -1,10 +1,11 @@
 """The referee's side of an agent at work in its sandbox."""
 
 import json
+import math
 import tempfile
 import time
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from challenges.faults import ChallengeError, EntryFault, EntryLost, EntryTimedO
 from challenges.requests import ASKING, MOST_HANDED_IN_BYTES, Ask, Assignment
 from challenges.submission import Aftermath, Entry, Player
 from sandboxing.channel import Channel, ChannelClosed, MessageTooLarge
-from sandboxing.contract import Limit, Limits, Process, Program, Sandbox, SandboxFailure
+from sandboxing.contract import Effort, Limit, Limits, Process, Program, Sandbox, SandboxFailure
 from sandboxing.files import Executable, write_tree
 
 START_SECONDS = 60
@@ -38,6 +39,7 @@ class AgentPlayer(Player):
         self._entry, self._opened, self._sandbox, self._limits = entry, opened, sandbox, limits
         self._held = ExitStack()
         self._process: Process | None = None
+        self._seconds_left, self._service_seconds = math.inf, 0.0
 
     @cached_property
     def _agent(self) -> Agent:
@@ -63,16 +65,15 @@ class AgentPlayer(Player):
     def put(self, ask: Ask) -> None:
         if ask.function != "protocol" and (ask.function != "work" or not self._process):
             raise ChallengeError(f"An agent cannot be asked {ask.function!r} now.")
-        self._ask = ask
+        self._ask, self._is_sent = ask, False
 
     def reply(self, deadline: float) -> bytes | str:
         if self._ask.function == "protocol":
             return json.dumps(self._agent.manifest.protocol.version)
         try:
-            if (answer := self._ask.arguments[0]) is None:
-                self._channel.send(guest.GO, b"", deadline)
-            else:
-                self._answer([json.dumps({**answer, "trials_left": self._trials_left}).encode()], deadline)
+            if not self._is_sent:
+                self._is_sent = True
+                self._send_question()
             while (reply := self._serve(deadline)) is None:
                 if time.monotonic() > deadline:
                     raise TimeoutError
@@ -81,6 +82,15 @@ class AgentPlayer(Player):
         except MessageTooLarge:
             raise EntryLost(BREACH) from None
         return reply
+
+    def set_seconds_left(self, seconds: float) -> None:
+        self._seconds_left = seconds
+
+    def service_seconds(self) -> float:
+        return self._service_seconds
+
+    def effort(self) -> Effort:
+        return self._process.effort() if self._process else Effort.unmeasured()
 
     def stop(self) -> Aftermath:
         process, self._process = self._process, None
@@ -130,20 +140,38 @@ class AgentPlayer(Player):
     def _wanted(self) -> list[str]:
         return [*self._assignment.outputs, *([Assignment.DERIVED] if self._assignment.derive else [])]
 
+    @contextmanager
+    def _serving(self) -> Iterator[float]:
+        """Times work for the agent. It cannot be resumed, so the deadline that this gives is the budget's."""
+        started = time.monotonic()
+        try:
+            yield started + self._seconds_left
+        finally:
+            self._service_seconds += time.monotonic() - started
+
+    def _send_question(self) -> None:
+        with self._serving() as deadline:
+            if (answer := self._ask.arguments[0]) is None:
+                self._channel.send(guest.GO, b"", deadline)
+            else:
+                self._answer([json.dumps({**answer, "trials_left": self._trials_left}).encode()], deadline)
+
     def _serve(self, deadline: float) -> bytes | None:
         """Deal with one message, and return the reply if it makes one."""
         tag, body = self._channel.receive(MOST_MESSAGE_BYTES, deadline)
         head, _, rest = body.partition(b"\n")
         match tag:
             case guest.CALL if self._broker:
-                with closing(self._broker.answer(head.decode(errors="replace"), rest, deadline)) as pieces:
-                    self._answer(pieces, deadline)
+                route = head.decode(errors="replace")
+                with self._serving() as end, closing(self._broker.answer(route, rest, end)) as pieces:
+                    self._answer(pieces, end)
             case guest.TRIAL if self._trials_left:
                 self._trials_left -= 1
                 return ASKING + body
             case guest.TRIAL:
                 refusal = {"status": "refused", "message": "No trials are left.", "trials_left": 0}
-                self._answer([json.dumps(refusal).encode()], deadline)
+                with self._serving() as end:
+                    self._answer([json.dumps(refusal).encode()], end)
             case guest.FILE if (name := head.decode(errors="replace")) in self._wanted():
                 self._outputs[name] = rest
             case guest.DONE if body == b"0":

@@ -61,7 +61,7 @@ class Warehouse(Challenge):
         default=180, gt=0, description="The time for the import and all calls together."
     )
     grace_seconds: float = Field(
-        default=60, ge=0, description="How long after the budget the hard stop comes."
+        default=60, ge=0, description="Extra time for the referee, and for an entry's work between ticks."
     )
     cpus: int = Field(default=2, ge=1, description="The CPUs that an entry may use.")
     memory_mb: int = Field(default=2048, ge=64, description="The memory that an entry may use.")

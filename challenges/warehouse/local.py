@@ -75,8 +75,9 @@ def run(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, dict[str, 
         "budget_seconds": NO_BUDGET if budget <= 0 or budget == math.inf else budget,
         "replay_seed": options.replay_seed if options.replay_out else None,
     }
+    exchanges: list[Exchange] = []
     try:
-        report = _evaluate(LocalWarehouse.configured(settings), options)
+        report = _evaluate(LocalWarehouse.configured(settings), options, exchanges)
     except SettingsError as error:
         parser.error(str(error))
     except SandboxFailure as failure:
@@ -85,10 +86,11 @@ def run(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, dict[str, 
     artifacts = {artifact.name: artifact.content for artifact in report.artifacts} if report.outcome else {}
     replay = Replay.unpack(artifacts[REPLAY]) if REPLAY in artifacts else None
     totals = json.loads(artifacts[TOTALS_BY_SEED])["seeds"] if artifacts else []
-    return options, _result(options, report, totals), replay
+    return options, _result(options, report, exchanges, totals), replay
 
 
-def _evaluate(challenge: LocalWarehouse, options: argparse.Namespace) -> Report:
+def _evaluate(challenge: LocalWarehouse, options: argparse.Namespace, exchanges: list[Exchange]) -> Report:
+    """Fills `exchanges`, for their times."""
     kind = challenge.entry
     try:
         entry = Entry.read(options.file)
@@ -104,7 +106,10 @@ def _evaluate(challenge: LocalWarehouse, options: argparse.Namespace) -> Report:
     challenge.warm_up()
     gc.freeze()
     gc.enable()
-    return evaluate(challenge, Game(tuple(options.seeds)), [entry], _sandbox(), kind)
+    game = Game(tuple(options.seeds))
+    return evaluate(
+        challenge, game, [entry], _sandbox(), kind, lambda each: exchanges.append(each._replace(reply=None))
+    )
 
 
 def _sandbox() -> Sandbox:
@@ -117,7 +122,9 @@ def _sandbox() -> Sandbox:
         return Plain()
 
 
-def _result(options: argparse.Namespace, report: Report, totals: list[dict[str, int]]) -> dict[str, Any]:
+def _result(
+    options: argparse.Namespace, report: Report, exchanges: Sequence[Exchange], totals: list[dict[str, int]]
+) -> dict[str, Any]:
     breakdown = report.outcome.seats[0] if report.outcome else NO_TOTALS
     return {
         "schema_version": 1,
@@ -131,18 +138,16 @@ def _result(options: argparse.Namespace, report: Report, totals: list[dict[str, 
         "score_breakdown": breakdown,
         "runtime_seconds": round(report.seconds, 6),
         "policy_time_seconds": round(sum(report.spent_seconds), 6),
-        "layout_time_seconds": _seconds(
-            [each for each in report.exchanges if each.function == "create_layout"]
-        ),
+        "layout_time_seconds": _seconds([each for each in exchanges if each.function == "create_layout"]),
         **({"error": str(report.fault)} if report.fault else {}),
-        "seed_results": [_seed_result(options, report, index, each) for index, each in enumerate(totals)],
+        "seed_results": [_seed_result(options, exchanges, index, each) for index, each in enumerate(totals)],
     }
 
 
 def _seed_result(
-    options: argparse.Namespace, report: Report, index: int, totals: dict[str, int]
+    options: argparse.Namespace, exchanges: Sequence[Exchange], index: int, totals: dict[str, int]
 ) -> dict[str, Any]:
-    ticks = [each for each in report.exchanges if each.function == "act"]
+    ticks = [each for each in exchanges if each.function == "act"]
     ticks = ticks[index * options.ticks : (index + 1) * options.ticks]
     return {
         "global_seed": options.seeds[index],

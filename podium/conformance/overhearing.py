@@ -110,6 +110,12 @@ class Recorder(Player):
     def assign(self, assignment: Assignment) -> None:
         self._player.assign(assignment)
 
+    def set_seconds_left(self, seconds: float) -> None:
+        self._player.set_seconds_left(seconds)
+
+    def service_seconds(self) -> float:
+        return self._player.service_seconds()
+
     def effort(self) -> Effort:
         return self._player.effort()
 

@@ -1,10 +1,7 @@
 """A real game of a challenge, with its own example entry, from which its checks start."""
 
 import hashlib
-import signal
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -19,6 +16,7 @@ from challenges.submission import Entry, Player
 from challenges.table import Table
 from challenges.tools.challenge import ToolChallenge
 from challenges.tools.transcript import Ending, transcript
+from challenges.watchdog import PlayTimedOut
 from podium.conformance.check import Breach, Subject, require
 from podium.conformance.overhearing import Overheard, Recorder, Script
 
@@ -89,10 +87,10 @@ class Specimen(Subject[Challenge]):
     def survives(self, players: Sequence[Player], when: str, entry: Entry | None = None) -> Report:
         """Play with these in the seats. Any end will do that is not the challenge's own failure."""
         game, table = self.game(entry or self.entry), Table(self.plugin, players, self.sandbox)
+        table.max_play_seconds = PATIENCE_SECONDS + 10 * self.played.report.seconds
         try:
-            with _deadline(PATIENCE_SECONDS + 10 * self.played.report.seconds):
-                report = drive(game, table)
-        except _Endless:
+            report = drive(game, table)
+        except PlayTimedOut:
             raise Breach(f"When {when}, it does not come to an end.") from None
         except ChallengeError as error:
             raise Breach(f"When {when}: {error}") from error
@@ -107,25 +105,3 @@ class Specimen(Subject[Challenge]):
         usable = [case for case in cases if not challenge.missing_tools(case)]
         require(usable, "Give it `cases` that this machine can run, to check it with.")
         return next((case for case in usable if case.split is Split.VALIDATION), usable[0])
-
-
-class _Endless(BaseException):
-    """Not an Exception, so that no challenge catches it."""
-
-
-@contextmanager
-def _deadline(seconds: float) -> Iterator[None]:
-    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-
-    def ring(*_: object) -> None:
-        raise _Endless
-
-    handler = signal.signal(signal.SIGALRM, ring)
-    timer = signal.setitimer(signal.ITIMER_REAL, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, *timer)
-        signal.signal(signal.SIGALRM, handler)

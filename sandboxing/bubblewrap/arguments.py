@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-from sandboxing import runtime, syscalls
-from sandboxing.bubblewrap import seccomp
+from sandboxing import runtime, seccomp, syscalls
 from sandboxing.contract import MB, Program, SandboxFailure
 from sandboxing.runtime import HOME, LIBRARIES, NOBODY, SCRATCH
 
@@ -25,7 +24,7 @@ def options(program: Program, hold: Callable[[bytes], int], *, has_cgroup: bool)
     # Without a cgroup, the kernel counts a sandbox's processes only if it has a user namespace of its own.
     # For root that is made last, and maps nobody, so that no other can be made inside it.
     unshares_late = is_root and not has_cgroup
-    allowed = seccomp.compiled(syscalls.NEW_USER_NAMESPACE) if unshares_late else seccomp.compiled()
+    allowed = seccomp.allow_list(syscalls.NEW_USER_NAMESPACE) if unshares_late else seccomp.allow_list()
     environment = {"PATH": runtime.PATH, "PYTHONPATH": LIBRARIES} | runtime.environment(program, SCRATCH)
     return [
         *_isolation(is_root),
@@ -112,6 +111,9 @@ def _program_view(program: Program, hold: Callable[[bytes], int]) -> Iterator[st
     for name, content in program.files.items():
         yield from ("--perms", "0555", "--file", str(hold(content)), f"{HOME}/{name}")
     yield from ("--proc", "/proc", "--dev", "/dev")
+    # Process 1 reports how the program ended, and may belong to the program's user.
+    for memory in ("/proc/1/mem", "/proc/1/task/1/mem"):
+        yield from ("--ro-bind", "/dev/null", memory)
     for folder, size_mb in runtime.disks(program).items():
         yield from ("--perms", "1777", "--size", str(size_mb * MB), "--tmpfs", folder)
     for place, source in program.folders.items():

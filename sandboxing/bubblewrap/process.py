@@ -7,13 +7,15 @@ import subprocess
 import tempfile
 import time
 from contextlib import ExitStack, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 
-from sandboxing import cgroup, descriptors, outputs, owners, runtime
+from sandboxing import cgroup, descriptors, outputs, owners, runtime, seccomp
 from sandboxing.bubblewrap import arguments, cpus, pidfd
 from sandboxing.contract import Program, SandboxFailure
 from sandboxing.meter import Meter
 from sandboxing.piped import PipedProcess
+from sandboxing.sigkill import SigkillMonitor
 from sandboxing.watched import exit_code
 
 START_SECONDS = 30
@@ -27,6 +29,7 @@ def title() -> str:
 class BubblewrapProcess(PipedProcess):
     def __init__(self, program: Program) -> None:
         super().__init__(program)
+        self._sigkills = SigkillMonitor(seccomp.sigkill_filter())
         with ExitStack() as held:
             try:
                 self._start(held)
@@ -42,7 +45,7 @@ class BubblewrapProcess(PipedProcess):
         if group:
             held.callback(group.remove)
         gate, info = self._launch(held, group)
-        init = self._read_init_pid(info)
+        init = self._init_pid = self._read_init_pid(info)
         self._init = _owned(pidfd.open_process(init), held)
         held.callback(self._end_all)
         if group:
@@ -56,7 +59,7 @@ class BubblewrapProcess(PipedProcess):
         self._meter = Meter(root / "proc", self._disks, self.limits, group)
         os.write(gate, b"!")
         if not descriptors.read(self._stdout, time.monotonic() + START_SECONDS):
-            raise self._failure()
+            raise self._start_failure()
         os.write(self._stdin, b"\n")  # see `arguments.HANDSHAKE`
 
     def _launch(self, held: ExitStack, group: cgroup.Cgroup | None) -> tuple[int, int]:
@@ -74,18 +77,20 @@ class BubblewrapProcess(PipedProcess):
 
             command = [f"{title()}{os.getpid()}", "--block-fd", str(gate_end), "--info-fd", str(info_end)]
             command += arguments.options(self.program, hold, has_cgroup=group is not None)
+            launch = partial(
+                subprocess.Popen,
+                command,
+                executable=arguments.executable(),
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+                pass_fds=inherited,
+                env={},  # the program can read the environment of bubblewrap's init
+                cwd="/",
+                start_new_session=True,
+            )
             with nullcontext() if group and group.caps_cpu else cpus.confined(self.limits.cpus, held):
-                self._child = subprocess.Popen(
-                    command,
-                    executable=arguments.executable(),
-                    stdin=stdin,
-                    stdout=stdout,
-                    stderr=stderr,
-                    pass_fds=inherited,
-                    env={},  # the program can read the environment of bubblewrap's init
-                    cwd="/",
-                    start_new_session=True,
-                )
+                self._child = self._sigkills.start(launch, held)
         held.callback(self._child.wait)
         held.callback(self._child.kill)
         os.set_blocking(self._stdin, False)
@@ -97,7 +102,7 @@ class BubblewrapProcess(PipedProcess):
         text = b""
         while not text.rstrip().endswith(b"}"):
             if not (piece := descriptors.read(info, deadline)):
-                raise self._failure()
+                raise self._start_failure()
             text += piece
         return int(json.loads(text)["child-pid"])
 
@@ -110,11 +115,20 @@ class BubblewrapProcess(PipedProcess):
                 if has_home and (root / "proc").stat().st_dev != Path("/proc").stat().st_dev:
                     return root
             time.sleep(0.0003)
-        raise self._failure()
+        raise self._start_failure()
 
-    def _failure(self) -> SandboxFailure:
+    def _start_failure(self) -> SandboxFailure:
         said = descriptors.read(self._stderr, time.monotonic() + 1)
         return SandboxFailure(said.decode(errors="replace").strip())
+
+    def _is_innocent(self) -> bool:
+        # bubblewrap's own two processes pass the program's exit code on.
+        return self._sigkills.is_innocent(ignoring=(self._child.pid, self._init_pid))
+
+    def _is_running(self) -> bool:
+        with suppress(OSError):  # init loses its root before the kernel kills the others
+            return Path(f"/proc/{self._init_pid}/root{runtime.HOME}").exists()
+        return False
 
     def _kill(self) -> None:
         # When the first process of a namespace dies, the kernel kills all the others.

@@ -15,7 +15,7 @@ from docker.types import LogConfig, Ulimit
 
 from sandboxing import owners, runtime, syscalls
 from sandboxing.cgroup import CPU_PERIOD_MICROSECONDS
-from sandboxing.contract import MB, Process, Program, Sandbox
+from sandboxing.contract import MB, Process, Program, Sandbox, max_wall_seconds
 from sandboxing.docker import image
 from sandboxing.docker.engine import connect, explained
 from sandboxing.docker.process import DockerProcess
@@ -23,10 +23,10 @@ from sandboxing.files import walk
 
 HOST, OWNER, EXPIRES = "podium.host", "podium.owner", "podium.expires"
 WARDEN_MEMORY_MB = 32
-WARDEN_THREADS = 6
+WARDEN_THREADS = 7
 BYTES_A_FILE = 8192  # its last page, and the kernel's records
-# What it takes to start a program as nobody, to kill it, and to read what it left.
-WARDEN_CAPABILITIES = ["SETUID", "SETGID", "KILL", "DAC_OVERRIDE"]
+# What it takes to start a program as nobody, to kill it, and to read what it left and how its children died.
+WARDEN_CAPABILITIES = ["SETUID", "SETGID", "KILL", "DAC_OVERRIDE", "SYS_PTRACE"]
 # A runtime such as gVisor's has a kernel of its own, whose threads and memory the engine counts too.
 RUNTIME_MEMORY_MB = 128
 RUNTIME_THREADS = 512
@@ -55,7 +55,7 @@ class Docker(Sandbox):
             command=tuple(runtime.command(program, str(runtime.interpreter()))),
             environment=paths | runtime.environment(program, runtime.SCRATCH),
         )
-        expires = time.time() + program.limits.wall_seconds + OVERDUE_SECONDS
+        expires = time.time() + max_wall_seconds(program.limits.wall_seconds) + OVERDUE_SECONDS
         with explained():
             container = api.create_container(
                 image.name(),
@@ -138,8 +138,13 @@ def _host() -> str:
 @cache
 def _seccomp_profile() -> str:
     rules: list[dict[str, Any]] = [{"names": syscalls.ALLOWED, "action": "SCMP_ACT_ALLOW"}]
-    for call in syscalls.CONDITIONAL:
-        comparison = {"index": 0, "op": "SCMP_CMP_MASKED_EQ", "value": call.mask, "valueTwo": call.value}
+    for call in (*syscalls.CONDITIONAL, syscalls.INSTALL_FILTER):
+        comparison = {
+            "index": call.argument,
+            "op": "SCMP_CMP_MASKED_EQ",
+            "value": call.mask,
+            "valueTwo": call.value,
+        }
         rules.append({"names": [call.name], "action": "SCMP_ACT_ALLOW", "args": [comparison]})
     # With no tracer, TRACE fails with ENOSYS, on which libc falls back from clone3. Given ERRNO, older
     # engines and gVisor fail with EPERM, whatever the profile asks for.

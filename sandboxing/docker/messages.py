@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 from sandboxing.contract import Exit, Limit, Limits, Program
+from sandboxing.sigkill import Filter
 
 # To the warden
 PLACE = b"L"  # a file of the program's folders, as its mode and path; its content follows in pieces
-START = b"P"  # the program, and the groups that open its libraries
+START = b"P"  # the program, the groups that open its libraries, and the SIGKILL filter
 INPUT = b"I"
 STOP = b"S"  # the seconds of grace
 EFFORT = b"E"  # the warden answers with the same tag
@@ -19,19 +20,20 @@ OUTPUT = b"O"  # empty at the end of the program's output
 FILE = b"F"  # an output's name; its content follows in pieces, so the warden never holds it whole
 PIECE = b"D"  # in either direction
 EXIT = b"X"
+FAILURE = b"!"  # in place of EXIT: the text of a SandboxFailure
 
 MAX_BYTES = 2**32
 
 
-def pack_program(program: Program, groups: Sequence[int]) -> bytes:
-    return json.dumps([{**asdict(program), "files": _texts(program.files), "folders": {}}, groups]).encode()
+def pack_program(program: Program, groups: Sequence[int], compiled: Filter | None) -> bytes:
+    fields = {**asdict(program), "files": _texts(program.files), "folders": {}}
+    return json.dumps([fields, groups, compiled and [compiled.syscall_number, compiled.bpf.hex()]]).encode()
 
 
-def unpack_program(body: bytes) -> tuple[Program, list[int]]:
-    fields, groups = json.loads(body)
-    return Program(
-        **{**fields, "files": _bytes(fields["files"]), "limits": Limits(**fields["limits"])}
-    ), groups
+def unpack_program(body: bytes) -> tuple[Program, list[int], Filter | None]:
+    fields, groups, compiled = json.loads(body)
+    program = Program(**{**fields, "files": _bytes(fields["files"]), "limits": Limits(**fields["limits"])})
+    return program, groups, compiled and Filter(compiled[0], bytes.fromhex(compiled[1]))
 
 
 def pack_exit(ending: Exit) -> bytes:

@@ -9,15 +9,16 @@ from contextlib import suppress
 from docker import APIClient
 from docker.errors import NotFound
 
+from sandboxing import seccomp
 from sandboxing.channel import Channel, ChannelClosed
 from sandboxing.contract import Effort, Exit, Limit, Process, Program, SandboxFailure
 from sandboxing.docker import messages
 from sandboxing.docker.attachment import Attachment
 from sandboxing.docker.engine import explained
 from sandboxing.files import walk
+from sandboxing.piped import KILLED
 
 WARDEN_SECONDS = 30
-KILLED = 137
 PIECE_BYTES = 1 << 20
 
 
@@ -107,6 +108,8 @@ class DockerProcess(Process):
                         content = outputs[name.decode()] = bytearray()
                     case messages.PIECE, piece:
                         content += piece
+                    case messages.FAILURE, text:
+                        raise SandboxFailure(text.decode())
                     case messages.EXIT, body:
                         return messages.unpack_exit(
                             body, {name: bytes(each) for name, each in outputs.items()}
@@ -145,4 +148,4 @@ def _opening(program: Program, groups: list[int]) -> Iterator[tuple[bytes, bytes
             with path.open("rb") as file:
                 while piece := file.read(PIECE_BYTES):
                     yield messages.PIECE, piece
-    yield messages.START, messages.pack_program(program, groups)
+    yield messages.START, messages.pack_program(program, groups, seccomp.sigkill_filter())

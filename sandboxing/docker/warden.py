@@ -14,16 +14,19 @@ import select
 import signal
 import subprocess
 import threading
-from contextlib import suppress
+import time
+from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 from sandboxing import descriptors, outputs, runtime
 from sandboxing.cgroup import Cgroup
 from sandboxing.channel import Channel, ChannelClosed
-from sandboxing.contract import Effort, Program
+from sandboxing.contract import Effort, Program, SandboxFailure
 from sandboxing.docker import messages
 from sandboxing.meter import Meter
 from sandboxing.piped import PipedProcess
+from sandboxing.sigkill import Filter, SigkillMonitor
 from sandboxing.watched import exit_code
 
 NOT_FOUND = 127
@@ -42,11 +45,21 @@ class Host:
             descriptors.write(1, data, deadline)
 
 
+class ProgramGroup(Cgroup):
+    """The container's cgroup, without the warden's CPU time. Unlike /proc, it misses no short-lived child."""
+
+    def cpu_seconds(self) -> float | None:
+        own = time.process_time()  # first, because reading it brings the group's figure up to date
+        total = None if self.memory_bytes() is None else super().cpu_seconds()
+        return total and total - own
+
+
 class Prisoner(PipedProcess):
-    def __init__(self, program: Program, groups: list[int]) -> None:
+    def __init__(self, program: Program, groups: list[int], compiled: Filter | None) -> None:
         super().__init__(program)
         disks = [Path(folder) for folder in runtime.disks(program)]
-        self._meter = Meter(Path("/proc"), disks, self.limits, Cgroup.of_this_container())
+        self._meter = Meter(Path("/proc"), disks, self.limits, ProgramGroup.of_this_container())
+        self._sigkills = SigkillMonitor(compiled)
         self._code: int | None = None
         self._all_dead = threading.Event()
         stdin, self._stdin = _pipe()
@@ -66,19 +79,21 @@ class Prisoner(PipedProcess):
             path.write_bytes(content)
             path.chmod(0o555)
         stdin, stdout, stderr = self._streams
+        launch = partial(
+            subprocess.Popen,
+            self.program.command,
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stderr,
+            cwd=runtime.HOME,
+            env=self.program.environment,
+            user=runtime.NOBODY,
+            group=runtime.NOBODY,
+            extra_groups=self._groups,
+            start_new_session=True,
+        )
         try:
-            self._child = subprocess.Popen(
-                self.program.command,
-                stdin=stdin,
-                stdout=stdout,
-                stderr=stderr,
-                cwd=runtime.HOME,
-                env=self.program.environment,
-                user=runtime.NOBODY,
-                group=runtime.NOBODY,
-                extra_groups=self._groups,
-                start_new_session=True,
-            )
+            self._child = self._sigkills.start(launch, ExitStack())  # it ends with the container
         except OSError as error:
             os.write(stderr, f"{error}\n".encode())
             self._code = NOT_FOUND
@@ -103,6 +118,12 @@ class Prisoner(PipedProcess):
                 if self._code is not None:
                     self._kill()
         self._all_dead.set()
+
+    def _is_innocent(self) -> bool:
+        return self._sigkills.is_innocent()
+
+    def _is_running(self) -> bool:
+        return self._code is None
 
     def _kill(self) -> None:
         with suppress(ProcessLookupError):
@@ -161,7 +182,7 @@ class Relay:
                 self._pending.task_done()
 
 
-def _receive_program(host: Channel) -> tuple[Program, list[int]]:
+def _receive_program(host: Channel) -> tuple[Program, list[int], Filter | None]:
     """The files of its folders come first. They are root's, so it can only read them."""
     os.umask(0o022)
     while (message := host.receive(messages.MAX_BYTES, math.inf))[0] != messages.START:
@@ -196,7 +217,11 @@ def main() -> None:
             host.send(messages.EFFORT, json.dumps(relay.effort()).encode(), math.inf)
         else:
             relay.put(message[1])
-    ending = prisoner.stop(grace_seconds=float(message[1]))
+    try:
+        ending = prisoner.stop(grace_seconds=float(message[1]))
+    except SandboxFailure as failure:
+        host.send(messages.FAILURE, str(failure).encode(), math.inf)
+        return
     relay.output.join()
     _send_outputs(prisoner.program, host)
     host.send(messages.EXIT, messages.pack_exit(ending), math.inf)

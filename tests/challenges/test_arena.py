@@ -164,8 +164,11 @@ def test_five_bots_that_use_half_of_their_time_get_no_strikes_for_each_others_lo
 
 
 def test_all_are_asked_before_any_reply_is_read(sandbox):
-    report = play(sandbox, *[bot()] * 3, turns=1)
-    asks = [exchange for exchange in report.exchanges if exchange.function == "act"]
+    exchanges = []
+    evaluate(
+        Drill(**LONG_LIMITS, turns=1), Game(("a",), seats=3), [bot()] * 3, sandbox, observe=exchanges.append
+    )
+    asks = [exchange for exchange in exchanges if exchange.function == "act"]
     assert max(each.asked_at for each in asks) < min(each.asked_at + each.seconds for each in asks)
 
 

@@ -1,4 +1,5 @@
 import math
+import tracemalloc
 from unittest import mock
 
 import pytest
@@ -18,6 +19,7 @@ from podium.plugin import (
     Status,
     evaluate,
 )
+from sandboxing.contract import MAX_SLOWDOWN
 from tests.support.entries import entry
 
 COUNTER = entry("""
@@ -55,9 +57,11 @@ def test_plays_a_challenge_the_same_way_for_the_same_seed(sandbox):
             last = (low + high) // 2
             return last
     """)
-    first, again = (evaluate(Guess(), Game(("a",)), [bisecting], sandbox) for _ in range(2))
-    assert first.exchanges[-1].reply == Game(("a",)).random.randrange(100)
-    assert first.outcome == again.outcome == Outcome(guesses=len(first.exchanges))
+    exchanges = []
+    first = evaluate(Guess(), Game(("a",)), [bisecting], sandbox, observe=exchanges.append)
+    again = evaluate(Guess(), Game(("a",)), [bisecting], sandbox)
+    assert exchanges[-1].reply == Game(("a",)).random.randrange(100)
+    assert first.outcome == again.outcome == Outcome(guesses=len(exchanges))
 
 
 def test_each_seat_has_its_own_process_and_a_restart_forgets(sandbox):
@@ -122,7 +126,8 @@ def test_a_seat_is_not_timed_out_for_its_rivals_time(sandbox, monkeypatch):
     watched = mock.Mock(wraps=sandbox)
     report = evaluate(playing(script), Game(("a",), seats=3), [entry("def f(): pass")] * 3, watched)
     assert report.fault is None
-    assert [call.args[0].limits.wall_seconds for call in watched.start.call_args_list] == [150] * 3
+    limits = [call.args[0].limits for call in watched.start.call_args_list]
+    assert limits == [Limits(wall_seconds=150 * MAX_SLOWDOWN, cpu_seconds=150)] * 3
 
 
 def test_a_reply_may_not_pass_even_a_small_size_limit(sandbox):
@@ -143,7 +148,6 @@ def test_the_budget_is_shared_by_all_calls_and_survives_a_restart(sandbox):
     slow = entry("import time\ndef f(): time.sleep(0.2)")
     report = evaluate(playing(script, budget_seconds=0.7), Game(("a",)), [slow], sandbox)
     assert report.status is Status.TIMED_OUT
-    assert len(report.exchanges) <= 3
 
 
 @pytest.mark.parametrize(
@@ -163,3 +167,28 @@ def test_the_budget_is_shared_by_all_calls_and_survives_a_restart(sandbox):
 def test_a_challenges_bug_is_not_blamed_on_the_entry(sandbox, script):
     with pytest.raises(ChallengeError):
         evaluate(playing(script), Game(("a",)), [COUNTER], sandbox)
+
+
+def test_the_referee_keeps_no_reply_that_the_challenge_has_dropped(sandbox):
+    def script():
+        tracemalloc.start()
+        try:
+            for _ in range(15):
+                yield Ask("f", expect=bytes)
+            return Outcome(value=tracemalloc.get_traced_memory()[0])
+        finally:
+            tracemalloc.stop()
+
+    report = evaluate(playing(script), Game(("a",)), [entry("def f(): return bytes(1_000_000)")], sandbox)
+    assert report.outcome.seats[0]["value"] < 3_000_000
+
+
+def test_the_logs_of_many_restarts_are_cut_short(sandbox):
+    def script():
+        for number in range(6):
+            yield Ask("f", number)
+            yield Restart()
+        return Outcome(value=1)
+
+    [log] = evaluate(playing(script), Game(("a",)), [entry("def f(n): print(str(n) * 60_000)")], sandbox).logs
+    assert (log[0], log[-2], len(log) < 270_000) == ("0", "5", True)

@@ -44,7 +44,11 @@ def test_a_program_can_look_up_its_user_and_localhost(backend):
 
 
 def test_a_library_imports_with_the_requirements_that_have_markers_and_knows_its_version(sandbox):
-    source = "import anyio.abc, importlib.metadata; anyio.run(anyio.sleep, 0); found = importlib.metadata.version('anyio')"
+    source = """
+        import anyio.abc, importlib.metadata
+        anyio.run(anyio.sleep, 0)
+        found = importlib.metadata.version("anyio")
+    """
     versions = {library.name: library.version for library in runtime.libraries(("anyio",))}
     assert probe(sandbox, source, libraries=("anyio",)) == versions["anyio"]
 

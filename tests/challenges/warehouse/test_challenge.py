@@ -21,8 +21,8 @@ EVALUATIONS = [
 PUBLIC = Game(tuple(Warehouse.public_seeds))
 
 
-def play_in(sandbox, entry, game=PUBLIC, **settings):
-    return evaluate(Warehouse(**{"ticks": 5, **settings}), game, [entry], sandbox)
+def play_in(sandbox, entry, game=PUBLIC, observe=None, **settings):
+    return evaluate(Warehouse(**{"ticks": 5, **settings}), game, [entry], sandbox, observe=observe)
 
 
 @pytest.fixture
@@ -46,15 +46,16 @@ def artifacts(report):
 @pytest.mark.parametrize("expected", EVALUATIONS, ids=lambda each: f"{each['policy']}-{each['memory']}")
 def test_reproduces_the_original_engines_evaluations(request, expected, fixture):
     box = request.getfixturevalue(fixture) if fixture else Plain()
-    report = evaluate(Warehouse(memory=expected["memory"]), PUBLIC, [policy(expected["policy"])], box)
+    challenge, exchanges = Warehouse(memory=expected["memory"], replay="first"), []
+    report = evaluate(challenge, PUBLIC, [policy(expected["policy"])], box, observe=exchanges.append)
 
     assert report.outcome.seats[0]["deliveries"] == expected["score"]
     totals = [{metric.name: seed[metric.name] for metric in Warehouse.metrics} for seed in expected["seeds"]]
     assert json.loads(artifacts(report)[TOTALS_BY_SEED])["seeds"] == totals
 
     # The replies that came out of the sandbox lead through the same states.
-    layout = Layout.parse(report.exchanges[0].reply)
-    replies = iter(exchange.reply for exchange in report.exchanges if exchange.function == "act")
+    layout = Layout.parse(exchanges[0].reply)
+    replies = iter(exchange.reply for exchange in exchanges if exchange.function == "act")
     for seed in expected["seeds"]:
         shift = Shift(layout, seed["seed"])
         digests = [digest(shift.robots())]
@@ -232,6 +233,9 @@ def test_a_file_scores_the_same_however_it_was_saved(play, sandbox, saved):
     ],
 )
 def test_the_replay_setting_chooses_which_run_is_shown(play, replay, trial, ticks, has_replay):
-    report = play(policy("idle"), Game(("seed",), trial=trial), replay=replay, trial_ticks=2)
-    assert sum(exchange.function == "act" for exchange in report.exchanges) == ticks
+    exchanges = []
+    report = play(
+        policy("idle"), Game(("seed",), trial=trial), exchanges.append, replay=replay, trial_ticks=2
+    )
+    assert sum(exchange.function == "act" for exchange in exchanges) == ticks
     assert (REPLAY in artifacts(report)) is has_replay

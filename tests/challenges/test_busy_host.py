@@ -1,0 +1,49 @@
+"""Work that needs half of its time is in time, although the wall clock says that it took far longer."""
+
+import pytest
+
+from challenges.driver import carry_out
+from podium.plugin import Ask, Challenge, Execute, Game, Limits, Metric, Outcome, PythonFile, evaluate
+from tests.support import agents
+from tests.support.entries import entry
+from tests.support.load import busy_core
+
+WORK = """
+import time
+def work(seconds):
+    until = time.process_time() + seconds
+    while time.process_time() < until: pass
+"""
+
+
+class Working(Challenge):
+    entry = PythonFile(functions=["work"])
+    metrics = [Metric("calls")]
+
+    def play(self, game):
+        for seconds in (0.1, *[0.002] * 50):
+            yield Ask("work", seconds)
+        return Outcome(calls=51)
+
+
+def test_an_entry_is_scored(sandbox):
+    with busy_core():
+        report = evaluate(Working(budget_seconds=0.5), Game(("a",)), [entry(WORK)], sandbox)
+    assert (report.fault, report.outcome) == (None, Outcome(calls=51))
+
+
+@pytest.mark.slow
+def test_an_agent_finishes_its_case(sandbox):
+    agent = agents.agent(f"{WORK}\nwork(0.5)\nhand_in(status='no_repair')")
+    with busy_core():
+        report = agents.play(sandbox, agent, budget_seconds=1.5)
+    assert report.judgement.grade == "no_fix"
+
+
+def test_a_build_finishes(sandbox):
+    def build():
+        return (yield Execute(["python", "-Sc", f"{WORK}\nwork(0.25)"], limits=Limits(wall_seconds=0.7)))
+
+    with busy_core():
+        built = carry_out(Working(), build(), sandbox)
+    assert (built.code, built.limit) == (0, None)
