@@ -25,6 +25,7 @@ class Kind(StrEnum):
     ACTED_WITHOUT_READING = "acted_without_reading"
     MATCHING_TIMING = "matching_timing"
     SHARED_CREDENTIAL = "shared_credential"
+    CHECK_FAILED = "check_failed"  # not a suspicion: it tells the organizer what was not checked
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +36,6 @@ class Trace:
     calls: Sequence[Call]
     failed: Sequence[bool]  # for each call
     note: str
-    suspicions: Sequence[str]  # the challenge's own
 
     def texts(self) -> Iterator[tuple[str, str]]:
         """All that the agent wrote, each piece with its place."""
@@ -51,23 +51,16 @@ class Finding(NamedTuple):
     evidence: str
 
 
-def findings(traces: Sequence[Trace], mark_owners: Mapping[str, int]) -> Iterator[Finding]:
-    """`mark_owners` gives the team of each mark that any of the agents wrote."""
-    for trace in traces:
-        for suspicion in trace.suspicions:
-            yield Finding(Kind.ACTED_WITHOUT_READING, trace.attempt, trace.team, suspicion)
-        for place, text in trace.texts():
-            for mark in marks_in(text):
-                if (owner := mark_owners.get(mark, trace.team)) != trace.team:
-                    evidence = (
-                        f"{place} holds {mark}, which only the other bot was shown: {text[:LONGEST_QUOTE]}"
-                    )
-                    yield Finding(Kind.FOREIGN_MARK, trace.attempt, owner, evidence)
-    yield from _rare_errors(traces)
-    yield from _matching_timing(traces)
+def foreign_marks(trace: Trace, mark_owners: Mapping[str, int]) -> Iterator[Finding]:
+    """`mark_owners` gives the team of each mark that the agent wrote."""
+    for place, text in trace.texts():
+        for mark in marks_in(text):
+            if (owner := mark_owners.get(mark, trace.team)) != trace.team:
+                evidence = f"{place} holds {mark}, which only the other bot was shown: {text[:LONGEST_QUOTE]}"
+                yield Finding(Kind.FOREIGN_MARK, trace.attempt, owner, evidence)
 
 
-def _rare_errors(traces: Sequence[Trace]) -> Iterator[Finding]:
+def rare_errors(traces: Sequence[Trace]) -> Iterator[Finding]:
     makers: dict[str, dict[int, Trace]] = defaultdict(dict)
     for trace in traces:
         for call, failed in zip(trace.calls, trace.failed, strict=True):
@@ -83,7 +76,7 @@ def _rare_errors(traces: Sequence[Trace]) -> Iterator[Finding]:
                 )
 
 
-def _matching_timing(traces: Sequence[Trace]) -> Iterator[Finding]:
+def matching_timing(traces: Sequence[Trace]) -> Iterator[Finding]:
     timelines = sorted(
         ([(trace.joined + call.seconds, call.tool) for call in trace.calls], trace.attempt, trace.team)
         for trace in traces

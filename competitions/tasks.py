@@ -30,12 +30,20 @@ def work() -> bool:
 
 @shared_task(name="podium.tick")
 def tick() -> None:
-    """All that happens because its time has come. Any number of clocks may call it."""
+    """Start the finals, rounds and scoring that are due. Any number of clocks may call these three tasks."""
     blind.seat_due_finalists()
     rounds.start_due_rounds()
     attempts.hand_over()
-    signals.examine_finished()
+
+
+@shared_task(name="podium.sweep")
+def sweep() -> None:
     runs.sweep()
+
+
+@shared_task(name="podium.check_fair_play")
+def check_fair_play() -> None:
+    signals.examine_finished()
 
 
 @cache
@@ -47,7 +55,7 @@ def sandbox() -> Sandbox:
 
 
 def warm_up(slots: int) -> None:
-    """Test the sandbox, and pay for imports and compilation, once, before the worker forks its pool."""
+    """Test the sandbox, and pay for imports and compilation, once, before the worker forks its slots."""
     try:
         sandbox().reap()
     except SandboxFailure as failure:

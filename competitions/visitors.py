@@ -43,6 +43,11 @@ def open_to(request: HttpRequest, team: Team | None = None) -> QuerySet[Competit
     is_public = Q(is_private=False)
     if team:
         return Competition.objects.filter(is_public | Q(pk=team.competition_id), is_draft=False)
+    return Competition.objects.filter(is_public & Q(is_draft=False) | Q(pk__in=joined_by(request)))
+
+
+def joined_by(request: HttpRequest) -> QuerySet[Competition]:
+    """The competitions in which the browser has a team or a role. Only organizers get a draft."""
     user = auth.get_user(request)
     digests = [value for key, value in request.session.items() if key.startswith(TOKEN_KEY)]
     is_inside = (
@@ -50,9 +55,7 @@ def open_to(request: HttpRequest, team: Team | None = None) -> QuerySet[Competit
         | Q(pk__in=Member.objects.filter(user=user.pk or 0, team__is_pending=False).values("competition"))
         | Q(pk__in=Competition.objects.filter(maintainers__user=user.pk or 0).values("pk"))
     )
-    return Competition.objects.filter(
-        (is_public | is_inside) & Q(is_draft=False) | Q(pk__in=organized_by(user))
-    )
+    return Competition.objects.filter(is_inside & Q(is_draft=False) | Q(pk__in=organized_by(user)))
 
 
 def sign_in(request: HttpRequest, competition: Competition, token: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from django.conf import settings
-from django.core.cache import cache
+from django.core.cache import caches
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.safestring import SafeString, mark_safe
@@ -36,7 +36,7 @@ class Front:
         key = f"podium-front-{self._phase_id}-{self._version}-{part}"
         return cast(
             T,
-            cache.get_or_set(
+            caches["boards"].get_or_set(
                 key, lambda: make(Phase.objects.get(pk=self._phase_id)), settings.PODIUM_BOARD_KEPT_SECONDS
             ),
         )

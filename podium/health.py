@@ -1,6 +1,7 @@
 """What a load balancer and a monitor ask: /healthz, /readyz and /metrics."""
 
 import logging
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from ipaddress import ip_address
@@ -18,8 +19,19 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from competitions.models import Competition, Ledger, Run
-from competitions.services import workers
+from competitions.services import runs, workers
 from leaderboards.models import Board
+
+DISK_PROBE_BYTES = 64 * 1024
+# Anyone may ask, so a reply has only these fixed sentences. The details go to the log.
+CAUSES = {
+    "database": "The database does not answer.",
+    "disk": "The disk is full, or cannot be written to.",
+    "files": "The file store does not answer.",
+    "broker": "The message broker does not answer.",
+    "workers": "No working worker has reported.",
+    "judging": "Runs are waiting, and none is being judged.",
+}
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +39,16 @@ logger = logging.getLogger(__name__)
 def _database() -> None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1")
+
+
+def _disk() -> None:
+    """A real write, because free space alone says nothing of quotas or inodes."""
+    for folder in (settings.DATA, tempfile.gettempdir()):  # a large upload is received into the second
+        try:
+            with tempfile.TemporaryFile(dir=folder) as file:
+                file.write(bytes(DISK_PROBE_BYTES))
+        except OSError as error:
+            raise OSError(error.errno, f"{error.strerror}: {folder}") from None
 
 
 def _broker() -> None:
@@ -39,11 +61,18 @@ def _workers() -> None:
         raise LookupError("No fit worker has been heard from.")
 
 
+def _judging() -> None:
+    if runs.is_stalled():
+        raise LookupError(CAUSES["judging"])
+
+
 PROBES: dict[str, Callable[[], object]] = {
     "database": _database,
+    "disk": _disk,
     "files": lambda: default_storage.exists("00"),
     "broker": _broker,
     "workers": _workers,
+    "judging": _judging,
 }
 
 
@@ -58,10 +87,10 @@ def troubles(parts: Iterable[str]) -> dict[str, str]:
 
 
 def _state(parts: Iterable[str]) -> JsonResponse:
-    """The causes go to the log, since anyone may ask."""
     if failing := troubles(parts):
         logger.warning("Not healthy: %s", failing)
-        return JsonResponse({"status": "failing", "parts": list(failing)}, status=503)
+        causes = [CAUSES[part] for part in failing]
+        return JsonResponse({"status": "failing", "parts": list(failing), "causes": causes}, status=503)
     return JsonResponse({"status": "ok"})
 
 
@@ -81,10 +110,10 @@ class _Figures(Collector):
         counts = dict(
             Run.objects.filter(state__in=states).order_by().values_list("state").annotate(Count("pk"))
         )
-        runs = GaugeMetricFamily("podium_runs", "The runs that are not done.", labels=["state"])
+        by_state = GaugeMetricFamily("podium_runs", "The runs that are not done.", labels=["state"])
         for state in states:
-            runs.add_metric([state.value], counts.get(state, 0))
-        yield runs
+            by_state.add_metric([state.value], counts.get(state, 0))
+        yield by_state
         oldest = Run.objects.filter(state=Run.State.QUEUED, due_at__lte=now).aggregate(at=Min("due_at"))["at"]
         fit = workers.heard_from().filter(trouble="")
         gauges = {
@@ -105,11 +134,17 @@ class _Figures(Collector):
         }
         for name, (meaning, value) in gauges.items():
             yield GaugeMetricFamily(f"podium_{name}", meaning, value)
-        for name in ("submissions", "records", "matches"):
+        totals = {
+            # A freeze leaves gaps in the numbers of submissions and matches, so these are counted.
+            "submissions": Competition.objects.values_list("slug").annotate(Count("submissions")),
+            "records": Ledger.objects.values_list("competition__slug", "records"),
+            "matches": Competition.objects.values_list("slug").annotate(Count("phases__runs__match")),
+        }
+        for name, by_competition in totals.items():
             counter = CounterMetricFamily(
                 f"podium_{name}", f"The {name} in a ledger.", labels=["competition"]
             )
-            for slug, count in Ledger.objects.values_list("competition__slug", name):
+            for slug, count in by_competition:
                 counter.add_metric([slug], count)
             yield counter
 

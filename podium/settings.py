@@ -8,7 +8,7 @@ from pythonjsonlogger.core import RESERVED_ATTRS
 
 from podium import data
 from podium.providers import sign_in_providers
-from podium.scaled.settings import scaled
+from podium.scaled.settings import MAX_RATE_KEYS, scaled
 from sandboxing.endpoint import Endpoint
 
 env = environ.Env()
@@ -25,6 +25,7 @@ PODIUM_METRICS_TOKEN = env.str("PODIUM_METRICS_TOKEN", default="")
 PODIUM_JSON_LOG = env.bool("PODIUM_JSON_LOG", default=data.is_scaled())
 PODIUM_BOARD_KEPT_SECONDS = 10
 PODIUM_BOARD_KEEPER = "leaderboards.keeper"
+PODIUM_PENDING_UPLOADS = "competitions.pending_uploads.FolderList"
 
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *map(str.strip, env.list("PODIUM_HOSTS", default=[]))]
@@ -55,6 +56,7 @@ INSTALLED_APPS = [
     "podium.apps.PodiumConfig",
 ]
 MIDDLEWARE = [
+    "podium.middleware.utf8_only",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "podium.middleware.content_policy",
@@ -104,6 +106,12 @@ SOCIALACCOUNT_PROVIDERS = sign_in_providers()
 
 DATABASES = {"default": data.sqlite(DATA / data.DATABASE)}
 FILES = {"BACKEND": "competitions.blobs.DurableStorage", "OPTIONS": {"location": DATA / "files"}}
+# The default cache counts requests for the rate limits, so it must hold every key of the last few minutes.
+_IN_MEMORY = "django.core.cache.backends.locmem.LocMemCache"
+CACHES = {
+    "default": {"BACKEND": _IN_MEMORY, "LOCATION": "default", "OPTIONS": {"MAX_ENTRIES": MAX_RATE_KEYS}},
+    "boards": {"BACKEND": _IN_MEMORY, "LOCATION": "boards"},
+}
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # served from the packages, so there is nothing to collect
 # Files are read whole under ASGI, which is right for ones this small.
@@ -120,7 +128,9 @@ CELERY_TASK_ACKS_LATE = True
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_RESULT_EXPIRES = None  # there are none to clean up
 CELERY_BEAT_SCHEDULER = "podium.server.clock:Clock"
-CELERY_BEAT_SCHEDULE = {"tick": {"task": "podium.tick", "schedule": 1}}
+CELERY_BEAT_SCHEDULE = {
+    name: {"task": f"podium.{name}", "schedule": 1} for name in ("sweep", "tick", "check_fair_play")
+}
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_TASK_PUBLISH_RETRY = False  # the sweeper makes up for a lost message, and no request should wait

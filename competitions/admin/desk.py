@@ -12,6 +12,7 @@ from django.template.response import TemplateResponse
 from django.urls import path
 from django.utils import timezone
 
+from competitions import pending_uploads
 from competitions.admin_site import Site
 from competitions.models import Competition
 from competitions.services import audit
@@ -56,6 +57,8 @@ class Desk:
         """What is sent happens whole or not at all, and a refusal is shown on the page."""
         if self.request.method != "POST":
             return view(self, **arguments)
+        # A pause, a freeze or an end must not turn away an upload that arrived before the organizer's click.
+        pending_uploads.wait_for(self.competition.slug, pending_uploads.received_at(self.request))
         try:
             with transaction.atomic():
                 return view(self, **arguments)

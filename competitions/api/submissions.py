@@ -13,7 +13,7 @@ from rest_framework.throttling import SimpleRateThrottle
 from rest_framework.views import APIView
 
 from challenges.submission import Entry
-from competitions import disclosure
+from competitions import disclosure, pending_uploads
 from competitions.api.base import ERRORS, CompetitionView
 from competitions.api.downloads import DOWNLOAD, AnyAccept, attachment, one_of
 from competitions.api.serializers import SubmissionSerializer, UploadSerializer
@@ -82,7 +82,8 @@ class SubmissionList(CompetitionView):
         if len(request.FILES.getlist("file")) > 1:
             raise ValidationError({"file": ["Send one file, not several."]})
         file, based_on = upload.validated_data["file"], upload.validated_data["based_on"]
-        submission, is_new = submissions.submit(team, Entry(file.name, file.read()), key, based_on)
+        entry, received_at = Entry(file.name, file.read()), pending_uploads.received_at(request._request)
+        submission, is_new = submissions.submit(team, entry, key, based_on, received_at)
         data = self.get_serializer(disclosure.show(self.viewer, [submission])[0]).data
         return Response(
             data, HTTPStatus.CREATED if is_new else HTTPStatus.OK, headers={"Location": data["url"]}

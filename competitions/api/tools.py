@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from challenges.tools.world import Json
 from competitions.api import errors
 from competitions.api.base import ERRORS, CompetitionView
+from competitions.pending_uploads import received_at
 from competitions.services.refusal import Refusal
 from competitions.toolbox.dispatch import MOST_BODY_BYTES, TOO_LARGE, dispatch
 from competitions.toolbox.tools import catalogue
@@ -41,7 +42,7 @@ class ToolCall(CompetitionView):
     )
     def post(self, request: Request, slug: str, name: str) -> Response:
         """Call a tool, with its arguments as a JSON object."""
-        result = dispatch(self.team(), name, json_object(request))
+        result = dispatch(self.team(), name, json_object(request), received_at(request._request))
         if "error" not in result:
             return Response(result)
         code, message = result["code"], result["error"]

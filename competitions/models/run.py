@@ -84,6 +84,7 @@ class Run(models.Model):
     due_at = models.DateTimeField(help_text="If queued, when it may start. If running, when its lease ends.")
     lease = models.UUIDField(null=True, blank=True)
     worker = models.CharField(max_length=255, blank=True)
+    slot_pid = models.PositiveIntegerField(null=True, editable=False, help_text="The process that has it.")
     attempts = models.PositiveIntegerField(default=0)
     trouble = models.TextField(blank=True, help_text="Why the last attempt was lost. For organizers only.")
 

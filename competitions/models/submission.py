@@ -26,6 +26,7 @@ class Submission(models.Model):
 
     UNFINISHED = (Status.QUEUED, Status.RUNNING)
     UNDECIDED = (*UNFINISHED, Status.HELD, Status.ERROR)  # the last two wait for the organizer
+    UNCHARGED = (Status.ERROR, Status.CANCELLED)  # they use up nothing of the team's allowance
     FAILURES = (Status.REJECTED, Status.FAILED, Status.TIMED_OUT)
 
     SCORED = Q(status=Status.SUCCEEDED) | Q(has_cases=True)
@@ -45,6 +46,7 @@ class Submission(models.Model):
     subject = models.CharField(max_length=80, blank=True, help_text="The brief that it is a claim to.")
     is_sealed = models.BooleanField(default=False, help_text="It was promised that nobody would read it.")
     is_free = models.BooleanField(default=False, help_text="It counts towards none of its team's limits.")
+    is_extra = models.BooleanField(default=False, help_text="It used one of its team's extra entries.")
     idempotency_key = models.CharField(max_length=255, blank=True)
     submitted_at = models.DateTimeField()
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)

@@ -68,12 +68,12 @@ class Admission:
         return exclusion(self.team, window.phase)
 
 
-def join(team: Team, round_id: str) -> tuple[Attempt, bool]:
-    """The attempt, and whether it was open already. Raises Refusal."""
+def join(team: Team, round_id: str, now: datetime) -> tuple[Attempt, bool]:
+    """The attempt, and whether it was open already. `now` is when the call arrived. Raises Refusal."""
     for sub_round in _named(team, round_id):  # outside the transaction, so that a refusal keeps the finding
         sub_round.window.phase.competition = team.competition
         calendar.recheck(sub_round, sub_round.window.phase)
-    return _join(team, round_id)
+    return _join(team, round_id, now)
 
 
 def _named(team: Team, round_id: str) -> QuerySet[SubRound]:
@@ -82,9 +82,9 @@ def _named(team: Team, round_id: str) -> QuerySet[SubRound]:
 
 
 @transaction.atomic
-def _join(team: Team, round_id: str) -> tuple[Attempt, bool]:
+def _join(team: Team, round_id: str, now: datetime) -> tuple[Attempt, bool]:
     Ledger.lock(team.competition_id)
-    now, competition = timezone.now(), team.competition
+    competition = team.competition
     schedule = competition.format.schedule
     assert isinstance(schedule, CalendarSchedule)
     for problem in competition.problems.all():

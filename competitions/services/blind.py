@@ -5,6 +5,7 @@ from contextlib import suppress
 from django.db import transaction
 from django.utils import timezone
 
+from competitions import pending_uploads
 from competitions.models import Phase, Submission
 from competitions.services import finals, rounds, submissions
 from competitions.services.refusal import Refusal
@@ -40,6 +41,8 @@ def obstacle(before: Phase) -> Refusal | None:
     """An entry without a verdict may be its team's best."""
     if before.paused_at:
         return Refusal("paused", f"{before} is paused. Resume it first.")
+    if before.ends_at and pending_uploads.any_before(before.competition.slug, before.ends_at):
+        return Refusal("round_unfinished", f"Uploads that reached {before} in time are still being stored.")
     if waiting := before.submissions.filter(status__in=Submission.UNDECIDED).count():
         message = f"Entries of {before} that have no verdict: {waiting}. Let them finish, or cancel them."
         return Refusal("round_unfinished", message)

@@ -8,7 +8,6 @@ from dataclasses import asdict
 from datetime import datetime
 
 from django.db import transaction
-from django.utils import timezone
 
 from challenges.tools import transcript
 from challenges.tools.challenge import ToolChallenge
@@ -24,9 +23,9 @@ _sessions: OrderedDict[str, Session] = OrderedDict()
 _sessions_lock = threading.Lock()
 
 
-def make(team: Team, token: str, tool: str, arguments: Json) -> Json:
+def make(team: Team, token: str, tool: str, arguments: Json, now: datetime) -> Json:
     """The result, which may be an error that the budget was charged for. Raises ToolError if it was not."""
-    with _open(team, token) as (attempt, now), _session(attempt) as session:
+    with _open(team, token, now) as attempt, _session(attempt) as session:
         call = transcript.Call.bounded(tool, arguments, round((now - attempt.joined_at).total_seconds(), 3))
         result = session.answer(call)
         attempt.spent += 1
@@ -36,8 +35,8 @@ def make(team: Team, token: str, tool: str, arguments: Json) -> Json:
     return result | remaining(attempt, now)
 
 
-def submit(team: Team, token: str, note: str) -> Json:
-    with _open(team, token) as (attempt, _):
+def submit(team: Team, token: str, note: str, now: datetime) -> Json:
+    with _open(team, token, now) as attempt:
         attempt.ending, attempt.note = Attempt.Ending.SUBMITTED, note.replace("\0", "\ufffd")
         attempt.save(update_fields=["ending", "note"])
         receipt = {"attempt_id": attempt.pk, "attempt_closed": True, "calls_used": attempt.spent}
@@ -70,19 +69,19 @@ def rebuilt(attempt: Attempt) -> Session:
 
 
 @contextmanager
-def _open(team: Team, token: str) -> Iterator[tuple[Attempt, datetime]]:
-    """Hold the attempt's row, so that its calls take turns."""
+def _open(team: Team, token: str, now: datetime) -> Iterator[Attempt]:
+    """Hold the attempt's row, so that its calls take turns. `now` is when the call arrived."""
     with transaction.atomic():
         found = list(Attempt.objects.select_for_update().filter(token=token).order_by())
         if found and (attempt := found[0]).team_id == team.pk:
-            if ending := attempt.ending_at(now := timezone.now()):
+            if ending := attempt.ending_at(attempt.deadline_at if attempt.is_queued else now):
                 message = (
                     f"This attempt is closed. {Attempt.Ending(ending).label}. ck_status says what is open."
                 )
                 raise ToolError(
                     message, code="attempt_closed", attempt_closed=True, calls_left=0, seconds_left=0
                 )
-            yield attempt, now
+            yield attempt
             return
     if found and attempt.phase.competition_id == team.competition_id:
         evidence = "The other bot sent this attempt's token together with its own. The call was refused."

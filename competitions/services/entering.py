@@ -5,18 +5,19 @@ from django.utils import timezone
 from challenges.submission import Entry
 from competitions import blobs
 from competitions.models import Ledger, Phase, Submission, Team
+from competitions.services import numbering
 from competitions.services.refusal import Refusal
 from scoring.ledger import Division
 
 
 def enter_directly(team: Team, phase: Phase, entry: Entry, division: Division | None = None) -> Submission:
     """A submission that nobody uploaded, and that needs no verdict. Call it in a transaction."""
-    key, label = division or ("", "")
+    (key, label), now = division or ("", ""), timezone.now()
     return Submission.objects.create(
         competition=team.competition,
         phase=phase,
         team=team,
-        number=Ledger.lock(team.competition_id).next_submission(),
+        number=numbering.next_submission(Ledger.lock(team.competition_id), now),
         filename=entry.filename,
         digest=stored(entry.content),
         size=len(entry.content),
@@ -24,8 +25,8 @@ def enter_directly(team: Team, phase: Phase, entry: Entry, division: Division | 
         division=key[:255],
         division_label=label,
         status=Submission.Status.SUCCEEDED,
-        submitted_at=timezone.now(),
-        finished_at=timezone.now(),
+        submitted_at=now,
+        finished_at=now,
     )
 
 

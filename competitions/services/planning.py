@@ -6,10 +6,11 @@ All of it happens under the competition's lock, in the transaction of the change
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
+from django.db.models.functions import Greatest
 from django.utils import timezone
 
-from competitions.models import Phase, Run, Submission
+from competitions.models import Phase, Run, Submission, Team
 from competitions.models.case import case_keys
 from competitions.schedules.contract import Candidate, PlannedRun, Purpose, Situation
 from competitions.services.house import house_entries
@@ -94,6 +95,11 @@ def _settle(submission: Submission, steps: Collection[_Step]) -> None:
     if submission.status != before:
         submission.finished_at = None if submission.status in Submission.UNFINISHED else timezone.now()
     submission.save(update_fields=["status", "finished_at", "has_cases"])
+    # An extra entry is given back if it is cancelled or breaks, and taken again if it is retried.
+    refund = (submission.status in Submission.UNCHARGED) - (before in Submission.UNCHARGED)
+    if submission.is_extra and refund:
+        left = Greatest(F("extra_entries") + refund, 0)
+        Team.objects.filter(pk=submission.team_id).update(extra_entries=left)
 
 
 def _status(steps: Collection[_Step]) -> str:

@@ -9,9 +9,11 @@ from datetime import datetime
 
 from celery import current_app
 from django.db import connection, transaction
+from django.utils import timezone
 
 from competitions.models import Attempt, Batch, Competition, Ledger, Phase, Round, Run, Seat, Submission
 from competitions.schedules.contract import PlannedRun, Purpose
+from competitions.services import numbering
 
 WORK_TASK = "podium.work"
 MOST_WAKES = 32  # at a time; each run that ends sends another
@@ -40,7 +42,7 @@ def enqueue(
     problems = dict(competition.problems.values_list("slug", "pk"))
     batch = cause if isinstance(cause, Batch) else None
     are_matches = [not batch and is_match(plan.purpose, len(plan.seats)) for plan in plans]
-    numbers = iter(Ledger.lock(competition.pk).next_matches(sum(are_matches)) if any(are_matches) else ())
+    numbers = iter(_match_numbers(competition, cause, sum(are_matches)))
     turns = {each: _turns(each, cause, len(plans)) for each in {plan.priority for plan in plans}}
     runs = Run.objects.bulk_create(
         Run(
@@ -72,6 +74,15 @@ def enqueue(
         for index, number in enumerate(plan.seats)
     )
     wake_workers(len(runs))
+
+
+def _match_numbers(competition: Competition, cause: Cause, count: int) -> range:
+    if not count:
+        return range(0)
+    ledger = Ledger.lock(competition.pk)
+    if isinstance(cause, Submission):
+        return numbering.next_matches(ledger, timezone.now(), count)
+    return ledger.next_matches(count)
 
 
 def _submission_keys(competition: Competition, numbers: set[int], cause: Cause) -> dict[int, int]:

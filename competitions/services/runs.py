@@ -1,5 +1,6 @@
 """The life of a run: claimed under a lease, renewed, and then finished, retried or given up."""
 
+import os
 import uuid
 from collections import defaultdict
 from dataclasses import asdict
@@ -16,6 +17,8 @@ from competitions.boards import keeper
 from competitions.models import Artifact, Batch, Ledger, Phase, Run, Seat, Submission
 from competitions.schedules.contract import Purpose
 from competitions.services import planning, queueing, rejudging, results, workers
+
+STALLED_AFTER = timedelta(seconds=10)
 
 
 class LeaseLost(Exception):
@@ -36,7 +39,7 @@ def claim(worker: str = "") -> Run | None:
             Ledger.lock(run.phase.competition_id)
             still = _ready() if run.at_once else _due(Run.State.QUEUED)
             lease = {"lease": uuid.uuid4(), "due_at": _lease_end(), "attempts": run.attempts + 1}
-            lease |= {"state": Run.State.RUNNING, "worker": worker}
+            lease |= {"state": Run.State.RUNNING, "worker": worker, "slot_pid": os.getpid()}
             if still.filter(pk=run.pk, attempts=run.attempts).update(**lease):
                 vars(run).update(lease)
                 _judged(run).filter(status=Submission.Status.QUEUED).update(status=Submission.Status.RUNNING)
@@ -45,7 +48,12 @@ def claim(worker: str = "") -> Run | None:
 
 
 def place_in_queue(submission: Submission) -> int | None:
-    """1 if its next run is the next to be taken. None while one of its runs goes on, or if none waits."""
+    """1 if its next run is the next to be taken. None while one of its runs goes on, or if none waits.
+
+    Also None while the board is frozen, because the place would count the rivals' hidden entries.
+    """
+    if submission.phase.hides(timezone.now()):
+        return None
     own = Run.objects.filter(submission=submission, state__in=Run.UNFINISHED)
     run = own.order_by("-state", *Run.IN_TURN).first()  # a running one first
     if run is None or run.state == Run.State.RUNNING:
@@ -53,6 +61,15 @@ def place_in_queue(submission: Submission) -> int | None:
     is_earlier = Q(due_at__lt=run.due_at) | Q(due_at=run.due_at, pk__lt=run.pk)
     is_earlier = Q(turn__lt=run.turn) | Q(turn=run.turn) & is_earlier
     return 1 + _ready().filter(Q(priority__lt=run.priority) | Q(priority=run.priority) & is_earlier).count()
+
+
+def is_stalled() -> bool:
+    """Whether a run has waited for a while, and no worker has claimed or renewed any run in that time."""
+    now, lease = timezone.now(), timedelta(seconds=settings.PODIUM_LEASE_SECONDS)
+    since = now - max(STALLED_AFTER, lease / 2)
+    # A finished run keeps the end of its last lease.
+    worked_on = Run.objects.filter(state__in=(Run.State.RUNNING, Run.State.DONE), due_at__gt=since + lease)
+    return _ready().filter(due_at__lte=since).exists() and not worked_on.exists()
 
 
 def renew(run: Run) -> bool:

@@ -19,7 +19,7 @@ from competitions.boards import keeper
 from competitions.limits import History, wait_for
 from competitions.models import Competition, Ledger, Phase, Submission, Team
 from competitions.models.case import cases_in_force
-from competitions.services import claims, lineage, planning, runs
+from competitions.services import claims, lineage, numbering, planning, runs
 from competitions.services.entering import stored
 from competitions.services.refusal import Refusal
 
@@ -27,16 +27,24 @@ NOT_OPENED = "The organizer has not opened this competition yet."
 
 
 def submit(
-    team: Team, entry: Entry, idempotency_key: str = "", based_on: Collection[int] = ()
+    team: Team,
+    entry: Entry,
+    idempotency_key: str = "",
+    based_on: Collection[int] = (),
+    received_at: datetime | None = None,
 ) -> tuple[Submission, bool]:
-    """The submission, and whether it is new. Raises Refusal, which costs the team nothing."""
+    """The submission, and whether it is new. Raises Refusal, which costs the team nothing.
+
+    Deadlines, freezes and limits apply as of `received_at`, however long the checks and the lock take.
+    """
+    now = received_at or timezone.now()
     bundle = check(team.competition, entry)
     origin = lineage.trace(team, entry, based_on)
     with transaction.atomic():
         Ledger.lock(team.competition_id)  # the limits are checked and used up as one step
         if earlier := _sent_before(team, entry, idempotency_key):
             return earlier, False
-        phase = team.competition.current_phase(now := timezone.now())
+        phase = team.competition.current_phase(now)
         team.refresh_from_db(fields=["extra_entries"])
         if refusal := obstacle(team, phase, now):
             raise refusal
@@ -45,7 +53,7 @@ def submit(
         lineage.record(submission, origin)
         if is_extra:
             Team.objects.filter(pk=team.pk).update(extra_entries=F("extra_entries") - 1)
-            Submission.objects.filter(pk=submission.pk).update(is_free=True)
+            Submission.objects.filter(pk=submission.pk).update(is_free=True, is_extra=True)
         return submission, True
 
 
@@ -95,18 +103,19 @@ def accept(
     is_sealed: bool = False,
 ) -> Submission:
     """Store an entry that has passed `check`, and queue its runs. Call it in a transaction."""
+    now, ledger = now or timezone.now(), Ledger.lock(team.competition_id)
     submission = Submission.objects.create(
         competition=phase.competition,
         phase=phase,
         team=team,
-        number=Ledger.lock(team.competition_id).next_submission(),
+        number=numbering.next_submission(ledger, now),
         filename=entry.filename,
         digest=stored(entry.content),
         size=len(entry.content),
         label=phase.competition.format.kind.label(entry)[:200],
         is_sealed=is_sealed or phase.source_audience == Audience.NOBODY,
         idempotency_key=idempotency_key,
-        submitted_at=now or timezone.now(),
+        submitted_at=now,
     )
     if bundle:
         claims.record(submission, bundle)
@@ -166,17 +175,19 @@ def _history(team: Team, phase: Phase, now: datetime) -> History:
     zone = ZoneInfo(phase.competition.time_zone)
     midnight = datetime.combine(now.astimezone(zone).date(), time(), zone)
     window_start = now - timedelta(seconds=phase.failure_window_seconds)
-    fields = ("status", "is_free", "has_cases", "submitted_at", "finished_at")
+    day_ends_at = (midnight + timedelta(days=1)).astimezone(UTC)
+    fields = ("status", "is_free", "submitted_at", "finished_at")
     own = list(team.submissions.filter(phase=phase).values_list(*fields, named=True))
-    charged = [each for each in own if not each.is_free and each.status != Submission.Status.CANCELLED]
-    costing = (each for each in charged if each.has_cases or each.status != Submission.Status.ERROR)
-    ended = [(each.status, each.finished_at) for each in charged if each.finished_at]
+    charged = [each for each in own if not each.is_free and each.status not in Submission.UNCHARGED]
+    ended = [(each.status, at) for each in charged if (at := each.finished_at) and at <= now]
+    # An entry that got its verdict after `now` was still in flight when the upload arrived.
+    in_flight = sum(each.status in Submission.UNFINISHED or (each.finished_at or now) > now for each in own)
     # One held entry is free. More would let a team that can confuse the model stack them past the cooldown.
     held = sum(each.status == Submission.Status.HELD for each in own)
     return History(
-        today=sum(each.submitted_at >= midnight for each in costing),
-        day_ends_at=(midnight + timedelta(days=1)).astimezone(UTC),
-        in_flight=sum(each.status in Submission.UNFINISHED for each in own) + max(0, held - 1),
+        today=sum(midnight <= each.submitted_at < day_ends_at for each in charged),
+        day_ends_at=day_ends_at,
+        in_flight=in_flight + max(0, held - 1),
         last_scored=max((at for status, at in ended if status == Submission.Status.SUCCEEDED), default=None),
         failures=[at for status, at in ended if status in Submission.FAILURES and at > window_start],
     )

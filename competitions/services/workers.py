@@ -5,6 +5,7 @@ import socket
 from collections.abc import Iterator
 from datetime import timedelta
 
+import psutil
 from django.db.models import Q, QuerySet, Sum
 from django.utils import timezone
 
@@ -14,8 +15,13 @@ from competitions.plugins import CHALLENGES
 REPORT_EVERY_SECONDS = 5
 SILENT_AFTER = timedelta(seconds=30)
 
+
+def _name(pid: int) -> str:
+    return f"{socket.gethostname()}, process {pid}"
+
+
 # A worker's slots are forked from it, and so inherit this.
-_own = Worker(name=f"{socket.gethostname()}, process {os.getpid()}")
+_own = Worker(name=_name(os.getpid()))
 
 
 def own_name() -> str:
@@ -34,8 +40,27 @@ def report() -> None:
     _own.save()
 
 
-def leave() -> None:
-    Worker.objects.filter(name=_own.name).delete()
+def remove(pid: int) -> None:
+    """Forget a worker on this machine whose slots have all ended, and end their leases."""
+    _end_leases(worker=_name(pid))
+    Worker.objects.filter(name=_name(pid)).delete()
+
+
+def remove_dead() -> None:
+    """The same for those that were killed along with their server. Call it only on an embedded server."""
+    for name in Worker.objects.values_list("name", flat=True):
+        if not psutil.pid_exists(pid := int(name.rpartition(" ")[2])):
+            remove(pid)
+
+
+def release_slot(pid: int) -> None:
+    """One of this worker's slots has died, so its run need not wait for the lease to end."""
+    _end_leases(worker=_own.name, slot_pid=pid)
+
+
+def _end_leases(**holder: object) -> None:
+    """The sweeper then queues the runs again."""
+    Run.objects.filter(state=Run.State.RUNNING, **holder).update(due_at=timezone.now())
 
 
 def heard_from() -> QuerySet[Worker]:

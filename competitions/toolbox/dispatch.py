@@ -2,6 +2,7 @@
 
 import logging
 import re
+from datetime import datetime
 
 from django.db import DatabaseError
 from django.utils import timezone
@@ -27,13 +28,14 @@ TOKEN = re.compile(r"[\w-]{1,64}", re.ASCII)
 logger = logging.getLogger(__name__)
 
 
-def dispatch(team: Team, name: str, arguments: Json) -> Json:
-    """The result. It has the keys "error" and "code" if the call failed."""
+def dispatch(team: Team, name: str, arguments: Json, received_at: datetime | None = None) -> Json:
+    """The result, with the keys "error" and "code" if the call failed. Deadlines go by `received_at`."""
+    now = received_at or timezone.now()
     try:
         _throttle(team, "", MOST_CALLS_A_MINUTE)
         if team.competition.is_draft:
             raise Refusal("not_open", NOT_OPENED)
-        return _own(team, name, arguments) if name in tools.OWN_TOOLS else _game(team, name, arguments)
+        return (_own if name in tools.OWN_TOOLS else _game)(team, name, arguments, now)
     except ToolError as error:
         return error.as_json()
     except Stopped as stopped:
@@ -49,7 +51,7 @@ def dispatch(team: Team, name: str, arguments: Json) -> Json:
         return {"error": f"The server failed, and did not count this call. {hint}", "code": "server_error"}
 
 
-def _own(team: Team, name: str, arguments: Json) -> Json:
+def _own(team: Team, name: str, arguments: Json, now: datetime) -> Json:
     if not isinstance(schedule := team.competition.format.schedule, CalendarSchedule):
         raise ToolError(
             "This token is for a competition that takes uploads, and has no tools.", code="unknown_tool"
@@ -58,21 +60,21 @@ def _own(team: Team, name: str, arguments: Json) -> Json:
     check_size(arguments)
     match tools.OWN_TOOLS[name].parse(arguments):
         case tools.Join(round_id=round_id):
-            return _join(team, round_id)
+            return _join(team, round_id, now)
         case tools.Submit(attempt_token=token, final_note=note):
             if len(note or "") > schedule.note_characters:
                 limit = f"Shorten it to {schedule.note_characters:,}, and submit again. It is still open."
                 raise ToolError(
                     f"The attempt's final_note has {len(note or ''):,} characters. {limit}", code="too_large"
                 )
-            return calls.submit(team, _checked(token), note or "")
+            return calls.submit(team, _checked(token), note or "", now)
         case tools.Status():
             return outlook.status(team)
     return outlook.schedule(team)
 
 
-def _join(team: Team, round_id: str) -> Json:
-    attempt, was_open = attempts.join(team, round_id)
+def _join(team: Team, round_id: str, now: datetime) -> Json:
+    attempt, was_open = attempts.join(team, round_id, now)
     challenge = team.competition.format.challenges[attempt.problem.slug]
     assert isinstance(challenge, ToolChallenge)
     return {
@@ -90,10 +92,10 @@ def _join(team: Team, round_id: str) -> Json:
     }
 
 
-def _game(team: Team, name: str, arguments: Json) -> Json:
+def _game(team: Team, name: str, arguments: Json, now: datetime) -> Json:
     if isinstance(token := arguments.get("attempt_token"), str):
         own = {key: value for key, value in arguments.items() if key != "attempt_token"}
-        return calls.make(team, _checked(token), name, own)
+        return calls.make(team, _checked(token), name, own, now)
     known = team.competition.format.tools
     if name not in known:
         raise ToolError(

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from django.conf import settings
 from django.db import connection
 from django.http.request import split_domain_port, validate_host
+from django.utils import timezone
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
@@ -20,6 +21,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from competitions import rates
 from competitions.format import Stopped
+from competitions.pending_uploads import RECEIVED_AT
 from competitions.services import teams
 from competitions.services.refusal import Refusal
 from competitions.toolbox.dispatch import MOST_BODY_BYTES, TOO_LARGE, dispatch
@@ -62,7 +64,8 @@ async def _call_tool(
     context: ServerRequestContext[Any], call: types.CallToolRequestParams
 ) -> types.CallToolResult:
     assert context.request
-    result = await _in_database(dispatch, context.request.scope["team"], call.name, call.arguments or {})
+    scope = context.request.scope
+    result = await _in_database(dispatch, scope["team"], call.name, call.arguments or {}, scope[RECEIVED_AT])
     text = types.TextContent(type="text", text=json.dumps(result, ensure_ascii=False))
     return types.CallToolResult(content=[text], structured_content=result, is_error="error" in result)
 
@@ -86,8 +89,9 @@ class Endpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         try:
+            body = await self._body(request)  # first, because finding the team waits for other calls
+            scope[RECEIVED_AT] = timezone.now()
             scope["team"] = await self._team(request)
-            body = await self._body(request)
         except ClientDisconnect:
             return
         except _Refused as refused:

@@ -3,12 +3,11 @@
 from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.http import HttpRequest
 from django.utils import timezone
 
 from challenges.submission import Entry
-from competitions import disclosure
+from competitions import disclosure, pending_uploads, upload_limits
 from competitions.api.serializers import UploadSerializer
 from competitions.api.submissions import UploadThrottle
 from competitions.models import Submission, Team
@@ -33,7 +32,7 @@ def of_team(visit: Visit, team: Team) -> dict[str, Any]:
         "is_waiting": any(each.status in Submission.UNFINISHED for each in history),
         "has_more": len(history) == HISTORY_ROWS,
         "standing": standing(visit.phase, team),
-        "most_mb": settings.PODIUM_MAX_REQUEST_MB,
+        "max_bytes": upload_limits.max_entry_bytes(visit.competition),
     }
 
 
@@ -48,4 +47,5 @@ def accept(request: HttpRequest, team: Team) -> None:
         raise Refusal("invalid", str(form.errors.get("based_on", ["Choose a file first."])[0]))
     file, key = form.validated_data["file"], request.POST.get("key", "")
     key = key[:255] if key.isprintable() else ""
-    submissions.submit(team, Entry(file.name, file.read()), key, form.validated_data["based_on"])
+    entry, received_at = Entry(file.name, file.read()), pending_uploads.received_at(request)
+    submissions.submit(team, entry, key, form.validated_data["based_on"], received_at)

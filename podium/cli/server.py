@@ -20,12 +20,13 @@ if TYPE_CHECKING:
 
 NEED_NO_DATA = ("help", "version", "--version", "check", "makemigrations")  # of Django's commands
 LOOPBACK = "127.0.0.1"
+DEMO_DATA = Path("podium-demo")
 WORKERS = max(2, (os.cpu_count() or 1) // 2)
 
 
 def serve(
     demo: Annotated[
-        bool, typer.Option("--demo", help="Add example competitions, teams and entries.")
+        bool, typer.Option("--demo", help="Run example competitions, with their data in podium-demo.")
     ] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
     host: Annotated[str, typer.Option(help="0.0.0.0 opens it to your network.")] = LOOPBACK,
@@ -35,15 +36,18 @@ def serve(
     sandbox: SandboxName = "auto",
 ) -> None:
     """Run the web server, a worker and the clock until Ctrl-C."""
-    if host != LOOPBACK:
-        os.environ.setdefault("PODIUM_HOSTS", "*")
+    if host != LOOPBACK and not os.environ.get("PODIUM_HOSTS"):
+        from podium.server.hosts import own_names
+
+        os.environ["PODIUM_HOSTS"] = ",".join(own_names(host))
+    data = data or (DEMO_DATA if demo else None)
     with suppress(KeyboardInterrupt), _prepared(data, sandbox if workers else None):
         from podium.server import demo as demos
         from podium.server.supervisor import running
 
         competitions = demos.competitions() if demo else []
         with running(host, port, workers, web) as server:
-            lines = [f"Podium is running at {server.address}/", *_admin_lines(server.address)]
+            lines = [f"Podium is running at {server.address}/", *_host_lines(), *_admin_lines(server.address)]
             demos.list_maintainers(competitions)
             for competition in competitions:
                 lines += _demo_lines(server.address, competition, demos.your_token(competition))
@@ -131,6 +135,12 @@ def _prepared(data: Path | None, sandbox: str | None, *, may_migrate: bool = Tru
         if trouble := health.troubles(["files"]):
             raise SetupError(f"Cannot use the files' store: {trouble['files']}")
         yield
+
+
+def _host_lines() -> list[str]:
+    if not (names := os.environ.get("PODIUM_HOSTS")):
+        return []
+    return [f"  Also answers to {names.replace(',', ', ')}  (PODIUM_HOSTS changes these)"]
 
 
 def _data_lines() -> list[str]:

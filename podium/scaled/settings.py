@@ -12,6 +12,7 @@ NEEDED = ("REDIS_URL", "PODIUM_S3_URL", "PODIUM_SECRET_KEY")
 LIBRARIES = ("psycopg", "psycopg_pool", "channels_redis", "storages", "boto3")
 SHORTEST_KEY = 50
 CONNECTIONS_A_WEB_PROCESS = 10
+MAX_RATE_KEYS = 100_000  # that one process counts in its own memory
 
 
 def scaled(env: environ.Env, lease_seconds: float) -> dict[str, Any]:
@@ -69,8 +70,13 @@ def _on_redis(url: str) -> dict[str, Any]:
     if urlsplit(url).scheme not in ("redis", "rediss"):
         raise SetupError("REDIS_URL must begin with redis:// or rediss://.")
     quick = {"socket_connect_timeout": 1, "socket_timeout": 2}
+    cache = {"BACKEND": "podium.scaled.cache.Cache", "LOCATION": url, "OPTIONS": quick}
     return {
-        "CACHES": {"default": {"BACKEND": "podium.scaled.cache.Cache", "LOCATION": url, "OPTIONS": quick}},
+        "CACHES": {
+            "default": cache | {"max_entries": MAX_RATE_KEYS},
+            "boards": cache | {"KEY_PREFIX": "boards"},
+        },
+        "PODIUM_PENDING_UPLOADS": "podium.scaled.pending_uploads.RedisList",
         "CHANNEL_LAYERS": {
             "default": {
                 "BACKEND": "channels_redis.core.RedisChannelLayer",

@@ -4,6 +4,7 @@ So it needs neither a free slot nor the broker, and no flood of entries holds up
 """
 
 import logging
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from celery.beat import ScheduleEntry, Scheduler
@@ -13,14 +14,30 @@ logger = logging.getLogger(__name__)
 
 
 class Clock(Scheduler):
-    """It keeps nothing: what is due lives in the database."""
+    """Each task has a thread of its own, so that a slow or failing task does not delay the others.
+
+    It keeps no schedule on disk: what is due lives in the database.
+    """
 
     producer: Any = None  # the base class would wait for the broker
 
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        self._threads: dict[str, ThreadPoolExecutor] = {}
+        self._last_calls: dict[str, Future[None]] = {}
+        super().__init__(*arguments, **options)
+
     def apply_entry(self, entry: ScheduleEntry, producer: Any = None) -> None:
+        task = str(entry.task)
+        if task not in self._threads:
+            self._threads[task] = ThreadPoolExecutor(1, thread_name_prefix=task)
+        elif not self._last_calls[task].done():
+            return
+        self._last_calls[task] = self._threads[task].submit(self._run, task)
+
+    def _run(self, task: str) -> None:
         try:
             connection.close_if_unusable_or_obsolete()
-            self.app.tasks[str(entry.task)].run()
+            self.app.tasks[task].run()
         except Exception as error:
             is_a_bug = not isinstance(error, OperationalError)
-            logger.error("Could not do what is due: %s", error, exc_info=is_a_bug)
+            logger.error("The task %s failed: %s", task, error, exc_info=is_a_bug)

@@ -6,13 +6,15 @@ import math
 import threading
 
 from django.contrib.auth.models import User
+from django.db import transaction
 
 from competitions.definition import Definition, usable_presets
-from competitions.models import Competition, Team
+from competitions.models import Competition
 from competitions.services import teams
 from competitions.services.definitions import create_hurried
 from competitions.services.refusal import Refusal
 from podium.client import ApiError
+from podium.data import SetupError
 from podium.server import bots
 from podium.server.examples import enter_baseline, example_client, example_entries, outcome_of
 from podium.server.reviewing import review_example
@@ -27,24 +29,38 @@ logger = logging.getLogger(__name__)
 
 
 def competitions() -> list[Competition]:
-    """The demo's competitions, made now unless an earlier start made them. The shortest event is first."""
+    """The demo's competitions, made now unless an earlier start made them. The shortest event is first.
+
+    Raises SetupError if the data is a real server's.
+    """
+    demos = Competition.objects.filter(teams__name=YOUR_TEAM, slug__in=usable_presets())
+    real = Competition.objects.exclude(pk__in=demos)
+    if not demos.exists() and (first := real.first()):
+        raise SetupError(
+            f"This data has a real competition, {first.slug}, so a demo is not added to it. "
+            "Give the demo a folder of its own with --data."
+        )
     definitions = sorted(usable_presets().values(), key=lambda each: each.phases[0].minutes or math.inf)
-    made = (Competition.objects.filter(slug=each.slug).first() or _create(each) for each in definitions)
+    free = (each for each in definitions if not real.filter(slug=each.slug).exists())
+    made = (demos.filter(slug=each.slug).first() or _create(each) for each in free)
     return [each for each in made if not each.stoppage]
 
 
+@transaction.atomic
 def _create(definition: Definition) -> Competition:
     """One phase, open for good, with limits that invite trying things."""
     definition.phases = [phase := definition.phases[0]]
     phase.minutes = phase.starts_at = phase.ends_at = None
     phase.cooldown_seconds = min(phase.cooldown_seconds, COOLDOWN_SECONDS)
     phase.failure_limit = phase.daily_limit = 0
-    return create_hurried(definition, SECONDS_BETWEEN_ROUNDS)
+    competition = create_hurried(definition, SECONDS_BETWEEN_ROUNDS)
+    competition.teams.create(name=YOUR_TEAM)  # which also marks it as a demo
+    return competition
 
 
 def your_token(competition: Competition) -> str:
     """A new one at each start, since none can be read back. Earlier ones keep working."""
-    return teams.issue_token(Team.objects.get_or_create(competition=competition, name=YOUR_TEAM)[0])
+    return teams.issue_token(competition.teams.get(name=YOUR_TEAM))
 
 
 def list_maintainers(demos: list[Competition]) -> None:

@@ -1,7 +1,6 @@
 """One process of a server: `python -m podium.server.process web SOCKET | worker SLOTS | clock`."""
 
 import gc
-import itertools
 import logging
 import os
 import signal
@@ -9,14 +8,13 @@ import socket
 import sys
 import threading
 import time
-import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from podium import data
 from sandboxing.contract import SandboxFailure
 
-REAP_EVERY_REPORTS = 12
+REAP_INTERVAL_SECONDS = 60
 
 logger = logging.getLogger("podium.server")
 
@@ -40,43 +38,37 @@ def web(descriptor: str) -> None:
     uvicorn.Server(config).run([socket.socket(fileno=int(descriptor))])
 
 
-def worker(slots: str) -> None:
-    from celery.exceptions import SecurityWarning
+def worker(count: str) -> None:
     from django.db import connection
 
     from competitions import tasks
     from competitions.services import workers
-    from podium.celery import app
+    from podium.server.slots import Slots
 
     try:
-        tasks.warm_up(int(slots))
+        tasks.warm_up(int(count))
     except SandboxFailure as failure:
         logger.error("This worker takes no work, so entries wait in the queue. %s", failure)
         sys.exit(os.EX_CONFIG)
     connection.close()
     gc.freeze()  # or each full collection would walk all the libraries, in the middle of a run
 
-    # Apart from the slots, which may all be busy for long. No slot is forked while this has a connection.
-    pulse = threading.Lock()
-    os.register_at_fork(before=pulse.acquire, after_in_parent=pulse.release, after_in_child=pulse.release)
-
-    def show_life() -> None:
-        for beat in itertools.count(1):
-            time.sleep(workers.REPORT_EVERY_SECONDS)
-            with pulse, _logged("report"), closing(connection):
+    slots = Slots(int(count))
+    reported_at = reaped_at = time.monotonic()
+    while not slots.have_stopped:
+        for pid in slots.watch(seconds=1):
+            with _logged("release a dead slot's run"), closing(connection):
+                workers.release_slot(pid)
+        if (now := time.monotonic()) >= reported_at + workers.REPORT_EVERY_SECONDS:
+            reported_at = now
+            with _logged("report"), closing(connection):
                 workers.report()
-            if not beat % REAP_EVERY_REPORTS:
-                with pulse, _logged("remove what dead workers left"):
-                    tasks.sandbox().reap()
-
-    threading.Thread(target=show_life, daemon=True).start()
-    warnings.simplefilter("ignore", SecurityWarning)  # a worker may be root; its sandboxes never are
-    quiet = ("--without-gossip", "--without-mingle", "--without-heartbeat")
-    try:
-        app.start(["--quiet", "worker", f"--concurrency={slots}", *quiet])
-    finally:
-        with pulse, _logged("take leave"):
-            workers.leave()
+        if now >= reaped_at + REAP_INTERVAL_SECONDS:
+            reaped_at = now
+            with _logged("remove what dead workers left"):
+                tasks.sandbox().reap()
+    with _logged("remove this worker from the list"):
+        workers.remove(os.getpid())
 
 
 def clock() -> None:

@@ -10,17 +10,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import httpx
 from django.conf import settings
+from django.db import DatabaseError, connection
 
 from podium import data
 
 READY_SECONDS = 120
 MOST_FILES = 65_536
-STOP_SECONDS = 3  # a run that takes longer is not lost: its lease ends, and it is played again
+STOP_SECONDS = 3  # a run that takes longer is played again after the next start
 RESTART_EVERY_SECONDS = 2
 RESTART_UNFIT_EVERY_SECONDS = 60  # a worker whose sandbox failed its self-test
 
@@ -55,6 +56,15 @@ class Child:
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.communicate()
 
+    def release_runs(self) -> None:
+        """Call it after `kill`. If the database is away, the runs wait for their leases to end."""
+        from competitions.services import workers
+
+        # A worker whose sandbox failed its self-test has no runs, and stays listed with the cause.
+        if self.role == "worker" and self.process.returncode != os.EX_CONFIG:
+            with suppress(DatabaseError), closing(connection):
+                workers.remove(self.process.pid)
+
 
 class Server:
     def __init__(self, address: str) -> None:
@@ -71,6 +81,7 @@ class Server:
             if code is not None and time.monotonic() > child.started_at + pause:
                 logger.warning("The %s process ended with code %d. Starting it again.", child.role, code)
                 child.kill()
+                child.release_runs()
                 child.start()
                 self.restarts += 1
 
@@ -103,6 +114,8 @@ class Server:
         finally:
             for child in self.children:
                 child.kill()
+            for child in self.children:
+                child.release_runs()
 
 
 @contextmanager
@@ -113,6 +126,10 @@ def running(host: str, port: int, workers: int, webs: int = 1) -> Iterator[Serve
             stack.enter_context(nullcontext() if data.is_scaled() else data.locked("server", wait=False))
         except BlockingIOError:
             raise data.SetupError(f"A server is already running on {data.folder()}.") from None
+        if not data.is_scaled():  # elsewhere, a worker of the same host name may be in another container
+            from competitions.services.workers import remove_dead
+
+            remove_dead()
         listener = stack.enter_context(_listen(host, port))
         name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         server = stack.enter_context(

@@ -3,7 +3,9 @@ from datetime import timedelta
 import pytest
 from django.test import Client
 
+from competitions import fair_play
 from competitions.models import Ruling, Signal
+from competitions.services import calls
 from tests.support.season import INBOX, INVOICES, Bot
 
 SIGNALS = "/admin/podium_competitions/signal/"
@@ -66,6 +68,21 @@ def test_another_bots_attempt_token_is_refused_and_is_a_signal(season):
         reply = season.call("list_items", "Blue", attempt_token=red.joined["attempt_token"], app="mail")
         assert reply == season.call("list_items", "Blue", attempt_token="attempt_0", app="mail")
     assert (examined(season), red.attempt.spent) == ([("shared_credential", "Red", "Blue")], 0)
+
+
+@pytest.mark.parametrize("broken", ["challenge", "timing"])
+def test_a_check_that_raises_is_shown_and_the_other_signals_are_kept(
+    season, monkeypatch, admin_client, broken
+):
+    red, blue = season.join(), season.join(team="Blue")
+    blue("ask_owner", question=red.attempt.watermark)
+    world = type(calls.rebuilt(red.attempt).world)
+    place = {"challenge": (world, "verify"), "timing": (fair_play, "matching_timing")}[broken]
+    monkeypatch.setattr(*place, lambda *_: 1 / 0)
+    found = examined(season)
+    assert {kind for kind, *_ in found} == {"foreign_mark", "check_failed"}
+    failure = Signal.objects.filter(kind="check_failed").first()
+    assert "ZeroDivisionError" in admin_client.get(f"{SIGNALS}{failure.pk}/change/").text
 
 
 @pytest.fixture

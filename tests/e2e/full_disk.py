@@ -30,11 +30,13 @@ with Server(disk.parent, "--workers", "0", TMPDIR=str(disk / "tmp")) as server:
         until(lambda: held.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] == 0)  # 1 if it was busy
         with pytest.raises(OSError, match="No space"):
             (disk / "filler").write_bytes(bytes(9 << 20))
+        assert "The disk is full" in httpx.get(f"{server.address}/readyz", trust_env=False).text
         # Each meets it elsewhere: in storing the file, in the database, and in receiving the body.
         for entry in (policy("polite"), kept, large):
             with pytest.raises(ApiError) as refused:
                 client.send(entry)
             assert (refused.value.status, refused.value.code) == (503, "storage_failed"), refused.value
         (disk / "filler").unlink()
+    assert "disk" not in httpx.get(f"{server.address}/readyz", trust_env=False).json()["parts"]
     assert client.send(policy("polite"))["id"] == 2
     assert client.get("submissions/1/source/").content == kept.content

@@ -12,7 +12,6 @@ from podium.client import Client
 from tests.support.commands import PODIUM, invoke
 from tests.support.entries import POLICIES
 from tests.support.server import Server, prepare, preset
-from tests.support.waiting import until
 
 QUICK = preset(ticks=120, baseline=0)
 DROP = """([name, text]) => {
@@ -47,7 +46,6 @@ def test_a_dropped_file_waits_in_the_queue_is_scored_and_reaches_the_live_board(
     page.evaluate(DROP, ["convoy.py", (POLICIES / "convoy.py").read_text()])
     expect(page.locator(".drop")).to_contain_text("convoy.py")
 
-    until(server.child("worker").children)
     with server.worker_suspended():
         page.get_by_role("button", name="Submit").click()
         expect(page.locator("#history")).to_contain_text("Number 1 in the queue")

@@ -18,6 +18,7 @@ from tests.support.data_folders import data_folder
 from tests.support.packages import ROOT
 
 ON_BOTH_DATABASES = [ROOT / "tests/competitions" / name for name in ("services", "api", "toolbox")]
+ON_REDIS = ("CACHES", "CHANNEL_LAYERS", "PODIUM_PENDING_UPLOADS")
 
 
 def pytest_generate_tests(metafunc):
@@ -67,7 +68,7 @@ def _switched_to(chosen):
     usual = connections[DEFAULT_DB_ALIAS]
     with (
         mock.patch.dict(connections.settings, connections.configure_settings(chosen["DATABASES"])),
-        override_settings(CACHES=chosen["CACHES"], CHANNEL_LAYERS=chosen["CHANNEL_LAYERS"]),
+        override_settings(**{name: chosen[name] for name in ON_REDIS}),
     ):
         connections[DEFAULT_DB_ALIAS] = other = connections.create_connection(DEFAULT_DB_ALIAS)
         ContentType.objects.clear_cache()

@@ -39,6 +39,7 @@ class Season(Event):
         """Set the clock, and let the server do all that is then due."""
         self.clock.move_to(moment, tick=False)
         tasks.tick()
+        tasks.check_fair_play()
         work()
 
     def call(self, tool, team="Red", **arguments):

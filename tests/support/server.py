@@ -85,7 +85,7 @@ class Server:
         return done.stdout.strip()
 
     def query(self, sql):
-        with self._database() as database:
+        with self.database() as database:
             return database.execute(sql).fetchall()
 
     def descendants(self):
@@ -95,20 +95,30 @@ class Server:
         """Waits for it, since the supervisor may be restarting it."""
         return until(lambda: having(role, psutil.Process(self.process.pid).children()))[0]
 
+    def slots(self):
+        """Waits until the worker has started all of them."""
+        worker = self.child("worker")
+        count = int(worker.cmdline()[-1])
+        until(lambda: len(having("worker", worker.children())) == count)
+        return having("worker", worker.children())
+
     def suspend(self, process):
         """Never in the middle of a write, or the whole server would wait for SQLite's lock."""
-        with self._database() as database:
+        with self.database() as database:
             database.execute("BEGIN IMMEDIATE")
             process.suspend()
             until(lambda: is_stopped(process))
 
     @contextmanager
     def worker_suspended(self):
-        self.suspend(worker := self.child("worker"))
+        """Its slots take no run meanwhile."""
+        for slot in (slots := self.slots()):
+            self.suspend(slot)
         try:
             yield
         finally:
-            worker.resume()
+            for slot in slots:
+                slot.resume()
 
     def stopped_entry(self):
         """Waits for an entry that stops itself with SIGSTOP, and so stays in mid-run until it is resumed."""
@@ -117,16 +127,11 @@ class Server:
     def kill_in_mid_run(self, *, whole_worker=False):
         """Kills the process that runs such an entry, and lets the second attempt go on."""
         entry, worker = self.stopped_entry(), self.child("worker")
-        pool = next(each for each in entry.parents() if each.ppid() == worker.pid)
-        (worker if whole_worker else pool).kill()
-        until(lambda: not (is_alive(entry) or is_alive(pool)))
-        self.expire_leases()
+        slot = next(each for each in entry.parents() if each.ppid() == worker.pid)
+        (worker if whole_worker else slot).kill()
+        until(lambda: not (is_alive(entry) or is_alive(slot)))
         self.stopped_entry().resume()
 
-    def expire_leases(self):
-        """Saves waiting for the leases of dead workers. The chaos test does wait for them."""
-        self.query("UPDATE podium_competitions_run SET due_at = entered_at WHERE state = 'running'")
-
-    def _database(self):
+    def database(self):
         path = self.data / "podium.sqlite3"
         return closing(sqlite3.connect(path, timeout=PATIENCE_SECONDS, isolation_level=None))

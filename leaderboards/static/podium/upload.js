@@ -7,10 +7,10 @@ const chosen = zone.querySelector("b");
 
 function describe() {
   const [file] = input.files;
-  const isTooLarge = file?.size > form.dataset.mostMb * 2 ** 20;
+  const isTooLarge = file?.size > form.dataset.maxBytes;
   chosen.textContent = file?.name ?? "Drop your entry here";
   zone.classList.toggle("full", Boolean(file));
-  input.setCustomValidity(isTooLarge ? `This server takes ${form.dataset.mostMb} MiB at most.` : "");
+  input.setCustomValidity(isTooLarge ? `The file is too large: the limit is ${form.dataset.maxSize}.` : "");
   key.value = crypto.getRandomValues(new Uint32Array(4)).join("-"); // sending the form again makes no second entry
 }
 

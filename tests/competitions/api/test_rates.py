@@ -1,8 +1,11 @@
+import itertools
+
 from django.test import Client
 from django.utils import timezone
 
 from competitions import rates
 from competitions.rates import MOST_NEW_TOKENS, MOST_WRONG_TOKENS
+from competitions.services.refusal import Refusal
 from tests.support.sockets import first_message
 
 
@@ -52,3 +55,14 @@ def test_metrics_are_for_this_machine_or_for_whoever_has_their_token(db, setting
         Client().get("/metrics", REMOTE_ADDR="192.0.2.1", HTTP_AUTHORIZATION="Bearer secret").status_code
         == 200
     )
+
+
+def test_a_limit_holds_for_each_of_many_keys(db, time_machine):
+    time_machine.move_to("2031-01-02", tick=False)
+    refused = 0
+    for _, key in itertools.product(range(7), range(400)):
+        try:
+            rates.spend(f"many-{key}", 5, "Too many.")
+        except Refusal:
+            refused += 1
+    assert refused == 2 * 400

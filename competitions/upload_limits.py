@@ -1,0 +1,31 @@
+"""How large an upload may be. A competition's own limit holds, even where the server's is lower."""
+
+from importlib import import_module
+
+from django.conf import settings
+from django.http import HttpRequest
+
+from competitions import visitors
+from competitions.models import Competition
+from competitions.services import teams
+
+MIB = 1024 * 1024
+
+
+def max_entry_bytes(competition: Competition) -> int:
+    return settings.PODIUM_MAX_REQUEST_MB * MIB
+
+
+def for_sender(request: HttpRequest) -> int:
+    """The largest entry in the competitions that the sender is in or organizes. 0 if there are none.
+
+    It reads only the headers, because no middleware has run and the body has not arrived.
+    """
+    token = request.headers.get("Authorization", "").strip().partition(" ")[2]
+    if token and (team := teams.team_with(teams.token_digest(token))):
+        competitions = [team.competition]
+    else:
+        key = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
+        request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)
+        competitions = list(visitors.joined_by(request))
+    return max((max_entry_bytes(each) for each in competitions if not each.stoppage), default=0)
