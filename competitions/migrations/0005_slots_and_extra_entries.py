@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("podium_competitions", "0003_fair_queue"),
+        ("podium_competitions", "0004_team_members"),
     ]
 
     operations = [
