@@ -10,10 +10,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from competitions.models.competition import Competition, Phase
-from competitions.roster import is_printable, name_key, plain_text
+from competitions.roster import plain_text
+from competitions.team_names import TAKEN, TeamNames
 from scoring.ledger import Action, disqualified
-
-TAKEN = "This competition already has a team of that name."
 
 
 def new_invitation() -> str:
@@ -54,13 +53,13 @@ class Team(models.Model):
         return reverse("podium:team", args=[self.competition.slug, self.pk])
 
     def clean(self) -> None:
+        """An unchanged name is not checked, so a team that is older than a rule stays editable."""
+        if self.pk and Team.objects.filter(pk=self.pk, name=self.name).exists():
+            return
         self.name = plain_text(self.name)
-        if not is_printable(self.name):
-            raise ValidationError({"name": "A name needs a visible character, and no control characters."})
-        others = Team.objects.filter(competition=self.competition_id or 0, is_house=False).exclude(pk=self.pk)
-        # SQLite's constraint knows the cases of ASCII letters only.
-        if name_key(self.name) in map(name_key, others.values_list("name", flat=True)):
-            raise ValidationError({"name": TAKEN})
+        others = Team.objects.filter(competition=self.competition_id or 0).exclude(pk=self.pk)
+        if objection := TeamNames(map(str, others.only("name", "is_house"))).objection_to(self.name):
+            raise ValidationError({"name": objection})
 
     def invitation_path(self) -> str:
         return reverse("podium:invitation", args=[self.invitation])

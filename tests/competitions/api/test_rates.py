@@ -33,7 +33,7 @@ def test_the_connect_form_and_the_sockets_count_wrong_tokens_too(season, time_ma
     assert (refused.status_code, "Try again in" in refused.text) == (429, True)
     assert first_message(socket, token="podium_guess") is None
     season.team()
-    assert Client().post(form, {"token": season.tokens["Red"]}).status_code == 200
+    assert Client().post(form, {"token": season.tokens["Red"]}).status_code == 302
     assert None not in (first_message(socket, token=season.tokens["Red"]), first_message(socket))
 
 

@@ -1,0 +1,54 @@
+"""Which names a team may take: visible ones that cannot be mistaken for another team's."""
+
+import unicodedata
+from collections.abc import Iterable
+
+import regex
+from disarm import canonicalize
+
+TAKEN = "This competition already has a team of that name."
+# U+2800 is the blank Braille pattern.
+INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cc}\p{Cf}\p{Cs}\u2800]")
+# Invisible characters that emoji and some scripts need: variation selectors, joiners, and the tags of a flag.
+NEEDED = regex.compile(
+    r"(?<=.)\p{Variation_Selector}"
+    r"|(?<=[^\p{ASCII}\p{Cf}])[\u200c\u200d](?=[^\p{ASCII}\p{Cf}])"
+    r"|(?<=\U0001f3f4)[\U000e0061-\U000e007a]{2,6}\U000e007f"
+)
+# `canonicalize` applies Unicode's table of confusable characters, except among ASCII characters.
+ASCII_LOOKALIKES = str.maketrans({"I": "l", "1": "l", "0": "O", "m": "rn"})
+
+
+class TeamNames:
+    """The names that are in use in one competition."""
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self._by_appearance: dict[tuple[str, str], str] = {}
+        for name in names:
+            self.add(name)
+
+    def add(self, name: str) -> None:
+        self._by_appearance |= dict.fromkeys(_appearances(name), name)
+
+    def objection_to(self, name: str) -> str:
+        """Why a team cannot take the name. It is empty if a team can."""
+        if not any(unicodedata.category(each)[0] in "LNPS" for each in INVISIBLE.sub("", name)):
+            return "A name needs a visible character."
+        if found := INVISIBLE.search(NEEDED.sub("", name)):
+            return f"The name has an invisible or control character, U+{ord(found[0]):04X}. Type it again."
+        for other in filter(None, map(self._by_appearance.get, _appearances(name))):
+            if other.casefold() == name.casefold():
+                return TAKEN
+            return f"That name looks like {other}, which is another team. Choose a more distinct name."
+        return ""
+
+
+def _appearances(name: str) -> list[tuple[str, str]]:
+    """Names that share one look alike. A single key would not do: I is like both i and l, which differ."""
+    visible = INVISIBLE.sub("", name)
+    canonical = canonicalize(visible)
+    return [
+        ("any case", unicodedata.normalize("NFKC", visible).casefold()),
+        ("any case and script", canonical.casefold()),
+        ("same shape", canonical.translate(ASCII_LOOKALIKES)),
+    ]
