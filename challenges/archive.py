@@ -17,7 +17,9 @@ from sandboxing.contract import MB
 from sandboxing.files import Executable, read_file
 
 CLUTTER = re.compile(
-    r"(^|/)(__MACOSX|\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini|__pycache__|\.git|\.venv)(/|$)",
+    r"(^|/)(__MACOSX|\.DS_Store|\._[^/]*|\.localized|\.Spotlight-V100|\.Trashes|\.fseventsd|\.AppleDouble"
+    r"|Icon[\r\uf00d]"  # a folder's icon in Finder; a network share stores the second form
+    r"|(eh)?Thumbs\.db|desktop\.ini|\$RECYCLE\.BIN|__pycache__|\.git|\.venv)(/|$)",
     re.IGNORECASE,
 )
 LONGEST_NAME_BYTES = 255
@@ -164,7 +166,7 @@ def _parts(name: str) -> list[str]:
     parts = [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]
     if ".." in parts or re.match(r"[/\\]|[A-Za-z]:", name):
         raise ArchiveError(f"{name[:200]!r} leads out of the zip's folder. Zip the folder from beside it.")
-    if re.search(r"[\x00-\x1f\x7f]", name) and not CLUTTER.search(name):
+    if re.search(r"[\x00-\x1f\x7f]", name) and not CLUTTER.search("/".join(parts)):
         raise ArchiveError(f"{name[:200]!r} has a control character in its name.")
     is_long = any(len(part.encode()) > LONGEST_NAME_BYTES for part in parts)
     if is_long or len(parts) > MOST_DEPTH or len(name.encode()) > LONGEST_PATH_BYTES:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from packaging.tags import sys_tags
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+from packaging.version import Version
 
 from challenges.agent_zip.lock import Pin
 from challenges.archive import pack_folder
@@ -49,13 +50,20 @@ def gather(
         raise ServiceFailure(f"{SOURCE} names {named}, which is neither a folder nor an address.")
     folders = [*shipped, *([] if is_index else [Path(named)])]
     found = _best(path for folder in folders for path in folder.glob("*.whl"))
-    if is_index and (missing := [pin for pin in pins if pin[:2] not in found]):
-        _download(missing, named, scratch, room, deadline)
+    if is_index and (missing := [pin for pin in pins if not _wheel_for(pin, found)]):
+        try:
+            _download(missing, named, scratch, room, deadline)
+        except EntryRejected:
+            if not any(pin.version.local for pin in missing):
+                raise
+            _download([pin.without_label() for pin in missing], named, scratch, room, deadline)
         found |= _best(scratch.glob("*.whl"))
+    chosen = []
     for pin in pins:
-        if pin[:2] not in found:
+        if (wheel := _wheel_for(pin, found)) is None:
             raise EntryRejected(_unavailable(pin))
-    return [found[pin[:2]] for pin in pins]
+        chosen.append(wheel)
+    return chosen
 
 
 def content_of(wheel: Path, room: int) -> bytes:
@@ -67,7 +75,18 @@ def bounded(module: str, *arguments: str, room: int) -> list[str]:
     return [sys.executable, "-I", "-c", BOUNDED, module, str(room), str(MOST_TOOL_MEMORY), *arguments]
 
 
-def _best(paths: Iterable[Path]) -> dict[tuple[object, ...], Path]:
+def _wheel_for(pin: Pin, found: dict[tuple[str, Version], Path]) -> Path | None:
+    """The pinned build, or else the same release with or without a label such as +cpu.
+
+    A label marks a build of the same release, and PyPI has no labelled builds.
+    """
+    if wheel := found.get(pin[:2]) or found.get(pin.without_label()[:2]):
+        return wheel
+    builds = [key for key in found if key[0] == pin.name and Version(key[1].public) == pin.version]
+    return found[max(builds)] if builds else None
+
+
+def _best(paths: Iterable[Path]) -> dict[tuple[str, Version], Path]:
     """By name and version, the wheel that suits this Python best."""
     ranks = {tag: rank for rank, tag in enumerate(sys_tags())}
     suiting = []

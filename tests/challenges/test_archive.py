@@ -26,6 +26,9 @@ def read(content, bounds=BOUNDS):
         [
             ("my agent/", b""),
             ("my agent/.DS_Store", b"x"),
+            ("my agent/Icon\r", b""),
+            ("Icon\r", b""),
+            (".localized", b""),
             ("__MACOSX/my agent/._agent.yaml", b"x"),
             ("my agent/agent.yaml", b"a"),
             ("my agent/src/cafe\N{COMBINING ACUTE ACCENT}.py".encode(), b"b"),

@@ -1,9 +1,12 @@
 import hashlib
+import math
 from functools import partial
 from http.server import ThreadingHTTPServer
 
 import pytest
 
+from challenges.agent_zip import lock as locks
+from challenges.agent_zip import wheels as sources
 from challenges.archive import pack
 from challenges.faults import ServiceFailure
 from podium.plugin import AgentZip, EntryRejected
@@ -11,15 +14,15 @@ from tests.support.agents import agent, play
 from tests.support.http_servers import QuietHandler, in_background
 
 
-def wheel(folder, name, files=None, requires="", tag="py3-none-any"):
-    info = f"{name}-1.0.dist-info"
+def wheel(folder, name, files=None, requires="", tag="py3-none-any", version="1.0"):
+    info = f"{name}-{version}.dist-info"
     files = {
         **(files or {f"{name}.py": b"ANSWER = 42"}),
-        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n{requires}".encode(),
+        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{requires}".encode(),
         f"{info}/WHEEL": b"Wheel-Version: 1.0\n",
     }
     folder.mkdir(exist_ok=True)
-    (path := folder / f"{name}-1.0-{tag}.whl").write_bytes(pack(files.items()))
+    (path := folder / f"{name}-{version}-{tag}.whl").write_bytes(pack(files.items()))
     return path
 
 
@@ -75,6 +78,28 @@ def test_a_package_with_only_source_is_the_teams_fault_and_an_index_that_is_down
     index.is_down = True
     with pytest.raises(ServiceFailure, match="503"):
         set_up("tiny==1.0")
+
+
+@pytest.mark.parametrize(
+    ("pinned", "offered", "chosen"),
+    [
+        ("1.0+cpu", ["1.0", "1.0+cpu", "1.0+gpu"], "1.0+cpu"),
+        ("1.0+cpu", ["1.0", "1.0+gpu"], "1.0"),
+        ("1.0", ["1.0", "1.0+cpu"], "1.0"),
+        ("1.0", ["1.0+cpu", "1.1"], "1.0+cpu"),
+    ],
+)
+def test_a_version_matches_with_or_without_its_label(folder, tmp_path, pinned, offered, chosen):
+    paths = {version: wheel(folder, "tiny", version=version) for version in offered}
+    pins = locks.read(f"tiny=={pinned}".encode())
+    assert sources.gather(pins, (), tmp_path, 1 << 20, math.inf) == [paths[chosen]]
+
+
+@pytest.mark.slow
+def test_an_index_without_labelled_builds_gives_the_plain_release(index, folder):
+    wheel(folder / "tiny", "tiny")
+    set_up(f"--index-url http://127.0.0.1:{index.server_port}/cpu\ntiny==1.0+cpu")
+    assert index.paths == ["/tiny/", "/tiny/", "/tiny/tiny-1.0-py3-none-any.whl"]
 
 
 def test_a_download_stops_at_the_limit(index, folder):
