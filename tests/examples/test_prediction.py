@@ -42,6 +42,9 @@ SAVED = {
         f"{index or ''},{row}" for index, row in enumerate((HEADER, *ROWS))
     ).encode(),
     "ids as decimals": "\n".join(["id,hires", *(row.replace(",", ".0,") for row in ROWS)]).encode(),
+    "ids as NumPy saves them": "\n".join(
+        [HEADER, *(f"{int(row[:3]):.18e}{row[3:]}" for row in ROWS)]
+    ).encode(),
     "exponents": "\n".join([HEADER, *(f"{row[:3]},{float(row[4:]):E}" for row in ROWS)]).encode(),
 }
 
@@ -79,7 +82,9 @@ def test_a_file_as_a_spreadsheet_saves_it_scores_like_the_clean_one(form):
         ("id;prediction\na;1.234,5\nb;2.000\nc;0,125", [1234.5, 2000, 0.125]),
         ("id;prediction\na;1\u202f234,5\nb;\u22122", [1234.5, -2]),
         ("id;prediction\na;1,234\nb;5", [1.234, 5]),
-        ("id;prediction\na;1.234\nb;5", [1.234, 5]),
+        ("id;prediction\na;1.234\nb;5.5", [1.234, 5.5]),
+        ("id;prediction\na;1.234\nb;5.000.000", [1234, 5_000_000]),
+        ("id,prediction\na,1.234\nb,5", [1.234, 5]),
         ('id,prediction\na,"1,234"\nb,"0,125"', [1.234, 0.125]),
         ("id;prediction\na;1,5E-3", [0.0015]),
     ],
@@ -93,7 +98,7 @@ def test_the_whole_file_settles_its_decimal_mark(text, expected):
     st.sampled_from([(",", "."), (";", ","), (";", "."), ("\t", ",")]),
 )
 def test_any_numbers_come_back_exactly(numbers, style):
-    separator, mark = style
+    separator, mark, numbers = *style, [*numbers, 0.5]  # alone, 1.234 would be ambiguous
     rows = (f"{index}{separator}{repr(number).replace('.', mark)}" for index, number in enumerate(numbers))
     assert values("\n".join([f"id{separator}prediction", *rows])) == numbers
 
@@ -111,6 +116,8 @@ def test_any_numbers_come_back_exactly(numbers, style):
         ("id,prediction\n1,2,5", "Row 2 has more cells than the header."),
         ('id,prediction\n1,"2', "Row 2: a quotation mark is not closed"),
         ('id,prediction\n1,"1,234"', "may mark thousands or decimals"),
+        ("id;prediction\n1;950\n2;1.200\n3;2.050", "Row 3: '1.200' is ambiguous in a file with semicolons"),
+        ("id\tprediction\n1\t-1,200", "Row 2: '-1,200' is ambiguous in a file with tabs"),
         ("id,a,b\n1,2,3", "The header needs a column called prediction"),
         ("1,2\n3,4", "No row is a header with a column called id."),
         ("id,prediction\n", "There is no row below the header."),
@@ -122,6 +129,22 @@ def test_a_bad_file_is_refused_with_the_row(text, finding):
     with pytest.raises(SheetError) as caught:
         values(text)
     assert finding in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("written", "key"),
+    [
+        ("1e+00", "1"),
+        ("3.000000000000000000e+00", "3"),
+        ("1,51E+02", "151"),
+        ("-7.0", "-7"),
+        ("12345678901234567890123456789012", "12345678901234567890123456789012"),
+        ("1.5e+00", "1.5e+00"),
+        ("12E34", "12e34"),
+    ],
+)
+def test_an_id_that_was_saved_as_a_number_matches_the_plain_one(written, key):
+    assert list(read_column(f"id;prediction\n{written};1".encode(), "prediction")) == [key]
 
 
 def test_a_team_is_told_the_rows_of_missing_extra_and_repeated_ids(prediction):

@@ -29,6 +29,7 @@ LABELS = "hidden/labels.csv"
 class Prediction(CaseChallenge):
     """Predict a number for each row of test.csv."""
 
+    version = "2"
     entry = PredictionFile()
     metrics = (
         Metric("RMSE", better="lower", decimals=4, over_cases="mean"),

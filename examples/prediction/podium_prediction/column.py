@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 from podium.plugin import SheetError, read_sheet
@@ -9,9 +10,12 @@ from podium.plugin import SheetError, read_sheet
 MOST_FINDINGS = 20
 LONGEST_ID = 200
 LARGEST = 1e100  # its square is still a number
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+USUAL_MARKS = {",": ".", ";": ","}  # for decimals, by separator
 SPACES = re.compile(r"(?<=\d)[ '\u00a0\u202f\u2019](?=\d{3})")  # between thousands
 # A mark that cannot stand between thousands: it is not before exactly three digits, or it follows a zero.
-SURELY_DECIMAL = r"{0}(?!\d{{3}}(\D|$))|(^|\D)0{0}|\d{{4}}{0}|{0}\d+[eE]|{1}\d{{3}}{0}"
+# The other mark is the one for thousands if it comes first, or twice.
+SURELY_DECIMAL = r"{0}(?!\d{{3}}(\D|$))|(^|\D)0{0}|\d{{4}}{0}|{0}\d+[eE]|{1}\d{{3}}({0}|{1})"
 
 
 class Cell(NamedTuple):
@@ -21,9 +25,13 @@ class Cell(NamedTuple):
 
 
 def key_of(id: str) -> str:
-    """The same for all that a spreadsheet makes of an id: 007, 7 and 7.0, or another letter case."""
-    whole = re.fullmatch(r"0*(\d+)([.,]0+)?", id := id.strip(), re.ASCII)
-    return whole[1] if whole else id.casefold()
+    """The same for all that a spreadsheet makes of an id: 007, 7, 7.0 and 7e+00, or another letter case."""
+    # An exponent needs its sign, since 12e34 may be a hexadecimal id.
+    if re.fullmatch(r"-?(\d+([.,]0+)?|\d([.,]\d+)?[eE]\+\d\d?)", id := id.strip(), re.ASCII):
+        number = Decimal(id.replace(",", "."))
+        if number == int(number):
+            return str(int(number))
+    return id.casefold()
 
 
 def refuse(findings: Sequence[str]) -> None:
@@ -42,7 +50,8 @@ def read_column(content: bytes, name: str | None) -> dict[str, Cell]:
     names, listed = _names(header), list(rows)
     at_id, at_value = names.index("id"), _place(names, name) if name else None
     texts = [_at(cells, at_value) for _, cells in listed]
-    mark, found, findings = _decimal_mark(texts, separator), dict[str, Cell](), []
+    mark = _decimal_mark([row for row, _ in listed], texts, separator)
+    found, findings = dict[str, Cell](), []
     for (row, cells), text in zip(listed, texts, strict=True):
         id, value = _at(cells, at_id), _number(text, mark) if name else 0
         if any(map(str.strip, cells[len(header) :])):
@@ -82,20 +91,24 @@ def _place(names: list[str], name: str) -> int:
     return names.index(name if name in others else others[0])
 
 
-def _decimal_mark(texts: Sequence[str], separator: str) -> str:
-    """A file has one, so most of its numbers settle what the odd 1,234 means."""
+def _decimal_mark(rows: Sequence[int], texts: Sequence[str], separator: str) -> str:
+    """A file has one, so most of its numbers settle what the odd 1,234 means. Raises SheetError."""
     points, commas = (
         sum(map(bool, map(re.compile(SURELY_DECIMAL.format(*marks)).search, texts)))
         for marks in ((r"\.", ","), (",", r"\."))
     )
     if points or commas:
         return "," if commas > points else "."
-    doubtful = next((text for text in texts if re.fullmatch(r"[+-]?\d+,\d+", text)), None)
-    if doubtful and separator == ",":
-        raise SheetError(
-            f"The comma in {doubtful!r} may mark thousands or decimals. Save numbers without it."
-        )
-    return "," if doubtful else "."
+    # Only the mark that goes with the separator can be trusted: 1.200 beside commas, 1,200 beside semicolons.
+    usual = USUAL_MARKS.get(separator)
+    for row, text in zip(rows, texts, strict=True):
+        if (found := re.fullmatch(r"[-+\u2212]?\d{1,3}([.,])\d{3}", text)) and found[1] != usual:
+            raise SheetError(
+                f"Row {row}: {text!r} is ambiguous in a file with {SEPARATORS[separator]} between its cells: "
+                f"the {found[1]!r} may mark thousands or decimals. Save the numbers with no thousands "
+                "separator, and with more or fewer than three decimals."
+            )
+    return usual or "."
 
 
 def _number(text: str, mark: str) -> float | None:
