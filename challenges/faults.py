@@ -41,6 +41,10 @@ class ChallengeError(Exception):
 class ServiceFailure(Exception):
     """Something that the operator provides does not work, such as a model provider. The text says what."""
 
+    def __init__(self, what: str, *, retry_after: float | None = None) -> None:
+        super().__init__(what)
+        self.retry_after = retry_after  # seconds before the run is worth trying again
+
 
 class ReplayError(ValueError):
     """A file cannot be played as a replay. The text says why."""

@@ -74,6 +74,7 @@ class ModelBudget:
     """What an agent may ask of the broker in one run."""
 
     COUNTED: ClassVar = ("model_calls", "tool_calls")  # beside tokens
+    MAX_EXCUSED_SECONDS: ClassVar = 900  # of waiting for a failing provider, which the agent is not charged
 
     models: tuple[str, ...]
     model_calls: int

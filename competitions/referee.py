@@ -5,7 +5,7 @@ import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import DatabaseError, connection
@@ -46,15 +46,18 @@ def _attempt(run: Run, sandbox: Sandbox) -> None:
         raise
     except review.NoVerdict as trouble:
         logger.warning("Attempt %d at run %s got no verdict. %s", run.attempts, run, trouble)
-        asked = trouble.retry_after and timezone.now() + timedelta(seconds=trouble.retry_after)
-        runs.abandon(run, str(trouble), retry=trouble.may_pass, due_at=asked or None)
+        runs.abandon(run, str(trouble), retry=trouble.may_pass, due_at=_time_after(trouble.retry_after))
     except ServiceFailure as failure:
         logger.warning("Attempt %d at run %s was lost. %s", run.attempts, run, failure)
-        runs.abandon(run, str(failure))
+        runs.abandon(run, str(failure), due_at=_time_after(failure.retry_after))
     except Exception as error:
         # A challenge is deterministic, so its bug would only happen again.
         runs.abandon(run, traceback.format_exc(), retry=not isinstance(error, ChallengeError))
         logger.exception("Attempt %d at run %s was lost.", run.attempts, run)
+
+
+def _time_after(seconds: float | None) -> datetime | None:
+    return timezone.now() + timedelta(seconds=seconds) if seconds else None
 
 
 def _play(run: Run, sandbox: Sandbox) -> Report:

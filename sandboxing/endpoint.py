@@ -1,13 +1,17 @@
 """An OpenAI-compatible model provider, and how its failures are read."""
 
+import json
 import os
 import re
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
-from typing import Self
+from typing import Any, Self
 
 LONGEST_RETRY_AFTER_SECONDS = 300
+OUTAGE_RETRY_SECONDS = 60  # how long a run waits in the queue after the provider has failed
+REQUEST_ERRORS = (400, 413, 422)  # statuses that blame the request
 
 
 @dataclass(frozen=True)
@@ -15,7 +19,7 @@ class Endpoint:
     url: str
     model: str
     key: str = field(default="", repr=False)
-    seconds: float = 120
+    seconds: float = 600  # a reasoning model can think for minutes before its first byte
 
     def without_key(self, reply: str) -> str:
         """Some servers repeat the key, and replies end up in the database. A short key is no secret."""
@@ -46,3 +50,21 @@ def seconds_asked(retry_after: str) -> float | None:
     except (ValueError, OverflowError):
         return None
     return min(seconds, LONGEST_RETRY_AFTER_SECONDS) if seconds > 0 else None
+
+
+def parse_json(text: str) -> Any:
+    """None if the text is not JSON."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    return None
+
+
+def error_status(reply: Any) -> int | None:
+    """The status of an error in the JSON body of a 200 reply, or in a streamed event. None without one."""
+    match reply:
+        case {"error": error} | {"choices": [{"error": error}, *_]} if error:
+            code = str(error.get("code") if isinstance(error, dict) else "")
+            return int(code) if re.fullmatch("[45][0-9][0-9]", code) else 502
+        case {"object": "error"} | {"choices": [{"finish_reason": "error"}, *_]}:
+            return 502
+    return None

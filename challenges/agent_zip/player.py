@@ -143,11 +143,14 @@ class AgentPlayer(Player):
     @contextmanager
     def _serving(self) -> Iterator[float]:
         """Times work for the agent. It cannot be resumed, so the deadline that this gives is the budget's."""
-        started = time.monotonic()
+        started, excused = time.monotonic(), self._excused_seconds()
         try:
             yield started + self._seconds_left
         finally:
-            self._service_seconds += time.monotonic() - started
+            self._service_seconds += time.monotonic() - started - (self._excused_seconds() - excused)
+
+    def _excused_seconds(self) -> float:
+        return self._broker.excused_seconds if self._broker else 0
 
     def _send_question(self) -> None:
         with self._serving() as deadline:
@@ -186,11 +189,12 @@ class AgentPlayer(Player):
 
     def _answer(self, pieces: Iterable[bytes], deadline: float) -> None:
         """An agent may end without waiting for its answer, and what it said before that still counts."""
+        deadline -= self._excused_seconds()  # so that only what is excused from now on extends it
         for piece in pieces:
             with suppress(ChannelClosed):
-                self._channel.send(guest.PIECE, piece, deadline)
+                self._channel.send(guest.PIECE, piece, deadline + self._excused_seconds())
         with suppress(ChannelClosed):
-            self._channel.send(guest.END, b"", deadline)
+            self._channel.send(guest.END, b"", deadline + self._excused_seconds())
 
     def _passed(self, limit: Limit) -> EntryFault:
         fault = EntryTimedOut if limit in (Limit.TIME, Limit.CPU) else EntryLost

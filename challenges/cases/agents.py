@@ -65,7 +65,9 @@ class AgentChallenge(CaseChallenge):
     model_calls: int = Field(default=50, ge=1, description="The calls to a model in one case.")
     tool_calls: int = Field(default=200, ge=0, description="The tool calls that models may make in one case.")
     tokens: int = Field(default=200_000, ge=1, description="The tokens, read and written, in one case.")
-    reply_tokens: int = Field(default=4096, ge=1, description="The longest reply of a model.")
+    reply_tokens: int = Field(
+        default=32_768, ge=1, description="The longest reply of a model, with its reasoning."
+    )
     own_keys: bool = Field(default=False, description="Teams may give the broker a key of their own.")
 
     @field_validator("models", mode="before")
@@ -130,8 +132,9 @@ class AgentChallenge(CaseChallenge):
         )
 
     def limits(self) -> Limits:
+        excused = ModelBudget.MAX_EXCUSED_SECONDS if self.network == "broker" else 0
         return replace(
-            self.limits_for(self.budget_seconds + SPARE_SECONDS),
+            self.limits_for(self.budget_seconds + excused + SPARE_SECONDS),
             cpu_seconds=self.budget_seconds * self.cpus + 1,
         )
 

@@ -84,6 +84,10 @@ def _needs(competition: Competition, own: QuerySet[Run]) -> Iterator[tuple[int, 
         listing("heldreview", "phase__competition"),
     )
     yield own.filter(state=Run.State.BROKEN).count(), "Broken runs", "#broken"
+    retried = own.filter(state=Run.State.QUEUED, attempts__gt=0).exclude(trouble="")
+    if latest := retried.order_by("due_at").last():
+        cause = latest.trouble.strip().rpartition("\n")[2][:400]  # of a traceback, the last line
+        yield retried.count(), f"Runs that wait for a retry after a platform failure. {cause}", "#queue"
     stale = "Boards whose scoring failed; see the server's log. After renaming a metric, rejudge"
     yield competition.phases.filter(board__is_stale=True).count(), stale, page("rejudge")
     yield competition.messages.filter(text="", is_withdrawn=False).count(), "Open questions", page("messages")

@@ -11,7 +11,14 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
-from sandboxing.endpoint import Endpoint, may_pass, seconds_asked
+from sandboxing.endpoint import (
+    OUTAGE_RETRY_SECONDS,
+    REQUEST_ERRORS,
+    Endpoint,
+    error_status,
+    parse_json,
+    seconds_asked,
+)
 
 LONGEST_REASON = 1000
 
@@ -65,14 +72,12 @@ def review(source: str, endpoint: Endpoint | None) -> Verdict:
     except TimeoutError:
         raise NoVerdict(f"The endpoint did not answer within {endpoint.seconds:g} s.") from None
     except openai.APIStatusError as error:
-        said = endpoint.without_key(error.response.text)
-        raise NoVerdict(
-            f"The endpoint answered {error.status_code}: {_printable(said)}",
-            may_pass=may_pass(error.status_code),
-            retry_after=seconds_asked(error.response.headers.get("retry-after", "")),
-        ) from None
+        asked = seconds_asked(error.response.headers.get("retry-after", ""))
+        raise NoVerdict(_describe(error, endpoint), retry_after=asked or OUTAGE_RETRY_SECONDS) from None
     except openai.APIError as error:
-        raise NoVerdict(f"The endpoint cannot be reached: {error}") from None
+        raise NoVerdict(
+            f"The endpoint cannot be reached: {error}", retry_after=OUTAGE_RETRY_SECONDS
+        ) from None
 
 
 async def _ask(source: str, endpoint: Endpoint) -> str:
@@ -91,14 +96,35 @@ async def _ask(source: str, endpoint: Endpoint) -> str:
     options["default_headers"] = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project"], openai.Omit())
     async with openai.AsyncOpenAI(base_url=endpoint.url, **options) as client:
         create: Any = client.chat.completions.with_raw_response.create
-        try:
-            reply = await create(**question, response_format={"type": "json_schema", "json_schema": schema})
-        except (openai.BadRequestError, openai.UnprocessableEntityError):  # not every server knows schemas
-            reply = await create(**question)
-        return endpoint.without_key(reply.text)
+        with_schema = question | {"response_format": {"type": "json_schema", "json_schema": schema}}
+        for request in (with_schema, question):  # not every server knows schemas
+            try:
+                return endpoint.without_key((await create(**request)).text)
+            except openai.APIStatusError as error:
+                if error.status_code not in REQUEST_ERRORS:
+                    raise
+                refusal = _describe(error, endpoint)
+        # Some providers answer 400 when the key is bad or has no credit. Then this request fails too.
+        test = await create(model=endpoint.model, messages=[{"role": "user", "content": "Say OK."}])
+        _check_for_error(endpoint.without_key(test.text))
+        raise NoVerdict(refusal, may_pass=False)
+
+
+def _describe(error: Any, endpoint: Endpoint) -> str:
+    return (
+        f"The endpoint answered {error.status_code}: {_printable(endpoint.without_key(error.response.text))}"
+    )
+
+
+def _check_for_error(reply: str) -> None:
+    """Some providers put an error into a reply whose status is 200."""
+    if error_status(parse_json(reply)):
+        why = f"The endpoint answered with an error: {_printable(reply)}"
+        raise NoVerdict(why, retry_after=OUTAGE_RETRY_SECONDS)
 
 
 def _verdict(reply: str) -> Verdict:
+    _check_for_error(reply)
     try:
         [choice] = json.loads(reply)["choices"]
         if refusal := choice["message"].get("refusal"):

@@ -82,12 +82,6 @@ def test_retry_after_may_be_a_date(provider, time_machine):
     assert trouble.value.retry_after == 120
 
 
-def test_a_key_is_not_repeated_from_a_reply_that_claims_success(provider):
-    provider.replies = [{"body": f'{{"error": "Bad key {KEY}"}}'}]
-    with pytest.raises(NoVerdict, match=r"Bad key \[the key\]"):
-        review("x", provider.endpoint)
-
-
 def test_a_reply_that_trickles_runs_out_of_time(provider):
     provider.replies = [{**says(APPROVAL), "seconds_a_byte": 0.05}]
     with pytest.raises(NoVerdict, match="did not answer within 1 s"):
@@ -102,8 +96,16 @@ def test_an_endpoint_that_is_down_is_worth_another_try(provider):
     assert trouble.value.may_pass
 
 
-def test_a_wrong_key_is_not_worth_another_try_and_is_not_repeated(provider):
-    provider.replies = [{"status": 401, "body": f'{{"error": "Bad key {KEY}"}}'}]
-    with pytest.raises(NoVerdict, match=r"401.*Bad key \[the key\]") as trouble:
+@pytest.mark.parametrize("status", [200, 400, 401, 402, 429])
+def test_trouble_with_the_account_is_tried_again_a_minute_later_and_the_key_is_not_repeated(provider, status):
+    provider.replies = [{"status": status, "body": f'{{"error": "No credit for {KEY}"}}'}]
+    with pytest.raises(NoVerdict, match=r"The endpoint answered.*No credit for \[the key\]") as trouble:
+        review("x", provider.endpoint)
+    assert (trouble.value.may_pass, trouble.value.retry_after) == (True, 60)
+
+
+def test_an_entry_that_a_working_endpoint_refuses_is_not_worth_another_try(provider):
+    provider.replies = [{"status": 400, "body": '{"error": "Too long"}'}] * 2 + [says("OK")]
+    with pytest.raises(NoVerdict, match=r"400.*Too long") as trouble:
         review("x", provider.endpoint)
     assert not trouble.value.may_pass

@@ -37,7 +37,7 @@ def decides(verdict, reason="Because."):
 
 
 class Provider(ThreadingHTTPServer):
-    """Gives its replies in order, and then the last one for ever."""
+    """Gives its replies in order, and then the last one for ever. A function gets the request."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -61,7 +61,8 @@ class Handler(BaseHTTPRequestHandler):
         asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append({"path": self.path, "key": self.headers["Authorization"], **asked})
         replies = self.server.replies
-        self._reply(**(replies.pop(0) if len(replies) > 1 else replies[0]))
+        reply = replies.pop(0) if len(replies) > 1 else replies[0]
+        self._reply(**(reply(asked) if callable(reply) else reply))
 
     def _reply(self, body="{}", status=200, headers=(), seconds_a_byte=0, gate=None):
         """With a gate, all after the first line waits for it."""

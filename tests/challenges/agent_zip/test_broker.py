@@ -1,5 +1,6 @@
 """The model broker, between real agents and a local provider."""
 
+import functools
 import json
 import threading
 import time
@@ -8,12 +9,13 @@ from dataclasses import replace
 
 import pytest
 
-from challenges.agent_zip import broker
+from challenges.agent_zip import provider as sending
 from challenges.agent_zip.broker import Broker
 from challenges.faults import ServiceFailure
 from challenges.repair.challenge import Repair
 from challenges.requests import ModelBudget
 from podium.plugin import Entry
+from sandboxing.endpoint import Endpoint
 from tests.support.agents import agent, cases, play
 from tests.support.contest import BROKERED
 from tests.support.provider import KEY, says, streams
@@ -37,8 +39,9 @@ def call(**more):
 def configured(provider, monkeypatch):
     monkeypatch.setenv("PODIUM_PROVIDER_URL", provider.endpoint.url)
     monkeypatch.setenv("PODIUM_PROVIDER_KEY", KEY)
-    monkeypatch.setattr(broker, "PAUSES", (0.01, 0.01))
-    monkeypatch.setattr(broker, "CHECKING_PAUSES", (0.01,))
+    monkeypatch.setattr(sending, "PAUSES", (0.01, 0.01))
+    monkeypatch.setattr(sending, "TEST_PAUSES", (0.01,))
+    monkeypatch.setattr(sending, "MAX_PAUSE_SECONDS", 0.01)
 
 
 def make(entry=None, **budget):
@@ -71,7 +74,9 @@ def test_the_example_repairs_with_a_model_after_a_trial_build_has_failed(backend
 
 def test_an_agent_reaches_only_the_broker_never_sees_the_key_and_is_stopped_at_its_cap(backend, provider):
     provider.replies = [
-        {"body": f'{{"error": "{KEY} is odd"}}', "status": 400},
+        odd := {"body": f'{{"error": "{KEY} is odd"}}', "status": 400},
+        says("OK"),
+        odd,
         says(KEY, tokens=5),
         streams(KEY, 5, size=99),
     ]
@@ -85,7 +90,7 @@ hand_in(status="no_repair")
 """
     report = play(backend, agent(source), **BROKERED, model_calls=3)
     statuses, replies, is_cut_off, *_ = report.logs[0].splitlines()
-    assert (statuses, is_cut_off, len(provider.requests)) == ("[400, 200, 200, 429, 429]", "True", 3)
+    assert (statuses, is_cut_off, len(provider.requests)) == ("[400, 200, 200, 429, 429]", "True", 5)
     assert (replies.count("[the key]"), KEY in report.logs[0], "OPENAI_BASE_URL" in report.logs[0]) == (
         3,
         False,
@@ -166,7 +171,7 @@ def test_a_case_is_not_stored_at_the_provider_and_a_baseline_gets_its_frozen_set
     assert ask(make(entry), store=True, max_tokens=900, temperature=2, top_p=float("inf"))[0] == 200
     [request] = provider.requests
     assert ("store" in request, request["model"], request["temperature"]) == (False, "frozen", 0)
-    assert (request["max_completion_tokens"], "max_tokens" in request) == (9, False)
+    assert (request["max_tokens"], "max_completion_tokens" in request) == (9, False)
 
 
 def test_passing_failures_are_retried_and_count_as_one_call(provider):
@@ -187,9 +192,124 @@ def test_a_failure_that_the_agent_provokes_or_that_its_own_key_causes_is_its_own
     assert provider.requests[-1]["key"] == "Bearer the-teams-own"
 
 
-def test_a_rate_limit_that_ends_while_the_broker_checks_costs_the_agent_nothing(provider):
-    provider.replies = [{"status": 429}] * 4 + [says("OK"), says("The answer")]
+def fails(status, message, **error):
+    return {"status": status, "body": json.dumps({"error": {"message": message, **error}})}
+
+
+def only_for_the_agent(reply):
+    return lambda asked: reply if asked["messages"] == QUESTION["messages"] else says("OK")
+
+
+def events(*data):
+    return streams("", 1) | {"body": "".join(f"data: {each}\n\n" for each in data)}
+
+
+CHUNK = json.dumps({"choices": [{"delta": {"content": "The"}}]})
+OUTAGES = {
+    "no credit, as 400": fails(400, "Your credit balance is too low."),
+    "a bad key, as 400": {"status": 400, "body": '[{"error": {"message": "API key not valid."}}]'},
+    "no credit, as 429": fails(429, "You exceeded your current quota.", code="insufficient_quota"),
+    "an error, as 200": fails(200, "Provider returned error", code=502),
+    "an error in the choice": says("", finish_reason="error"),
+    "a proxy's page": {"body": "<html>Sign in to the network</html>"},
+    "an error as the first event": events(fails(200, "Overloaded")["body"]),
+}
+
+
+@pytest.mark.parametrize("outage", OUTAGES)
+def test_an_outage_is_the_platforms_failure_unless_the_key_is_the_teams(provider, outage):
+    provider.replies = [OUTAGES[outage]]
+    with pytest.raises(ServiceFailure, match="The model provider fails for small") as failure:
+        ask(make())
+    assert failure.value.retry_after == 60
+    assert ask(make(Entry("a.zip", b"", provider_key="the-teams-own")))[0] in (400, 502)
+
+
+@pytest.mark.parametrize("outage", [name for name in OUTAGES if "429" not in name])
+def test_an_outage_that_passes_costs_the_agent_nothing(provider, outage):
+    provider.replies = [OUTAGES[outage], says("The answer", tokens=7)]
+    assert "The answer" in ask(made := make())[1]
+    assert (made.usage["model_calls"], made.usage["tokens"]) == (1, 7)
+
+
+def test_an_outage_in_the_middle_of_a_stream_is_the_platforms_failure(provider):
+    provider.replies = [events(CHUNK, fails(200, "Overloaded")["body"]), {"status": 503}]
+    with pytest.raises(ServiceFailure, match="it answered 503"):
+        ask(make(), stream=True)
+
+
+def test_a_shared_rate_limit_is_waited_out_even_if_small_requests_pass(provider):
+    provider.replies = [only_for_the_agent(fails(429, "Tokens per minute."))] * 8 + [says("The answer")]
     assert "The answer" in ask(make())[1]
+
+
+def test_a_rate_limit_that_lasts_is_the_platforms_failure(provider):
+    provider.replies = [only_for_the_agent({"status": 429, "headers": {"Retry-After": "200"}})]
+    with pytest.raises(ServiceFailure, match="it answered 429") as failure:
+        ask(make())
+    assert failure.value.retry_after == 200
+
+
+def test_waiting_for_a_rate_limit_is_not_the_agents_time(sandbox, provider):
+    first_asked = functools.cache(time.monotonic)
+    limited = {"status": 429, "headers": {"Retry-After": "3"}}
+    provider.replies = [lambda _: says("Hi") if first_asked() + 3 <= time.monotonic() else limited]
+    source = f"{CALLING}\nassert call()[0] == 200\nhand_in(status='no_repair')"
+    report = play(sandbox, agent(source), **BROKERED, budget_seconds=2.9)
+    assert report.judgement.grade == "no_fix"
+
+
+@pytest.mark.parametrize(
+    ("reply", "status"),
+    [
+        (fails(400, "Invalid value: 'Your credit balance is too low.'"), 400),
+        (fails(429, "Request too large for small on tokens per min."), 413),
+        (fails(200, "The prompt is too long.", code=400), 400),
+    ],
+)
+def test_an_agent_cannot_turn_its_bad_request_into_the_platforms_failure(provider, reply, status):
+    provider.replies = [only_for_the_agent(reply)]
+    assert ask(make()) == (status, reply["body"])
+
+
+def writes_up_to(limit):
+    return says("x", tokens=limit or 1_000_000)
+
+
+def like_mistral(asked):
+    extra = sorted(asked.keys() & {"max_completion_tokens", "stream_options"})
+    return fails(422, f"Extra inputs are not permitted: {extra}") if extra else like_ollama(asked)
+
+
+def like_ollama(asked):
+    return writes_up_to(asked.get("max_tokens"))
+
+
+def like_openai(asked):
+    if "max_tokens" in asked:
+        return fails(
+            400, "'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."
+        )
+    return writes_up_to(asked.get("max_completion_tokens"))
+
+
+@pytest.mark.parametrize("more", [{}, {"max_tokens": 5000}, {"max_completion_tokens": 5000, "stream": True}])
+@pytest.mark.parametrize("server", [like_mistral, like_ollama, like_openai])
+def test_the_token_limit_holds_with_each_provider(provider, server, more):
+    provider.replies = [server]
+    assert (ask(made := make(), **more)[0], made.usage["tokens"]) == (200, 1000)
+
+
+def test_a_limit_that_is_too_large_for_the_model_is_lowered(provider):
+    too_large = fails(400, "This model supports at most 8192 completion tokens.")
+    provider.replies = [
+        lambda asked: too_large if asked.get("max_tokens", 10**6) > 8192 else like_ollama(asked)
+    ]
+    assert (ask(made := make(tokens=200_000, reply_tokens=32_768))[0], made.usage["tokens"]) == (200, 8192)
+
+
+def test_the_defaults_leave_a_reasoning_model_room_to_think():
+    assert (Repair().reply_tokens, Endpoint.from_environment("PODIUM_PROVIDER").seconds) == (32_768, 600)
 
 
 @pytest.mark.parametrize(

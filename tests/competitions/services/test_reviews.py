@@ -83,7 +83,7 @@ def test_without_a_verdict_it_is_held_unplayed_and_costs_nothing(event, provider
 
 
 def test_held_entries_cannot_be_stacked_up(event, provider):
-    provider.replies = [{"status": 401}]
+    provider.replies = [{"status": 400}, {"status": 400}, says("OK")] * 2
     assert [event.play(score).status for score in (110, 120)] == ["held", "held"]
     assert not can_submit(event)
 
