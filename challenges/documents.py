@@ -1,5 +1,6 @@
 """Reads the small text files that people and their programs write."""
 
+import io
 import json
 from typing import Any, TypeVar
 
@@ -16,12 +17,17 @@ class DocumentError(ValueError):
     """The text names the file and the cause."""
 
 
+def decode_text(content: bytes, encoding: str | None = None, errors: str = "strict") -> str:
+    """With plain newlines. By default from UTF-8, -16 or -32, with or without a byte order mark."""
+    return io.TextIOWrapper(io.BytesIO(content), encoding or json.detect_encoding(content), errors).read()
+
+
 def text_of(name: str, content: bytes) -> str:
-    """UTF-8, -16 or -32, with or without a mark, and with any line ending."""
+    """The text of a small Unicode file. Raises DocumentError."""
     if len(content) > MOST_BYTES:
         raise DocumentError(f"{name} is larger than 1 MiB.")
     try:
-        return content.decode(json.detect_encoding(content)).replace("\r\n", "\n").replace("\r", "\n")
+        return decode_text(content)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise DocumentError(f"Line {line} of {name} is not UTF-8. Save the file as UTF-8.") from None

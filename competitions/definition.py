@@ -1,6 +1,5 @@
 """A competition as a TOML file. A preset is such a file, found through an entry point."""
 
-import json
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,6 +11,7 @@ from typing import Any, Literal, Self
 import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from challenges.documents import decode_text
 from challenges.requests import Audience
 from competitions.format import Choice, Format, Registration, Reviewing
 from competitions.plugins import PRESETS, PluginFault
@@ -185,7 +185,7 @@ def parse_toml(text: str) -> dict[str, object]:
 
 def _text(content: bytes) -> str:
     try:
-        return content.decode(json.detect_encoding(content))  # UTF-8, -16 or -32, with or without a mark
+        return decode_text(content)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise SettingsError(f"Line {line} is not UTF-8. Save the file as UTF-8.") from None

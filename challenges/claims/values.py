@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from challenges.documents import decode_text
 from sandboxing.files import Files
 from scoring.ledger import Division
 
@@ -109,5 +110,4 @@ def media_of(content: bytes) -> Media:
 
 
 def as_text(content: bytes) -> str:
-    is_utf_16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return content.decode("utf-16" if is_utf_16 else "utf-8-sig", errors="replace")
+    return decode_text(content, errors="replace")

@@ -1,8 +1,7 @@
 """What a file really is, whatever its name and the manifest say."""
 
+import io
 import re
-import struct
-import zlib
 from xml.parsers import expat
 
 from challenges.claims.values import as_text, media_of
@@ -10,11 +9,12 @@ from challenges.claims.values import as_text, media_of
 PROLOGUE = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
 MOST_LOOKED_AT = 64 * 1024
 MOST_PARSED = 2 * 1024 * 1024
-MOST_PARTS = 100_000  # of a picture
+PICTURES = {"PNG": "png", "JPEG": "picture", "GIF": "picture", "WEBP": "picture"}  # by Pillow's names
+MAX_DECODED_PIXELS = 25_000_000
+MAX_PIXELS_A_BYTE = 64
 # Not those that a terminal's output has, such as the bell, the backspace and the escape.
 CONTROLS = [chr(code) for code in (*range(7), *range(0x10, 0x1B), *range(0x1C, 0x20), 0x7F)]
 MOST_CONTROLS = 0.02  # as a share of a text
-JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 TEXT = ("text", "html", "svg", "broken svg", "markup")
 # A fragment of HTML, such as a lone <canvas>, can be a page, and can begin a Markdown file too.
 SUITS = {
@@ -37,6 +37,7 @@ IN_WORDS = {
     "markup": "text that begins with a tag",
     "broken png": "a damaged PNG image",
     "broken picture": "a damaged JPEG, GIF or WebP image",
+    "huge picture": "an image with more than 178 million pixels",
     "broken svg": "an SVG image that is cut short, or is not well-formed XML",
     "binary": "binary data",
     "empty": "empty",
@@ -51,11 +52,8 @@ def mismatch(kind: str, content: bytes) -> str | None:
 def _real_type(content: bytes) -> str:
     if not content.strip():
         return "empty"
-    if media_of(content) == "png":
-        return "png" if _is_whole_png(content) else "broken png"
-    for start, is_whole in PICTURES.items():
-        if re.match(start, content, re.DOTALL):
-            return "picture" if is_whole(content) else "broken picture"
+    if picture := _type_of_picture(content):
+        return picture
     return _type_of_text(as_text(content)) if media_of(content) == "text" else "binary"
 
 
@@ -85,42 +83,25 @@ def _is_whole_svg(text: str) -> bool:
     return True
 
 
-def _is_whole_png(content: bytes) -> bool:
-    """Its chunks are sound, from its header through some pixels to its end."""
-    at, kinds = 8, list[bytes]()
-    while len(kinds) < MOST_PARTS and kinds[-1:] != [b"IEND"]:
-        end = at + 8 + int.from_bytes(content[at : at + 4])
-        if content[end : end + 4] != struct.pack(">I", zlib.crc32(content[at + 4 : end])):
-            return False
-        kinds.append(content[at + 4 : at + 8])
-        at = end + 4
-    return kinds[0] == b"IHDR" and b"IDAT" in kinds and kinds[-1] == b"IEND"
+def _type_of_picture(content: bytes) -> str | None:
+    """None unless the file begins as a picture does."""
+    from PIL import Image  # most processes never read a picture
 
-
-def _is_whole_jpeg(content: bytes) -> bool:
-    """Its segments lead through a frame to a scan, which ends."""
-    at, has_frame = 2, False
-    for _ in range(MOST_PARTS):
-        if len(marker := content[at : at + 2]) < 2 or marker[0] != 0xFF:
-            break
-        if marker[1] == 0xDA:
-            return has_frame and content.find(b"\xff\xd9", at) > 0
-        has_frame |= marker[1] in JPEG_FRAMES
-        at += 1 if marker[1] == 0xFF else 2 + int.from_bytes(content[at + 2 : at + 4])
-    return False
-
-
-def _is_whole_gif(content: bytes) -> bool:
-    """A block follows its palette, and it has its end."""
-    flags = int.from_bytes(content[10:11])
-    blocks = content[13 + (6 << (flags & 7) if flags & 0x80 else 0) :]
-    return blocks.startswith((b"!", b",")) and b"," in blocks[:-12] and b"\0;" in blocks[-1024:]
-
-
-def _is_whole_webp(content: bytes) -> bool:
-    """It is as long as it says, and begins with a picture's chunk."""
-    size = int.from_bytes(content[4:8], "little")
-    return 20 < size <= len(content) - 8 and content[12:16] in (b"VP8 ", b"VP8L", b"VP8X")
-
-
-PICTURES = {rb"\xff\xd8\xff": _is_whole_jpeg, rb"GIF8[79]a": _is_whole_gif, rb"RIFF....WEBP": _is_whole_webp}
+    Image.init()
+    format = next(
+        (each for each in PICTURES if (begins := Image.OPEN[each][1]) and begins(content[:16])), None
+    )
+    if format is None:
+        return None
+    try:
+        with Image.open(io.BytesIO(content), formats=[format]) as image:
+            # Decoding takes time and memory, which a small file could multiply. A PNG has checksums instead.
+            if format == "PNG" or image.width * image.height > MAX_PIXELS_A_BYTE * len(content) + 65_536:
+                image.verify()
+            elif image.width * image.height <= MAX_DECODED_PIXELS:
+                image.load()
+    except Image.DecompressionBombError:
+        return "huge picture"
+    except Exception:  # Pillow's decoders raise many types
+        return f"broken {PICTURES[format]}"
+    return PICTURES[format]

@@ -49,7 +49,7 @@ def delivered(terms: Terms, result: Result) -> dict[str, Artifact]:
 
 def prompt_digest(prompt: bytes) -> str:
     """Without the BOM and the line endings that an editor may have added."""
-    return _digest(re.sub(r"\r\n?", "\n", as_text(prompt)))
+    return _digest(as_text(prompt))
 
 
 def of_files(result: Result, archive: Archive) -> Iterator[str]:

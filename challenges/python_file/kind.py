@@ -7,7 +7,7 @@ from pydantic import Field
 
 from challenges.faults import EntryRejected
 from challenges.python_file.player import PythonPlayer
-from challenges.python_file.source import decode
+from challenges.python_file.source import decode, decode_stored
 from challenges.submission import Entry, Player, SubmissionKind
 from sandboxing.contract import Limits, Program, Sandbox
 from sandboxing.screening import static
@@ -55,12 +55,12 @@ class PythonFile(SubmissionKind):
         if not self.static_screen:
             return
         allowed = [*(module.stem for module in self.modules), *self.libraries, *self.imports]
-        if findings := static.screen(decode(entry.content), allowed, sandbox):
+        if findings := static.screen(decode_stored(entry.content), allowed, sandbox):
             raise EntryRejected("The static screen refused the file.", "\n".join(findings))
 
     def player(self, entry: Entry, sandbox: Sandbox, limits: Limits) -> Player:
         files = {module.name: module.read_bytes() for module in self.modules}
-        files |= {"_guest.py": GUEST.read_bytes(), "entry.py": decode(entry.content).encode()}
+        files |= {"_guest.py": GUEST.read_bytes(), "entry.py": decode_stored(entry.content).encode()}
         if self.adapter:
             files["_adapter.py"] = self.adapter.read_bytes()
         command = ("python", "_guest.py", self.class_name, *self.functions)
@@ -71,4 +71,4 @@ class PythonFile(SubmissionKind):
         return self.libraries
 
     def text(self, entry: Entry) -> str:
-        return decode(entry.content)
+        return decode_stored(entry.content)

@@ -18,6 +18,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from challenges.contract import Replayed
+from challenges.documents import decode_text
 from challenges.faults import ReplayError
 from challenges.territory.engine import Ground
 from challenges.territory.picture import picture
@@ -97,12 +98,12 @@ def _lines(content: bytes) -> list[str]:
     try:
         if content.startswith(b"\x1f\x8b"):
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MOST_BYTES + 1)
-        text = content[:MOST_BYTES].decode(json.detect_encoding(content), errors="replace")
+        text = decode_text(content[:MOST_BYTES], errors="replace")
     except (OSError, EOFError, zlib.error) as error:
         raise ReplayError(f"The file is damaged: {error}.") from None
     if len(content) > MOST_BYTES:
         raise ReplayError("The file holds more than 2 MiB, which no replay does.")
-    return text.replace("\r\n", "\n").replace("\r", "\n").strip().split("\n")
+    return text.strip().split("\n")
 
 
 def _parsed(shape: type[M], lines: list[str], index: int) -> M:

@@ -13,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from challenges.archive import Archive, ArchiveError, Bounds
 from challenges.cases.case import Case, Split
 from challenges.contract import Game
+from challenges.documents import decode_text
 from challenges.driver import evaluate
 from challenges.faults import ChallengeError
 from challenges.submission import Entry
@@ -168,8 +169,7 @@ class Checker:
         return self._zip.read(found)
 
     def _text(self, name: str) -> str:
-        content = self._read(name)
-        return content.decode(json.detect_encoding(content), errors="replace")
+        return decode_text(self._read(name), errors="replace")
 
 
 def _differences(table: str, stated: list[Any], computed: list[Any]) -> Iterator[str]:

@@ -1,10 +1,11 @@
-import base64
+import io
 import json
 from contextlib import suppress
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from challenges.archive import pack
 from challenges.claims.values import BriefError
@@ -21,13 +22,16 @@ MANIFEST, FILES = example()
 SVG, PNG, LOG = "artifacts/clock.svg", "evidence/screenshot.png", "evidence/run.log"
 LINK = {"id": "more", "kind": "external-link", "location": "https://example.org/run"}
 PROMPT = (Lab.briefs / "clock-face/prompt.md").read_bytes()
-PICTURES = {
-    "gif": base64.b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"),
-    "webp": base64.b64decode("UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA=="),
-    "jpeg": bytes.fromhex(
-        "ffd8 ffe0 0004 0000 ffc0 000b 08 0001 0001 01 011100 ffda 0008 010100 003f00 7f ffd9"
-    ),
-}
+
+
+def picture(format):
+    Image.effect_mandelbrot((64, 64), (-2, -1, 1, 1), 50).save(saved := io.BytesIO(), format)
+    return saved.getvalue()
+
+
+PICTURES = {format: picture(format) for format in ("gif", "webp", "jpeg")}
+JPEG_WITHOUT_TABLES = bytes.fromhex("ffd8 ffc0 000b 08 0001 0001 01 011100 ffda 0008 010100 003f00 7f ffd9")
+HUGE_GIF = PICTURES["gif"][:6] + b"\xff" * 4 + PICTURES["gif"][10:]
 
 
 def nested(levels):
@@ -69,8 +73,13 @@ def test_a_changed_byte_in_any_file_is_named(name):
         (zipped(b"// Mine\n{}", FILES), "JSON has no comments"),
         (zipped(b"Here it is:\n```json\n{}\n```", FILES), "inside the Markdown fence"),
         (bundle(executor__model__name="a\u200db"), "without control or invisible characters"),
+        (bundle(files={PNG: JPEG_WITHOUT_TABLES}), "a damaged JPEG, GIF or WebP"),
+        (bundle(files={PNG: HUGE_GIF}), "more than 178 million pixels"),
         (bundle(files={PNG: b"GIF89a"}), "a damaged JPEG, GIF or WebP"),
-        *((bundle(files={PNG: each[:-3]}), "a damaged JPEG, GIF or WebP") for each in PICTURES.values()),
+        *(
+            (bundle(files={PNG: each[: len(each) * 3 // 4]}), "a damaged JPEG, GIF or WebP")
+            for each in PICTURES.values()
+        ),
         (bundle(files={PNG: FILES[PNG][:33] + FILES[PNG][-12:]}), "a damaged PNG image"),
         (bundle(files={SVG: b"<svg"}), "cut short"),
         (bundle(files={SVG: b"<svg><g></svg>"}), "not well-formed"),

@@ -213,7 +213,7 @@ def test_an_exception_in_act_is_a_wait_and_the_first_is_shown(play):
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: f"# -*- coding: latin-1 -*-\n{text}".encode("latin-1"),
         lambda text: f"# coding: utf-8\n{text}".replace("\n", "\r\n").encode("utf-8-sig"),
-        lambda text: text.encode("utf-16"),
+        lambda text: f"# coding: cp850\n{text}".encode("cp850"),
     ],
 )
 def test_a_file_scores_the_same_however_it_was_saved(play, sandbox, saved):
