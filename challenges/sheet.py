@@ -4,11 +4,15 @@ import csv
 import io
 import itertools
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
+
+from challenges.documents import decode_text
 
 MOST_ROWS_ABOVE_THE_HEADER = 20
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+Row = tuple[int, list[str]]
 
 
 class SheetError(ValueError):
@@ -19,47 +23,64 @@ class Sheet(NamedTuple):
     """A table's header, and the rows below it that are not blank, numbered as a spreadsheet does."""
 
     header: list[str]
-    rows: Iterator[tuple[int, list[str]]]  # reading them may raise SheetError
+    rows: Iterator[Row]  # reading them may raise SheetError
     separator: str
 
 
-def read_sheet(content: bytes, fit: Callable[[list[str]], int], lacking: str) -> Sheet:
-    """A CSV file in any usual encoding and with any usual separator. Raises SheetError.
+def read_sheet(
+    content: bytes, fit: Callable[[list[str]], int], lacking: str, encoding: str | None = None
+) -> Sheet:
+    """A CSV file with any usual separator. Without an `encoding`, it is guessed. Raises SheetError.
 
     The header is the row near the top with the best `fit`. If none has any, the error's text is `lacking`.
     """
-    text = _text(content)
-    best: tuple[int, int, str, list[str]] | None = None
-    for separator in ",;\t|":
-        try:
-            for number, cells in itertools.islice(_rows(text, separator), MOST_ROWS_ABOVE_THE_HEADER):
-                if (merit := fit(cells)) > (best[0] if best else 0):
-                    best = merit, number, separator, cells
-        except SheetError:  # the rows below say so, if this is the separator
-            continue
-    if best is None:
+    if content.startswith(WORKBOOKS):
+        raise SheetError("This is a workbook. In your spreadsheet, save it as CSV.")
+    text = _decode(content, encoding or guess_encoding(content))
+    found = {separator: find_header(_rows(text, separator), fit) for separator in ",;\t|"}
+    separator = max(found, key=lambda each: found[each][0])
+    merit, above, header = found[separator]
+    if not merit:
         raise SheetError(lacking)
-    _, above, separator, header = best
     separator = separator if len(header) > 1 else "\x1f"  # a lone column may have unquoted commas
     return Sheet(header, (row for row in _rows(text, separator) if row[0] > above), separator)
 
 
-def _text(content: bytes) -> str:
-    if content.startswith(WORKBOOKS):
-        raise SheetError("This is a workbook. In your spreadsheet, save it as CSV.")
-    for encoding in (json.detect_encoding(content), "windows-1252"):  # the first knows UTF-8, -16 and -32
-        try:
-            text = content.decode(encoding)
-        except UnicodeDecodeError as error:
-            row = content.count(b"\n", 0, error.start) + 1
-            if encoding != "utf-8":
-                break
-        else:
-            return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
-    raise SheetError(f"Row {row} is in an encoding that is not known. Save the file as UTF-8.")
+def guess_encoding(content: bytes) -> str:
+    """Raises SheetError."""
+    import charset_normalizer  # most processes never read a sheet
+
+    # With more candidates than these, it misreads short files.
+    candidates = ["utf_8", json.detect_encoding(content), "cp1252"]
+    best = charset_normalizer.from_bytes(content, cp_isolation=candidates).best()
+    if best is None:
+        raise SheetError("The file's encoding is not known. Save it as CSV in UTF-8.")
+    return best.encoding
 
 
-def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def find_header(rows: Iterable[Row], fit: Callable[[list[str]], int]) -> tuple[int, int, list[str]]:
+    """The fit, the number and the cells of the first row near the top that fits best."""
+    best: tuple[int, int, list[str]] = 0, 0, []
+    try:
+        for number, cells in itertools.islice(rows, MOST_ROWS_ABOVE_THE_HEADER):
+            if (merit := fit(cells)) > best[0]:
+                best = merit, number, cells
+    except SheetError:  # raised again when the rows below the header are read
+        pass
+    return best
+
+
+def _decode(content: bytes, encoding: str) -> str:
+    try:
+        return decode_text(content, encoding).removeprefix("\ufeff").removesuffix("\x1a")
+    except UnicodeDecodeError as error:
+        row = content.count(b"\n", 0, error.start) + 1
+        raise SheetError(f"Row {row} is not valid in the encoding {encoding}.") from None
+    except (LookupError, ValueError):
+        raise SheetError(f"The file cannot be read in an encoding called {encoding!r}.") from None
+
+
+def _rows(text: str, separator: str) -> Iterator[Row]:
     number = 0
     try:
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)

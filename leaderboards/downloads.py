@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from competitions import disclosure
 from competitions.models import Competition, Phase
+from competitions.rosters.teams import LIST_SEPARATOR
 from competitions.schedules.contract import Purpose
 from leaderboards import keeper
 from leaderboards.archive.contents import tables_of
@@ -34,11 +35,16 @@ def teams(competition: Competition) -> Rows:
         {
             "team": team.name,
             "affiliation": team.affiliation,
-            "members": "; ".join(team.people.splitlines()),
+            "members": _members_cell(team.people.splitlines()),
             "accounts": " ".join(map(str, team.members.all())),
         }
         for team in listed.prefetch_related("members__user")
     ]
+
+
+def _members_cell(people: list[str]) -> str:
+    """A roster's cell with no semicolon is split at commas, so a lone "Doe, Jane" ends with a semicolon."""
+    return "; ".join(people) + (";" if len(people) == 1 and LIST_SEPARATOR.search(people[0]) else "")
 
 
 def submissions(competition: Competition) -> Rows:

@@ -1,6 +1,7 @@
-"""Importing teams from a spreadsheet, with a preview."""
+"""Importing teams from a spreadsheet, with a preview in which the organizer can correct how it is read."""
 
-from dataclasses import asdict
+import base64
+from typing import Any
 
 from django import forms
 from django.core import signing
@@ -10,7 +11,9 @@ from unfold import widgets
 
 from competitions.admin.desk import Desk, desk_page
 from competitions.admin.team import cards
-from competitions.roster import MOST_BYTES, Line, RosterError, read_roster
+from competitions.rosters.columns import Role, guess_roles
+from competitions.rosters.table import ENCODINGS, MAX_BYTES, RosterError, Table, is_workbook, open_table
+from competitions.rosters.teams import read_teams
 from competitions.services import rosters
 from competitions.services.refusal import Refusal
 
@@ -19,52 +22,82 @@ SALT = "podium.roster"
 
 class RosterForm(forms.Form):
     file = forms.FileField(
-        label="CSV file",
-        widget=widgets.UnfoldAdminFileFieldWidget({"accept": ".csv,.tsv,.txt"}),
-        help_text="It needs a column called Team, and may have Affiliation, Member and Email. "
-        "Give a row to each team, or to each member.",
+        label="CSV or .xlsx file",
+        widget=widgets.UnfoldAdminFileFieldWidget({"accept": ".csv,.tsv,.txt,.xlsx"}),
+        help_text="A sign-up form's export, or a sheet with columns such as Team, Affiliation, Member and "
+        "Email. Give a row to each team, or to each member.",
     )
 
 
 @desk_page("roster/", "roster")
 def roster(desk: Desk) -> HttpResponse:
-    if desk.action == "import":
-        return _import(desk)
+    if desk.action:
+        return _answer_preview(desk)
     form = RosterForm(*((desk.request.POST, desk.request.FILES) if desk.request.method == "POST" else ()))
     if form.is_valid():
-        try:
-            read = read_roster(form.cleaned_data["file"].read(MOST_BYTES + 1), desk.competition.team_size)
-        except RosterError as error:
-            form.add_error("file", ["Nothing was changed.", *error.args])
-        else:
-            steps = rosters.steps(desk.competition, read.teams)
-            return desk.render(
-                "roster",
-                "Preview of the roster",
-                tab="teams",
-                steps=steps,
-                counts={
-                    kind: sum(step.change == kind for step in steps)
-                    for kind in ("new", "updated", "unchanged")
-                },
-                ignored=read.ignored,
-                signed=signing.dumps(list(map(asdict, read.teams)), salt=SALT, compress=True),
-            )
+        content = form.cleaned_data["file"].read(MAX_BYTES + 1)
+        if len(content) <= MAX_BYTES:
+            return _preview(desk, content, "", [])
+        form.add_error("file", "The file is larger than 1 MiB.")
     intro = "You see what would change before anything does. Teams that are not in the file stay."
     return desk.render("form", "Import a roster", tab="teams", form=form, intro=intro, button="Preview")
 
 
-def _import(desk: Desk) -> HttpResponse:
+def _answer_preview(desk: Desk) -> HttpResponse:
+    """Only what a preview has shown is imported, so a changed choice leads to another preview."""
+    sent = desk.request.POST
     try:
-        lines = [Line(**line) for line in signing.loads(desk.request.POST.get("roster", ""), salt=SALT)]
-    except signing.BadSignature:
+        encoded, shown_encoding, shown_roles = signing.loads(sent.get("roster", ""), salt=SALT)
+    except (signing.BadSignature, ValueError):
         raise Refusal("invalid", "The preview was damaged on its way. Choose the file again.") from None
-    new, updated = rosters.carry_out(desk.competition, lines)
-    done = f"Imported a roster. New teams: {len(new)}. Updated: {updated}."
-    if new:
+    content, encoding = base64.b64decode(encoded), sent.get("encoding", shown_encoding)
+    roles = sent.getlist("role") or shown_roles
+    if desk.action != "import" or (encoding, roles) != (shown_encoding, shown_roles):
+        return _preview(desk, content, encoding, roles)
+    try:
+        table = open_table(content, encoding)
+        listed = read_teams(table, _roles(table, roles), desk.competition.team_size)
+        steps = rosters.carry_out(desk.competition, listed)
+    except RosterError as error:
+        raise Refusal("invalid", " ".join(error.args)) from None
+    done = rosters.summary(steps)
+    if new := [(step.team, step.token) for step in steps if step.token]:
         desk.note(done)
         return cards(desk.request, new)
     return desk.done(
         done,
         f"{reverse('admin:podium_competitions_team_changelist')}?competition__id__exact={desk.competition.pk}",
     )
+
+
+def _preview(desk: Desk, content: bytes, encoding: str, chosen: list[str]) -> HttpResponse:
+    context: dict[str, Any] = {}
+    roles: list[Role] = []
+    try:
+        table = open_table(content, encoding)
+        encoding, roles = table.encoding or "", _roles(table, chosen)
+        context["table"] = table
+        context["columns"] = [
+            (header, next(iter(table.values(column)), ""), role)
+            for column, (header, role) in enumerate(zip(table.header, roles, strict=True))
+        ]
+        context["choices"] = Role.choices(max(role.member for role in roles) + 4)
+        steps = rosters.steps(desk.competition, read_teams(table, roles, desk.competition.team_size))
+        context |= {"steps": steps, "counts": rosters.counts(steps)}
+    except RosterError as error:
+        context["findings"] = error.args
+    if not is_workbook(content):
+        context["encodings"] = {encoding: encoding or "Choose one"} | ENCODINGS
+    shown = [base64.b64encode(content).decode(), encoding, list(map(str, roles))]
+    signed = signing.dumps(shown, salt=SALT, compress=True)
+    return desk.render(
+        "roster", "Preview of the roster", tab="teams", encoding=encoding, signed=signed, **context
+    )
+
+
+def _roles(table: Table, chosen: list[str]) -> list[Role]:
+    """The organizer's choices, if they are for this table's columns."""
+    known = {str(role): role for role in Role.choices(len(table.header) + 4)}
+    if len(chosen) == len(table.header) and known.keys() >= set(chosen):
+        return [known[name] for name in chosen]
+    return guess_roles(table.header, table.values)

@@ -1,41 +1,63 @@
 """Bringing a competition's teams in line with a roster. No team is ever removed."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from competitions.models import Competition, Ledger, Team
-from competitions.roster import Line, name_key
+from competitions.roster import name_key
+from competitions.rosters.table import RosterError
+from competitions.rosters.teams import MAX_FINDINGS, ListedTeam
 from competitions.services import teams
 
 
 class Step(NamedTuple):
+    listed: ListedTeam
     team: Team  # as it will be
     change: Literal["new", "updated", "unchanged"]
+    token: str | None = None  # of a team that has just been added
 
 
-def steps(competition: Competition, lines: Iterable[Line]) -> list[Step]:
-    """It saves nothing."""
+def steps(competition: Competition, listed: Iterable[ListedTeam]) -> list[Step]:
+    """What an import would do. It saves nothing. Raises RosterError if a new team is not valid."""
     known = {name_key(team.name): team for team in competition.teams.order_by("-is_house")}
-    planned = []
-    for line in lines:
-        team = known.get(name_key(line.name)) or Team(competition=competition, name=line.name)
+    planned, findings = [], []
+    for each in listed:
+        team = known.get(name_key(each.name)) or Team(competition=competition, name=each.name)
         before = team.affiliation, team.people.splitlines()
         if not team.is_house:
-            team.affiliation = team.affiliation if line.affiliation is None else line.affiliation
-            team.people = team.people if line.people is None else "\n".join(line.people)
+            team.affiliation = team.affiliation if each.affiliation is None else each.affiliation
+            team.people = team.people if each.members is None else "\n".join(map(str, each.members))
         is_same = before == (team.affiliation, team.people.splitlines())
-        planned.append(Step(team, "new" if not team.pk else "unchanged" if is_same else "updated"))
+        planned.append(Step(each, team, "new" if not team.pk else "unchanged" if is_same else "updated"))
+        try:
+            if not team.pk:
+                team.full_clean()
+        except ValidationError as error:
+            findings.append(f"Row {each.row}: {' '.join(error.messages)}")
+    if findings:
+        raise RosterError(*findings[:MAX_FINDINGS])
     return planned
 
 
 @transaction.atomic
-def carry_out(competition: Competition, lines: Iterable[Line]) -> tuple[list[tuple[Team, str]], int]:
-    """The new teams with their tokens, and how many were updated."""
+def carry_out(competition: Competition, listed: Iterable[ListedTeam]) -> list[Step]:
+    """Import all the teams, or none. Raises RosterError."""
     Ledger.lock(competition.pk)
-    planned = [step for step in steps(competition, lines) if step.change != "unchanged"]
-    for step in planned:
-        step.team.save()
-    new = [(step.team, teams.issue_token(step.team)) for step in planned if step.change == "new"]
-    return new, len(planned) - len(new)
+    done = []
+    for step in steps(competition, listed):
+        if step.change != "unchanged":
+            step.team.save()
+        done.append(step._replace(token=teams.issue_token(step.team)) if step.change == "new" else step)
+    return done
+
+
+def counts(planned: Sequence[Step]) -> Counter[str]:
+    return Counter(step.change for step in planned)
+
+
+def summary(done: Sequence[Step]) -> str:
+    return f"Imported a roster. New teams: {counts(done)['new']}. Updated: {counts(done)['updated']}."

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from podium.cli.options import Data, Preset, existing, mistakes_explained, stop
+from podium.cli.roster import import_roster
 
 if TYPE_CHECKING:
     from competitions.models import Competition
 
-app = typer.Typer(help="Import or export a competition, or add a team to one.", no_args_is_help=True)
+app = typer.Typer(help="Import or export a competition, or add teams to one.", no_args_is_help=True)
 
 
 @app.command("import")
@@ -64,6 +65,9 @@ def add_team(slug: str, name: str, data: Data = None) -> None:
         stop(f"The team was not added. {' '.join(error.messages)}")
     audit.note(competition.pk, audit.SHELL, f"Added the team {team}.")
     typer.echo(token)
+
+
+app.command()(import_roster)
 
 
 def _prepare(data: Data) -> None:
