@@ -1,7 +1,8 @@
 """The base of all four contracts. It is here because this is the lowest package that has one."""
 
+import difflib
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -52,7 +53,8 @@ class Plugin(BaseModel):
         known = cls.setting_fields()
         if unknown := [name for name in settings if name not in known]:
             choices = f"Its settings are: {', '.join(known)}." if known else "It has no settings."
-            raise SettingsError(f"{cls.__name__} has no setting {unknown[0]!r}. {choices}")
+            advice = f"{did_you_mean(unknown[0], known)} {choices}".strip()
+            raise SettingsError(f"{cls.__name__} has no setting {unknown[0]!r}. {advice}")
         try:
             return cls.model_validate({**dict(base or ()), **settings})
         except ValidationError as error:
@@ -61,6 +63,18 @@ class Plugin(BaseModel):
     def settings(self) -> dict[str, Any]:
         """Every setting in force, as plain data."""
         return self.model_dump(mode="json")
+
+
+def nearest_name(name: str, known: Iterable[str]) -> str | None:
+    by_lower_case = {each.lower(): each for each in known}
+    close = difflib.get_close_matches(name[:100].lower(), by_lower_case, n=1)
+    return by_lower_case[close[0]] if close else None
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A question that suggests the nearest known name. It is empty if none is near."""
+    nearest = nearest_name(name, known)
+    return f"Did you mean {nearest}?" if nearest else ""
 
 
 def explain(error: ValidationError) -> str:

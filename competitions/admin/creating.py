@@ -62,7 +62,10 @@ class NewCompetitionForm(forms.Form):
         if file:
             definition, origin = Definition.parse(file.read(MAX_BYTES + 1)), file.name
         else:
-            definition, origin = definitions.define(like) if like else Definition.load(preset), like or preset
+            definition, origin = (
+                definitions.define_copy(like) if like else Definition.load(preset),
+                like or preset,
+            )
         definition.title, definition.slug = title, slug or slugify(title)[:50] or definition.slug
         definition.time_zone = time_zone or definition.time_zone
         competition = definitions.create_competition(definition, is_draft=True, like=like)

@@ -10,6 +10,7 @@ from django.core.exceptions import ValidationError
 from unfold import widgets
 
 from competitions.definition import parse_toml, without_nulls
+from competitions.local_times import parse_time, to_utc
 from scoring.plugin import SettingsError
 
 
@@ -85,23 +86,17 @@ class MomentField(forms.Field):
         return self._on_the_clock(value).isoformat() if isinstance(value, datetime) else value
 
     def to_python(self, value: Any) -> datetime | None:
+        if isinstance(value, datetime):  # a disabled field is given its stored value
+            return value
         if not value:
             return None
         try:
-            typed = datetime.fromisoformat(value.strip())
-        except ValueError:
-            raise ValidationError("Write a date and a time, such as 2027-06-01 10:00.") from None
-        if self.stored and typed == self._on_the_clock(self.stored):
-            return self.stored
-        if not 2000 <= typed.year < 3000:
-            raise ValidationError(f"The year {typed.year} cannot be meant.")
-        first, second = (typed.replace(tzinfo=typed.tzinfo or self.typed_in, fold=fold) for fold in (0, 1))
-        if first.utcoffset() != second.utcoffset():
-            what = "comes twice" if first.timestamp() < second.timestamp() else "does not exist"
-            raise ValidationError(
-                f"{typed:%H:%M} {what} that day in {self.typed_in}, as the clocks change. Choose another."
-            )
-        return first.astimezone(UTC)
+            typed = parse_time(value)
+            if self.stored and typed == self._on_the_clock(self.stored):
+                return self.stored
+            return to_utc(typed, self.typed_in)
+        except ValueError as error:
+            raise ValidationError(str(error)) from None
 
     def _on_the_clock(self, moment: datetime) -> datetime:
         return moment.astimezone(self.shown_in).replace(tzinfo=None, microsecond=0)

@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 from django.utils.text import slugify
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
@@ -16,6 +17,7 @@ from competitions.models import Competition, Phase, Problem
 from competitions.models.competition import time_zones, validate_calendar
 from competitions.plugins import CHALLENGES, KINDS, SCHEDULES, SCORINGS
 from competitions.schedules.contract import Purpose
+from competitions.services import planned_times
 from competitions.services.definitions import define
 from competitions.services.editions import is_locked
 from scoring.plugin import SettingsError
@@ -111,21 +113,27 @@ class PhaseForm(TitledForm):
     def __init__(self, *arguments: Any, zone: str = "UTC", **options: Any) -> None:
         """The page was shown in `zone`. A time that was typed is meant in the one that was chosen on it."""
         super().__init__(*arguments, **options)
-        chosen = self.data.get("time_zone")
+        self.zone = chosen if (chosen := self.data.get("time_zone", "")) in time_zones() else zone
         for name, field in self.fields.items():
             if isinstance(field, MomentField):
                 field.shown_in, field.stored = zoneinfo.ZoneInfo(zone), getattr(self.instance, name)
-                field.typed_in = zoneinfo.ZoneInfo(chosen if chosen in time_zones() else zone)
+                field.typed_in = zoneinfo.ZoneInfo(self.zone)
                 field.help_text = f"In {zone}. {field.help_text}"
         if self.instance.pk and (self.instance.submissions.exists() or self.instance.has_open_seeds):
             _fix(self, "seeds", "is_blind")  # results on different seeds cannot share a board
         if self.instance.has_open_seeds:
-            _fix(self, "starts_at", "ends_at", "board_frozen_at")
+            _fix(self, *planned_times.TIMES)
 
     def clean(self) -> None:
         super().clean()
-        if "board_frozen_at" in self.changed_data:
+        changed = set(self.changed_data)
+        if "board_frozen_at" in changed:
             self.instance.is_revealed = False
+        planned_times.forget(self.instance, changed)
+        if changed & set(planned_times.TIMES) and not self.errors:
+            typed = Phase(**{name: self.cleaned_data[name] for name in planned_times.TIMES})
+            if fault := typed.misplaced_freeze(self.zone):
+                self.add_error("board_frozen_at", fault)
 
 
 def _fix(form: forms.BaseForm, *names: str) -> None:
@@ -159,13 +167,18 @@ class PhaseFormSet(WholeFormSet):
         """A new phase follows the last one, and keeps entries as private as that does."""
         saved = Competition.objects.get(pk=self.instance.pk)  # the instance has what was just typed
         last = saved.phases.last()
-        is_new = last and (index is None or index >= self.initial_form_count())
-        inherited = (
-            {"initial": {"source_audience": last.source_audience, "starts_at": last.ends_at}}
-            if last and is_new
-            else {}
-        )
-        return super().get_form_kwargs(index) | inherited | {"zone": saved.time_zone}
+        options = super().get_form_kwargs(index) | {"zone": saved.time_zone}
+        if last and (index is None or index >= self.initial_form_count()):
+            start = last.ends_at if last.ends_at and last.ends_at > timezone.now() else None
+            options["initial"] = {"source_audience": last.source_audience, "starts_at": start}
+        return options
 
     def check_together(self, records: list[Phase]) -> None:
         validate_calendar(records)
+        edited = [form.instance for form in self.forms if {"starts_at", "is_blind"} & set(form.changed_data)]
+        for phase in (each for each in records if each.is_blind and not each.is_seated and each in edited):
+            if phase.starts_at <= timezone.now() and not self.instance.is_draft:
+                raise ValidationError(
+                    f"The start of {phase} has passed, so it would start at once, before teams can choose "
+                    "their entries. Choose a later time. You can still start it early under Controls."
+                )

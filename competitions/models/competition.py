@@ -17,7 +17,7 @@ from challenges.requests import Audience
 from competitions.format import Choice, Format, Registration, Reviewing, Stopped
 from competitions.limits import Allowance
 from competitions.models.choices import choices_of
-from scoring.plugin import SettingsError
+from scoring.plugin import SettingsError, did_you_mean
 
 AT_MOST_A_YEAR = MaxValueValidator(366 * 24 * 3600)
 EVER = datetime(1970, 1, 1, tzinfo=UTC)
@@ -30,9 +30,8 @@ def time_zones() -> list[str]:
 
 def validate_time_zone(name: str) -> None:
     if name not in time_zones():
-        raise ValidationError(
-            "%(name)r is not a time zone. Use one such as Europe/Madrid.", params={"name": name}
-        )
+        advice = did_you_mean(name, time_zones()) or "Use one such as Europe/Madrid."
+        raise ValidationError(f"{name!r} is not a time zone. {advice}")
 
 
 class Competition(models.Model):
@@ -215,6 +214,9 @@ class Phase(models.Model):
     )
     final_started_at = models.DateTimeField(null=True, editable=False, help_text="If a final is played.")
     final_at = models.DateTimeField(null=True, editable=False, help_text="When the final was published.")
+    planned_times = models.JSONField(
+        default=dict, blank=True, editable=False, help_text="Its times from before Controls changed them."
+    )
 
     class Meta:
         ordering = ["starts_at"]
@@ -240,6 +242,16 @@ class Phase(models.Model):
             raise ValidationError({"board_frozen_at": "A blind final hides its whole board anyway."})
         if len(set(self.seeds)) < len(self.seeds):
             raise ValidationError({"seeds": "A seed is listed twice."})
+
+    def misplaced_freeze(self, zone: str) -> str:
+        """An error if the freeze is outside the phase. `clean` allows that, since Controls can cause it."""
+        if self.board_frozen_at and self.board_frozen_at < self.starts_at:
+            rule = f"cannot freeze before the phase starts, {_local(self.starts_at, zone)}"
+        elif self.board_frozen_at and self.ends_at and self.board_frozen_at >= self.ends_at:
+            rule = f"must freeze before the phase ends, {_local(self.ends_at, zone)}"
+        else:
+            return ""
+        return f"The freeze is outside its phase. The board {rule}."
 
     def state(self, now: datetime) -> str:
         if self.has_open_seeds:
@@ -297,8 +309,12 @@ def validate_calendar(phases: Iterable[Phase]) -> None:
         if earlier.is_blind and later.is_blind:
             raise ValidationError(f"{later.slug} is a blind final, so the phase before must take uploads.")
         if earlier.ends_at is None or earlier.ends_at > later.starts_at:
-            start = later.starts_at.astimezone(zoneinfo.ZoneInfo(later.competition.time_zone))
             raise ValidationError(
                 f"The phases overlap: {earlier.slug} must end by the time that {later.slug} starts, "
-                f"{start.day} {start:%b %Y, %H:%M:%S}."
+                f"{_local(later.starts_at, later.competition.time_zone)}."
             )
+
+
+def _local(moment: datetime, zone: str) -> str:
+    local = moment.astimezone(zoneinfo.ZoneInfo(zone))
+    return f"{local.day} {local:%b %Y, %H:%M:%S}"

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from competitions.boards import keeper
 from competitions.models import Phase, Round, Run
-from competitions.services import blind, finals, rounds
+from competitions.services import blind, finals, planned_times, rounds
 from competitions.services.refusal import Refusal
 
 
@@ -56,6 +56,7 @@ def freeze_board(phase: Phase) -> None:
     with _changing(phase) as current:
         if current.hides(timezone.now()):
             raise Refusal("no_change", "The board is frozen already.")
+        planned_times.remember(current)
         current.board_frozen_at, current.is_revealed = timezone.now(), False
 
 

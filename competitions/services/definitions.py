@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
@@ -13,11 +13,12 @@ from django.utils import timezone
 from challenges.requests import Audience
 from competitions.definition import Definition, PageDefinition, PhaseDefinition, ProblemDefinition
 from competitions.format import Choice, own_kind
+from competitions.local_times import to_utc
 from competitions.models import Brief, Competition, Page, Phase, Problem, SubRound
 from competitions.models.competition import validate_calendar
 from competitions.plugins import SCHEDULES
 from competitions.schedules.contract import RoundSchedule
-from competitions.services import briefs, calendar, cases, editions, rejudging
+from competitions.services import briefs, calendar, cases, editions, planned_times, rejudging
 from competitions.services.rulings import refresh_boards
 from scoring.plugin import SettingsError
 
@@ -182,6 +183,15 @@ def define(competition: Competition, *, with_seeds: bool = False) -> Definition:
     )
 
 
+def define_copy(competition: Competition) -> Definition:
+    """With its times as they were planned, whatever Controls did to them during the event."""
+    definition, times = define(competition), planned_times.as_planned(list(competition.phases.all()))
+    definition.phases = [
+        each.model_copy(update=plan) for each, plan in zip(definition.phases, times, strict=True)
+    ]
+    return definition
+
+
 def _random_seeds(competition: Competition, count: int | None = None) -> list[str]:
     """Seeds of 128 random bits: by default, as many as the challenge has public ones."""
     count = count or max(len(each.public_seeds) for each in competition.format.challenges.values())
@@ -189,30 +199,37 @@ def _random_seeds(competition: Competition, count: int | None = None) -> list[st
 
 
 def _phases(competition: Competition, definitions: list[PhaseDefinition]) -> Iterator[Phase]:
-    def instant(moment: datetime) -> datetime:
-        return moment.replace(tzinfo=moment.tzinfo or ZoneInfo(competition.time_zone)).astimezone(UTC)
-
     next_start = timezone.now().replace(microsecond=0)
     audience = Audience.OWNER
     for each in definitions:
         audience = each.source_audience or audience
-        start = instant(each.starts_at or next_start)
-        end = (
-            start + timedelta(minutes=each.minutes)
-            if each.minutes
-            else each.ends_at and instant(each.ends_at)
-        )
-        yield Phase(
+        start, end, freeze = (_time(competition, each, key) for key in planned_times.TIMES)
+        start = start or next_start
+        end = start + timedelta(minutes=each.minutes) if each.minutes else end
+        phase = Phase(
             **each.model_dump(mode="json", include=set(COPIED_FOR_PHASES)),
             competition=competition,
             source_audience=audience.value,
             starts_at=start,
             ends_at=end,
-            board_frozen_at=each.board_frozen_at and instant(each.board_frozen_at),
+            board_frozen_at=freeze,
             is_blind=each.blind,
             seeds=each.seeds or _random_seeds(competition, each.seed_count),
         )
+        if fault := phase.misplaced_freeze(competition.time_zone):
+            if not end or end > timezone.now():
+                raise SettingsError(f"In the phase {each.slug!r}: board_frozen_at: {fault}")
+            phase.board_frozen_at = None  # an export of a past phase that was ended before its freeze
+        yield phase
         next_start = end or start
+
+
+def _time(competition: Competition, phase: PhaseDefinition, key: str) -> datetime | None:
+    moment: datetime | None = getattr(phase, key)
+    try:
+        return moment and to_utc(moment, ZoneInfo(competition.time_zone))
+    except ValueError as error:
+        raise SettingsError(f"In the phase {phase.slug!r}: {key}: {error}") from None
 
 
 def _save(record: models.Model) -> None:

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from competitions.models import Competition, Ledger, Phase
 from competitions.models.competition import EVER
-from competitions.services import definitions, rounds
+from competitions.services import definitions, planned_times, rounds
 from competitions.services.refusal import Refusal
 
 
@@ -63,6 +63,7 @@ def begin_now(phase: Phase) -> None:
         raise Refusal("no_change", "The phase has started already.")
     if before and (before.paused_at or not before.ends_at or before.ends_at > now):
         raise Refusal("still_open", f"End {before} first.")
+    planned_times.remember(phase)
     _move([phase], max(now.replace(microsecond=0), (before and before.ends_at) or EVER) - phase.starts_at)
     _save(phase)
 
@@ -71,6 +72,7 @@ def begin_now(phase: Phase) -> None:
 def end_now(phase: Phase) -> None:
     if (phase := rounds.locked(phase)).state(now := timezone.now()) in ("upcoming", "closed"):
         raise Refusal("not_open", "Only a phase that is going on can be ended.")
+    planned_times.remember(phase)
     end = max(
         now.replace(microsecond=0), phase.starts_at + timedelta(microseconds=1)
     )  # one that can be typed
@@ -84,9 +86,10 @@ def _extend(phase: Phase, by: timedelta, as_of: datetime) -> None:
         raise Refusal("no_change", "The phase has no end.")
     if phase.has_open_seeds or phase.final_at or phase.final_started_at:
         raise Refusal("not_open", "Its final has begun or its seeds are revealed, so it cannot go on.")
-    phase.ends_at += by
-    if phase.board_frozen_at and phase.board_frozen_at > as_of:
+    planned_times.remember(phase)
+    if phase.board_frozen_at and as_of < phase.board_frozen_at <= phase.ends_at:
         phase.board_frozen_at += by
+    phase.ends_at += by
     later = list(phase.competition.phases.filter(starts_at__gt=phase.starts_at))
     if later and later[0].starts_at < phase.ends_at:
         if any(each.submissions.exists() or each.is_seated for each in later):
@@ -96,7 +99,7 @@ def _extend(phase: Phase, by: timedelta, as_of: datetime) -> None:
 
 def _move(phases: Iterable[Phase], by: timedelta) -> None:
     for phase in phases:
-        for name in ("starts_at", "ends_at", "board_frozen_at"):
+        for name in planned_times.TIMES:
             if moment := getattr(phase, name):
                 setattr(phase, name, moment + by)
         phase.save()

@@ -198,7 +198,7 @@ SECOND |= {"phases_1_failure_window_seconds": 60}
         ({"phases_0_ends_at": "2001-01-01T00:00"}, "must end after it starts"),
         ({"phases_0_is_blind": "on"}, "needs a phase before it"),
         (
-            {**SECOND, "phases_0_ends_at": "2099-01-02", "phases_1_starts_at": "2099-01-01"},
+            {**SECOND, "phases_0_ends_at": "2099-01-02T00:00", "phases_1_starts_at": "2099-01-01T00:00"},
             "main must end by the time that two starts, 1 Jan 2099, 00:00:00",
         ),
     ],
@@ -216,8 +216,8 @@ def test_settings_that_cannot_work_are_refused_with_the_reason(event, admin_clie
         (
             {
                 **SECOND,
-                "phases_0_ends_at": "2099-01-01",
-                "phases_1_starts_at": "2099-01-01",
+                "phases_0_ends_at": "2099-01-01T00:00",
+                "phases_1_starts_at": "2099-01-01T00:00",
                 "phases_1_is_blind": "on",
             },
             "cannot be played again",

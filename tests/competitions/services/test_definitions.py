@@ -76,7 +76,7 @@ def test_an_export_imports_again_and_holds_seeds_only_if_asked():
         ('"best-score" }', '"best-score", settings = { metric = "speed" } }', "no metric 'speed'"),
         ('"python-file" }', '"python-file", settings = { adapter = "x" } }', "no setting 'adapter'"),
         ("ticks = 50", "ticks = 0", "challenge 'warehouse': ticks: Input should be greater"),
-        ("ticks = 50", "tick = 50", "no setting 'tick'. Its settings are: .*ticks"),
+        ("ticks = 50", "tick = 50", "no setting 'tick'. Did you mean ticks. Its settings are: .*ticks"),
         ("50 } }]", '50 } }, { slug = "b", plugin = "guess" }]', "exactly one problem"),
         ("minutes = 120", "", "phases overlap"),
         ("minutes = 120", "ends_at = 2026-01-01 00:00:00", "must end after it starts"),

@@ -1,0 +1,36 @@
+"""Reading the times that an organizer writes, in a file or a form. Nothing is guessed."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime, tzinfo
+
+DATE = r"\d{4}-\d\d-\d\d"
+
+
+def parse_time(value: object) -> datetime:
+    """It has no time zone unless it was written with an offset. Raises ValueError."""
+    text = value.isoformat() if isinstance(value, date) else str(value).strip()
+    if re.fullmatch(DATE, text):
+        raise ValueError(f"{text} has no time of day. Add one, as in {text} 18:00.")
+    moment = value if isinstance(value, datetime) else None
+    if not moment and re.match(rf"{DATE}[Tt ]\d\d:\d\d", text):
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(text)
+    if not moment:
+        raise ValueError("Write a date and a time, such as 2027-06-01 18:00.")
+    if not 2000 <= moment.year < 3000:
+        raise ValueError(f"The year {moment.year} cannot be meant.")
+    return moment
+
+
+def to_utc(moment: datetime, zone: tzinfo) -> datetime:
+    """A time without an offset is in `zone`. Raises ValueError if daylight saving skips or repeats it."""
+    if moment.tzinfo:
+        return moment.astimezone(UTC)
+    first, second = (moment.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
+    if first != second:
+        what = "comes twice" if first < second else "does not exist"
+        raise ValueError(
+            f"{moment:%H:%M} {what} that day in {zone}, as the clocks change. Choose another time."
+        )
+    return first
