@@ -138,6 +138,10 @@ class SubmissionKind(Plugin):
     def check(self, entry: Entry) -> None:
         """Raise EntryRejected if this is not even the right sort of file. It runs on upload: be quick."""
 
+    def max_entry_bytes(self) -> int | None:
+        """The largest entry that `check` accepts. The server receives that much, whatever its own limit."""
+        return None
+
     def screen(self, entry: Entry, sandbox: Sandbox) -> None:
         """Raise EntryRejected if the entry should not run. It runs in a worker."""
 

@@ -13,7 +13,9 @@ MIB = 1024 * 1024
 
 
 def max_entry_bytes(competition: Competition) -> int:
-    return settings.PODIUM_MAX_REQUEST_MB * MIB
+    """The server's limit, if the competition's kind of entry states none."""
+    stated = (kind.max_entry_bytes() for kind in competition.format.kinds.values())
+    return min(filter(None, stated), default=settings.PODIUM_MAX_REQUEST_MB * MIB)
 
 
 def for_sender(request: HttpRequest) -> int:

@@ -35,6 +35,9 @@ class AgentZip(SubmissionKind):
         default=300, gt=0, description="The time for fetching them. It is not the agent's."
     )
 
+    def max_entry_bytes(self) -> int:
+        return int(self.max_mb * MB)
+
     def check(self, entry: Entry) -> None:
         archive = self._agent(entry).archive
         try:

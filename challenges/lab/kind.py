@@ -25,6 +25,9 @@ class EvidenceBundle(SubmissionKind):
     max_files: int = Field(default=200, gt=0, le=MOST.files, description="The most files in it.")
     max_unpacked_mb: float = Field(default=50, gt=0, le=256, description="Their size together, in MiB.")
 
+    def max_entry_bytes(self) -> int:
+        return int(self.max_mb * MB)
+
     def check(self, entry: Entry) -> None:
         if len(entry.content) > self.max_mb * MB:
             raise EntryRejected(f"The zip is too large: the limit is {self.max_mb:g} MiB.")

@@ -43,6 +43,9 @@ class PythonFile(SubmissionKind):
     )
     libraries: tuple[str, ...] = Field(default=(), description="The installed libraries that are allowed.")
 
+    def max_entry_bytes(self) -> int:
+        return self.max_bytes
+
     def check(self, entry: Entry) -> None:
         if len(entry.content) > self.max_bytes:
             limit = f"{self.max_bytes:,} bytes ({self.max_bytes / 1024:g} KiB)"

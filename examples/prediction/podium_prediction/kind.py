@@ -20,6 +20,9 @@ class PredictionFile(SubmissionKind):
 
     max_mb: float = Field(default=5, gt=0, le=50, description="The largest file, in MiB.")
 
+    def max_entry_bytes(self) -> int:
+        return int(self.max_mb * 1024 * 1024)
+
     def check(self, entry: Entry) -> None:
         self._cells(entry)
 
