@@ -1,24 +1,27 @@
 """A competition as a TOML file. A preset is such a file, found through an entry point."""
 
-import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from importlib import resources
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
+import tomli
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from challenges.documents import decode_text
 from challenges.requests import Audience
+from competitions.definition_errors import TOP, explain_file
 from competitions.format import Choice, Format, Registration, Reviewing
+from competitions.local_times import parse_time
 from competitions.plugins import PRESETS, PluginFault
 from sandboxing.installed import Unusable
-from scoring.plugin import SettingsError, explain
+from scoring.plugin import SettingsError
 
 MAX_BYTES = 1024 * 1024
+Time = Annotated[datetime, BeforeValidator(parse_time)]
 
 
 class ProblemDefinition(Choice):
@@ -38,10 +41,10 @@ class PhaseDefinition(BaseModel):
 
     slug: str
     title: str
-    starts_at: datetime | None = None  # by default when the phase before ends, or on import
-    ends_at: datetime | None = None
+    starts_at: Time | None = None  # by default when the phase before ends, or on import
+    ends_at: Time | None = None
     minutes: int | None = Field(default=None, gt=0, le=10_000_000)
-    board_frozen_at: datetime | None = None
+    board_frozen_at: Time | None = None
     blind: bool = False
     cooldown_seconds: int = 0
     failure_limit: int = 0
@@ -58,11 +61,6 @@ class PhaseDefinition(BaseModel):
             raise ValueError("Give either ends_at or minutes, not both")
         if self.seeds and self.seed_count not in (None, len(self.seeds)):
             raise ValueError("Give either seeds or seed_count, not both")
-        for moment in filter(None, (self.starts_at, self.ends_at, self.board_frozen_at)):
-            if not 2000 <= moment.year < 3000:  # a bare number is read as seconds since 1970
-                raise ValueError(
-                    f"The year {moment.year} cannot be meant. Write a time as 2027-06-01T10:00:00"
-                )
         return self
 
 
@@ -118,10 +116,11 @@ class Definition(BaseModel):
     def parse(cls, content: bytes) -> Self:
         if len(content) > MAX_BYTES:
             raise SettingsError("The file is larger than 1 MiB, which no competition is.")
+        document = parse_toml(_text(content))
         try:
-            return cls.model_validate(parse_toml(_text(content)))
+            return cls.model_validate(document)
         except ValidationError as error:
-            raise SettingsError(explain(error)) from None
+            raise SettingsError(explain_file(error, document, TABLES)) from None
 
     def assembled(self) -> Format:
         """Raises SettingsError."""
@@ -141,6 +140,15 @@ class Definition(BaseModel):
 
     def to_toml(self) -> str:
         return tomli_w.dumps(without_nulls(self.model_dump(exclude_unset=True)), multiline_strings=True)
+
+
+TABLES: dict[str, type[BaseModel]] = {
+    TOP: Definition,
+    **dict.fromkeys(["[submission]", "[scoring]", "[schedule]"], Choice),
+    "[[problems]]": ProblemDefinition,
+    "[[phases]]": PhaseDefinition,
+    "[[pages]]": PageDefinition,
+}
 
 
 def without_nulls(value: Any) -> Any:
@@ -175,8 +183,12 @@ def usable_presets() -> dict[str, Definition]:
 
 
 def parse_toml(text: str) -> dict[str, object]:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
-        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+        return tomli.loads(text)
+    except tomli.TOMLDecodeError as error:
+        line = text.split("\n")[error.lineno - 1].strip()[:200]
+        raise SettingsError(f"This is not valid TOML: {error}. The line is: {repr(line)[1:-1]}") from None
     except RecursionError:
         raise SettingsError("The TOML is nested too deeply.") from None
     except ValueError as error:

@@ -81,7 +81,7 @@ def test_an_export_imports_again_and_holds_seeds_only_if_asked():
         ("minutes = 120", "", "phases overlap"),
         ("minutes = 120", "ends_at = 2026-01-01 00:00:00", "must end after it starts"),
         ("minutes = 120", "minutes = 1\ncooldown_seconds = -1", "cooldown_seconds"),
-        ("2026-03-29 01:00:00", "20260329", "The year 1970 cannot be meant"),
+        ("2026-03-29 01:00:00", "20260329", "starts_at: Write a date and a time"),
         ("minutes = 120", "minutes = 1\nseed_count = 3", "either seeds or seed_count"),
         ('"typed"', '"a, b"', "A seed cannot"),
         ('"second"', '"first"', "already exists"),
