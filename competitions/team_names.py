@@ -19,6 +19,20 @@ NEEDED = regex.compile(
 ASCII_LOOKALIKES = str.maketrans({"I": "l", "1": "l", "0": "O", "m": "rn"})
 
 
+def plain_text(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def name_key(name: str) -> str:
+    """Names with one key are one team's."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def is_printable(text: str) -> bool:
+    kinds = {unicodedata.category(character) for character in text}
+    return not kinds & {"Cc", "Cs"} and any(kind[0] in "LNPS" for kind in kinds)
+
+
 class TeamNames:
     """The names that are in use in one competition."""
 
@@ -32,7 +46,7 @@ class TeamNames:
 
     def objection_to(self, name: str) -> str:
         """Why a team cannot take the name. It is empty if a team can."""
-        if not any(unicodedata.category(each)[0] in "LNPS" for each in INVISIBLE.sub("", name)):
+        if not is_printable(INVISIBLE.sub("", name)):
             return "A name needs a visible character."
         if found := INVISIBLE.search(NEEDED.sub("", name)):
             return f"The name has an invisible or control character, U+{ord(found[0]):04X}. Type it again."
@@ -48,7 +62,7 @@ def _appearances(name: str) -> list[tuple[str, str]]:
     visible = INVISIBLE.sub("", name)
     canonical = canonicalize(visible)
     return [
-        ("any case", unicodedata.normalize("NFKC", visible).casefold()),
+        ("any case", name_key(visible)),
         ("any case and script", canonical.casefold()),
         ("same shape", canonical.translate(ASCII_LOOKALIKES)),
     ]

@@ -10,8 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from competitions.models.competition import Competition, Phase
-from competitions.roster import plain_text
-from competitions.team_names import TAKEN, TeamNames
+from competitions.team_names import TAKEN, TeamNames, plain_text
 from scoring.ledger import Action, disqualified
 
 

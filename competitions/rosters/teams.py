@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from competitions.roster import is_printable, name_key, plain_text
 from competitions.rosters.columns import OF_MEMBERS, TIMESTAMP, Content, Role, is_leader
 from competitions.rosters.table import RosterError, Table
+from competitions.team_names import is_printable, name_key, plain_text
 
 MAX_FINDINGS = 20
 MAX_MEMBERS = 200  # where the competition sets no team size

@@ -7,9 +7,9 @@ from django.db import transaction
 
 from challenges.submission import Entry
 from competitions.models import Baseline, Phase, Team
-from competitions.roster import plain_text
 from competitions.services import rounds, submissions, teams
 from competitions.services.refusal import Refusal
+from competitions.team_names import plain_text
 
 NOT_PARAMETERS = {"model", "messages", "stream", "stream_options", "n"}
 

@@ -8,10 +8,10 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from competitions.models import Competition, Ledger, Team
-from competitions.roster import name_key
 from competitions.rosters.table import RosterError
 from competitions.rosters.teams import MAX_FINDINGS, ListedTeam
 from competitions.services import teams
+from competitions.team_names import TeamNames, name_key
 
 
 class Step(NamedTuple):
@@ -24,7 +24,7 @@ class Step(NamedTuple):
 def steps(competition: Competition, listed: Iterable[ListedTeam]) -> list[Step]:
     """What an import would do. It saves nothing. Raises RosterError if a new team is not valid."""
     known = {name_key(team.name): team for team in competition.teams.order_by("-is_house")}
-    planned, findings = [], []
+    names, planned, findings = TeamNames(map(str, known.values())), [], []
     for each in listed:
         team = known.get(name_key(each.name)) or Team(competition=competition, name=each.name)
         before = team.affiliation, team.people.splitlines()
@@ -33,14 +33,21 @@ def steps(competition: Competition, listed: Iterable[ListedTeam]) -> list[Step]:
             team.people = team.people if each.members is None else "\n".join(map(str, each.members))
         is_same = before == (team.affiliation, team.people.splitlines())
         planned.append(Step(each, team, "new" if not team.pk else "unchanged" if is_same else "updated"))
-        try:
-            if not team.pk:
-                team.full_clean()
-        except ValidationError as error:
-            findings.append(f"Row {each.row}: {' '.join(error.messages)}")
+        if not team.pk:
+            if objection := names.objection_to(team.name) or _invalid_field(team):
+                findings.append(f"Row {each.row}: {objection}")
+            names.add(team.name)
     if findings:
         raise RosterError(*findings[:MAX_FINDINGS])
     return planned
+
+
+def _invalid_field(team: Team) -> str:
+    try:
+        team.clean_fields(exclude=["competition"])
+    except ValidationError as error:
+        return " ".join(error.messages)
+    return ""
 
 
 @transaction.atomic

@@ -2,6 +2,7 @@
 
 import pytest
 from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from competitions.models import Competition, Team
 from competitions.services import baselines, teams
@@ -90,3 +91,15 @@ def test_a_team_that_already_has_such_a_name_stays_editable(event, name):
             event.organizer.post(page, Form(event.organizer.get(page).text).values | changes).status_code
             == 302
         )
+
+
+def test_a_rosters_names_are_compared_with_the_teams_and_with_each_other(event):
+    event.team()
+    Team.objects.create(competition=event.competition, name="Old\u200b")
+    roster = f"Team\nOld\u200b\n{CYRILLIC_RED}\nBlue\nBIue\n".encode("utf-8-sig")
+    page = event.organizer.post(
+        "/admin/desk/event/roster/", {"file": SimpleUploadedFile("a.csv", roster)}
+    ).text
+    assert "Row 2" not in page
+    assert "Row 3: That name looks like Red" in page
+    assert "Row 5: That name looks like Blue" in page

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from competitions.roster import is_printable, plain_text
 from competitions.rosters.columns import guess_roles
 from competitions.rosters.table import RosterError, open_table
 from competitions.rosters.teams import read_teams
 from competitions.spreadsheet import as_csv
+from competitions.team_names import is_printable, plain_text
 
 CLEAN = 'Team,Affiliation,Member,Email\nÑandú,"Lab, North",Ana,ana@example.org\nÑandú,,Bo,\nCafé €,,,\n'
 TEAMS = [("Ñandú", "Lab, North", ["Ana <ana@example.org>", "Bo"]), ("Café €", "", [])]
