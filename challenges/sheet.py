@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import json
+import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -50,9 +51,10 @@ def guess_encoding(content: bytes) -> str:
     """Raises SheetError."""
     import charset_normalizer  # most processes never read a sheet
 
-    # With more candidates than these, it misreads short files.
-    candidates = ["utf_8", json.detect_encoding(content), "cp1252"]
-    best = charset_normalizer.from_bytes(content, cp_isolation=candidates).best()
+    # Valid Unicode wins however odd its text is. With more candidates than these, it misreads short files.
+    unicode = ["utf_8", json.detect_encoding(content)]
+    best = charset_normalizer.from_bytes(content, cp_isolation=unicode, threshold=math.inf).best()
+    best = best or charset_normalizer.from_bytes(content, cp_isolation=["cp1252"]).best()
     if best is None:
         raise SheetError("The file's encoding is not known. Save it as CSV in UTF-8.")
     return best.encoding

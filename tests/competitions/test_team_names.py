@@ -96,7 +96,7 @@ def test_a_team_that_already_has_such_a_name_stays_editable(event, name):
 def test_a_rosters_names_are_compared_with_the_teams_and_with_each_other(event):
     event.team()
     Team.objects.create(competition=event.competition, name="Old\u200b")
-    roster = f"Team\nOld\u200b\n{CYRILLIC_RED}\nBlue\nBIue\n".encode("utf-8-sig")
+    roster = f"Team\nOld\u200b\n{CYRILLIC_RED}\nBlue\nBIue\n".encode()
     page = event.organizer.post(
         "/admin/desk/event/roster/", {"file": SimpleUploadedFile("a.csv", roster)}
     ).text
