@@ -4,8 +4,8 @@ import csv
 import io
 import itertools
 import json
-import math
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from challenges.documents import decode_text
@@ -48,13 +48,15 @@ def read_sheet(
 
 
 def guess_encoding(content: bytes) -> str:
-    """Raises SheetError."""
-    import charset_normalizer  # most processes never read a sheet
+    """Unicode if the file is valid as that, or else Windows-1252 if that reads as text. Raises SheetError."""
+    # Not left to charset-normalizer, which takes short UTF-8 files with mixed scripts for Windows-1252.
+    with suppress(UnicodeDecodeError):
+        content.decode(encoding := json.detect_encoding(content))
+        return encoding
+    import charset_normalizer  # most processes never need it
 
-    # Valid Unicode wins however odd its text is. With more candidates than these, it misreads short files.
-    unicode = ["utf_8", json.detect_encoding(content)]
-    best = charset_normalizer.from_bytes(content, cp_isolation=unicode, threshold=math.inf).best()
-    best = best or charset_normalizer.from_bytes(content, cp_isolation=["cp1252"]).best()
+    # With more candidates, it misreads short files.
+    best = charset_normalizer.from_bytes(content, cp_isolation=["cp1252"]).best()
     if best is None:
         raise SheetError("The file's encoding is not known. Save it as CSV in UTF-8.")
     return best.encoding

@@ -23,7 +23,7 @@ class Step(NamedTuple):
 
 def steps(competition: Competition, listed: Iterable[ListedTeam]) -> list[Step]:
     """What an import would do. It saves nothing. Raises RosterError if a new team is not valid."""
-    known = {name_key(team.name): team for team in competition.teams.order_by("-is_house")}
+    known = {name_key(str(team)): team for team in competition.teams.all()}
     names, planned, findings = TeamNames(map(str, known.values())), [], []
     for each in listed:
         team = known.get(name_key(each.name)) or Team(competition=competition, name=each.name)

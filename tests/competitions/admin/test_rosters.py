@@ -76,6 +76,11 @@ def test_a_file_whose_encoding_cannot_be_guessed_is_read_once_it_is_chosen(event
     assert list(Team.objects.values_list("name", "people")) == [("红队", "队员一")]
 
 
+def test_a_team_may_have_the_name_of_a_house_bot(event):
+    Team.objects.create(competition=event.competition, name="greedy", is_house=True)
+    assert "New teams: 1. Updated: 0. Unchanged: 1." in preview(event, b"Team\ngreedy\ngreedy (house)\n")
+
+
 def test_a_member_with_a_comma_survives_an_export(event):
     imported(event, b'Team,Member\nRed,"One, Member"\n')
     exported = event.organizer.get("/admin/desk/event/downloads/teams.csv").getvalue()

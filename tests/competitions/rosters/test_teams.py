@@ -6,7 +6,7 @@ import zipfile
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from competitions.rosters.columns import guess_roles
@@ -143,6 +143,7 @@ def test_a_legacy_encoding_can_be_named(team, member, encoding):
 
 
 @given(st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=12))
+@example("R\u0435d\u200b")
 def test_utf_8_is_never_taken_for_another_encoding(name):
     assert open_table(as_csv([["team"], [f"a{name}"]])[3:]).rows == [(2, [f"a{name}"])]
 
