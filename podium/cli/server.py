@@ -53,7 +53,7 @@ def serve(
                 lines += _demo_lines(server.address, competition, demos.your_token(competition))
             lines += _trouble_lines()
             typer.echo("\n".join([*lines, "", "Press Ctrl-C to stop."]))
-            demos.feed(server, competitions)
+            demos.start_feeding(server, competitions)
             while True:
                 server.tend(0.25)
 

@@ -70,7 +70,12 @@ def list_maintainers(demos: list[Competition]) -> None:
             competition.maintainers.get_or_create(user=user)
 
 
-def feed(server: Server, demos: list[Competition]) -> None:
+def start_feeding(server: Server, demos: list[Competition]) -> None:
+    """In a thread, because a request waits for a dead web process, which the main thread must restart."""
+    threading.Thread(target=_feed, args=(server, demos), daemon=True).start()
+
+
+def _feed(server: Server, demos: list[Competition]) -> None:
     """Submit the examples that are not in yet, slowly enough to watch."""
     for competition in demos:
         enter_baseline(competition.phases.all()[0])
@@ -81,14 +86,15 @@ def feed(server: Server, demos: list[Competition]) -> None:
         key = f"demo-{example.name}"
         if competition.submissions.filter(idempotency_key=key).exists():
             continue
-        for _ in range(SECONDS_BETWEEN_ENTRIES * 4 // sum(map(bool, queues))):
-            server.tend(0.25)
+        if server.stopping.wait(SECONDS_BETWEEN_ENTRIES / sum(map(bool, queues))):
+            return
         try:
             with example_client(server.address, competition, example.stem) as client:
-                done = client.verdict(client.submit(example, key), server.tend)
+                done = client.verdict(client.submit(example, key))
                 review_example(competition, example, done["id"], client)
         except (ApiError, Refusal) as error:
-            logger.warning("The example %s was not submitted. %s", example.name, error)
+            if not server.stopping.is_set():
+                logger.warning("The example %s was not submitted. %s", example.name, error)
         else:
             print(f"{competition.slug}: {done['team']} {outcome_of(done)}", flush=True)
 

@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
@@ -71,6 +72,7 @@ class Server:
         self.address = address
         self.children: list[Child] = []
         self.restarts = 0
+        self.stopping = threading.Event()
 
     def tend(self, seconds: float) -> None:
         """Let that time pass, and start again whatever has died."""
@@ -96,6 +98,7 @@ class Server:
 
     def drain(self) -> None:
         """Let the worker finish what it has begun, while the site stays up. Another signal cuts it short."""
+        self.stopping.set()
         workers = [child for child in self.children if child.role == "worker"]
         for child in workers:
             child.process.terminate()
@@ -104,6 +107,7 @@ class Server:
                 child.process.wait(settings.PODIUM_DRAIN_SECONDS)
 
     def stop(self) -> None:
+        self.stopping.set()
         for child in self.children:
             child.process.terminate()
         deadline = time.monotonic() + STOP_SECONDS
