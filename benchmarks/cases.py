@@ -65,7 +65,7 @@ def _entered(case: Case, count: int) -> "Phase":
 
     definition = Definition.load("agent-zip")
     definition.slug = f"of-{count}"
-    phase = create_competition(definition).phases.get()
+    phase = create_competition(definition, is_demo=True).phases.get()
     copies = (replace(case, id=f"case-{number}", split=Split.VALIDATION) for number in range(count))
     cases.add(phase, pack(laid_out(copies)), replace_all=True)
     submissions.submit(teams.create_team(phase.competition, "Bench")[0], Entry.read(AGENT))

@@ -5,12 +5,22 @@ from contextlib import suppress
 from datetime import datetime
 from importlib import resources
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import IO, Annotated, Any, Literal, Self
 
 import tomli
 import tomli_w
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationError,
+    model_validator,
+)
 
+from challenges.archive import Archive, ArchiveError
+from challenges.cases.case import ALL_CASES
 from challenges.documents import decode_text
 from challenges.requests import Audience
 from competitions.definition_errors import TOP, explain_file
@@ -21,6 +31,7 @@ from sandboxing.installed import Unusable
 from scoring.plugin import SettingsError
 
 MAX_BYTES = 1024 * 1024
+NAME_IN_ZIP = "competition.toml"
 Time = Annotated[datetime, BeforeValidator(parse_time)]
 
 
@@ -54,6 +65,7 @@ class PhaseDefinition(BaseModel):
     source_audience: Audience | None = None  # by default that of the phase before, or else the owner
     seeds: list[str] = []  # by default `seed_count` random ones
     seed_count: int | None = Field(default=None, gt=0, le=1000)
+    cases: str | None = None  # a zip or folder beside the file; by default the cases of the phase before
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -86,6 +98,9 @@ class Definition(BaseModel):
     problems: list[ProblemDefinition]
     phases: list[PhaseDefinition]
     pages: list[PageDefinition] = []
+    briefs: str | None = None  # a zip or folder beside the file; by default the challenge's own
+
+    _attachments: Path | Archive | None = PrivateAttr(default=None)  # the folder or the zip that it came from
 
     @classmethod
     def load(cls, preset_or_file: str) -> Self:
@@ -94,12 +109,45 @@ class Definition(BaseModel):
             return cls._preset(preset_or_file)
         try:
             with Path(preset_or_file).open("rb") as file:
-                return cls.parse(file.read(MAX_BYTES + 1))
+                return cls.read(file, Path(preset_or_file).parent)
         except OSError as error:
             presets = ", ".join(PRESETS.names())
             raise SettingsError(
                 f"Cannot read {preset_or_file}: {error.strerror}. Name a TOML file or a preset: {presets}."
             ) from None
+
+    @classmethod
+    def read(cls, file: IO[bytes], folder: Path | None = None) -> Self:
+        """From TOML, or an exported zip. An upload has no `folder`, so it cannot name the server's files."""
+        content = file.read(MAX_BYTES + 1)
+        if not content.startswith(b"PK\x03\x04"):
+            definition = cls.parse(content)
+            definition._attachments = folder
+            return definition
+        try:
+            archive = Archive(content + file.read(ALL_CASES.unpacked_bytes), ALL_CASES)
+            if NAME_IN_ZIP not in archive.names or archive.size(NAME_IN_ZIP) > MAX_BYTES:
+                raise SettingsError(f"The zip has no {NAME_IN_ZIP} of up to 1 MiB, so it is not an export.")
+            definition = cls.parse(archive.read(NAME_IN_ZIP))
+        except ArchiveError as error:
+            raise SettingsError(str(error)) from None
+        definition._attachments = archive
+        return definition
+
+    def attachment(self, name: str) -> Path | bytes:
+        """The cases or briefs that the file names. Raises SettingsError."""
+        source = self._attachments
+        try:
+            if isinstance(source, Path) and (source / name).exists():
+                return source / name
+            if isinstance(source, Archive) and name in source.names:
+                return source.read(name)
+        except (ArchiveError, OSError) as error:
+            raise SettingsError(f"Cannot read {name}: {error}") from None
+        raise SettingsError(
+            f"The file needs {name}, which did not come with it. Export the competition as a zip, which "
+            "includes its cases and briefs. To start without them, delete the line that names them."
+        )
 
     @classmethod
     def _preset(cls, name: str) -> Self:

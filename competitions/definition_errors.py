@@ -36,6 +36,8 @@ def _sentences(located: list[tuple[str, str, str, ErrorDetails]], tables: Tables
             yield f'Write [{key}], with single brackets, and plugin = "NAME" on the next line.'
         else:
             message = error["msg"].removeprefix("Value error, ").rstrip(".")
+            if error["type"] in ("literal_error", "enum"):
+                message += f", not {error['input']!r:.60}"
             yield f"{place}{key}: {message}." if key else f"{place}{message}."
 
 

@@ -27,7 +27,7 @@ class CaseChallenge(Challenge):
     """
 
     cases: ClassVar[Path | None] = None
-    """A folder of cases that a new competition begins with."""
+    """A folder of sample cases. A new competition gets the development cases, and a demo or rehearsal all."""
 
     def check_case(self, case: Case) -> None:
         """Raise CaseError if this is not a case of the challenge. It runs on upload: be quick."""

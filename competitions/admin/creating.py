@@ -9,7 +9,7 @@ from django.utils.text import slugify
 from unfold import widgets
 
 from competitions.admin.forms import SLUG_HELP, select
-from competitions.definition import MAX_BYTES, Definition, usable_presets
+from competitions.definition import Definition, usable_presets
 from competitions.models import Competition
 from competitions.models.competition import time_zones
 from competitions.services import audit, checklist, definitions, timing
@@ -24,10 +24,13 @@ class NewCompetitionForm(forms.Form):
         label="Start from",
         initial="frontier",
         widget=widgets.UnfoldAdminSelectWidget,
-        help_text="A copy has the settings, pages, cases and briefs, with new seeds and no teams.",
+        help_text="A copy has the settings, planned times, pages, cases and briefs. "
+        "It has new seeds and no teams.",
     )
     file = forms.FileField(
-        label="Or a TOML file", required=False, widget=widgets.UnfoldAdminFileFieldWidget({"accept": ".toml"})
+        label="Or a TOML file, or an exported zip",
+        required=False,
+        widget=widgets.UnfoldAdminFileFieldWidget({"accept": ".toml,.zip"}),
     )
     title = forms.CharField(max_length=120, widget=widgets.UnfoldAdminTextInputWidget)
     slug = forms.SlugField(
@@ -60,7 +63,7 @@ class NewCompetitionForm(forms.Form):
     def _create(self, preset: str, file: Any, title: str, slug: str, time_zone: str) -> Competition:
         like = None if file else self._own.get(preset)
         if file:
-            definition, origin = Definition.parse(file.read(MAX_BYTES + 1)), file.name
+            definition, origin = Definition.read(file), file.name
         else:
             definition, origin = (
                 definitions.define_copy(like) if like else Definition.load(preset),

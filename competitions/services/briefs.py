@@ -39,6 +39,16 @@ def provide(competition: Competition) -> None:
         add(competition, challenge.briefs)
 
 
+def are_shipped(competition: Competition) -> bool:
+    """Whether its briefs are exactly the challenge's own."""
+    challenge = _challenge(competition)
+    shipped = challenge.read_briefs(challenge.briefs) if challenge.briefs else ()
+    stored = (each.as_value(challenge) for each in Brief.objects.filter(problem__competition=competition))
+    return {(each.id, each.version): each.files for each in shipped} == {
+        (each.id, each.version): each.files for each in stored
+    }
+
+
 def shelf(competition: Competition) -> Shelf:
     stored, challenge = Brief.objects.filter(problem__competition=competition), _challenge(competition)
     return Shelf(

@@ -9,11 +9,15 @@ from django.db.models import Max
 
 from challenges.cases import case as values
 from challenges.cases.case import CaseError, Split, read_cases
+from challenges.cases.challenge import CaseChallenge
 from competitions import blobs
 from competitions.boards import keeper
 from competitions.models import Case, Competition, Phase, Run, Submission
 from competitions.models.case import cases_in_force
 from competitions.services import editions, finals, planning, provider_keys, rounds
+from competitions.services.shipped_cases import ShippedCases
+
+MAX_NAMES_SHOWN = 12
 
 
 class Stored(NamedTuple):
@@ -27,9 +31,7 @@ def add(phase: Phase, source: Path | bytes, *, replace_all: bool = False, announ
 
     Raises CaseError and Unannounced.
     """
-    if (challenge := phase.competition.format.case_challenge) is None:
-        raise CaseError(f"{phase.competition} is not played on cases.")
-    given = [_stored(case) for case in challenge.checked(read_cases(source))]
+    given = _read(phase, source)
     with transaction.atomic():
         phase = rounds.locked(phase)
         old = _in_force(phase)
@@ -51,42 +53,96 @@ def withdraw(phase: Phase, cases: Sequence[Case], announcement: str = "") -> Non
     _change(rounds.locked(phase), [], cases, announcement)
 
 
-def provide(phase: Phase) -> None:
+def import_first(phase: Phase, source: Path | bytes) -> None:
+    """The cases of a phase that is being made. Raises CaseError."""
+    _create(phase, _read(phase, source))
+
+
+def provide(phase: Phase, *, is_demo: bool = False) -> None:
     """A phase that has never had cases gets those of the phase before, or else the challenge's own."""
     challenge = phase.competition.format.case_challenge
     if challenge is None or phase.cases.exists():
         return
-    if before := phase.previous():
-        copy(before, phase)
-    elif challenge.cases:
-        own = challenge.checked(read_cases(challenge.cases))
-        _create(phase, [_stored(case) for case in own if not challenge.missing_tools(case)])
+    before = phase.previous()
+    if given := list(_in_force(before)) if before else defaults(challenge, is_demo=is_demo):
+        _create(phase, given)
+
+
+def defaults(challenge: CaseChallenge, *, is_demo: bool = False) -> list[Stored]:
+    """The shipped cases that a new competition gets. Only a demo or a rehearsal gets the hidden splits."""
+    shipped = challenge.checked(ShippedCases(challenge).by_name.values())
+    wanted = (case for case in shipped if is_demo or case.split == Split.DEVELOPMENT)
+    return [_stored(case) for case in wanted if not challenge.missing_tools(case)]
+
+
+def reusable(phase: Phase) -> dict[Stored, Case]:
+    """The cases that a copy or an export takes: all in force, except shipped cases in a hidden split."""
+    public = ShippedCases(phase.competition.format.case_challenge).given_away_in(phase)
+    return {each: case for each, case in _in_force(phase).items() if case not in public}
 
 
 def copy(source: Phase, phase: Phase) -> None:
-    if given := _in_force(source):
+    if given := reusable(source):
         _create(phase, given)
+
+
+def public_hidden_cases(competition: Competition) -> Iterator[str]:
+    """A sentence for each phase that ranks on shipped cases. A draft with any cannot open."""
+    shipped = ShippedCases(competition.format.case_challenge)
+    for phase in competition.phases.all():
+        if public := [case.name for case in shipped.given_away_in(phase)]:
+            yield (
+                f"The phase {phase.slug} ranks on the challenge's shipped cases, which are public: "
+                f"{_listed(public)}. Withdraw them, and add your own."
+            )
+
+
+def missing_hidden_cases(competition: Competition) -> Iterator[str]:
+    for phase in competition.phases.all() if competition.format.case_challenge else ():
+        if not cases_in_force(phase).filter(split=Split.VALIDATION).exists():
+            yield (
+                f"The phase {phase.slug} has no validation cases, so it takes no entries yet. "
+                "Add your own under Settings, or with `podium cases add`."
+            )
 
 
 def cautions(competition: Competition) -> Iterator[str]:
     if (challenge := competition.format.case_challenge) is None:
         return
-    own = (
-        {case.id: challenge.missing_tools(case) for case in read_cases(challenge.cases)}
-        if challenge.cases
-        else {}
-    )
-    names = set(
-        Case.objects.filter(phase__competition=competition, is_withdrawn=False).values_list("name", flat=True)
-    )
-    if names <= own.keys() and (left_out := [name for name in own if own[name] and name not in names]):
-        tools = " or ".join(sorted({tool for name in left_out for tool in own[name]}))
+    own = ShippedCases(challenge).by_name
+    in_force = Case.objects.filter(phase__competition=competition, is_withdrawn=False)
+    splits = dict(in_force.values_list("name", "split"))
+    absent = (case for name, case in own.items() if name not in splits)
+    wanted = (case for case in absent if case.split in (Split.DEVELOPMENT, *splits.values()))
+    left_out = {case.id: missing for case in wanted if (missing := challenge.missing_tools(case))}
+    if left_out and splits.keys() <= own.keys():
+        tools = " or ".join(sorted({tool for each in left_out.values() for tool in each}))
         yield f"With no {tools} here, {len(left_out)} cases were left out: {', '.join(left_out)}."
-    for phase in competition.phases.all():
-        if not cases_in_force(phase).filter(split=Split.VALIDATION).exists():
-            yield f"The phase {phase.slug} has no validation cases, so it takes no entries yet."
+    yield from missing_hidden_cases(competition)
+    yield from public_hidden_cases(competition)
     if provider_keys.are_allowed(competition):
         yield "With own_keys, a team may read hidden cases in its own account with the provider."
+
+
+def _read(phase: Phase, source: Path | bytes) -> list[Stored]:
+    if (challenge := phase.competition.format.case_challenge) is None:
+        raise CaseError(f"{phase.competition} is not played on cases.")
+    shipped, old, given, public = ShippedCases(challenge), _in_force(phase), [], []
+    for case in challenge.checked(read_cases(source)):
+        given.append(stored := _stored(case))
+        if stored not in old and shipped.gives_away(case):
+            public.append(f"{case.split}/{case.id}")
+    if public:
+        raise CaseError(
+            f"These cases ship with the challenge: {_listed(public)}. They are public, so they can only be "
+            "development cases. Remove them, or move them to development/."
+        )
+    return given
+
+
+def _listed(names: list[str]) -> str:
+    more = f" and {len(names) - MAX_NAMES_SHOWN} more" if names[MAX_NAMES_SHOWN:] else ""
+    return ", ".join(names[:MAX_NAMES_SHOWN]) + more
 
 
 def _in_force(phase: Phase) -> dict[Stored, Case]:

@@ -11,7 +11,7 @@ from competitions import references
 from competitions.format import Registration
 from competitions.models import Batch, Competition, Ledger, Run, SubRound
 from competitions.schedules.contract import Purpose
-from competitions.services import definitions, queueing, workers
+from competitions.services import cases, definitions, queueing, workers
 from scoring.values import Status
 
 
@@ -56,7 +56,10 @@ def reference_runs(competition: Competition) -> list[Run]:
 
 
 def items(competition: Competition) -> list[Item]:
-    cautions = (Item("caution", text) for text in definitions.cautions(competition))
+    failures = {*cases.missing_hidden_cases(competition), *cases.public_hidden_cases(competition)}
+    cautions = (
+        Item("failed" if text in failures else "caution", text) for text in definitions.cautions(competition)
+    )
     mismatches = (Item("failed", text) for text in workers.mismatches(competition))
     return [_worker(), *mismatches, *_references(competition), _teams(competition), *cautions]
 

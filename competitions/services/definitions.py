@@ -10,6 +10,8 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import models, transaction
 from django.utils import timezone
 
+from challenges.cases.case import CaseError
+from challenges.claims.values import BriefError
 from challenges.requests import Audience
 from competitions.definition import Definition, PageDefinition, PhaseDefinition, ProblemDefinition
 from competitions.format import Choice, own_kind
@@ -34,9 +36,13 @@ COPIED_FOR_PHASES = (
 
 @transaction.atomic
 def create_competition(
-    definition: Definition, *, is_draft: bool = False, like: Competition | None = None
+    definition: Definition, *, is_draft: bool = False, like: Competition | None = None, is_demo: bool = False
 ) -> Competition:
-    """All of it or nothing. Cases and briefs come from `like`, or the challenge. Raises SettingsError."""
+    """All of it or nothing. Raises SettingsError.
+
+    Cases and briefs come from `like`, the definition's files, or the challenge. Only a demo gets the
+    challenge's hidden cases.
+    """
     kind = definition.submission or own_kind(definition.problems)
     competition = Competition(
         **definition.model_dump(mode="json", include=set(COPIED)),
@@ -74,16 +80,32 @@ def create_competition(
                 name=brief.name, version=brief.version, title=brief.title, digest=brief.digest
             )
     else:
-        briefs.provide(competition)
+        _add_cases_and_briefs(competition, definition, is_demo)
     complete(competition)
     return competition
+
+
+def _add_cases_and_briefs(competition: Competition, definition: Definition, is_demo: bool) -> None:
+    named = {each.slug: each.cases for each in definition.phases}
+    try:
+        for phase in competition.phases.all():
+            if name := named[phase.slug]:
+                cases.import_first(phase, definition.attachment(name))
+            else:
+                cases.provide(phase, is_demo=is_demo)
+        if name := definition.briefs:
+            briefs.add(competition, definition.attachment(name))
+        else:
+            briefs.provide(competition)
+    except (CaseError, BriefError) as error:
+        raise SettingsError(f"In {name or 'the challenge'}: {error}") from None
 
 
 def create_hurried(definition: Definition, seconds: float) -> Competition:
     """For a demo or a rehearsal: a competition whose schedule never waits longer than that."""
     schedule = definition.schedule.build(SCHEDULES).hurried(seconds)
     choice = Choice(plugin=definition.schedule.plugin, settings=schedule.settings())
-    return create_competition(definition.model_copy(update={"schedule": choice}))
+    return create_competition(definition.model_copy(update={"schedule": choice}), is_demo=True)
 
 
 @transaction.atomic

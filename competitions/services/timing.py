@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from competitions.models import Competition, Ledger, Phase
 from competitions.models.competition import EVER
-from competitions.services import definitions, planned_times, rounds
+from competitions.services import cases, definitions, planned_times, rounds
 from competitions.services.refusal import Refusal
 
 
@@ -18,6 +18,8 @@ def open_competition(competition: Competition, *, starts_now: bool) -> None:
     competition.refresh_from_db()
     if not competition.is_draft:
         raise Refusal("no_change", "It is open already.")
+    if reasons := list(cases.public_hidden_cases(competition)):
+        raise Refusal("public_cases", " ".join(["It cannot open yet.", *reasons]))
     if starts_now:
         start_now(competition)
     competition.is_draft = False

@@ -41,13 +41,23 @@ def import_(
 def export(
     slug: str,
     seeds: Annotated[bool, typer.Option("--seeds", help="Include the hidden seeds.")] = False,
+    zip_file: Annotated[
+        Path | None, typer.Option("--zip", metavar="FILE", help="Write a zip, with its cases and briefs too.")
+    ] = None,
     data: Data = None,
 ) -> None:
     """Print a competition's settings as TOML that `import` takes."""
     competition = find(slug, data)
-    from competitions.services.definitions import define
+    from competitions.services import exports
 
-    typer.echo(define(competition, with_seeds=seeds).to_toml().encode(), nl=False)
+    with mistakes_explained(OSError):
+        if zip_file:
+            zip_file.write_bytes(exports.export_zip(competition, with_seeds=seeds))
+            return
+        definition = exports.export(competition, with_seeds=seeds)
+    typer.echo(definition.to_toml().encode(), nl=False)
+    if definition.briefs or any(phase.cases for phase in definition.phases):
+        typer.echo("An import also needs its cases or briefs. Use --zip FILE to export them too.", err=True)
 
 
 @app.command()

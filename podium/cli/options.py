@@ -30,7 +30,10 @@ Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated.")
 ]
 Preset = Annotated[
-    str, typer.Argument(metavar="PRESET_OR_FILE", help="A preset such as frontier, or a TOML file.")
+    str,
+    typer.Argument(
+        metavar="PRESET_OR_FILE", help="A preset such as frontier, a TOML file, or an exported zip."
+    ),
 ]
 
 

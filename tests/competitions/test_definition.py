@@ -108,6 +108,7 @@ def test_the_export_of_a_phase_that_was_ended_before_its_freeze_is_imported_with
         ('"Main"', '"Main"\nprivate = true', "'private' belongs at the top of the file"),
         ('"Main"', '"Main"\nzzz = 1', "The keys are: slug, title, starts_at"),
         ('"Cup"', '"Cup"\nminutes = 1', "'minutes' belongs under [[phases]]"),
+        ("version = 1", 'version = "1"', "version: Input should be 1, not '1'."),
         ("time_zone", "timezone", "Did you mean time_zone?"),
         ("Europe/Madrid", "Madrid", "Did you mean Europe/Madrid?"),
         ("[[phases]]", "[phases]", "Write [[phases]], with double brackets"),

@@ -144,7 +144,11 @@ class Event:
 
 class Preset(Event):
     def __init__(self, name, **changes):
-        self.open(create_competition(Definition.model_validate(Definition.load(name).model_dump() | changes)))
+        self.open(
+            create_competition(
+                Definition.model_validate(Definition.load(name).model_dump() | changes), is_demo=True
+            )
+        )
 
 
 def work():

@@ -23,7 +23,7 @@ from competitions.services import definitions, teams
 names, texts = json.load(sys.stdin)
 tokens = {}
 for slug, text in texts.items():
-    made = definitions.create_competition(Definition(**tomllib.loads(text) | {"slug": slug}))
+    made = definitions.create_competition(Definition(**tomllib.loads(text) | {"slug": slug}), is_demo=True)
     tokens[slug] = {name: teams.create_team(made, name)[1] for name in names}
 print(json.dumps(tokens))
 """

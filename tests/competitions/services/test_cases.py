@@ -170,8 +170,8 @@ def test_a_pairing_that_cannot_work_is_refused(db, preset, change, cause):
 def test_with_no_compiler_the_c_cases_are_left_out_and_that_is_said(db, tmp_path, monkeypatch):
     (tmp_path / "git").symlink_to("/usr/bin/git")
     monkeypatch.setattr(runtime, "PATH", str(tmp_path))
-    competition = create_competition(Definition.load("agent-zip"))
-    [caution] = cautions(competition)
+    competition = create_competition(Definition.load("agent-zip"), is_demo=True)
+    caution = next(cautions(competition))
     assert caution.startswith("With no gcc or make here, 10 cases were left out: hexbytes, linecount")
     assert competition.phases.get().cases.count() == 6
 
@@ -187,6 +187,6 @@ def test_a_first_development_case_does_not_send_a_scored_entry_back_to_its_smoke
 def test_a_later_phase_does_not_keep_the_public_cases_that_the_first_has_dropped(db):
     definition = Definition.load("agent-zip")
     definition.phases.append(definition.phases[0].model_copy(update={"slug": "second"}))
-    first, second = create_competition(definition).phases.all()
+    first, second = create_competition(definition, is_demo=True).phases.all()
     cases.withdraw(first, list(first.cases.exclude(name="walker")))
     assert [case.name for case in second.cases.filter(is_withdrawn=False)] == ["walker"]
