@@ -23,9 +23,8 @@ from scoring.board import Board
 from scoring.contract import STANDINGS, Measures
 from scoring.ladder import Ladder
 from scoring.ledger import Performance, Result
-from scoring.placing import finishers
 
-MEASURES = Measures({"territory": Territory.metrics}, seats=5)
+MEASURES = Measures({"territory": Territory.metrics}, seats=5, lower_seat_wins_ties=("territory",))
 HOUSE = (-1, -2, -3)
 SIMULATIONS = 11
 MOST_ROUNDS = 500
@@ -52,7 +51,7 @@ def _final() -> Iterator[Figure]:
     dice, lobbies = np.random.default_rng(1), random.Random(1)
     true = dict(enumerate(dice.normal(size=500).tolist()))
     results = [_played(number, lobbies.sample(range(500), 5), true, dice) for number in range(1, 10_001)]
-    orders = [[seat.team for _, seat in finishers(result, Territory.metrics)] for result in results]
+    orders = [[each.seat.team for each in Territory.placing().finishers(result)] for result in results]
     ours, theirs = map(
         min,
         interleaved(

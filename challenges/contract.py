@@ -16,6 +16,7 @@ from challenges.requests import Request
 from challenges.submission import Entry, SubmissionKind
 from sandboxing.contract import Limits
 from sandboxing.files import Files
+from scoring.placing import Placing
 from scoring.plugin import Plugin
 from scoring.values import Metric, Outcome
 
@@ -71,6 +72,9 @@ class Challenge(Plugin):
     house_bots: ClassVar[Sequence[Path]] = ()
     """Entries that fill the empty seats of a game for several."""
 
+    lower_seat_wins_ties: ClassVar[bool] = False
+    """Whether its rules have no draws. Otherwise seats with equal metrics share a place."""
+
     reveals_seed: ClassVar[bool] = False
     """Whether entries, or those who get its artifacts, can learn the seed. Only fresh seeds then suit it."""
 
@@ -96,6 +100,10 @@ class Challenge(Plugin):
     def seated(self, entry: Entry) -> list[Entry]:
         """The entry in the first seat, and house bots in any others."""
         return [entry, *map(Entry.read, list(self.house_bots) * self.seats)][: self.seats]
+
+    @classmethod
+    def placing(cls) -> Placing:
+        return Placing(cls.metrics, cls.lower_seat_wins_ties)
 
     def kit(self) -> Files:
         """What it adds to the starter kit, such as schemas."""

@@ -25,13 +25,16 @@ class Keeper(Protocol):
         """How strong the scoring takes each of these teams to be."""
 
     def ranking(self, phase: Phase) -> Sequence[int]:
-        """The teams in the standings, best first."""
+        """The teams that have an official place, best first."""
+
+    def record_entry(self, phase: Phase) -> int | None:
+        """The number of the submission that holds the record, if there is one."""
 
     def best_entries(self, phase: Phase, teams: Sequence[int] | None = None) -> Mapping[int, int]:
         """By team, the number of the submission that stands for it in the standings, hidden or not."""
 
-    def final(self, phase: Phase) -> Sequence[Row]:
-        """The final ranking as it would be now, whether or not it is published or hidden."""
+    def final(self, phase: Phase) -> Sequence[tuple[int | None, Row]]:
+        """The final's ranks and rows as they would be now, whether or not it is published or hidden."""
 
     def standings(self, phase: Phase, proposed: Sequence[Result] = ()) -> Sequence[Standings]:
         """All the tables, with hidden results, as they would be with these results at the ledger's end."""

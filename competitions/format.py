@@ -184,4 +184,5 @@ def measures_of(challenges: Mapping[str, Challenge]) -> Measures:
         max(challenge.seats for challenge in challenges.values()),
         cases=CaseCounts() if any(isinstance(each, CaseChallenge) for each in challenges.values()) else None,
         has_claims=any(isinstance(each, ClaimChallenge) for each in challenges.values()),
+        lower_seat_wins_ties=tuple(name for name, each in challenges.items() if each.lower_seat_wins_ties),
     )

@@ -12,6 +12,7 @@ from competitions.services import definitions, fresh_seeds
 from competitions.spreadsheet import as_csv
 from leaderboards import downloads, keeper
 from leaderboards.archive import making
+from leaderboards.models import Board
 
 MOST_ROWS = 100
 
@@ -19,12 +20,18 @@ MOST_ROWS = 100
 @desk_page("standings/", "standings")
 def standings(desk: Desk) -> HttpResponse:
     phase = chosen_phase(desk.competition, desk.request.GET.get("phase"))
+    board = Board.objects.filter(phase=phase)
+    if desk.action == "seen":
+        Ledger.lock(desk.competition.pk)
+        board.update(rank_changes=None)
+        return desk.done(f"Dismissed the changed ranks of {phase}.", desk.request.get_full_path())
     teams = desk.competition.teams.in_bulk()
     tables = [
         (table, len(rows), [(rank, teams[row.team], row) for rank, row in rows[:MOST_ROWS]])
         for table, rows in keeper.standings(phase)
     ]
-    return desk.render("standings", f"Standings of {phase}", phase=phase, tables=tables)
+    upgrades = board.values_list("rank_changes", flat=True).first()
+    return desk.render("standings", f"Standings of {phase}", phase=phase, tables=tables, upgrades=upgrades)
 
 
 @desk_page("downloads/<slug:name>.<slug:form>", "download")

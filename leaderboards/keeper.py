@@ -7,6 +7,7 @@ import hashlib
 import logging
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,15 +16,18 @@ from django.db.models import Count, Max, Min, Q, QuerySet
 
 from challenges.cases.case import Split
 from competitions import nudges
-from competitions.models import Ledger, Phase, Result, Submission
+from competitions.models import Competition, Ledger, Phase, Result, Submission
 from competitions.models.case import case_counts
 from competitions.models.ledger import results_in, rulings_on
+from competitions.models.withdrawals import withdrawn_entries
+from competitions.plugins import SCORINGS
+from leaderboards import places, recounts
 from leaderboards.models import Board, Row
 from scoring import board as values
 from scoring import ledger
-from scoring.contract import FINAL, RESULTS, STANDINGS, CaseCounts, Measures
+from scoring.contract import FINAL, RECORDS, RESULTS, STANDINGS, CaseCounts, Measures
 from scoring.plugin import SettingsError
-from scoring.standings import Standings, standings_of
+from scoring.standings import Standings, standings_of, with_ranks
 from scoring.subtotals import SUBTOTALS
 
 logger = logging.getLogger(__name__)
@@ -34,7 +38,8 @@ def refresh(phase: Phase) -> None:
     board.phase, board.version, board.is_stale = phase, board.version + 1, False
     try:
         with transaction.atomic():
-            _catch_up(board)
+            with recounts.reporting_changed_ranks(board):
+                _catch_up(board)
             board.save()  # here, so that a summary that cannot be stored is the scoring's failure
     except Exception:  # a scoring's bug must not cost the result that is being recorded
         logger.exception("The board of %s could not be brought up to date.", phase.competition)
@@ -48,6 +53,17 @@ def refresh(phase: Phase) -> None:
         refresh(following)
 
 
+def recount_outdated() -> None:
+    """After an upgrade: the boards that were counted by other versions than those installed."""
+    for board in Board.objects.select_related("phase__competition").defer("rank_changes"):
+        with suppress(SettingsError):  # a stopped competition's turn comes once its plugin works again
+            competition: Competition = board.phase.competition
+            if recounts.is_outdated(board, SCORINGS.load(competition.scoring)) and not competition.stoppage:
+                with transaction.atomic():
+                    Ledger.lock(competition.pk)
+                    refresh(Phase.objects.get(pk=board.pk))
+
+
 def recompute(phase: Phase, proposed: Sequence[ledger.Result] = ()) -> values.Board:
     """The board from the ledger alone, with what is hidden."""
     results, has_final = [*_results(phase), *proposed], bool(phase.final_at or phase.final_started_at)
@@ -57,18 +73,27 @@ def recompute(phase: Phase, proposed: Sequence[ledger.Result] = ()) -> values.Bo
 
 def standings(phase: Phase, proposed: Sequence[ledger.Result] = ()) -> list[Standings]:
     chosen = phase.competition.format
-    baselines = set(phase.competition.teams.filter(is_baseline=True).values_list("pk", flat=True))
-    return standings_of(recompute(phase, proposed), chosen.scoring, chosen.measures, baselines)
+    unranked = places.unranked_teams(phase.competition)
+    return standings_of(recompute(phase, proposed), chosen.scoring, chosen.measures, unranked)
 
 
-def final(phase: Phase) -> list[values.Row]:
-    chosen, measures = phase.competition.format, measures_of(phase)
-    rows = chosen.scoring.final(chosen.scoring.in_order(_results(phase), rulings_on(phase)), measures)
-    return sorted(rows, key=lambda row: (row.order, row.key))
+def final(phase: Phase) -> list[tuple[int | None, values.Row]]:
+    scoring, measures = phase.competition.format.scoring, measures_of(phase)
+    if (table := scoring.final_table(measures)) is None:
+        return []
+    rows = scoring.final(scoring.in_order(_results(phase), rulings_on(phase)), measures)
+    ordered = sorted(rows, key=lambda row: (row.order, row.key))
+    return list(with_ranks(table, ordered, places.unranked_teams(phase.competition)))
 
 
 def ranking(phase: Phase) -> list[int]:
-    return list(Row.objects.filter(board_id=phase.pk, table=STANDINGS).values_list("team", flat=True))
+    rows = Row.objects.filter(board_id=phase.pk, table=places.official_table(phase).key)
+    unranked = places.unranked_teams(phase.competition)
+    return [team for team in rows.values_list("team", flat=True) if team not in unranked]
+
+
+def record_entry(phase: Phase) -> int | None:
+    return Row.objects.filter(board_id=phase.pk, table=RECORDS).values_list("submission", flat=True).last()
 
 
 def best_entries(phase: Phase, teams: Sequence[int] | None = None) -> dict[int, int]:
@@ -163,7 +188,8 @@ def _catch_up(board: Board) -> None:
     phase, scoring = board.phase, board.phase.competition.format.scoring
     measures, records = measures_of(phase), Ledger.objects.get(pk=phase.competition_id).records
     newest_case = measures.cases and phase.cases.aggregate(key=Max("pk"))  # one may have replaced another
-    terms = (scoring, scoring.version, measures, newest_case, phase.hidden_from)
+    versions = (recounts.CORE_VERSION, scoring.version)
+    terms = (scoring, versions, measures, newest_case, phase.hidden_from, withdrawn_entries(phase))
     method = hashlib.sha256(repr(terms).encode()).hexdigest()
     has_changed = (records, method) != (board.counted, board.method) and _count(board, measures, method)
     board.counted, board.method = records, method
@@ -171,7 +197,7 @@ def _catch_up(board: Board) -> None:
         board.rows.filter(table=FINAL).delete()
         del board.sizes[FINAL]
     if phase.shows_final and FINAL not in board.sizes:
-        _store(board, final(phase))
+        _store(board, [row for _, row in final(phase)])
 
 
 def _count(board: Board, measures: Measures, method: str) -> bool:
@@ -226,6 +252,9 @@ def measures_of(phase: Phase) -> Measures:
     before = chosen.scoring.looks_back and phase.previous()
     ranks = {team: rank for rank, team in enumerate(ranking(before), 1)} if before else {}
     measures = replace(chosen.measures, previous=ranks)
+    if measures.seats > 1:
+        house = phase.competition.teams.filter(is_house=True).values_list("pk", flat=True)
+        measures = replace(measures, house=tuple(house))
     if measures.cases is None:
         return measures
     counts = case_counts(phase)

@@ -1,4 +1,4 @@
-"""A cache of what the ledger adds up to. Deleting it loses nothing."""
+"""A cache of what the ledger adds up to. Deleting it loses no result."""
 
 import struct
 from collections.abc import Iterable
@@ -23,6 +23,9 @@ class Board(models.Model):
     method = models.CharField(
         max_length=64, blank=True, help_text="A digest of the scoring and its settings."
     )
+    core_version = models.PositiveSmallIntegerField(default=1, help_text="Of Podium's rules for counting.")
+    scoring_version = models.CharField(max_length=64, blank=True)
+    rank_changes = models.JSONField(null=True, help_text="From upgrades, until the organizer has seen them.")
     summary = models.JSONField(default=dict)
     sizes = models.JSONField(default=dict, help_text="How many rows each table has.")
     is_stale = models.BooleanField(default=False, help_text="The scoring failed, so results are missing.")

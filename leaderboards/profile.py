@@ -9,10 +9,10 @@ from competitions.models import Phase, Result, Seat, Submission, Team
 from competitions.models.competition import SEEN_BY_OWNER
 from competitions.models.ledger import results_in, rulings_on
 from leaderboards.models import Row
-from leaderboards.snapshot import rank_of
+from leaderboards.places import official_place
 from scoring.board import Cell
-from scoring.contract import HISTORY, STANDINGS
-from scoring.placing import finishers, head_to_head
+from scoring.contract import HISTORY
+from scoring.placing import head_to_head
 
 
 def profile(viewer: disclosure.Viewer, phase: Phase, team: Team) -> dict[str, Any]:
@@ -29,7 +29,7 @@ def profile(viewer: disclosure.Viewer, phase: Phase, team: Team) -> dict[str, An
         "phase": phase.slug,
         "active_submission": disclosure.active_entry(viewer, phase, team),
         "versions": [{"version": index, "submission": number} for number, index in versions.items()],
-        "standing": standing(phase, team),
+        "standing": official_place(phase, team),
         "history": _history(phase, team, results, versions),
         "head_to_head": _head_to_head(phase, team, results),
     }
@@ -39,15 +39,6 @@ def movements(phase: Phase, match: int, teams: Sequence[int]) -> dict[int, dict[
     """What the history says of each of these teams after the match."""
     rows = Row.objects.filter(board_id=phase.pk, table=HISTORY, team__in=teams).order_by()
     return {team: cells for team, cells in rows.values_list("team", "cells") if cells.get("match") == match}
-
-
-def standing(phase: Phase, team: Team) -> dict[str, Any] | None:
-    chosen, rows = phase.competition.format, Row.objects.filter(board_id=phase.pk, table=STANDINGS)
-    if (own := rows.filter(key=team.pk).first()) is None:
-        return None
-    table = next(table for table in chosen.scoring.tables(chosen.measures) if table.key == STANDINGS)
-    rank = None if team.is_baseline else rank_of(own, rows)
-    return {"rank": rank, "columns": list(map(asdict, table.columns)), "cells": own.cells}
 
 
 def _history(
@@ -74,9 +65,8 @@ def _head_to_head(phase: Phase, team: Team, results: Sequence[Result]) -> list[d
     """The rivals that it has met most come first."""
     chosen = phase.competition.format
     counted = chosen.scoring.in_order((result.as_value() for result in results), rulings_on(phase))
-    records = head_to_head(
-        team.pk, (finishers(each, chosen.measures.problems[each.problem]) for each in counted)
-    )
+    measures = chosen.measures
+    records = head_to_head(team.pk, (measures.placing(each.problem).finishers(each) for each in counted))
     rivals = Team.objects.in_bulk(records)
     rows: list[dict[str, Any]] = [
         {
@@ -84,8 +74,9 @@ def _head_to_head(phase: Phase, team: Team, results: Sequence[Result]) -> list[d
             "team_id": rival,
             "house": rivals[rival].is_house,
             "ahead": record["ahead"],
+            "drawn": record["drawn"],
             "behind": record["behind"],
         }
         for rival, record in records.items()
     ]
-    return sorted(rows, key=lambda row: (-row["ahead"] - row["behind"], row["team_id"]))
+    return sorted(rows, key=lambda row: (-row["ahead"] - row["drawn"] - row["behind"], row["team_id"]))

@@ -1,7 +1,6 @@
 """A board as the public sees it. The page, the API and the socket all show this one document."""
 
 import itertools
-from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -10,7 +9,7 @@ from django.db.models import Count, F, Min, Q, QuerySet
 from competitions import disclosure
 from competitions.models import Baseline, Phase, Result, Submission
 from competitions.services import rounds
-from leaderboards import keeper
+from leaderboards import keeper, places
 from leaderboards.models import Board, Row
 from scoring.board import Table
 from scoring.contract import RECORDS, STANDINGS
@@ -50,6 +49,8 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
             for column in chosen.scoring.headlines(chosen.measures)
         ],
         "tables": {table.key: _table(board, table, page, division, awaited.oldest) for table in tables},
+        "official": places.official_table(phase).key,
+        "awaits_final": places.awaits_final(phase),
         "records": _records(board, phase),
         "under_way": _under_way(published) if chosen.case_challenge else [],
         "announcement": edition.announcement if edition else "",
@@ -73,13 +74,17 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
 def leaders(phase: Phase) -> dict[str, Any] | None:
     """The table that says who is winning, cut to three places, or to none if its rows are not all rivals."""
     try:
-        chosen = phase.competition.format
+        table = places.official_table(phase)
     except SettingsError:  # one broken plugin must not take the list of competitions down
         return None
-    final = chosen.scoring.final_table(chosen.measures) if phase.shows_final else None
-    table = final or next(each for each in chosen.scoring.tables(chosen.measures) if each.key == STANDINGS)
-    shown = _table(_board(phase), table, page=1, division="", oldest=keeper.awaited(phase).oldest)
-    return shown | {"rows": [row for row in shown["rows"] if row["rank"] and not table.is_grouped][:3]}
+    oldest = keeper.awaited(phase).oldest
+    shown = _table(_board(phase), table, page=1, division="", oldest=oldest)
+    return shown | {
+        "rows": [row for row in shown["rows"] if row["rank"] and not table.is_grouped][:3],
+        "provisional": bool(
+            places.awaits_final(phase) or phase.hidden_from or (oldest and not phase.shows_final)
+        ),
+    }
 
 
 def round_status(phase: Phase) -> dict[str, Any] | None:
@@ -124,7 +129,12 @@ def _latest_matches(phase: Phase) -> list[dict[str, Any]]:
     competition = phase.competition
     played = disclosure.matches(disclosure.VISITOR, competition).filter(phase=phase, status=Status.SUCCEEDED)
     return [
-        {"match": shown.number, "round": shown.round, "teams": [seat.label for seat in shown.by_place]}
+        {
+            "match": shown.number,
+            "round": shown.round,
+            "teams": [seat.label for seat in shown.by_place],
+            "winners": shown.winners,
+        }
         for shown in disclosure.show_matches(disclosure.VISITOR, competition, list(played[:LATEST]))
         if not shown.voided
     ]
@@ -164,24 +174,6 @@ def _divisions(board: Board, least: int) -> list[dict[str, Any]]:
     return [{**each, "provisional": each["qualified"] < least} for each in counted.order_by("-teams", "name")]
 
 
-def rank_of(row: Row, among: QuerySet[Row]) -> int:
-    """Baselines take no place."""
-    ahead = among.filter(Q(sort_key__lt=row.sort_key) | Q(sort_key=row.sort_key, key__lt=row.key))
-    return ahead.exclude(team__is_baseline=True).count() + 1
-
-
-def _ranks(
-    table: Table, rows: list[Row], among: QuerySet[Row], *, is_first_page: bool
-) -> Iterator[int | None]:
-    for division, group in itertools.groupby(rows, lambda row: row.division if table.is_grouped else None):
-        members = list(group)
-        goes_on = not is_first_page and members[0] is rows[0]
-        rivals = among if division is None else among.filter(division=division)
-        ranks = itertools.count(rank_of(members[0], rivals) if goes_on else 1)
-        for row in members:
-            yield None if row.team.is_baseline or (table.is_grouped and not row.is_qualified) else next(ranks)
-
-
 def _baselines(phase: Phase, rows: list[Row]) -> dict[int, str]:
     if not (numbers := [row.submission for row in rows if row.team.is_baseline]):
         return {}
@@ -194,7 +186,7 @@ def _table(board: Board, table: Table, page: int, division: str, oldest: int | N
     everything = everything.order_by("division", "sort_key", "key") if table.is_grouped else everything
     start = (page - 1) * PAGE_ROWS
     rows = list(everything.select_related("team")[start : start + PAGE_ROWS])
-    ranks = _ranks(table, rows, everything, is_first_page=not start)
+    ranks = places.ranks(table, rows, everything, are_first=not start)
     baselines, shown = _baselines(board.phase, rows), keeper.shown_cells(board.phase, rows, oldest)
     return {
         "title": table.title,

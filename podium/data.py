@@ -105,6 +105,10 @@ def prepare(data: Path | None, *, may_migrate: bool = True) -> None:
             if is_scaled():  # other machines may be starting too
                 cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
             migrate(connection.alias, may_migrate)
+            if may_migrate:
+                from leaderboards import keeper
+
+                keeper.recount_outdated()
     except OperationalError as error:
         raise SetupError(f"Cannot use the database: {' '.join(str(error).split())}") from None
     finally:

@@ -15,6 +15,9 @@ from scoring.values import Metric
 class BestScore(Scoring):
     """Teams rank by their best result. Ties go by the other metrics, then to the earlier upload."""
 
+    version = "2"
+    changes = {"2": "A house bot sets no record."}
+
     metric: str = Field(default="", description="The metric to rank by. Empty means the challenge's score.")
 
     def tables(self, measures: Measures) -> Sequence[Table]:
@@ -29,7 +32,7 @@ class BestScore(Scoring):
             row, best = _row(STANDINGS, seat, metrics), board.get(STANDINGS, seat.team)
             if best is None or row.order < best.order:
                 board.put(row)
-            if is_record(board, seat, metrics[0]):
+            if seat.team not in measures.house and is_record(board, seat, metrics[0]):
                 put_record(board, result, seat, metrics[0])
 
     def final_table(self, measures: Measures) -> Table | None:

@@ -34,6 +34,7 @@ class Table:
     links_to: Literal["submission", "team"] = "submission"
     interval: tuple[str, str] | None = None  # two columns, drawn as a bar around the first column's value
     is_grouped: bool = False  # each division is a board of its own, in which only qualified rows have a rank
+    shares_ranks: bool = False  # rows with the same order have the same rank; otherwise the lower key wins
 
 
 @dataclass(frozen=True, kw_only=True)

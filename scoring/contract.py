@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple
 from scoring import subtotals
 from scoring.board import Board, Column, Row, Table
 from scoring.ledger import Result, Ruling, counting
+from scoring.placing import Placing
 from scoring.plugin import Plugin, SettingsError
 from scoring.values import Metric
 
@@ -43,10 +44,15 @@ class Measures:
     previous: Mapping[int, int] = field(default_factory=dict)  # see `Scoring.looks_back`
     cases: CaseCounts | None = None  # where the problem is played on cases
     has_claims: bool = False  # each result has a division, and may not be ranked outside it
+    lower_seat_wins_ties: tuple[str, ...] = ()  # the problems whose challenge has no draws
+    house: tuple[int, ...] = ()  # the teams that are house bots, and so take no place
 
     @property
     def final_cases(self) -> int:
         return self.cases.final if self.cases else 0
+
+    def placing(self, problem: str) -> Placing:
+        return Placing(self.problems[problem], problem in self.lower_seat_wins_ties)
 
     def of_only_problem(self, first: str = "") -> list[Metric]:
         """For a method that ranks one problem: its metrics in order, beginning with `first` if named."""
@@ -64,6 +70,9 @@ class Scoring(Plugin):
     looks_back: ClassVar[bool] = False
     """Whether its measures should have each team's rank in the phase before."""
 
+    changes: ClassVar[Mapping[str, str]] = {}
+    """By version, what it counts differently from the one before. Organizers and `podium verify` show it."""
+
     @abstractmethod
     def tables(self, measures: Measures) -> Sequence[Table]:
         """The board's tables. Raises SettingsError, with the reason, if these measures do not suit."""
@@ -74,7 +83,9 @@ class Scoring(Plugin):
 
     def count_subtotal(self, board: Board, subtotal: subtotals.Subtotal, measures: Measures) -> None:
         """Another of an entry's cases is in. By default they count as one result, once the last is in."""
-        if not subtotal.missing:
+        if subtotal.missing:
+            subtotals.hide(board, subtotal)
+        else:
             self.count(board, subtotal.result, measures)
 
     def headlines(self, measures: Measures) -> Sequence[Column]:
@@ -95,6 +106,14 @@ class Scoring(Plugin):
     def strength(self, standing: Row | None) -> float:
         """How strong a team with this row in the standings, or none yet, is taken to be in a draw."""
         return -standing.order[0] if standing else 0
+
+    def changes_since(self, version: str) -> list[str]:
+        """Those of `changes` that came after that version."""
+        versions = list(self.changes)
+        return [
+            self.changes[each]
+            for each in versions[versions.index(version) + 1 if version in versions else 0 :]
+        ]
 
     def least_for_a_title(self) -> int:
         """A division with fewer qualified teams than this is provisional."""

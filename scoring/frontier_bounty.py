@@ -21,6 +21,9 @@ MOST_POINTS = 2**53
 class FrontierBounty(Scoring):
     """Only a new record earns points: the bounty on every step between the old record and the new one."""
 
+    version = "2"
+    changes = {"2": "Of teams with no points and the same best score, the first to reach it ranks higher."}
+
     metric: str = Field(
         default="", description="The metric that sets records. Empty means the challenge's score."
     )
@@ -122,6 +125,8 @@ class FrontierBounty(Scoring):
         team = dict(old.memory if old else first)
         if metric.merit(score) > metric.merit(team["best"]):
             team.update(best=score, best_by=seat.submission)
+            if not team["points"]:  # a total of 0 is never reached, so the time of the best score decides
+                team.update(reached=turn)
         if points:
             team.update(points=team["points"] + points, records=team["records"] + 1)
             team.update(reached=turn, last_paid=seat.submission)

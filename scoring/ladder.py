@@ -3,6 +3,7 @@
 import bisect
 import math
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from statistics import NormalDist, fmean
 
 from pydantic import Field
@@ -10,7 +11,7 @@ from pydantic import Field
 from scoring.board import Board, Column, Row, Table
 from scoring.contract import FINAL, HISTORY, STANDINGS, Measures, Scoring
 from scoring.ledger import Performance, Result
-from scoring.placing import finishers
+from scoring.placing import Finisher, Placing
 from scoring.plugin import SettingsError
 
 TEAMS_A_KEY = 1 << 32  # a history row's key is made of its result and its team
@@ -18,6 +19,9 @@ TEAMS_A_KEY = 1 << 32  # a history row's key is made of its result and its team
 
 class Ladder(Scoring):
     """Each match moves a bot's Elo rating by its margins. The final is a Plackett-Luce fit of all matches."""
+
+    version = "2"
+    changes = {"2": "Seats with equal metrics draw, and bots with equal ratings or strengths share a rank."}
 
     place_bonus: tuple[float, ...] = Field(
         default=(8, 6, 4, 2, 0),
@@ -55,7 +59,7 @@ class Ladder(Scoring):
             Column("games", "Games"),
         )
         note = f"The sure rating is the rating minus {self.caution:g} uncertainties, which shrink with games."
-        return [Table(STANDINGS, "Standings", columns, note=note, links_to="team")]
+        return [Table(STANDINGS, "Standings", columns, note=note, links_to="team", shares_ranks=True)]
 
     def headlines(self, measures: Measures) -> Sequence[Column]:
         return [Column("matches", "Matches rated")]
@@ -74,14 +78,13 @@ class Ladder(Scoring):
         return float(standing.memory["rating"]) if standing else self.start
 
     def count(self, board: Board, result: Result, measures: Measures) -> None:
-        metrics = measures.of_only_problem()
-        if len(rated := finishers(result, metrics)) < 2:
+        placing = _placing(measures)
+        if len(rated := placing.finishers(result)) < 2:
             return
         before = [board.get(STANDINGS, each.seat.team) for each in rated]
         ratings = [self.strength(row) for row in before]
-        scores = [
-            metrics[0].merit(seat.metrics[metrics[0].name]) + self._bonus(place) for place, seat in rated
-        ]
+        score = placing.metrics[0]
+        scores = [score.merit(each.seat.metrics[score.name]) + self._bonus(each) for each in rated]
         for own, (finisher, row) in enumerate(zip(rated, before, strict=True)):
             surprise = fmean(
                 _logistic((scores[own] - scores[other]) / self.margin)
@@ -106,7 +109,9 @@ class Ladder(Scoring):
             f"Fitted to every match at once, with {self.confidence * 100:g}% intervals. "
             "Where two intervals overlap, the order of those bots is not certain."
         )
-        return Table(FINAL, "Final ranking", columns, note=note, links_to="team", interval=("low", "high"))
+        return Table(
+            FINAL, "Final ranking", columns, note, "team", interval=("low", "high"), shares_ranks=True
+        )
 
     def final(self, results: Sequence[Result], measures: Measures) -> Iterator[Row]:
         import numpy as np  # these are slow to import, and only the final needs them
@@ -114,15 +119,16 @@ class Ladder(Scoring):
         from scoring.orders import finishing_orders
         from scoring.plackett_luce import fit
 
-        teams, orders = finishing_orders(results, measures.of_only_problem())
+        teams, orders = finishing_orders(results, _placing(measures))
         if not teams:
             return
-        games = np.bincount(np.concatenate([group.ravel() for group in orders]))
+        games = np.bincount(np.concatenate([group.players.ravel() for group in orders]))
         fitted = fit(orders, len(teams), self.prior)
         strengths = self.start + self._points_a_logit * fitted.strengths
         reach = self._points_a_logit * NormalDist().inv_cdf((1 + self.confidence) / 2) * fitted.errors
         lows, highs = (strengths - reach).tolist(), (strengths + reach).tolist()
-        columns = (strengths.tolist(), lows, highs, _possible_places(lows, highs), games.tolist())
+        possible = _possible_places(lows, highs, [team not in measures.house for team in teams])
+        columns = (strengths.tolist(), lows, highs, possible, games.tolist())
         versions = _last_versions(results, teams)
         for team, strength, low, high, places, played in zip(teams, *columns, strict=True):
             yield Row(
@@ -138,8 +144,9 @@ class Ladder(Scoring):
     def _points_a_logit(self) -> float:
         return self.scale / math.log(10)
 
-    def _bonus(self, place: int) -> float:
-        return self.place_bonus[place - 1] if place <= len(self.place_bonus) else 0
+    def _bonus(self, finisher: Finisher) -> float:
+        """Seats that share a place get the mean of the bonuses for the places that they span."""
+        return sum(self.place_bonus[finisher.place - 1 :][: finisher.shared_by]) / finisher.shared_by
 
     def _rows(
         self, result: Result, seat: Performance, before: float, change: float, games: int
@@ -166,6 +173,11 @@ class Ladder(Scoring):
         )
 
 
+def _placing(measures: Measures) -> Placing:
+    [problem] = measures.problems
+    return measures.placing(problem)
+
+
 def _logistic(value: float) -> float:
     return (1 + math.tanh(value / 2)) / 2  # 1 / (1 + e^-value), in a form that cannot overflow
 
@@ -181,10 +193,10 @@ def _last_versions(results: Sequence[Result], teams: list[int]) -> dict[int, int
     return found
 
 
-def _possible_places(lows: list[float], highs: list[float]) -> Iterator[str]:
+def _possible_places(lows: list[float], highs: list[float], are_ranked: list[bool]) -> Iterator[str | None]:
     """A bot ranks behind those whose intervals lie wholly above its own, and ahead of those wholly below."""
-    all_lows, all_highs = sorted(lows), sorted(highs)
-    for low, high in zip(lows, highs, strict=True):
-        best = 1 + len(lows) - bisect.bisect_right(all_lows, high)
-        worst = len(lows) - bisect.bisect_left(all_highs, low)
-        yield str(best) if best == worst else f"{best}\N{EN DASH}{worst}"
+    all_lows, all_highs = sorted(compress(lows, are_ranked)), sorted(compress(highs, are_ranked))
+    for low, high, is_ranked in zip(lows, highs, are_ranked, strict=True):
+        best = 1 + len(all_lows) - bisect.bisect_right(all_lows, high)
+        worst = len(all_lows) - bisect.bisect_left(all_highs, low)
+        yield None if not is_ranked else str(best) if best == worst else f"{best}\N{EN DASH}{worst}"

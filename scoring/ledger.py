@@ -100,6 +100,11 @@ class Ruling:
     submission: int | None = None
 
 
+def withdrawals(submissions: Iterable[int]) -> list[Ruling]:
+    """Rulings that keep all results of these submissions from counting. They have no place in the ledger."""
+    return [Ruling(0, Action.WITHDRAW, submission=number) for number in submissions]
+
+
 def disqualified(rulings: Iterable[Ruling]) -> set[int | None]:
     """The teams that are out. The last ruling about a team, or a result, is the one in force."""
     ordered = sorted(rulings, key=lambda ruling: ruling.number)
@@ -117,7 +122,7 @@ def claim_statuses(rulings: Iterable[Ruling]) -> dict[int | None, ClaimStatus]:
 
 
 def counting(results: Iterable[Result], rulings: Iterable[Ruling]) -> list[Result]:
-    """The results that stand, without the seats of disqualified teams or of claims set aside.
+    """The results that stand, without the seats of disqualified teams or of disputed or withdrawn entries.
 
     Of several with one number, the last stands.
     """

@@ -1,5 +1,6 @@
 """Who finished where in a match, and what that adds up to between two teams."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -10,34 +11,41 @@ from scoring.values import Metric, Metrics
 
 class Finisher(NamedTuple):
     place: int  # from 1, among all the seats
+    shared_by: int  # the seats that have this place
     seat: Performance
 
 
-def finishing_order(seats: Sequence[Metrics], metrics: Sequence[Metric]) -> list[int]:
-    """The seats' indexes, best first: by each metric in turn, and then the lower seat."""
-    demerits = [[-metric.merit(seat[metric.name]) for metric in metrics] for seat in seats]
-    return sorted(range(len(seats)), key=demerits.__getitem__)
+class Placing(NamedTuple):
+    """How a challenge places its seats: by each metric in turn."""
 
+    metrics: Sequence[Metric]
+    lower_seat_wins_ties: bool = False
 
-def finishers(result: Result, metrics: Sequence[Metric]) -> list[Finisher]:
-    """Each team once, best first. One that filled several seats stands by the last of them."""
-    last_seats = {seat.team: index for index, seat in enumerate(result.seats)}
-    order = finishing_order([seat.metrics for seat in result.seats], metrics)
-    return [
-        Finisher(place, result.seats[index])
-        for place, index in enumerate(order, 1)
-        if last_seats[result.seats[index].team] == index
-    ]
+    def places(self, seats: Sequence[Metrics]) -> list[int]:
+        """Each seat's place. Equal seats share one, as in 1, 1, 3."""
+        keys = [
+            [*(-each.merit(seat[each.name]) for each in self.metrics), index * self.lower_seat_wins_ties]
+            for index, seat in enumerate(seats)
+        ]
+        ordered = sorted(keys)
+        return [bisect_left(ordered, key) + 1 for key in keys]
+
+    def finishers(self, result: Result) -> list[Finisher]:
+        """Each team once, best first. A team that filled several seats is placed by the last of them."""
+        places = self.places([seat.metrics for seat in result.seats])
+        by_team = {
+            seat.team: Finisher(place, places.count(place), seat)
+            for place, seat in zip(places, result.seats, strict=True)
+        }
+        return sorted(by_team.values(), key=lambda finisher: finisher.place)
 
 
 def head_to_head(team: int, matches: Iterable[Sequence[Finisher]]) -> dict[int, Counter[str]]:
-    """For each rival, how often the team finished "ahead" of it and "behind" it."""
+    """For each rival, the matches in which the team finished "ahead" of it or "behind" it, or "drawn"."""
     records: dict[int, Counter[str]] = defaultdict(Counter)
     for match in matches:
-        teams = [finisher.seat.team for finisher in match]
-        if team in teams:
-            own = teams.index(team)
-            for index, rival in enumerate(teams):
-                if index != own:
-                    records[rival]["ahead" if own < index else "behind"] += 1
+        places = {finisher.seat.team: finisher.place for finisher in match}
+        if own := places.pop(team, None):
+            for rival, place in places.items():
+                records[rival]["drawn" if own == place else "ahead" if own < place else "behind"] += 1
     return dict(records)

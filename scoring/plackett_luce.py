@@ -1,6 +1,9 @@
 """Fits the Plackett-Luce model to finishing orders, by Newton's method.
 
 In the model each place, from the first down, goes to one of those still left, with odds of e^strength.
+Players who drew could have finished in any order. As in Efron's method, the k-th of the n places that they
+span is chosen among those behind them, and each of themselves with the weight (n - k + 1) / n. A match of two
+that is drawn counts as half a win and half a loss.
 """
 
 from collections.abc import Sequence
@@ -12,14 +15,20 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 Floats = NDArray[np.float64]
-Orders = NDArray[np.int64]
-"""Matches of one size. Each row lists distinct players, best first."""
+Integers = NDArray[np.int64]
 
 MOST_STEPS = 60
 LONGEST_STEP = 3.0
 SETTLED = 1e-5  # a step this short leaves an error a thousand times smaller
 LEAST_PRIOR = 1e-9  # keeps the equations solvable where the record leaves a strength open
 MOST_EXACT_ERRORS = 3000  # past this many players, the covariance matrix takes too long to invert
+
+
+class Orders(NamedTuple):
+    """Matches of one size, with the same places shared."""
+
+    players: Integers  # each row lists distinct players, best first
+    shared_by: tuple[int, ...]  # how many have each place: (2, 1) if the best two of three drew
 
 
 class Fit(NamedTuple):
@@ -77,42 +86,48 @@ class _Curvature:
         return np.asarray(self.links @ values + self.reversed @ values)
 
 
+class _Matches:
+    """`Orders`, as the arrays that each step needs."""
+
+    def __init__(self, orders: Orders) -> None:
+        self.players = orders.players.T.copy()  # a row for each place
+        size = len(self.players)
+        self.pairs = np.triu_indices(size, 1)
+        ends = np.repeat(np.cumsum(orders.shared_by), orders.shared_by)  # of each player's shared place
+        counts = np.repeat(orders.shared_by, orders.shared_by)
+        choices = np.arange(size - 1)[:, None]  # nobody chooses the last place
+        self.weights: Floats = np.clip((ends - choices) / counts, 0, 1)  # of each player, in each choice
+        self.wins: Floats = np.where(ends == size, 1 - 1 / counts, 1)[:, None]
+
+    def log_likelihood(self, strengths: Floats, odds: Floats) -> float:
+        chosen = (self.wins * strengths[self.players]).sum()
+        return float(chosen - np.log(self.weights @ odds[self.players]).sum())
+
+    def derivatives(self, all_odds: Floats) -> tuple[Floats, Floats]:
+        """The slope for each player of each match, and the curvature for each pair."""
+        odds, (first, second) = all_odds[self.players], self.pairs
+        inverse = 1 / (self.weights @ odds)
+        together = (self.weights[:, first] * self.weights[:, second]).T @ (inverse * inverse)
+        return self.wins - odds * (self.weights.T @ inverse), odds[first] * together * odds[second]
+
+
 class _Record:
     def __init__(self, orders: Sequence[Orders], players: int, prior: float) -> None:
         self.players, self.prior = players, prior
-        self.groups = [group.T.copy() for group in orders]  # a row for each place
+        self.groups = [_Matches(group) for group in orders]
         self.pairs = np.hstack(
-            [group[np.array(np.triu_indices(len(group), 1))].reshape(2, -1) for group in self.groups]
+            [group.players[np.array(group.pairs)].reshape(2, -1) for group in self.groups]
         ).astype(np.int32)
 
     def log_posterior(self, strengths: Floats) -> float:
-        total, odds = -self.prior / 2 * (strengths**2).sum(), np.exp(strengths)
-        for group in self.groups:
-            total += (strengths[group[:-1]] - np.log(_left(odds[group]))).sum()
-        return float(total)
+        penalty, odds = self.prior / 2 * (strengths**2).sum(), np.exp(strengths)
+        return float(sum(group.log_likelihood(strengths, odds) for group in self.groups) - penalty)
 
     def derivatives(self, strengths: Floats) -> tuple[Floats, _Curvature]:
-        slope, weights, all_odds = -self.prior * strengths, [], np.exp(strengths)
+        slope, weights, odds = -self.prior * strengths, [], np.exp(strengths)
         for group in self.groups:
-            odds = all_odds[group]
-            inverse = 1 / _left(odds)
-            # The player in row i takes part in the choices of places 0 to i. Nobody chooses the last place.
-            exposure, squares = _running(inverse), _running(inverse * inverse)
-            surprise = np.vstack([1 - odds[:-1] * exposure, -odds[-1] * exposure[-1]])
-            slope += np.bincount(group.ravel(), surprise.ravel(), self.players)
-            weights += [(odds[i] * squares[i] * odds[i + 1 :]).ravel() for i in range(len(squares))]
+            surprise, linked = group.derivatives(odds)
+            slope += np.bincount(group.players.ravel(), surprise.ravel(), self.players)
+            weights.append(linked.ravel())
         links = sparse.coo_array((np.concatenate(weights), tuple(self.pairs)), (self.players, self.players))
         return slope, _Curvature(links, self.prior)
-
-
-def _left(odds: Floats) -> Floats:
-    """For each place but the last, the odds of all who are left to take it."""
-    return _running(odds[::-1])[:0:-1]
-
-
-def _running(rows: Floats) -> Floats:
-    """`cumsum` down the rows, which takes ten times as long when they are few and long."""
-    sums = rows.copy()
-    for index in range(1, len(sums)):
-        sums[index] += sums[index - 1]
-    return sums

@@ -1,7 +1,7 @@
 """A whole board with its ranks, as exports, previews and archives give it."""
 
 import itertools
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from scoring.board import Board, Row, Table
@@ -19,15 +19,24 @@ def standings_of(
     """The final comes first, if it has rows. The teams in `unranked` take no place."""
     final = scoring.final_table(measures)
     tables = [*([final] if final and board.ranked(final.key) else []), *scoring.tables(measures)]
-    return [Standings(table, list(_ranked(board, table, unranked))) for table in tables]
+    return [Standings(table, list(with_ranks(table, board.ranked(table.key), unranked))) for table in tables]
 
 
-def _ranked(board: Board, table: Table, unranked: Collection[int]) -> Iterator[tuple[int | None, Row]]:
+def with_ranks(
+    table: Table, rows: Iterable[Row], unranked: Collection[int]
+) -> Iterator[tuple[int | None, Row]]:
+    """The rows, which are given best first, with their ranks. Every rank that is shown comes from here."""
+
     def group(row: Row) -> str:
         return row.division.key if table.is_grouped and row.division else ""
 
-    for _, rows in itertools.groupby(sorted(board.ranked(table.key), key=group), group):
-        ranks = itertools.count(1)
-        for row in rows:
-            is_ranked = row.team not in unranked and (row.is_qualified or not table.is_grouped)
-            yield (next(ranks) if is_ranked else None), row
+    for _, members in itertools.groupby(sorted(rows, key=group), group):
+        count, rank, last_order = 0, 0, None
+        for row in members:
+            if row.team in unranked or (table.is_grouped and not row.is_qualified):
+                yield None, row
+                continue
+            count += 1
+            rank = rank if table.shares_ranks and row.order == last_order else count
+            last_order = row.order
+            yield rank, row

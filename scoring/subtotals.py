@@ -43,6 +43,12 @@ def add(board: Board, result: Result, metrics: Sequence[Metric], cases: int) -> 
     return Subtotal(replace(result, seats=(replace(seat, metrics=totals),), is_case=False), cases - played)
 
 
+def hide(board: Board, subtotal: Subtotal) -> None:
+    """Show no figures for the entry. A sum of only some of its cases would be taken for its score."""
+    if row := board.get(SUBTOTALS, subtotal.result.seats[0].submission):
+        board.put(replace(row, cells={}))
+
+
 def of_final(results: Iterable[Result], metrics: Sequence[Metric], cases: int) -> list[Subtotal]:
     """What the test cases of each team's final entry add up to."""
     board, finals = Board(), (result for result in results if result.is_final)

@@ -34,6 +34,7 @@ class Territory(Arena):
         Metric("mean_coverage", better="higher", decimals=2),
         Metric("deaths", better="lower"),
     )
+    lower_seat_wins_ties = True
     examples = tuple(HERE / "examples" / f"{name}.py" for name in ("starter", "raider", "surveyor"))
     house_bots = tuple(HERE / "house" / f"{name}.py" for name in ("greedy", "safe_expander", "random"))
     rules = HERE / "rules.md"

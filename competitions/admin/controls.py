@@ -1,6 +1,5 @@
 """The page from which an organizer steers a running phase."""
 
-import itertools
 from collections.abc import Callable
 from functools import partial
 
@@ -78,7 +77,7 @@ def steer(desk: Desk) -> HttpResponse:
         return desk.done(f"{phase}: {_carry_out(phase, form)}", f"{desk.request.path}?phase={phase.slug}")
     table = competition.format.scoring.final_table(competition.format.measures)
     rows = keeper().final(phase)[:PREVIEW_ROWS] if table else []
-    teams, ranks = competition.teams.in_bulk([row.team for row in rows]), itertools.count(1)
+    teams = competition.teams.in_bulk([row.team for _, row in rows])
     return desk.render(
         "controls",
         f"Controls of {phase}",
@@ -90,9 +89,7 @@ def steer(desk: Desk) -> HttpResponse:
         held=phase.runs.filter(state=Run.State.HELD).count(),
         final=table,
         final_runs=finals.is_played(phase) and _final_runs(phase),
-        preview=[
-            (None if teams[row.team].is_baseline else next(ranks), teams[row.team], row) for row in rows
-        ],
+        preview=[(rank, teams[row.team], row) for rank, row in rows],
         form=form,
     )
 

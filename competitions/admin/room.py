@@ -90,6 +90,8 @@ def _needs(competition: Competition, own: QuerySet[Run]) -> Iterator[tuple[int, 
         yield retried.count(), f"Runs that wait for a retry after a platform failure. {cause}", "#queue"
     stale = "Boards whose scoring failed; see the server's log. After renaming a metric, rejudge"
     yield competition.phases.filter(board__is_stale=True).count(), stale, page("rejudge")
+    for phase in competition.phases.filter(board__rank_changes__isnull=False):
+        yield 1, f"An upgrade changed ranks in {phase}", page("standings", f"?phase={phase.slug}")
     yield competition.messages.filter(text="", is_withdrawn=False).count(), "Open questions", page("messages")
     pending = competition.teams.filter(is_pending=True).count()
     yield pending, "Teams that await approval", listing("team", "is_pending__exact=1&competition")

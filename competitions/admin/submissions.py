@@ -65,7 +65,14 @@ class SubmissionAdmin(ReadOnlyAdmin):
 
     @admin.action(description="Void their results")
     def void(self, request: HttpRequest, selected: QuerySet[Submission]) -> HttpResponse | None:
-        return self._rule(request, selected, Action.VOID, "They stop counting, until you restore them.")
+        effect = (
+            "They stop counting, until you restore them. A submission without a verdict is cancelled too."
+        )
+        with transaction.atomic():
+            question = self._rule(request, selected, Action.VOID, effect)
+            if not question and selected.filter(status__in=Submission.UNDECIDED).exists():
+                self.cancel(request, selected)  # or its later results would count
+        return question
 
     @admin.action(description="Restore their results")
     def restore(self, request: HttpRequest, selected: QuerySet[Submission]) -> HttpResponse | None:

@@ -136,7 +136,7 @@ def show(viewer: Viewer, listed: Sequence[Submission]) -> list[ShownSubmission]:
 
 
 def mentions(listed: Sequence[Submission]) -> list[Mention]:
-    """Like `show`, at a fraction of its cost, but for a feed. Those that are set aside are left out."""
+    """Like `show`, at a fraction of its cost, but for a feed. Those that do not count are left out."""
     scored = Run.objects.filter(case=None, purpose=Purpose.SCORE).select_related("result")
     scored = scored.only("submission", "purpose", "result__id", "result__run")
     prefetch_related_objects(
@@ -147,7 +147,7 @@ def mentions(listed: Sequence[Submission]) -> list[Mention]:
     return [
         _mention(each, cells.get(each.pk, {}), through.get(each.pk))
         for each in listed
-        if not verification.set_aside(each)
+        if not verification.set_aside(each) and (not each.has_cases or "score" in cells.get(each.pk, {}))
     ]
 
 

@@ -11,7 +11,6 @@ from competitions.disclosure.runs import Output, ShownArtifact, artifacts, statu
 from competitions.disclosure.viewer import Viewer
 from competitions.models import Competition, Round, Run, Seat, Submission
 from competitions.models.competition import SEEN_BY_OWNER, unveiled
-from scoring.placing import finishing_order
 from scoring.values import Metrics
 
 
@@ -55,6 +54,11 @@ class ShownMatch:
     def by_place(self) -> list[ShownSeat]:
         return sorted(self.seats, key=lambda seat: seat.place or 0)
 
+    @property
+    def winners(self) -> list[str]:
+        """Several, if they drew for the first place."""
+        return list(dict.fromkeys(seat.label for seat in self.seats if seat.place == 1))
+
 
 def matches(
     viewer: Viewer, competition: Competition, team: int | None = None, round: int | None = None
@@ -91,7 +95,7 @@ def _match(viewer: Viewer, competition: Competition, run: Run) -> ShownMatch:
     seats, result = list(run.seats.all()), getattr(run, "result", None)
     metrics = (challenge := competition.format.challenges[run.problem.slug]).metrics
     is_placed = all(metric.name in seat.metrics for seat in seats for metric in metrics)
-    order = finishing_order([seat.metrics for seat in seats], metrics) if is_placed else None
+    places = challenge.placing().places([seat.metrics for seat in seats]) if is_placed else None
     return ShownMatch(
         competition=competition.slug,
         number=run.match,
@@ -103,7 +107,7 @@ def _match(viewer: Viewer, competition: Competition, run: Run) -> ShownMatch:
         played_at=result and result.recorded_at,
         voided=bool(result and result.is_void),
         outdated=run.challenge_version not in ("", challenge.version),
-        seats=[_seat(viewer, seat, order.index(seat.index) + 1 if order else None) for seat in seats],
+        seats=[_seat(viewer, seat, places[seat.index] if places else None) for seat in seats],
         artifacts=artifacts(
             viewer,
             run,

@@ -16,6 +16,7 @@ from competitions.models.competition import Competition, Phase
 from competitions.models.run import Run
 from competitions.models.submission import Submission
 from competitions.models.team import Team
+from competitions.models.withdrawals import withdrawn_entries
 from scoring import ledger
 from scoring.values import Status
 
@@ -287,7 +288,8 @@ def results_in(phase: Phase, *, is_public: bool) -> models.QuerySet[Result]:
 
 def rulings_on(phase: Phase) -> list[ledger.Ruling]:
     applying = _applying_to(phase).select_related("result", "submission")
-    return [value for ruling in applying for value in ruling.as_values()]
+    ruled = [value for ruling in applying for value in ruling.as_values()]
+    return ruled + ledger.withdrawals(withdrawn_entries(phase))
 
 
 def barred_in(phase: Phase) -> set[int | None]:

@@ -7,8 +7,9 @@ from django.db.models import Q
 from django.utils import timezone
 
 from competitions.boards import keeper
-from competitions.models import Batch, Finalist, Phase, Result, Run, Submission, Team
+from competitions.models import Batch, Finalist, Phase, Run, Submission, Team
 from competitions.models.ledger import barred_in
+from competitions.models.withdrawals import is_void
 from competitions.schedules.contract import Candidate, CaseSchedule, Purpose, RoundSchedule
 from competitions.services import planning, rounds
 from competitions.services.queueing import enqueue
@@ -172,6 +173,5 @@ def _defaults(phase: Phase, teams: list[int] | None = None) -> dict[int, int]:
 
 def _stands(submission: Submission) -> bool:
     """A rejudge can fail an entry that was picked, and rulings can void all of its results."""
-    results = Result.objects.filter(run__submission=submission, run__purpose=Purpose.SCORE)
-    is_void = bool(results) and all(result.is_void for result in results)
-    return submission.is_scored and not is_void
+    is_cancelled = submission.status == Submission.Status.CANCELLED
+    return submission.is_scored and not is_cancelled and not is_void(submission)

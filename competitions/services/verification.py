@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from competitions.models import Claim, Maintainer, Ruling, Submission
+from competitions.models.withdrawals import copies_of_void_entries
 from competitions.schedules.contract import Purpose
 from competitions.services.refusal import Refusal
 from scoring.ledger import CHECKS_FAILED, Action, ClaimStatus, claim_statuses
@@ -27,6 +28,8 @@ def set_aside(submission: Submission) -> str:
     """Why an organizer's ruling keeps it from counting, if one does. It reads what was prefetched."""
     if submission.team.is_disqualified(submission.phase):
         return "Its team is disqualified, so it does not count."
+    if submission.number in copies_of_void_entries(submission.phase):
+        return "An organizer voided the entry that this is a copy of, so it does not count."
     is_void = any(run.result.is_void for run in submission.runs.all() if hasattr(run, "result"))
     return "An organizer voided its result, so it does not count." if is_void else ""
 

@@ -44,7 +44,7 @@ class TableSerializer(serializers.Serializer[Any]):
     rows = serializers.ListField(
         child=serializers.DictField(),
         help_text="Each has rank, team, team_id, house, baseline, division, submission, provisional and the "
-        "columns. A baseline has no rank.",
+        "columns. A house bot or a baseline has no rank.",
     )
 
 
@@ -73,6 +73,7 @@ class LatestMatchSerializer(serializers.Serializer[Any]):
     match = serializers.IntegerField()
     round = serializers.IntegerField(allow_null=True)
     teams = serializers.ListField(child=serializers.CharField(), help_text="Best first.")
+    winners = serializers.ListField(child=serializers.CharField(), help_text="Several, if they drew.")
 
 
 class RoundsSerializer(serializers.Serializer[Any]):
@@ -121,6 +122,8 @@ class BoardSerializer(serializers.Serializer[Any]):
     tables = serializers.DictField(
         child=TableSerializer(), help_text="Always `standings`; `final` once published."
     )
+    official = serializers.CharField(help_text="The table that gives the places: standings, or final.")
+    awaits_final = serializers.BooleanField(help_text="A final is still to come, so ranks are provisional.")
     records = RecordStepsSerializer(allow_null=True, help_text="Where the scoring has a record.")
     under_way = UnderWaySerializer(many=True, help_text="The oldest entries that are being run on cases.")
     announcement = serializers.CharField(allow_blank=True, help_text="Of the last change of the policies.")

@@ -31,7 +31,9 @@ class HistorySerializer(ColumnSerializer):
 
 
 class StandingSerializer(serializers.Serializer[Any]):
-    rank = serializers.IntegerField(allow_null=True, help_text="A baseline has none.")
+    rank = serializers.IntegerField(allow_null=True, help_text="A house bot or a baseline has none.")
+    table = serializers.CharField(help_text="The board's official table: standings, or final once published.")
+    awaits_final = serializers.BooleanField(help_text="A final is still to come, so the rank is provisional.")
     columns = ColumnSerializer(many=True)
     cells = serializers.DictField()
 
@@ -41,6 +43,7 @@ class RivalSerializer(serializers.Serializer[Any]):
     team_id = serializers.IntegerField()
     house = serializers.BooleanField()
     ahead = serializers.IntegerField(help_text="The matches in which the team finished ahead of this rival.")
+    drawn = serializers.IntegerField()
     behind = serializers.IntegerField()
 
 

@@ -22,7 +22,8 @@ from competitions.format import Choice
 from competitions.plugins import CHALLENGES
 from leaderboards.archive import contents
 from sandboxing.contract import Sandbox
-from scoring.contract import STANDINGS, CaseCounts
+from scoring.contract import FINAL, STANDINGS, CaseCounts
+from scoring.ledger import withdrawals
 from scoring.plugin import SettingsError, explain
 from scoring.standings import standings_of
 
@@ -49,6 +50,7 @@ class Checker:
         except SettingsError as error:
             raise ArchiveError(f"{contents.DEFINITION} cannot be used here. {error}") from None
         self.event, self.digests = index.event, index.digests
+        self.version = index.version
         self.records: dict[int, contents.Result | contents.Ruling] = {}
 
     def check_records(self) -> Iterator[str]:
@@ -75,6 +77,11 @@ class Checker:
             elif isinstance(record, contents.Result) and record.inputs:
                 yield from self._check_files(record, record.inputs)
 
+    @property
+    def has_other_scoring(self) -> bool:
+        """Whether it was made with another version of the scoring than the one that is installed."""
+        return self.event.scoring_version != self.format.scoring.version
+
     def check_boards(self) -> Iterator[str]:
         text = self._text(contents.BOARDS)
         try:
@@ -86,7 +93,7 @@ class Checker:
                     yield f"The board of {phase} should have the tables {', '.join(tables)}."
                 for key in (key for key in tables if key in stated[phase]):
                     wrong = _differences(f"{key} in {phase}", stated[phase][key]["rows"], tables[key]["rows"])
-                    yield from itertools.islice(wrong, MOST_ROWS_NAMED)
+                    yield from itertools.islice(wrong, None if self.has_other_scoring else MOST_ROWS_NAMED)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             yield f"These records give no boards that can be compared with {contents.BOARDS}: {error!r}."
 
@@ -126,6 +133,8 @@ class Checker:
 
     def _boards(self) -> Iterator[tuple[str, dict[str, Any]]]:
         scoring, teams = self.format.scoring, self.event.teams
+        house = tuple(key for key, team in teams.items() if team.is_house)
+        unranked = {*house, *(key for key, team in teams.items() if team.is_baseline)}
         previous: dict[int, int] = {}
         for slug in (each.slug for each in self.definition.phases):
             phase = self.event.phases[slug]
@@ -136,15 +145,15 @@ class Checker:
             rulings = [
                 value for each in own if isinstance(each, contents.Ruling) for value in each.as_values()
             ]
-            measures = replace(
-                self.format.measures, cases=phase.cases and CaseCounts(*phase.cases), previous=previous
-            )
+            cases = phase.cases and CaseCounts(*phase.cases)
+            measures = replace(self.format.measures, cases=cases, previous=previous, house=house)
+            rulings += withdrawals(phase.withdrawn)
             board = scoring.tally(results, rulings, measures, with_final=phase.has_final)
             if scoring.looks_back:
-                previous = {row.team: rank for rank, row in enumerate(board.ranked(STANDINGS), 1)}
-            standings = standings_of(
-                board, scoring, measures, [key for key in teams if teams[key].is_baseline]
-            )
+                official = board.ranked(FINAL if phase.has_final else STANDINGS)
+                ranking = (row.team for row in official if row.team not in unranked)
+                previous = {team: rank for rank, team in enumerate(ranking, 1)}
+            standings = standings_of(board, scoring, measures, unranked)
             yield slug, contents.tables_of(standings, {key: team.name for key, team in teams.items()})
 
     def _check_files(self, record: contents.Result, inputs: contents.Inputs) -> Iterator[str]:

@@ -99,11 +99,13 @@ Record = Annotated[Result | Ruling, Field(discriminator="type")]
 class Team(Stored):
     name: str
     is_baseline: bool
+    is_house: bool = False  # version 1 does not say, and ranks house bots
 
 
 class Phase(Stored):
     has_final: bool
     cases: tuple[int, int] | None  # how many make a whole result: live, and in the final
+    withdrawn: list[int] = []  # submissions that were cancelled, or stand in a final for a void entry
 
 
 class Event(Stored):
@@ -119,7 +121,7 @@ class Digests(Stored):
 
 
 class Index(Stored):
-    version: Literal[1]
+    version: Literal[1, 2]
     event: Event
     digests: Digests
 

@@ -12,7 +12,8 @@ from challenges.archive import pack
 from competitions import blobs, disclosure
 from competitions.definition import Definition
 from competitions.models import Attempt, Batch, Competition, Ledger, Result, Ruling, Run, Seat
-from competitions.services import definitions
+from competitions.models.withdrawals import withdrawn_entries
+from competitions.services import definitions, rulings
 from competitions.services.refusal import Refusal
 from leaderboards import keeper
 from leaderboards.archive import contents
@@ -53,6 +54,7 @@ def reveal_seeds(competition: Competition) -> None:
     """No phase can open again. Raises Refusal."""
     _lock_finished(competition)
     competition.phases.update(has_open_seeds=True)
+    rulings.refresh_boards(competition.pk)  # none awaits a final any more
 
 
 @transaction.atomic
@@ -74,17 +76,24 @@ def _lock_finished(competition: Competition) -> Ledger:
 
 def _files(competition: Competition) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
-    rulings = map(_ruling, competition.rulings.select_related("phase", "result", "submission"))
-    records: list[contents.Record] = [*_results(competition, files), *rulings]
+    ruled = map(_ruling, competition.rulings.select_related("phase", "result", "submission"))
+    records: list[contents.Record] = [*_results(competition, files), *ruled]
     records.sort(key=lambda record: record.number)
     seated = {seat.team for record in records if isinstance(record, contents.Result) for seat in record.seats}
     teams, phases = [each for each in competition.teams.all() if each.pk in seated], competition.phases.all()
     definition = definitions.define(competition, with_seeds=True).to_toml().encode()
     event = contents.Event(
         scoring_version=competition.format.scoring.version,
-        teams={team.pk: contents.Team(name=str(team), is_baseline=team.is_baseline) for team in teams},
+        teams={
+            team.pk: contents.Team(name=str(team), is_baseline=team.is_baseline, is_house=team.is_house)
+            for team in teams
+        },
         phases={
-            phase.slug: contents.Phase(has_final=bool(phase.final_at), cases=keeper.measures_of(phase).cases)
+            phase.slug: contents.Phase(
+                has_final=bool(phase.final_at),
+                cases=keeper.measures_of(phase).cases,
+                withdrawn=withdrawn_entries(phase),
+            )
             for phase in phases
         },
     )
@@ -96,7 +105,7 @@ def _files(competition: Competition) -> dict[str, bytes]:
     names = {team.pk: str(team) for team in teams}
     boards = {phase.slug: contents.tables_of(keeper.standings(phase), names) for phase in phases}
     return {
-        contents.INDEX: contents.Index(version=1, event=event, digests=digests)
+        contents.INDEX: contents.Index(version=2, event=event, digests=digests)
         .model_dump_json(indent=1)
         .encode(),
         contents.DEFINITION: definition,

@@ -14,7 +14,7 @@ from competitions.models import Submission, Team
 from competitions.services import submissions
 from competitions.services.refusal import Refusal
 from leaderboards.pages.visit import Visit
-from leaderboards.profile import standing
+from leaderboards.places import official_place
 
 HISTORY_ROWS = 20
 
@@ -31,7 +31,7 @@ def of_team(visit: Visit, team: Team) -> dict[str, Any]:
         "history": history,
         "is_waiting": any(each.status in Submission.UNFINISHED for each in history),
         "has_more": len(history) == HISTORY_ROWS,
-        "standing": standing(visit.phase, team),
+        "standing": official_place(visit.phase, team),
         "max_bytes": upload_limits.max_entry_bytes(visit.competition),
     }
 

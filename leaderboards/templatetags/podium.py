@@ -21,7 +21,6 @@ from competitions.services import workers
 from leaderboards import charts, source
 from leaderboards.figures import figure
 from leaderboards.snapshot import PAGE_ROWS
-from scoring.contract import FINAL, STANDINGS
 from scoring.plugin import Plugin
 from scoring.values import Metric
 
@@ -176,7 +175,7 @@ def is_record(board: Mapping[str, Any], submission: int) -> bool:
 @register.filter
 def leading(board: Mapping[str, Any]) -> Mapping[str, Any]:
     """The table that says who is winning."""
-    return dict(board["tables"].get(FINAL) or board["tables"][STANDINGS])
+    return dict(board["tables"][board["official"]])
 
 
 @register.simple_tag(takes_context=True)

@@ -16,7 +16,6 @@ from challenges.driver import Report
 from challenges.faults import EntryFault
 from challenges.submission import Entry
 from podium.cli.local import Local
-from scoring.placing import finishing_order
 from scoring.values import Metrics, Status
 
 
@@ -28,6 +27,7 @@ class Bot:
     fault: EntryFault | None = None  # the first that would have failed its trial
     blemish: EntryFault | None = None  # the cause of its first strike
     strikes: int = 0
+    wins: int = 0
     places: list[int] = field(default_factory=list)
     metrics: list[Metrics] = field(default_factory=list)
 
@@ -40,7 +40,7 @@ class Bot:
             "metrics": means,
             "verdict": str(self.fault or self.blemish or ""),
             "games": len(self.places),
-            "wins": self.places.count(1),
+            "wins": self.wins,
             "mean_place": fmean(self.places) if self.places else None,
             "strikes": self.strikes,
         }
@@ -104,14 +104,16 @@ def _record(local: Local, seated: list[Bot], report: Report) -> Iterator[dict[st
         for bot in seated:
             bot.fault = bot.fault or report.fault
         return
-    order = finishing_order(outcome.seats, challenge.metrics)
+    places = challenge.placing().places(outcome.seats)
+    winners = {bot for bot, place in zip(seated, places, strict=True) if place == 1}
     for seat, (bot, metrics, conduct) in enumerate(zip(seated, outcome.seats, report.conducts, strict=True)):
-        place = order.index(seat) + 1
+        place = places[seat]
         bot.strikes += conduct.strikes
         bot.blemish = bot.blemish or conduct.fault
         if isinstance(challenge, Arena):
             bot.fault = bot.fault or conduct.trial_fault(challenge)
         if bot not in seated[seat + 1 :]:  # as on a ladder, a bot in several seats stands by its last
             bot.places.append(place)
+            bot.wins += place == 1 and len(winners) == 1
             bot.metrics.append(metrics)
         yield {"file": bot.name, "house": bot.is_house, "place": place, "metrics": metrics}

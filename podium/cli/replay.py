@@ -25,7 +25,6 @@ def replay(
     """Recompute a replay's result by the rules. Exits with 1 if the file states another."""
     from challenges.faults import ReplayError
     from competitions.plugins import CHALLENGES
-    from scoring.placing import finishing_order
 
     with mistakes_explained(ReplayError):
         plugin = CHALLENGES.load(challenge)
@@ -39,12 +38,12 @@ def replay(
     if watch:
         _animate(replayed.frames, speed)
     seats, agrees = replayed.recomputed.seats, replayed.recomputed == replayed.recorded
-    order = finishing_order(seats, plugin.metrics)
+    places = plugin.placing().places(seats)
     if as_json:
-        shown = [{"place": order.index(seat) + 1, "metrics": metrics} for seat, metrics in enumerate(seats)]
+        shown = [{"place": places[seat], "metrics": metrics} for seat, metrics in enumerate(seats)]
         typer.echo(json.dumps({"version": 1, "agrees": agrees, "seats": shown}, indent=2))
     else:
-        for place, seat in enumerate(order, 1):
+        for place, seat in sorted(zip(places, range(len(seats)), strict=True)):
             figures = (f"{metric.label.lower()} {seats[seat][metric.name]:.4g}" for metric in plugin.metrics)
             typer.echo(f"{place}. seat {seat + 1}: {', '.join(figures)}")
         typer.echo("The file states the same result." if agrees else "The file states ANOTHER result.")

@@ -1,13 +1,16 @@
 """`podium verify`: checking a competition's public archive."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from podium.cli.options import SandboxName, mistakes_explained, stop
+
+if TYPE_CHECKING:
+    from leaderboards.archive.checking import Checker
 
 MOST_SHOWN = 50
 
@@ -36,10 +39,15 @@ def verify(
             typer.echo(
                 f"SHA-256 {hashlib.sha256(content).hexdigest()}. Compare it with the competition's own page."
             )
-        if (version := checker.event.scoring_version) != checker.format.scoring.version:
-            typer.echo(f"It was made with version {version} of the scoring, which is not the one installed.")
+        for line in _changed_rules(checker):
+            typer.echo(line)
         is_intact = _report("Records", len(checker.digests.records), checker.check_records())
         is_sound = _report("Boards recomputed", len(checker.definition.phases), checker.check_boards())
+        if is_intact and not is_sound and checker.has_other_scoring:
+            typer.echo(
+                "The records are intact, so the other version of the scoring may explain these rows. To tell "
+                f"that from an edit of the boards, verify with version {checker.event.scoring_version} of it."
+            )
         public = checker.playable() if is_intact and not boards_only else []
         if playable := list(filter(checker.is_installed, public)):
             chosen = backends.choose(sandbox)
@@ -52,6 +60,18 @@ def verify(
         if left := len(public) - len(playable):
             typer.echo(f"Not played again, for want of their version of the challenge: {left}.")
     raise typer.Exit(0 if is_intact and is_sound else 1)
+
+
+def _changed_rules(checker: "Checker") -> Iterator[str]:
+    if checker.version == 1:
+        yield (
+            "It was made by Podium 0.1.0, which ranked house bots and counted cancelled entries and the "
+            "copies of void ones. Its boards are checked on those terms."
+        )
+    if checker.has_other_scoring:
+        scoring, old = checker.format.scoring, checker.event.scoring_version
+        yield f"It was made with version {old} of the scoring, and is checked with version {scoring.version}."
+        yield from (f"  Changed since: {change}" for change in scoring.changes_since(old))
 
 
 def _report(what: str, count: int, findings: Iterable[str]) -> bool:

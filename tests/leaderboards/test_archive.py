@@ -9,8 +9,9 @@ from django.test import Client
 from challenges.archive import Archive, pack
 from competitions.services import controls, runs
 from leaderboards.archive import checking, contents
+from scoring.frontier_bounty import FrontierBounty
 from tests.support.commands import invoke
-from tests.support.contest import shouting
+from tests.support.contest import deliver_cases, shouting
 from tests.support.entries import claiming, entry
 from tests.support.event import work
 from tests.support.lab import bundle
@@ -138,7 +139,7 @@ def test_whatever_is_altered_is_named(files, verify):
         2,
         "It has no archive.json, so it is not a competition's archive, or not a whole one.\n",
     )
-    assert "of a newer Podium" in verify(replaced(contents.INDEX, b'"version": 1', b'"version": 2'))[1]
+    assert "of a newer Podium" in verify(replaced(contents.INDEX, b'"version": 2', b'"version": 3'))[1]
 
 
 def test_a_ladders_final_is_recomputed_and_its_code_stays_private(ladder, verify):
@@ -158,6 +159,30 @@ def test_a_ladders_final_is_recomputed_and_its_code_stays_private(ladder, verify
 
     assert verify(with_strength_times(1 + 1e-15))[0] == 0  # as another CPU may round it
     assert verify(with_strength_times(1 + 1e-6))[0] == 1
+
+
+def test_a_board_that_an_older_scoring_ranked_otherwise_is_explained_row_by_row(event, verify, monkeypatch):
+    for score, team in ((200, "Leader"), (50, "Late"), (200, "Early"), (200, "Late")):
+        event.play(score, team)
+    with monkeypatch.context() as older:
+        older.setattr(FrontierBounty, "version", "1")
+        files = archived(event)
+    assert verify(files, "--boards-only")[0] == 0
+    boards = json.loads(files[contents.BOARDS])
+    leader, early, late = boards["main"]["standings"]["rows"]
+    boards["main"]["standings"]["rows"] = [leader, late | {"rank": 2}, early | {"rank": 3}]
+    code, said = verify(files | {contents.BOARDS: json.dumps(boards).encode()}, "--boards-only")
+    assert (code, said.count("but the ledger gives")) == (1, 2)
+    for words in ("version 1 of the scoring", FrontierBounty.changes["2"], "rank 2: 'Late'", "are intact"):
+        assert words in said
+
+
+def test_a_cancelled_entry_is_left_out_again(contest, verify):
+    submission = contest.submit(shouting())
+    deliver_cases(lambda run: True, until="walrus")
+    contest.act_on([submission], "cancel")
+    files = archived(contest)
+    assert (verify(files)[0], json.loads(files[contents.BOARDS])["main"]["standings"]["rows"]) == (0, [])
 
 
 def test_a_seasons_attempts_are_played_again(season, verify):

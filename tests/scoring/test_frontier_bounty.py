@@ -65,6 +65,12 @@ def test_equal_points_rank_by_best_score_and_then_by_who_got_there_first():
     assert standings(board) == [(4, 5), (1, 5), (2, 5), (3, 5)]
 
 
+def test_teams_without_points_rank_by_who_reached_their_best_score_first():
+    leader, late, early = 1, 2, 3
+    plays = results((leader, 200), (late, 50), (early, 200), (late, 200), (early, 200))
+    assert standings(FrontierBounty().tally(plays, [], HIGHER)) == [(leader, 5050), (early, 0), (late, 0)]
+
+
 def test_voiding_a_record_passes_its_steps_on_and_restoring_takes_them_back():
     plays = results((1, 110), (2, 105), (3, 112))
     void, restore = Ruling(4, Action.VOID, result=1), Ruling(5, Action.RESTORE, result=1)

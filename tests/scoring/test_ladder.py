@@ -1,21 +1,26 @@
 import math
 import random
+from itertools import groupby
+from operator import itemgetter
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from papersseum import rating as papersseum
 
 from challenges.territory.challenge import Territory
+from competitions.format import measures_of
 from scoring.contract import HISTORY, STANDINGS, Measures
 from scoring.ladder import Ladder
 from scoring.ledger import Action, Performance, Result, Ruling
 from scoring.orders import finishing_orders
-from scoring.placing import finishers, head_to_head
+from scoring.placing import head_to_head
 from scoring.plugin import SettingsError
 from scoring.values import Metric
 
-MEASURES = Measures({"p": Territory.metrics}, seats=5)
+MEASURES = measures_of({"p": Territory()})
+WITH_DRAWS = Measures({"p": Territory.metrics}, seats=5)
 
 
 def match(number, teams, coverages, **more):
@@ -115,18 +120,56 @@ def test_the_history_has_each_rating_with_its_match():
     assert first["rating"] + second["change"] == second["rating"] == board.get(STANDINGS, 1).cells["rating"]
 
 
+def test_a_draw_moves_no_rating_unless_the_challenge_gives_ties_to_the_lower_seat():
+    drawn = [match(1, [1, 2], [5, 5])]
+    assert [row["rating"] for row in cells(drawn, measures=WITH_DRAWS).values()] == [1000, 1000]
+    assert {team: round(row["rating"], 1) for team, row in cells(drawn).items()} == {1: 1002.6, 2: 997.4}
+
+
+def test_a_shared_place_gets_the_mean_of_its_bonuses():
+    scoring = Ladder(place_bonus=(9, 5, 1))
+    shared = cells([match(1, [1, 2, 3, 4, 5], [8, 8, 2, 2, 2])], scoring=scoring, measures=WITH_DRAWS)
+    scores = [8 + 7, 8 + 7, *[2 + 1 / 3] * 3]
+    assert shared == cells([match(1, [1, 2, 3, 4, 5], scores)], scoring=Ladder(place_bonus=()))
+
+
+@given(st.randoms(use_true_random=True))
+def test_with_draws_no_rating_or_strength_depends_on_the_seats(dice):
+    lobbies = [[(team, dice.randrange(3)) for team in dice.sample(range(1, 8), 5)] for _ in range(6)]
+
+    def board():
+        results = [match(n, *zip(*dice.sample(each, 5), strict=True)) for n, each in enumerate(lobbies, 1)]
+        rows = Ladder().tally(results, [], WITH_DRAWS, with_final=True).rows
+        return {key: row.cells.get("strength") or row.cells["rating"] for key, row in rows.items()}
+
+    assert board() == pytest.approx(board(), abs=1e-6)
+
+
 def test_head_to_head_counts_a_bot_in_two_seats_once():
     results = [match(1, [1, 9, 2, 9], [5, 8, 3, 1]), match(2, [2, 1], [7, 7])]
-    records = head_to_head(1, (finishers(each, Territory.metrics) for each in results))
-    assert records == {2: {"ahead": 1, "behind": 1}, 9: {"ahead": 1}}
+    for measures, tie in ((MEASURES, "behind"), (WITH_DRAWS, "drawn")):
+        records = head_to_head(1, map(measures.placing("p").finishers, results))
+        assert records == {2: {"ahead": 1, tie: 1}, 9: {"ahead": 1}}
 
 
-def test_the_final_places_each_match_as_the_ratings_do():
+@pytest.mark.parametrize("measures", [MEASURES, WITH_DRAWS])
+def test_the_final_places_each_match_as_the_ratings_do(measures):
     results = [*random_matches(random.Random(3), 500), match(501, [77, 77], [1, 2])]
-    teams, groups = finishing_orders(results, Territory.metrics)
-    due = [[seat.team for _, seat in finishers(each, Territory.metrics)] for each in results[:-1]]
-    assert sorted([teams[index] for index in order] for group in groups for order in group) == sorted(due)
-    assert 77 not in teams
+    placing = measures.placing("p")
+    teams, groups = finishing_orders(results, placing)
+    due = [
+        [
+            sorted(each.seat.team for each in level)
+            for _, level in groupby(placing.finishers(result), itemgetter(0))
+        ]
+        for result in results[:-1]
+    ]
+    found = [
+        [sorted(teams[index] for index in level) for level in np.split(order, np.cumsum(shared_by)[:-1])]
+        for players, shared_by in groups
+        for order in players
+    ]
+    assert (sorted(found), 77 in teams) == (sorted(due), False)
 
 
 def test_the_final_says_which_places_are_really_apart():

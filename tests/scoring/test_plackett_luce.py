@@ -1,3 +1,5 @@
+from itertools import chain, permutations, product
+
 import choix
 import numpy as np
 import pytest
@@ -5,11 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scoring import plackett_luce
+from scoring.plackett_luce import Orders
 
 
 def fit(orders, players, prior):
     groups = [np.array([order for order in orders if len(order) == size]) for size in set(map(len, orders))]
-    return plackett_luce.fit(groups, players, prior)
+    return plackett_luce.fit([Orders(each, (1,) * each.shape[1]) for each in groups], players, prior)
 
 
 def record(dice, strengths, matches, sizes=(5,)):
@@ -31,6 +34,26 @@ def test_with_a_prior_it_agrees_with_choix():
     orders = record(dice, dice.normal(size=8), 20)
     theirs = choix.opt_rankings(8, orders, alpha=0.05, tol=1e-10)  # its penalty is alpha * sum of squares
     assert fit(orders, 8, prior=0.1).strengths == pytest.approx(theirs, abs=1e-5)
+
+
+def test_two_draws_count_as_a_win_and_a_loss():
+    wins = [[0, 1], [0, 1], [1, 2]]
+    drawn = plackett_luce.fit([Orders(np.array(wins), (1, 1)), Orders(np.array([[2, 0]] * 2), (2,))], 3, 0.1)
+    assert np.array(drawn) == pytest.approx(np.array(fit([*wins, [2, 0], [0, 2]], 3, prior=0.1)))
+
+
+def test_shared_places_count_about_as_all_their_orders_do_together():
+    dice, shapes = np.random.default_rng(5), [(2, 1, 1), (1, 3), (2, 2), (1, 2, 1), (4,)]
+    true = dice.normal(size=8)
+    groups = [Orders(np.array(record(dice, true, 40, (4,))), shape) for shape in shapes]
+    every_order = []
+    for players, shared_by in groups:
+        for match in players:
+            orders = list(product(*map(permutations, np.split(match, np.cumsum(shared_by)[:-1]))))
+            every_order += [list(chain(*order)) for order in orders] * (24 // len(orders))
+    ours, due = plackett_luce.fit(groups, 8, prior=0), fit(every_order, 8, prior=0)
+    assert ours.strengths == pytest.approx(due.strengths, abs=0.1)  # though every match has a draw
+    assert ours.errors == pytest.approx(due.errors * 24**0.5, rel=0.1)
 
 
 def test_the_intervals_hold_the_true_strengths_as_often_as_they_claim():

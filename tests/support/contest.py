@@ -1,10 +1,14 @@
 """The agent-zip preset in the test database, on a challenge whose cases are quick to judge."""
 
 from challenges.archive import pack
+from challenges.cases.agents import AgentChallenge
+from challenges.driver import Report
+from challenges.requests import Grade, Judgement
 from competitions.definition import Definition, PhaseDefinition, ProblemDefinition
 from competitions.format import Choice
-from competitions.services import cases
+from competitions.services import cases, runs
 from competitions.services.definitions import create_competition
+from scoring.values import Outcome
 from tests.support.agents import agent
 from tests.support.event import Event
 
@@ -34,6 +38,21 @@ def shouting(longest=99, first=""):
         {first}
         hand_in({{"answer.txt": word.upper() if len(word) <= {longest} else "No " + word}})
     """)
+
+
+def deliver_cases(solves, until=None):
+    """Finish the queued runs without playing them. `solves(run)` gives True, False or an EntryFault.
+
+    The run of the case named `until` is left running, and any after it queued.
+    """
+    while (run := runs.claim()) and not (run.case and run.case.name == until):
+        outcome = solves(run) if run.case else None
+        if isinstance(outcome, bool):
+            grade = Grade.SUCCEEDED if outcome else Grade.FAILED
+            metrics = {each.name: 0 for each in AgentChallenge.metrics} | {"pass_rate": 100 * outcome}
+            runs.finish(run, Report(outcome=Outcome(metrics), judgement=Judgement(grade)))
+        else:
+            runs.finish(run, Report(fault=outcome, judgement=outcome and Judgement(Grade.FAILED)))
 
 
 class Contest(Event):

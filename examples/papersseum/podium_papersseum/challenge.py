@@ -49,6 +49,7 @@ class Papersseum(Arena):
         Metric("time_avg_coverage", decimals=2),
         Metric("deaths", better="lower"),
     )
+    lower_seat_wins_ties = True  # as in the library's placements
     examples = (HERE / "bots" / "circler.py", HERE / "bots" / "hunter.py")
     house_bots = tuple(HERE / "bots" / f"{name}.py" for name in ("greedy", "safe_expander", "wanderer"))
     rules = HERE / "rules.md"

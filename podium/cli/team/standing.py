@@ -102,7 +102,12 @@ def _status_lines(document: dict[str, Any]) -> Iterator[str]:
         figures = ", ".join(
             f"{_within_a_sentence(each['label'])} {figure(cell, each['decimals'])}" for each, cell in cells
         )
-        yield f"{team['name']} is in place {standing['rank']}: {figures}."
+        when = (
+            " in the final"
+            if standing["table"] == "final"
+            else " before the final" * standing["awaits_final"]
+        )
+        yield f"{team['name']} is in place {standing['rank']}{when}: {figures}."
     else:
         yield f"{team['name']} has no rank."
     yield team["obstacle"]["message"] if team["obstacle"] else "You may enter now."
@@ -167,9 +172,10 @@ def _drawn(board: dict[str, Any], own: int | None, width: int) -> "RenderableTyp
 
     if board["blind"]:
         return "This is a blind final. Its results come when the organizer reveals them."
-    key = "final" if "final" in board["tables"] else "standings"
+    key = board["official"]
     figures = (f"{each['label']}: {figure(each['value'], each['decimals'])}" for each in board["headlines"])
     lines = [" \N{MIDDLE DOT} ".join(figures), "The board is frozen." if board["frozen_at"] else ""]
+    lines.append("The ranks are provisional until the final is published." * board["awaits_final"])
     lines.append("The board is behind: its scoring failed, so some results are not counted." * board["stale"])
     shown = (
         tables(board, [key], width, own) if board["tables"][key]["rows"] else ["Nobody is on the board yet."]

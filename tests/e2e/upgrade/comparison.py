@@ -4,6 +4,7 @@ import math
 import re
 import sqlite3
 from contextlib import closing
+from unittest.mock import ANY
 
 
 def differences(expected, actual, path=""):
@@ -20,7 +21,7 @@ def differences(expected, actual, path=""):
         else:
             for index, pair in enumerate(zip(expected, actual, strict=True)):
                 yield from differences(*pair, f"{path}[{index}]")
-    elif not _is_same(expected, actual):
+    elif expected is not ANY and not _is_same(expected, actual):
         yield f"{path} was {expected!r:.200}, and is now {actual!r:.200}"
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.e2e.upgrade import changes
 from tests.e2e.upgrade.comparison import differences, schema
 from tests.e2e.upgrade.state import API, ORGANIZER, VISITOR, Reader, parse_toml
 from tests.support.agents import agent
@@ -35,6 +36,8 @@ class Release:
         self.folder = folder
         self.credentials = json.loads((folder / "fixture.json").read_bytes())["credentials"]
         self.state = json.loads(gzip.decompress((folder / "state.json.gz").read_bytes()))
+        for change in changes.SINCE.get(folder.name, ()):
+            change(self.state)
 
 
 class Site:

@@ -29,6 +29,13 @@ def test_files_play_each_other_and_the_house_and_their_replays_recompute(tmp_pat
     assert (forged.returncode, "ANOTHER result" in forged.stdout) == (1, True)
 
 
+def test_a_draw_is_a_shared_place_and_no_win(tmp_path, sandbox):
+    for name in ("a.py", "b.py"):
+        (tmp_path / name).write_text("def score(): return 5")
+    done = invoke("run", "auction", "a.py", "b.py", "--set", "seats=2", "--json", cwd=tmp_path)
+    assert [(each["mean_place"], each["wins"]) for each in json.loads(done.stdout)["entries"]] == [(1, 0)] * 2
+
+
 def test_with_more_files_than_seats_all_get_their_turn(sandbox):
     done = invoke(
         "run", "territory", *Territory.examples, *SHORT, "--set", "seats=2", "--games", "3", "--json"

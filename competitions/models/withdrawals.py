@@ -1,0 +1,43 @@
+"""Entries whose results do not count, although no ruling names those results."""
+
+from django.db.models import Q, QuerySet
+
+from competitions.models.competition import Phase
+from competitions.models.finalist import Finalist
+from competitions.models.run import Run
+from competitions.models.submission import Submission
+from competitions.schedules.contract import Purpose
+from scoring.ledger import Action
+
+
+def withdrawn_entries(phase: Phase) -> list[int]:
+    """By number, its submissions that were cancelled halfway, or that stand in a final for a void entry."""
+    scored = Q(runs__purpose=Purpose.SCORE, runs__state=Run.State.DONE)
+    cancelled = phase.submissions.filter(scored, status=Submission.Status.CANCELLED)
+    numbers = {*cancelled.values_list("number", flat=True), *copies_of_void_entries(phase)}
+    if phase.final_started_at:
+        numbers.update(entry.number for entry in _void_entries(phase.finalists.all()))
+    return sorted(numbers)
+
+
+def copies_of_void_entries(phase: Phase) -> list[int]:
+    """A blind final plays a copy of each team's entry, which counts only while the original does."""
+    if not (before := phase.previous() if phase.is_blind else None):
+        return []
+    void = {(entry.team_id, entry.digest) for entry in _void_entries(before.finalists.all())}
+    copies = phase.submissions.filter(team__in=[team for team, _ in void])
+    return [copy.number for copy in copies if (copy.team_id, copy.digest) in void]
+
+
+def is_void(submission: Submission) -> bool:
+    """Whether it has been scored, and rulings have voided all of those results."""
+    scored = submission.runs.filter(purpose=Purpose.SCORE, result__isnull=False)
+    runs = scored.select_related("result").prefetch_related("result__rulings")
+    return bool(runs) and all(run.result.is_void for run in runs)
+
+
+def _void_entries(finalists: QuerySet[Finalist]) -> list[Submission]:
+    ruled_on = Submission.objects.filter(
+        pk__in=finalists.values("submission"), runs__result__rulings__action=Action.VOID
+    )
+    return list(filter(is_void, ruled_on.distinct()))

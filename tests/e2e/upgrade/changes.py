@@ -1,0 +1,61 @@
+"""The replies that have changed on purpose since a release. CHANGELOG.md tells users of each."""
+
+from unittest.mock import ANY
+
+from tests.e2e.upgrade.state import API, ORGANIZER, VISITOR
+
+BLUE = "Équipe Bleue 青"
+
+
+def replies_to(state, ending):
+    """The JSON of each reply to a path with that ending, whoever got it."""
+    replies = (reply for paths in state.values() for path, reply in paths.items() if path.endswith(ending))
+    return [reply["json"] for reply in replies if "json" in reply]
+
+
+def every_board_is_counted_again(state):
+    for board in replies_to(state, "/leaderboard/"):
+        board["number"] += 1
+
+
+def house_bots_take_no_place(state):
+    ranks, could_be = {BLUE: 1, "Red": 2}, {BLUE: "1\N{EN DASH}2", "Red": "1\N{EN DASH}2"}
+    tables = [
+        table for board in replies_to(state, "/ladder/leaderboard/") for table in board["tables"].values()
+    ]
+    tables += [
+        *replies_to(state, "/ladder/downloads/standings.json"),
+        *replies_to(state, "/ladder/downloads/final.json"),
+    ]
+    for row in (row for table in tables for row in table["rows"]):
+        row["rank"] = ranks.get(row["team"])
+        if "places" in row:
+            row["places"] = could_be.get(row["team"])
+
+
+def the_audit_log_has_the_changed_ranks(state):
+    changes = ["safe_expander (house) from 2 to no rank", "Red from 3 to 2"]
+    changes += ["greedy (house) from 4 to no rank", "random (house) from 5 to no rank"]
+    listed = " ".join(f"{table}: {each}." for table in ("Final ranking", "Standings") for each in changes)
+    entry = [ANY, "Podium", f"An upgrade changed ranks in Ladder. {listed}"]
+    state[ORGANIZER]["/admin/desk/ladder/audit/"]["audit"].insert(0, entry)
+
+
+def a_published_final_gives_a_teams_standing(state):
+    for slug in ("ladder", "agent-zip"):
+        final = state[VISITOR][f"{API}{slug}/leaderboard/"]["json"]["tables"]["final"]
+        for row in final["rows"]:
+            cells = {column["key"]: row[column["key"]] for column in final["columns"]}
+            for team in replies_to(state, f"/{slug}/teams/{row['team_id']}/"):
+                team["standing"] = {"rank": row["rank"], "columns": final["columns"], "cells": cells}
+
+
+SINCE = {
+    "0.1.0": [
+        every_board_is_counted_again,
+        house_bots_take_no_place,
+        the_audit_log_has_the_changed_ranks,
+        a_published_final_gives_a_teams_standing,
+    ]
+}
+"""By release. Each edits the recorded replies into those that are due today."""
