@@ -45,16 +45,18 @@ def judged(competition: Competition) -> QuerySet[Run]:
 
 
 def outdated(competition: Competition) -> QuerySet[Run]:
-    """Those of them that count, and were played with other settings or another version of the challenge."""
+    """Those of them that were played with other settings or another version of the challenge, unless void."""
     later = Ruling.objects.filter(result=OuterRef("result"), number__gt=OuterRef("number"))
     voiding = competition.rulings.filter(~Exists(later), action=Action.VOID, result__run__isnull=False)
-    runs = (
-        judged(competition).filter(purpose__in=results.COUNTING).exclude(pk__in=voiding.values("result__run"))
-    )
+    runs = judged(competition).exclude(pk__in=voiding.values("result__run"))
+    runs = runs.exclude(submission__status=Submission.Status.CANCELLED)
     for problem, challenge in competition.format.challenges.items():
-        runs = runs.exclude(
-            problem__slug=problem, challenge_version=challenge.version, settings=challenge.settings()
+        # A screen knows only the settings for entries. An entry that succeeded has got past those.
+        is_current = Q(settings=challenge.settings()) | Q(purpose=Purpose.SCREEN)
+        is_current &= Q(kind_settings=competition.format.kinds[problem].settings()) | Q(
+            status=Status.SUCCEEDED
         )
+        runs = runs.exclude(is_current, problem__slug=problem, challenge_version=challenge.version)
     return runs
 
 

@@ -117,6 +117,28 @@ def test_results_of_another_version_are_flagged_until_they_are_rejudged(golf, mo
     assert "No result matches" in started(golf, outdated="on")
 
 
+def test_an_entry_that_failed_its_trial_on_a_wrong_setting_is_outdated(golf):
+    golf.configure(least=85)
+    wronged = golf.play(80)
+    assert (wronged.runs.last().purpose, rejudging.outdated(Competition.objects.get()).count()) == (
+        "trial",
+        0,
+    )
+    golf.configure(least=0)
+    applied(golf, outdated="on")
+    assert (golf.read(wronged)["status"], golf.standings()) == ("succeeded", [("Red", 20)])
+    assert "No result matches" in started(golf, outdated="on")
+
+
+def test_an_entry_that_the_screen_rejected_is_outdated_only_by_the_settings_for_entries(golf):
+    wronged = golf.play(entry("import zlib\ndef score(trial): return 80"))
+    golf.configure(factor=2)
+    assert (wronged.status, rejudging.outdated(Competition.objects.get()).count()) == ("rejected", 0)
+    Competition.objects.update(kind_settings=Competition.objects.get().kind_settings | {"imports": ["zlib"]})
+    applied(golf, outdated="on")
+    assert golf.standings("score") == [("Red", 160)]
+
+
 def test_a_result_is_not_flagged_while_it_is_void(golf, monkeypatch):
     old = golf.play(90)
     monkeypatch.setattr(Golf, "version", "2")
