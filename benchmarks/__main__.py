@@ -7,7 +7,18 @@ import sys
 from benchmarks.figure import report
 from benchmarks.services import Missing
 
-NAMES = ("warehouse", "sandbox", "ladder", "windows", "cases", "commands", "papersseum", "chaos", "load")
+NAMES = (
+    "warehouse",
+    "sandbox",
+    "ladder",
+    "lineage",
+    "windows",
+    "cases",
+    "commands",
+    "papersseum",
+    "chaos",
+    "load",
+)
 
 
 def main(chosen: list[str]) -> int:

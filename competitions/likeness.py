@@ -1,22 +1,26 @@
-"""How much text two entries share, from a small sample of each.
+"""How much text two entries share.
 
-A text is a set of hashed runs of tokens, so layout and order do not matter. Its sketch is the smallest
-of those hashes, which is a fair sample, and the same sample in any text that has them.
+A text is a set of runs of tokens, so layout and order do not matter. Its sketch is the smallest of their
+hashes, which is a fair sample, and the same sample in any text that has them. A sample cannot tell
+near-copies apart, so sketches only make a shortlist, and the full texts decide.
 """
 
 import re
 import struct
 import zlib
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence, Set
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 VERSION = b"\1"
 TOKEN = re.compile(r"\w+|\S")
 TOKENS_A_RUN = 6
-MOST_CHARACTERS = 256 * 1024
+MAX_CHARACTERS_SKETCHED = 256 * 1024
+MAX_CHARACTERS_COMPARED = 1024 * 1024
 SKETCH_HASHES = 256
-LEAST_SHARED = 12  # hashes
+LEAST_SHARED = 12  # runs
 LEAST_SHARE = 0.4  # of the smaller text
 
 
@@ -31,22 +35,36 @@ def sketch(text: str, given: str = "") -> bytes:
     return VERSION + struct.pack(f">{len(hashes)}I", *hashes)
 
 
-def closest(later: bytes, earlier: Iterable[tuple[int, bytes | memoryview]]) -> tuple[int, float] | None:
-    """The key of the sketch that is most alike, if any is alike enough, and the share of `later` that it has.
-
-    Of equals, the smallest key wins, so that a copy does not take its original's credit.
-    """
+def shortlist(later: bytes, earlier: Iterable[tuple[int, bytes | memoryview]]) -> list[int]:
+    """The keys of the sketches that are alike enough, the most alike first. Of equals, the largest is."""
     own = _unpacked(later)
-    alike = [(found, -key) for key, each in earlier if (found := _likeness(own, _unpacked(each)))]
-    if not alike:
-        return None
-    found, key = max(alike)
-    return -key, found.share
+    alike = [(found.overlap, key) for key, each in earlier if (found := _of_samples(own, _unpacked(each)))]
+    return [key for _, key in sorted(alike, reverse=True)]
+
+
+def closest(
+    later: str, earlier: Iterable[tuple[int, str]], given: str = "", preferred: int | None = None
+) -> tuple[int, float] | None:
+    """The key of the text that is most alike, if any is alike enough, and the share of `later` that it has.
+
+    Of equals, `preferred` wins, or else the smallest key, so that a copy does not take its original's credit.
+    """
+    common, best = set(_runs(given)), None
+    own = set(_runs(later)) - common
+    for key, text in earlier:
+        if found := _likeness(own, set(_runs(text)) - common):
+            candidate = (found.overlap, key == preferred, -key, found.share)
+            best = max(best or candidate, candidate)
+    return best and (-best[2], best[3])
+
+
+def _runs(text: str) -> Iterator[tuple[str, ...]]:
+    tokens = TOKEN.findall(text[:MAX_CHARACTERS_COMPARED])
+    return zip(*(tokens[start:] for start in range(TOKENS_A_RUN)), strict=False)
 
 
 def _hashes(text: str) -> set[int]:
-    tokens = TOKEN.findall(text[:MOST_CHARACTERS])
-    runs = zip(*(tokens[start:] for start in range(TOKENS_A_RUN)), strict=False)
+    runs = _runs(text[:MAX_CHARACTERS_SKETCHED])
     return {zlib.crc32(" ".join(run).encode(errors="replace")) for run in runs}
 
 
@@ -54,11 +72,15 @@ def _unpacked(packed: bytes | memoryview) -> Sequence[int]:
     return struct.unpack_from(f">{len(packed) // 4}I", packed, 1) if packed[:1] == VERSION else ()
 
 
-def _likeness(later: Sequence[int], earlier: Sequence[int]) -> Likeness | None:
+def _of_samples(later: Sequence[int], earlier: Sequence[int]) -> Likeness | None:
     # Past the last hash of a full sketch, nothing is known of its text.
     reach = min((each[-1] for each in (later, earlier) if len(each) == SKETCH_HASHES), default=2**32)
     ours, theirs = (set(each[: bisect_right(each, reach)]) for each in (later, earlier))
+    return _likeness(ours, theirs)
+
+
+def _likeness(ours: Set[T], theirs: Set[T]) -> Likeness | None:
     shared = len(ours & theirs)
     if shared < max(LEAST_SHARED, LEAST_SHARE * min(len(ours), len(theirs))):
         return None
-    return Likeness(shared / len(ours | theirs), shared / len(ours))
+    return Likeness(shared / (len(ours) + len(theirs) - shared), shared / len(ours))

@@ -1,19 +1,23 @@
 """Finding what an upload built on: what its team says, or else the entry that is most like it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from challenges.requests import Audience
 from challenges.submission import Entry
 from competitions import likeness
+from competitions.boards import keeper
 from competitions.models import Competition, Descent, Sketch, Submission, Team
 from competitions.models.competition import SEEN_BY_OWNER
 from competitions.services.refusal import Refusal
 
 MOST_DECLARED = 5
 MOST_COMPARED = 500  # the latest
+MAX_ENTRIES_READ = 40
+MAX_BYTES_READ = 4 * 2**20
 
 
 @dataclass(frozen=True)
@@ -36,12 +40,36 @@ def trace(team: Team, entry: Entry, declared: Collection[int]) -> Origin:
     if (text := _text(team.competition, entry)) is None:
         return Origin(dict.fromkeys(parents.values()))
     starter = team.competition.format.starter
-    sketch = likeness.sketch(text, (starter and _text(team.competition, Entry.read(starter))) or "")
+    given = (starter and _text(team.competition, Entry.read(starter))) or ""
+    sketch = likeness.sketch(text, given)
     if parents:
         return Origin(dict.fromkeys(parents.values()), sketch)
-    earlier = Sketch.objects.filter(submission__in=known.filter(Submission.SCORED)).order_by("-pk")
-    found = likeness.closest(sketch, earlier.values_list("pk", "hashes")[:MOST_COMPARED])
+    scored = known.filter(Submission.SCORED)
+    record_number = keeper().record_entry(team.competition.current_phase(timezone.now()))
+    holder = scored.filter(number=record_number or 0).first()
+    candidates = _texts(team.competition, [*filter(None, [holder]), *_shortlist(sketch, scored)])
+    found = likeness.closest(text, candidates, given, preferred=holder.pk if holder else None)
     return Origin(dict([found] if found else []), sketch)
+
+
+def _shortlist(sketch: bytes, among: QuerySet[Submission]) -> Iterable[Submission]:
+    """The most alike first. Of identical files, only the earliest."""
+    earlier = Sketch.objects.filter(submission__in=among).order_by("-pk")
+    keys = likeness.shortlist(sketch, earlier.values_list("pk", "hashes")[:MOST_COMPARED])
+    entries = Submission.objects.only("filename", "digest", "size").in_bulk(keys)
+    originals = {entries[key].digest: entries[key] for key in sorted(keys, reverse=True)}
+    return list(dict.fromkeys(originals[entries[key].digest] for key in keys))[:MAX_ENTRIES_READ]
+
+
+def _texts(competition: Competition, entries: Iterable[Submission]) -> Iterator[tuple[int, str]]:
+    """The upload waits for this, so it stops at a size. It reads at least the record and the most alike."""
+    size = 0
+    for count, submission in enumerate(dict.fromkeys(entries)):
+        if count > 1 and size >= MAX_BYTES_READ:
+            return
+        text = _text(competition, submission.entry()) or ""
+        size += max(submission.size, len(text))
+        yield submission.pk, text
 
 
 def record(submission: Submission, origin: Origin) -> None:

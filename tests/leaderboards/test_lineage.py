@@ -52,6 +52,22 @@ def test_a_parent_is_declared_or_else_inferred_and_the_pages_say_which(event, cl
     assert "beta_3" in client.get(f"{event.site}submissions/3/diff/?with=2").text
 
 
+def test_of_equally_similar_entries_the_record_of_the_moment_is_the_parent(event):
+    for score, team in ((101, "Red"), (150, "Blue"), (120, "Green"), (160, "Gold"), (170, "Red")):
+        event.play(idea(score), team)
+    assert {number: found[0][0] for number, found in parents(event).items()} == {2: 1, 3: 2, 4: 2, 5: 4}
+
+
+def test_the_full_text_decides_where_the_samples_are_the_same(event):
+    def variant(score, tweak):
+        return idea(score, more=f"table = {list(range(3000))}\n{tweak}")
+
+    for score, tweak in ((150, ""), (101, "a = 1"), (102, "a = 1; b = 2")):
+        event.play(variant(score, tweak))
+    assert len({bytes(each.hashes) for each in Sketch.objects.all()}) == 1
+    assert parents(event)[3] == [(2, False)]
+
+
 @pytest.mark.parametrize(
     ("based_on", "cause"),
     [
