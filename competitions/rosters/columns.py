@@ -43,6 +43,9 @@ class Heading(NamedTuple):
     person: str = ""  # "leader", a number, "member", or nothing
 
 
+Person = tuple[str, int]  # a heading's person, and how many equal headings came before it
+
+
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
@@ -88,58 +91,60 @@ def guess_roles(header: Sequence[str], values: Callable[[int], list[str]]) -> li
     for column in sorted(teams, key=lambda each: "name" not in header[each].casefold())[1:]:
         roles[column] = Role(Content.IGNORED)
 
-    members: dict[tuple[str, int], int] = {}  # by person, and by how often that heading came before
-    repeats, unpaired = Counter[Heading](), []
-    for is_email in (False, True):
-        for column, heading in enumerate(headings):
-            if heading.content in OF_MEMBERS and (heading.content is Content.EMAIL) == is_email:
-                key = heading.person, repeats[heading]
-                repeats[heading] += 1
-                if is_email and (not heading.person or key not in members) and not _is_later(heading.person):
-                    unpaired.append(column)
-                else:
-                    roles[column] = Role(heading.content, members.setdefault(key, len(members) + 1))
-    is_first_named = bool(members) and not _is_later(next(iter(members))[0])
-    _pair_emails(roles, unpaired, is_first_named=is_first_named)
-    return _renumbered(roles)
+    people, repeats = dict[int, Person](), Counter[Heading]()  # by column
+    for column, heading in enumerate(headings):
+        if heading.content in OF_MEMBERS:
+            people[column] = heading.person, repeats[heading]
+            repeats[heading] += 1
+    _pair_emails(people, [column for column in people if headings[column].content is Content.EMAIL])
+    members = sorted(set(people.values()), key=_position)
+    for column, person in people.items():
+        roles[column] = Role(headings[column].content, members.index(person) + 1)
+    return roles
 
 
-def _pair_emails(roles: list[Role], columns: list[int], *, is_first_named: bool) -> None:
-    """Assign the email columns whose headers do not say whose they are."""
-    members = sorted({role.member for role in roles if role.member})
-    lacking = [member for member in members if Role(Content.EMAIL, member) not in roles]
-    if is_first_named and len(lacking) == len(columns) and 1 in lacking:
-        for column, member in zip(columns, lacking, strict=True):
-            roles[column] = Role(Content.EMAIL, member)
+def _pair_emails(people: dict[int, Person], emails: list[int]) -> None:
+    """Assign the email columns whose headers name no listed member, or take them out of `people`."""
+    named = sorted({person for column, person in people.items() if column not in emails}, key=_position)
+    if not named:
         return
-    if len(columns) > 1 or 1 not in lacking:  # each goes with the name on its left
-        for column in columns:
-            if column and (member := roles[column - 1].member) in lacking:
-                roles[column] = Role(Content.EMAIL, member)
-                lacking.remove(member)
+    unpaired = {
+        column: people.pop(column)
+        for column in emails
+        if not (people[column][0] and (people[column] in named or _is_later(people[column])))
+    }
+    with_email = {people[column] for column in emails if column in people}
+    lacking = [person for person in named if person not in with_email]
     # A form records the address of the person who filled it in, who is the first member.
-    for count, column in enumerate([each for each in columns if not roles[each].member]):
-        if is_first_named and 1 in lacking:
-            roles[column] = Role(Content.EMAIL, lacking.pop(0))
-        elif not members or not (is_first_named or count):
-            roles[column] = Role(Content.EMAIL, len(members) + count + 1)
+    first = ("leader", 0) if _is_later(named[0]) else named[0]
+    if first in lacking and len(lacking) == len(unpaired):
+        people.update(zip(unpaired, lacking, strict=True))
+        return
+    if len(unpaired) > 1 or first in with_email:  # each goes with the name on its left
+        for column in unpaired:
+            if (left := people.get(column - 1)) in lacking and left not in with_email:
+                people[column] = left
+                with_email.add(left)
+    if first not in with_email:
+        people.update(dict.fromkeys([column for column in unpaired if column not in people][:1], first))
 
 
-def _renumbered(roles: list[Role]) -> list[Role]:
-    """Members in the order of their columns."""
-    order = list(dict.fromkeys([0, *(role.member for role in roles)]))
-    return [Role(role.content, order.index(role.member)) for role in roles]
+def _position(person: Person) -> tuple[float, int]:
+    """The leader comes first, wherever the columns stand."""
+    label, repeat = person
+    return int(label) if label.isdecimal() else {"leader": -1, "": 0.5, "member": 1.5}[label], repeat
 
 
-def _is_later(person: str) -> bool:
-    return person.isdecimal() and person != "1"
+def _is_later(person: Person) -> bool:
+    return _position(person)[0] >= 2
 
 
 def _checked(heading: Heading, values: list[str]) -> Heading:
     """The heading, unless the cells contradict it."""
     if heading.content in OF_MEMBERS and values and all(map(NOT_A_NAME.fullmatch, values)):
         return Heading(Content.IGNORED)
-    if heading.content is Content.NAME and any(value.count(",") > 1 for value in values):
+    may_list = heading.content is Content.NAME and heading.person in ("", "member")
+    if may_list and any(value.count(",") > 1 for value in values):
         return Heading(Content.NAMES, heading.person)
     return heading
 

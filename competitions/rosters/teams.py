@@ -117,9 +117,7 @@ def _checked(content: Content, cell: str) -> str:
 
 def _people(names: list[str], last_names: list[str], lists: list[str], emails: list[str]) -> list[Person]:
     """The people in the cells that have one member number. Each argument has the cells of one role."""
-    written = (
-        _split(" ".join(filter(None, map(_value, [*names, *last_names])))) if names or last_names else []
-    )
+    written = _split(" ".join(filter(_value, [*names, *last_names]))) if names or last_names else []
     for cell in lists:
         parts = _split(cell)
         written += parts if len(parts) > 1 else map(_value, LIST_SEPARATOR.split(parts[0]))

@@ -76,6 +76,8 @@ def _open(file: Path, encoding: str | None) -> "Table":
 
 def _describe_reading(table: "Table", roles: Sequence["Role"]) -> list[str]:
     source = f"Encoding: {table.encoding}" if table.encoding else f"Sheet: {table.sheet!r}"
+    if not table.is_unicode:
+        source += " (if a name has wrong letters, choose another with --encoding)"
     columns = enumerate(zip(table.header, roles, strict=True), 1)
     return [source, *(f"Column {number}, {header!r}: {role}" for number, (header, role) in columns)]
 

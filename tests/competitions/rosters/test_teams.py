@@ -79,6 +79,9 @@ def test_a_roster_reads_like_a_clean_one(way):
             [ONE, "Member Two"],
         ),
         ("Team,Member 1,Member 2,Email 2", "Red,Member One,Member Two,two@example.org", ["Member One", TWO]),
+        ("Member 2,Email,Leader,Team", "Member Two,one@example.org,Member One,Red", [ONE, "Member Two"]),
+        ("Team,Member", 'Red,"A\nB"', ["A", "B"]),
+        ("Team,Member 1", 'Red,"One, Member, PhD"', ["One, Member, PhD"]),
         ("Team,Email,Member 2", "Red,one@example.org,Member Two", ["one@example.org", "Member Two"]),
         ("Team,Name,Email,Name,Email", "Red,Member One,,Member Two,two@example.org", ["Member One", TWO]),
         (
