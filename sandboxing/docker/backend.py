@@ -63,7 +63,6 @@ class Docker(Sandbox):
                 working_dir=image.WARDEN,
                 hostname=runtime.HOSTNAME,
                 stdin_open=True,  # and closed with our connection, however this process ends
-                network_disabled=True,
                 use_config_proxy=False,
                 labels={HOST: _host(), OWNER: str(os.getpid()), EXPIRES: str(int(expires))},
                 host_config=self._confinement(api, program),
@@ -82,6 +81,11 @@ class Docker(Sandbox):
         return api.create_host_config(
             runtime=self.runtime or None,
             network_mode="none",
+            # The engine writes /etc/hosts and /etc/resolv.conf, and would copy the host's settings.
+            extra_hosts={runtime.HOSTNAME: "127.0.0.1"},
+            dns=["127.0.0.1"],
+            dns_search=["."],
+            dns_opt=["attempts:1"],
             ipc_mode="none",
             read_only=True,
             tmpfs=dict.fromkeys([runtime.HOME, *program.folders], "exec,mode=755") | disks,

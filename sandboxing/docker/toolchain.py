@@ -12,8 +12,8 @@ PROGRAMS = """
     [ ar as awk base64 basename bash bzip2 cat cc chmod cmp comm cp cut date dd df diff dirname du echo
     egrep env expr false fgrep find gcc git grep gzip head hostname id install ld ln ls make md5sum mkdir
     mktemp mv nice nm nproc od paste patch printf ranlib readlink realpath rm rmdir sed seq sh sha256sum
-    sleep sort split stat strip tac tail tar tee test timeout touch tr true uname uniq wc which whoami xargs
-    xz yes
+    shuf sleep sort split stat strip sync tac tail tar tee test timeout touch tr true truncate uname uniq wc
+    which whoami xargs xz yes
 """
 COMPILER_STAGES = ("cc1", "collect2", "lto-wrapper")
 LINKED = """
