@@ -105,6 +105,10 @@ class Challenge(Plugin):
     def placing(cls) -> Placing:
         return Placing(cls.metrics, cls.lower_seat_wins_ties)
 
+    def cautions(self) -> Iterable[str]:
+        """Warnings about its settings, which the organizer sees on saving them and in the checklist."""
+        return ()
+
     def kit(self) -> Files:
         """What it adds to the starter kit, such as schemas."""
         return {}

@@ -14,8 +14,11 @@ from sandboxing.screening import static
 
 GUEST = Path(__file__).with_name("guest.py")
 STANDARD_IMPORTS = (
-    *("__future__", "array", "bisect", "collections", "copy", "dataclasses", "enum", "functools", "hashlib"),
-    *("heapq", "itertools", "math", "operator", "queue", "random", "statistics", "typing"),
+    *("__future__", "abc", "array", "base64", "binascii", "bisect", "calendar", "cmath", "collections"),
+    *("colorsys", "contextlib", "copy", "csv", "dataclasses", "datetime", "decimal", "difflib", "enum"),
+    *("fractions", "functools", "graphlib", "hashlib", "heapq", "itertools", "json", "math", "numbers"),
+    *("operator", "pprint", "queue", "random", "re", "statistics", "string", "struct", "textwrap", "time"),
+    *("typing", "unicodedata", "warnings", "weakref", "zlib"),
 )
 
 

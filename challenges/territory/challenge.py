@@ -8,7 +8,7 @@ from pydantic import Field
 import territory_api
 from challenges.arena import Arena
 from challenges.contract import Game, Play, Replayed
-from challenges.python_file.kind import STANDARD_IMPORTS, PythonFile
+from challenges.python_file.kind import PythonFile
 from challenges.requests import Artifact, Audience, Turn
 from challenges.territory.terms import MARKS, Move, Seats, Size, Terms, Ticks
 from sandboxing.contract import Limits
@@ -26,7 +26,6 @@ class Territory(Arena):
         functions=("reset", "act"),
         modules=(Path(territory_api.__file__),),
         max_bytes=1024 * 1024,
-        imports=(*STANDARD_IMPORTS, "time"),
         libraries=("numpy",),
     )
     metrics = (

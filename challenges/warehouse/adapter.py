@@ -19,7 +19,8 @@ CELL_TYPES = {".": CellType.EMPTY, "#": CellType.SHELF, "B": CellType.BASE}
 class World:
     grid: GridView = ()
     bases: list[Position] = []
-    has_raised = False
+    errors = 0  # calls of `act` that raised
+    first_error = ""
 
 
 # Laid out like an Observation, and becomes one when filled in. A frozen `__init__` costs five times as much.
@@ -73,17 +74,24 @@ def act(entry: ModuleType, message: bytes) -> bytes:
             if isinstance(action, str):
                 actions[robot] = code_of(action, 0)
         except Exception as error:
-            report_once(error, tick, robot)
+            record_error(error, tick, robot)
     return bytes(actions)
 
 
-def report_once(error: Exception, tick: int, robot: int) -> None:
-    if not World.has_raised:
-        World.has_raised = True
+def errors(entry: ModuleType) -> tuple[int, str]:
+    return World.errors, World.first_error.encode(errors="replace").decode()
+
+
+def record_error(error: Exception, tick: int, robot: int) -> None:
+    World.errors += 1
+    if World.errors == 1:
         import traceback  # not at the top, where every run would wait for them
         from contextlib import suppress
 
         frames = error.__traceback__ and error.__traceback__.tb_next
         with suppress(Exception):  # the entry may have closed or replaced the stream
+            own = [each for each in traceback.extract_tb(frames) if each.filename.endswith("entry.py")]
+            where = f"Line {own[-1].lineno}: " if own else ""
+            World.first_error = f"{where}{type(error).__name__}: {error}".removesuffix(": ")[:1000]
             print(f"At tick {tick} act() raised, so robot {robot} waits. Only this first one is shown.")
             traceback.print_exception(type(error), error, frames)

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -23,6 +23,11 @@ if TYPE_CHECKING:
 HERE = Path(__file__).parent
 REPLAY = "replay.json.gz"
 TOTALS_BY_SEED = "totals-by-seed.json"
+# Fewer than a PythonFile's default, because teams run each other's entries, and scores should repeat.
+IMPORTS = (
+    *("__future__", "array", "bisect", "collections", "copy", "dataclasses", "enum", "functools", "hashlib"),
+    *("heapq", "itertools", "math", "operator", "queue", "random", "statistics", "typing"),
+)
 
 
 class Warehouse(Challenge):
@@ -32,6 +37,7 @@ class Warehouse(Challenge):
         functions=("create_layout", "act"),
         adapter=HERE / "adapter.py",
         modules=(Path(warehouse_api.__file__),),
+        imports=IMPORTS,
         libraries=("numpy", "scipy", "networkx", "sortedcontainers", "numba"),
     )
     metrics = (
@@ -48,14 +54,14 @@ class Warehouse(Challenge):
 
     ticks: int = Field(default=300, ge=1, le=10_000, description="The ticks played on each seed.")
     trial_ticks: int = Field(
-        default=20, ge=1, le=10_000, description="The ticks of the first run, on a public seed."
+        default=20, ge=1, le=10_000, description="The ticks of the trial, unless the replay is made from it."
     )
     memory: Literal["evaluation", "seed"] = Field(
         default="evaluation", description="Whether one process serves the whole evaluation, or one seed."
     )
     replay: Literal["first", "public"] = Field(
-        default="first",
-        description="Whether the published replay is of the first hidden seed, or the public one.",
+        default="public",
+        description="Whether the published replay is of the public seed, or reveals the first hidden one.",
     )
     budget_seconds: float = Field(
         default=180, gt=0, description="The time for the import and all calls together."
@@ -69,6 +75,13 @@ class Warehouse(Challenge):
     def limits(self) -> Limits:
         wall_seconds = self.budget_seconds + self.grace_seconds
         return Limits(wall_seconds=wall_seconds, cpus=self.cpus, memory_mb=self.memory_mb, disk_mb=256)
+
+    def cautions(self) -> Iterator[str]:
+        if self.replay == "first":
+            yield (
+                "Each published replay gives away the first hidden seed, so entries can be tuned to it. "
+                'Set replay to "public" to prevent that.'
+            )
 
     @classmethod
     def warm_up(cls) -> None:
@@ -84,6 +97,8 @@ class Warehouse(Challenge):
                 yield from self.choose_layout(earlier=layout)
             shift = _shift(layout, seed)
             yield from _work(shift, layout, ticks)
+            if game.trial and not index:
+                yield from _require_an_action(ticks)
             totals.append(shift.totals()._asdict())
             if index == self.replayed_seed(game):
                 yield Artifact(REPLAY, shift.replay().pack(), Audience.PUBLIC)
@@ -106,8 +121,9 @@ class Warehouse(Challenge):
         return layout
 
     def replayed_seed(self, game: Game) -> int | None:
-        """Only the first seed is safe to show: on later ones, robots could act out what they saw before."""
-        return 0 if game.trial == (self.replay == "public") else None
+        """Never a later seed than the first: on those, robots could act out what they saw before."""
+        is_shown = not game.secret if self.replay == "public" else not game.trial
+        return 0 if is_shown else None
 
 
 def _shift(layout: Layout, seed: str) -> "Shift":
@@ -125,3 +141,9 @@ def _work(shift: "Shift", layout: Layout, ticks: int) -> Generator[Request, Any,
         if len(actions) != len(BASES):
             raise EntryFault("The entry sent a message that is not one action for each robot.")
         shift.step(actions)
+
+
+def _require_an_action(ticks: int) -> Generator[Request, Any, None]:
+    errors, first = yield Ask("errors", expect=tuple[int, str])
+    if errors >= ticks * len(BASES):
+        raise EntryFault("act() raised an exception on every call.", first[:1000])

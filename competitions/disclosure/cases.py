@@ -90,6 +90,14 @@ def progress(submissions: Sequence[Submission]) -> dict[int, Progress]:
     return {key: Progress(*counts) for key, *counts in counted}
 
 
+def failure_verdict(submission: Submission) -> str:
+    """Why it failed its first failed case. One verdict, with no detail, can carry out only a few bits."""
+    if not (submission.has_cases and submission.status in Submission.FAILURES):
+        return ""
+    failed = case_runs(Viewer(), [submission]).filter(status=submission.status)
+    return failed.values_list("verdict", flat=True).first() or ""
+
+
 def _in_order(path: str = "") -> tuple[Expression | str, ...]:
     places = (When(then=place, **{f"{path}split": split}) for place, split in enumerate(Split))
     return (models.Case(*places), f"{path}number")

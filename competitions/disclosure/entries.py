@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from challenges.requests import Audience
 from competitions.boards import keeper
-from competitions.disclosure.cases import Progress, progress
+from competitions.disclosure.cases import Progress, failure_verdict, progress
 from competitions.disclosure.runs import Output, ShownArtifact, artifacts, status_of
 from competitions.disclosure.viewer import Viewer
 from competitions.models import Competition, Phase, Run, Seat, Submission, Team
@@ -199,7 +199,8 @@ def _submission(
         finished_at=submission.finished_at,
         status=submission.status,
         queue_position=place_in_queue(submission) if is_awaited else None,
-        verdict=next(verdicts, NOT_FINAL if through and through.infrastructure_errors else ""),
+        verdict=next(verdicts, "")
+        or (NOT_FINAL if through and through.infrastructure_errors else failure_verdict(submission)),
         set_aside=verification.set_aside(submission),
         outdated=submission.pk in outdated,
         hidden=submission.phase.hides(submission.submitted_at),

@@ -149,6 +149,8 @@ def cautions(competition: Competition) -> Iterator[str]:
     for phase in competition.phases.all():
         if known := sorted(public.intersection(phase.seeds)):
             yield f"The phase {phase.slug} scores on {', '.join(known)}, which teams know and can tune for."
+    for problem, challenge in challenges.items():
+        yield from (f"{problem}: {caution}" for caution in challenge.cautions())
     revealing = [problem for problem, challenge in challenges.items() if challenge.reveals_seed]
     if revealing and not isinstance(competition.format.schedule, RoundSchedule):
         yield f"{revealing[0]} gives its seed away, and with this schedule all entries play the same seeds."

@@ -32,6 +32,7 @@ ON_MODULES = {
         FILES, "open io datasets readwrite load save savez savez_compressed loadtxt savetxt genfromtxt"
     ),
     **_because(FILES, "memmap open_memmap fromregex DataSource npyio load_npz save_npz open_file"),
+    **_because(FILES, "codecs _io linecache tool main chdir"),  # as in json.tool and base64.main
 }
 FILE_PREFIXES = ("read_", "write_")  # networkx has dozens
 

@@ -1,7 +1,13 @@
+import json
+
 import pytest
 from django.test import Client
+from podium_test_plugin import Shout
 
 from competitions.models import Artifact
+from competitions.services.definitions import cautions
+from podium.plugin import EntryFault
+from tests.support.contest import shouting
 from tests.support.entries import entry, policy
 from tests.support.routes import everything
 
@@ -69,7 +75,7 @@ def test_source_goes_to_the_phases_audience(make_event, admin_client, audience, 
 
 @pytest.mark.slow
 def test_no_route_shows_a_hidden_seed_or_what_an_entry_saw_of_one(make_event, admin_client):
-    event = make_event(challenge="warehouse", settings={"ticks": 30, "trial_ticks": 2})
+    event = make_event(challenge="warehouse", settings={"ticks": 30, "trial_ticks": 2, "replay": "first"})
     telling = "def act(seen):\n  if seen.tick == 20:\n    {}('saw' + 'target', seen.target_item_position)"
     event.play(policy("idle", telling.format("print")))
     event.play(policy("idle", telling.format("raise SystemExit")))
@@ -85,3 +91,25 @@ def test_no_route_shows_a_hidden_seed_or_what_an_entry_saw_of_one(make_event, ad
             == 302
         )
     assert "sawtarget" in everything(admin_client, event)
+
+
+def test_an_entry_that_fails_a_hidden_case_gets_the_verdict_but_not_the_detail(make_contest, monkeypatch):
+    def play(challenge, game):
+        yield from ()
+        raise EntryFault("Wrong answer.", f"It said {game.case.hidden['answer.txt'].decode()}.")
+
+    monkeypatch.setattr(Shout, "play", play)
+    contest = make_contest(schedule={"smoke": False, "development": False})
+    submission = contest.play(shouting())
+
+    shown = contest.read(submission)
+    assert (shown["status"], shown["verdict"]) == ("failed", "Wrong answer.")
+    page = contest.browser().get(submission.get_absolute_url()).text
+    assert "Wrong answer." in page
+    assert "It said" not in page + json.dumps(shown)
+
+
+def test_the_organizer_is_told_if_replays_give_a_hidden_seed_away(make_event):
+    safe, telling = make_event(challenge="warehouse"), make_event("other", "warehouse", {"replay": "first"})
+    said = [" ".join(cautions(each.competition)) for each in (safe, telling)]
+    assert ["gives away the first hidden seed" in each for each in said] == [False, True]

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from challenges.python_file.kind import PythonFile
 from challenges.warehouse.challenge import Warehouse
 from sandboxing.screening import rules, static
 from tests.support.entries import POLICIES
@@ -232,3 +233,26 @@ def test_no_text_crashes_it(text):
 def test_the_standard_library_does_not_crash_it():
     files = sorted(Path(textwrap.__file__).parent.glob("[a-d]*.py"))
     assert sum(bool(rules.check(file.read_text(encoding="utf-8"), ALLOWED)) for file in files) > 20
+
+
+def test_a_plugins_entries_may_use_harmless_standard_modules_by_default(sandbox):
+    source = """
+        import abc, contextlib, datetime, decimal, fractions, json, re, string, struct, textwrap, time
+        class Shape(abc.ABC): pass
+        def f(): return json.loads(json.dumps(re.compile("a").findall(string.ascii_letters)))
+    """
+    assert static.screen(textwrap.dedent(source), PythonFile().imports, sandbox) == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import json.tool",
+        "import json\njson.codecs",
+        "import re\nre.enum.sys",
+        "import base64\nbase64.main()",
+    ],
+)
+def test_those_modules_do_not_lead_to_files(source):
+    [finding] = rules.check(source, PythonFile().imports)
+    assert "reaches" in finding

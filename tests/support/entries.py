@@ -26,9 +26,14 @@ def claiming(score):
 STOPS_IN_SCORING = policy(
     "idle",
     """
-    import os, signal
+    import hashlib, os, signal
+    shelves, is_trial = sorted(map(tuple, create_layout()["shelves"]), key=lambda cell: cell[::-1]), True
     def act(seen):
-        if (seen.tick, seen.robot_id) == (59, 0):  # a trial is shorter
+        global is_trial
+        if seen.tick == 0:
+            digest = hashlib.sha256(b"round-0|%d|0" % seen.robot_id).digest()
+            is_trial &= seen.target_item_position == shelves[int.from_bytes(digest[:8]) % 960]
+        if (seen.tick, seen.robot_id) == (59, 0) and not is_trial:
             os.kill(os.getpid(), signal.SIGSTOP)
     """,
 )

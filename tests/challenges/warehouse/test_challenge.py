@@ -12,6 +12,7 @@ from challenges.warehouse.challenge import REPLAY, TOTALS_BY_SEED, Warehouse
 from challenges.warehouse.engine import Shift
 from challenges.warehouse.layout import Layout
 from challenges.warehouse.replay import Replay
+from competitions.definition import Definition
 from sandboxing.plain import Plain
 from tests.support.entries import VECTORS, entry, policy
 
@@ -19,6 +20,7 @@ EVALUATIONS = [
     json.loads(line) for line in (VECTORS / "warehouse/evaluations.jsonl").read_text().splitlines()
 ]
 PUBLIC = Game(tuple(Warehouse.public_seeds))
+TRIAL = Game((Warehouse.public_seeds[0],), trial=True)
 
 
 def play_in(sandbox, entry, game=PUBLIC, observe=None, **settings):
@@ -46,7 +48,7 @@ def artifacts(report):
 @pytest.mark.parametrize("expected", EVALUATIONS, ids=lambda each: f"{each['policy']}-{each['memory']}")
 def test_reproduces_the_original_engines_evaluations(request, expected, fixture):
     box = request.getfixturevalue(fixture) if fixture else Plain()
-    challenge, exchanges = Warehouse(memory=expected["memory"], replay="first"), []
+    challenge, exchanges = Warehouse(memory=expected["memory"]), []
     report = evaluate(challenge, PUBLIC, [policy(expected["policy"])], box, observe=exchanges.append)
 
     assert report.outcome.seats[0]["deliveries"] == expected["score"]
@@ -207,6 +209,29 @@ def test_an_exception_in_act_is_a_wait_and_the_first_is_shown(play):
 
 
 @pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("def act(o): return [][0]", "Line 14: IndexError: list index out of range"),
+        ("def act(): pass", "TypeError: act() takes 0 positional arguments but 1 was given"),
+    ],
+)
+def test_an_act_that_always_raises_fails_its_trial_with_the_traceback(play, code, cause):
+    report = play(policy("idle", code), TRIAL)
+    assert (report.status, report.fault.verdict) == ("failed", "act() raised an exception on every call.")
+    assert report.fault.detail == cause
+    assert cause.removeprefix("Line 14: ") in report.logs[0]
+
+
+def test_an_act_that_returns_once_passes_its_trial(play):
+    assert play(policy("idle", "def act(o): assert (o.tick, o.robot_id) == (4, 95)"), TRIAL).fault is None
+
+
+def test_by_default_no_replay_is_made_of_a_hidden_seed(play):
+    assert REPLAY not in artifacts(play(policy("idle"), Game(("hidden",), secret=True)))
+    assert Definition.load("frontier").problems[0].settings["replay"] == "public"
+
+
+@pytest.mark.parametrize(
     "saved",
     [
         lambda text: text.encode("utf-8-sig"),
@@ -235,7 +260,11 @@ def test_a_file_scores_the_same_however_it_was_saved(play, sandbox, saved):
 def test_the_replay_setting_chooses_which_run_is_shown(play, replay, trial, ticks, has_replay):
     exchanges = []
     report = play(
-        policy("idle"), Game(("seed",), trial=trial), exchanges.append, replay=replay, trial_ticks=2
+        policy("idle"),
+        Game(("seed",), trial=trial, secret=not trial),
+        exchanges.append,
+        replay=replay,
+        trial_ticks=2,
     )
     assert sum(exchange.function == "act" for exchange in exchanges) == ticks
     assert (REPLAY in artifacts(report)) is has_replay
