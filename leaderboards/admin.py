@@ -8,7 +8,7 @@ from competitions.admin.desk import Desk, desk_page
 from competitions.api.downloads import download
 from competitions.lookup import chosen_phase
 from competitions.models import Batch, Ledger
-from competitions.services import definitions, fresh_seeds
+from competitions.services import exports, fresh_seeds
 from competitions.spreadsheet import as_csv
 from leaderboards import downloads, keeper
 from leaderboards.archive import making
@@ -38,9 +38,13 @@ def standings(desk: Desk) -> HttpResponse:
 def take_away(desk: Desk, name: str, form: str) -> FileResponse:
     competition, query = desk.competition, desk.request.GET
     filename = f"{competition.slug}-{name}.{form}"
-    if (name, form) == ("competition", "toml"):
-        content = definitions.define(competition, with_seeds="seeds" in query).to_toml().encode()
-        return download(content, f"{competition.slug}{'-with-seeds' * ('seeds' in query)}.toml")
+    if name == "competition" and form in ("toml", "zip"):
+        with_seeds = "seeds" in query
+        if form == "zip":
+            content = exports.export_zip(competition, with_seeds=with_seeds)
+        else:
+            content = exports.export(competition, with_seeds=with_seeds).to_toml().encode()
+        return download(content, f"{competition.slug}{'-with-seeds' * with_seeds}.{form}")
     if form not in ("csv", "json"):
         raise Http404
     if name in ("teams", "submissions"):
