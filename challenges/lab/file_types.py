@@ -12,6 +12,7 @@ MOST_PARSED = 2 * 1024 * 1024
 PICTURES = {"PNG": "png", "JPEG": "picture", "GIF": "picture", "WEBP": "picture"}  # by Pillow's names
 MAX_DECODED_PIXELS = 25_000_000
 MAX_PIXELS_A_BYTE = 64
+SCREEN_PIXELS = 2560 * 1600
 # Not those that a terminal's output has, such as the bell, the backspace and the escape.
 CONTROLS = [chr(code) for code in (*range(7), *range(0x10, 0x1B), *range(0x1C, 0x20), 0x7F)]
 MOST_CONTROLS = 0.02  # as a share of a text
@@ -95,11 +96,12 @@ def _type_of_picture(content: bytes) -> str | None:
         return None
     try:
         with Image.open(io.BytesIO(content), formats=[format]) as image:
-            # Decoding takes time and memory, which a small file could multiply. A PNG has checksums instead.
-            if format == "PNG" or image.width * image.height > MAX_PIXELS_A_BYTE * len(content) + 65_536:
-                image.verify()
-            elif image.width * image.height <= MAX_DECODED_PIXELS:
+            # A small file can describe a huge picture, so only the header of such a file is checked.
+            max_pixels = min(SCREEN_PIXELS + MAX_PIXELS_A_BYTE * len(content), MAX_DECODED_PIXELS)
+            if format != "PNG" and image.width * image.height <= max_pixels:
                 image.load()
+            else:
+                image.verify()  # for a PNG, this checks every chunk's checksum
     except Image.DecompressionBombError:
         return "huge picture"
     except Exception:  # Pillow's decoders raise many types

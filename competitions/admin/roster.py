@@ -81,7 +81,7 @@ def _preview(desk: Desk, content: bytes, encoding: str, chosen: list[str]) -> Ht
             (header, next(iter(table.values(column)), ""), role)
             for column, (header, role) in enumerate(zip(table.header, roles, strict=True))
         ]
-        context["choices"] = Role.choices(max(role.member for role in roles) + 4)
+        context["choices"] = Role.choices(min(max(role.member for role in roles) + 4, len(roles)))
         steps = rosters.steps(desk.competition, read_teams(table, roles, desk.competition.team_size))
         context |= {"steps": steps, "counts": rosters.counts(steps)}
     except RosterError as error:
@@ -97,7 +97,7 @@ def _preview(desk: Desk, content: bytes, encoding: str, chosen: list[str]) -> Ht
 
 def _roles(table: Table, chosen: list[str]) -> list[Role]:
     """The organizer's choices, if they are for this table's columns."""
-    known = {str(role): role for role in Role.choices(len(table.header) + 4)}
+    known = {str(role): role for role in Role.choices(len(table.header))}
     if len(chosen) == len(table.header) and known.keys() >= set(chosen):
         return [known[name] for name in chosen]
     return guess_roles(table.header, table.values)

@@ -24,8 +24,8 @@ LINK = {"id": "more", "kind": "external-link", "location": "https://example.org/
 PROMPT = (Lab.briefs / "clock-face/prompt.md").read_bytes()
 
 
-def picture(format):
-    Image.effect_mandelbrot((64, 64), (-2, -1, 1, 1), 50).save(saved := io.BytesIO(), format)
+def picture(format, size=(64, 64)):
+    Image.effect_mandelbrot((64, 64), (-2, -1, 1, 1), 50).resize(size).save(saved := io.BytesIO(), format)
     return saved.getvalue()
 
 
@@ -74,6 +74,7 @@ def test_a_changed_byte_in_any_file_is_named(name):
         (zipped(b"Here it is:\n```json\n{}\n```", FILES), "inside the Markdown fence"),
         (bundle(executor__model__name="a\u200db"), "without control or invisible characters"),
         (bundle(files={PNG: JPEG_WITHOUT_TABLES}), "a damaged JPEG, GIF or WebP"),
+        (bundle(files={PNG: picture("jpeg", (1920, 1080))[:2000]}), "a damaged JPEG, GIF or WebP"),
         (bundle(files={PNG: HUGE_GIF}), "more than 178 million pixels"),
         (bundle(files={PNG: b"GIF89a"}), "a damaged JPEG, GIF or WebP"),
         *(
