@@ -73,8 +73,9 @@ def test_a_passing_failure_is_retried_when_the_provider_asks(event, provider, ti
     assert event.read(submission)["status"] == "succeeded"
 
 
-def test_without_a_verdict_it_is_held_unplayed_and_costs_nothing(event, provider, client):
+def test_without_a_verdict_it_is_held_unplayed_and_costs_nothing(event, provider, client, time_machine):
     submission, _ = hold(event, provider)
+    time_machine.move_to(timezone.now() + timedelta(minutes=10))  # past the last attempt
     shown = event.read(submission)
     assert (shown["status"], purposes(shown), len(provider.requests)) == ("held", ["screen", "review"], 5)
     assert can_submit(event)
