@@ -29,7 +29,7 @@ class Comparison(ctypes.Structure):
 @cache
 def allow_list(*also: syscalls.Conditional) -> bytes:
     """The filter as BPF. A call in another architecture's numbering kills the thread that makes it."""
-    calls = (*syscalls.ALLOWED, *syscalls.CONDITIONAL, *also)
+    calls: tuple[str | syscalls.Conditional, ...] = (*syscalls.ALLOWED, *syscalls.CONDITIONAL, *also)
     return _compiled(FAIL_WITH_ENOSYS, [(ALLOW, call) for call in calls])
 
 

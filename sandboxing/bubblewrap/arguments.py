@@ -29,6 +29,7 @@ def options(program: Program, hold: Callable[[bytes], int], *, has_cgroup: bool)
     return [
         *_isolation(is_root),
         *("--seccomp", str(hold(allowed))),
+        *_own_filesystems(program),  # first, or its /tmp would hide a Python that is installed there
         *_runtime_view(),
         *(_toolchain_view() if program.toolchain else ()),
         *_program_view(program, hold),
@@ -101,6 +102,15 @@ def _bind(source: Path, target: Path) -> tuple[str, ...]:
     return ("--dir", str(target.parent), "--ro-bind", str(source), str(target))
 
 
+def _own_filesystems(program: Program) -> Iterator[str]:
+    yield from ("--proc", "/proc", "--dev", "/dev")
+    # Process 1 reports how the program ended, and may belong to the program's user.
+    for memory in ("/proc/1/mem", "/proc/1/task/1/mem"):
+        yield from ("--ro-bind", "/dev/null", memory)
+    for folder, size_mb in runtime.disks(program).items():
+        yield from ("--perms", "1777", "--size", str(size_mb * MB), "--tmpfs", folder)
+
+
 def _program_view(program: Program, hold: Callable[[bytes], int]) -> Iterator[str]:
     for library in runtime.libraries(program.libraries):
         for path in library.paths:
@@ -110,12 +120,6 @@ def _program_view(program: Program, hold: Callable[[bytes], int]) -> Iterator[st
     yield from ("--dir", HOME, "--chdir", HOME)
     for name, content in program.files.items():
         yield from ("--perms", "0555", "--file", str(hold(content)), f"{HOME}/{name}")
-    yield from ("--proc", "/proc", "--dev", "/dev")
-    # Process 1 reports how the program ended, and may belong to the program's user.
-    for memory in ("/proc/1/mem", "/proc/1/task/1/mem"):
-        yield from ("--ro-bind", "/dev/null", memory)
-    for folder, size_mb in runtime.disks(program).items():
-        yield from ("--perms", "1777", "--size", str(size_mb * MB), "--tmpfs", folder)
     for place, source in program.folders.items():
         yield from _bind(source, Path(place))
     yield from ("--remount-ro", "/dev", "--remount-ro", "/")

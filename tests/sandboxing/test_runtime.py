@@ -2,10 +2,13 @@
 
 import os
 import signal
+import tempfile
+from pathlib import Path
 
 import pytest
 
 from sandboxing import runtime
+from sandboxing.bubblewrap import arguments
 from sandboxing.conformance.case import finished, probe, python
 from sandboxing.contract import Program
 
@@ -82,3 +85,13 @@ def test_bubblewrap_works_on_a_python_without_memfd_or_pidfd(sandbox, monkeypatc
     for module, name in ((os, "memfd_create"), (os, "pidfd_open"), (signal, "pidfd_send_signal")):
         monkeypatch.delattr(module, name, raising=False)
     assert finished(sandbox, python("print('works')"))[1] == b"works\n"
+
+
+def test_a_python_that_is_installed_under_tmp_works(sandbox, monkeypatch):
+    with tempfile.TemporaryDirectory(dir=runtime.SCRATCH) as folder:
+        script = Path(folder, "python")
+        script.write_text("#!/bin/sh\necho works")
+        script.chmod(0o755)
+        monkeypatch.setattr(runtime, "interpreter", lambda: script)
+        monkeypatch.setattr(arguments, "_runtime_view", arguments._runtime_view.__wrapped__)
+        assert finished(sandbox, python(""))[1] == b"works\n"
