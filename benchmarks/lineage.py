@@ -28,7 +28,9 @@ def figures() -> Iterator[Figure]:
             wrong, seconds = _simulate(f"event-{len(text)}", text, dice)
             label = f"wrong parents of {ENTRIES} near-copies of {len(text) // 1000} KB"
             yield Figure(label, 100 * wrong / ENTRIES, "%", at_most=2)
-            yield Figure("  an upload, with its inference", 1000 * statistics.median(seconds), "ms")
+            yield Figure(
+                "  CPU time of an upload, with its inference", 1000 * statistics.median(seconds), "ms"
+            )
 
 
 def _simulate(slug: str, first: str, dice: random.Random) -> tuple[int, list[float]]:
@@ -47,9 +49,9 @@ def _simulate(slug: str, first: str, dice: random.Random) -> tuple[int, list[flo
         [parent] = dice.choices(choices, [7, 2, 1])
         texts[number], latest[team.pk] = _edited(texts[parent], dice), number
         scores[number] = scores[parent] + dice.randint(-20, 10) if parent else 1000
-        started = time.perf_counter()
+        started = time.process_time()
         submission, _ = submissions.submit(team, Entry("entry.py", texts[number].encode()))
-        seconds.append(time.perf_counter() - started)
+        seconds.append(time.process_time() - started)
         wrong += list(submission.descents.values_list("parent__number", flat=True)) != [parent] * bool(parent)
         metrics = {metric.name: scores[number] for metric in Warehouse.metrics}
         while run := runs.claim():

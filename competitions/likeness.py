@@ -9,10 +9,8 @@ import re
 import struct
 import zlib
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence, Set
-from typing import NamedTuple, TypeVar
-
-T = TypeVar("T")
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 VERSION = b"\1"
 TOKEN = re.compile(r"\w+|\S")
@@ -49,10 +47,10 @@ def closest(
 
     Of equals, `preferred` wins, or else the smallest key, so that a copy does not take its original's credit.
     """
-    common, best = set(_runs(given)), None
-    own = set(_runs(later)) - common
+    common, best = _all_runs(given), None
+    own = _all_runs(later) - common
     for key, text in earlier:
-        if found := _likeness(own, set(_runs(text)) - common):
+        if found := _likeness(own, _all_runs(text) - common):
             candidate = (found.overlap, key == preferred, -key, found.share)
             best = max(best or candidate, candidate)
     return best and (-best[2], best[3])
@@ -61,6 +59,11 @@ def closest(
 def _runs(text: str) -> Iterator[tuple[str, ...]]:
     tokens = TOKEN.findall(text[:MAX_CHARACTERS_COMPARED])
     return zip(*(tokens[start:] for start in range(TOKENS_A_RUN)), strict=False)
+
+
+def _all_runs(text: str) -> set[int]:
+    """By Python's own hash, which is quick, but differs between processes and so cannot be stored."""
+    return set(map(hash, _runs(text)))
 
 
 def _hashes(text: str) -> set[int]:
@@ -79,7 +82,7 @@ def _of_samples(later: Sequence[int], earlier: Sequence[int]) -> Likeness | None
     return _likeness(ours, theirs)
 
 
-def _likeness(ours: Set[T], theirs: Set[T]) -> Likeness | None:
+def _likeness(ours: set[int], theirs: set[int]) -> Likeness | None:
     shared = len(ours & theirs)
     if shared < max(LEAST_SHARED, LEAST_SHARE * min(len(ours), len(theirs))):
         return None

@@ -17,7 +17,7 @@ from competitions.services.refusal import Refusal
 MOST_DECLARED = 5
 MOST_COMPARED = 500  # the latest
 MAX_ENTRIES_READ = 40
-MAX_BYTES_READ = 4 * 2**20
+MAX_BYTES_READ = 2**20
 
 
 @dataclass(frozen=True)
