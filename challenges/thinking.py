@@ -65,7 +65,7 @@ class Thought:
             self.fault = fault
         self._end(self.fault)
         if self._carried + self.wall_seconds > self._allowance.prompt:
-            self._worked = self._player.effort().cpu_seconds - self._first.cpu_seconds
+            self._worked = self._work_shown_by(self._player.effort())
         else:
             self._worked, self._slept = self.wall_seconds, 0
 
@@ -78,9 +78,14 @@ class Thought:
             worked = effort.cpu_seconds - self._last.cpu_seconds
             self._slept += max(0, min(now - self._looked_at - worked, MOST_SLEEP_A_LOOK))
         self._last, self._looked_at = effort, now
-        self._worked = effort.cpu_seconds - self._first.cpu_seconds
+        self._worked = self._work_shown_by(effort)
         if self.own_seconds > self._allowance.patience or now - self.asked_at > self._allowance.left:
             self._end(None)
+
+    def _work_shown_by(self, effort: Effort) -> float:
+        if effort.is_measured and self._first.is_measured:
+            return effort.cpu_seconds - self._first.cpu_seconds
+        return time.monotonic() - self.asked_at - self._slept
 
     def _end(self, fault: EntryFault | None) -> None:
         self.is_over, self.fault, self.wall_seconds = True, fault, time.monotonic() - self.asked_at

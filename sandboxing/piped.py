@@ -38,7 +38,7 @@ class PipedProcess(WatchedProcess):
     def effort(self) -> Effort:
         return Effort(0, False) if self._is_closed else self._meter.activity.effort()
 
-    def cpu_seconds(self) -> float:
+    def cpu_seconds(self) -> float | None:
         return 0 if self._is_closed else self._meter.activity.cpu_seconds()
 
     @abstractmethod

@@ -13,7 +13,7 @@ from sandboxing.contract import SandboxFailure
 ALLOW = 0x7FFF0000
 NOTIFY = 0x7FC00000
 FAIL_WITH_ENOSYS = 0x00050000 | errno.ENOSYS
-MASKED_EQUAL = 7
+NOT_EQUAL, MASKED_EQUAL = 1, 7
 OPTIMIZE, AS_BINARY_TREE = 8, 2
 
 
@@ -34,14 +34,19 @@ def allow_list(*also: syscalls.Conditional) -> bytes:
 
 
 @cache
-def sigkill_filter() -> sigkill.Filter | None:
+def sigkill_filter(*also_reported: syscalls.Conditional) -> sigkill.Filter | None:
     """None if libseccomp is missing, or if it or the kernel cannot report calls."""
-    rules = [(NOTIFY, call) for call in syscalls.MAY_CAUSE_SIGKILL]
+    rules = [(NOTIFY, call) for call in (*syscalls.MAY_CAUSE_SIGKILL, *also_reported)]
     rules += [(FAIL_WITH_ENOSYS, call) for call in syscalls.REFUSED_BY_SIGKILL_FILTER]
     try:
-        return sigkill.Filter(_library().seccomp_syscall_resolve_name(b"seccomp"), _compiled(ALLOW, rules))
+        return sigkill.Filter(syscall_number("seccomp"), _compiled(ALLOW, rules))
     except SandboxFailure:
         return None
+
+
+@cache
+def syscall_number(name: str) -> int:
+    return int(_library().seccomp_syscall_resolve_name(name.encode()))
 
 
 def _library() -> ctypes.CDLL:
@@ -57,7 +62,7 @@ def _compiled(default: int, rules: Iterable[tuple[int, str | syscalls.Conditiona
     context = ctypes.c_void_p(library.seccomp_init(default))
 
     def add(action: int, name: str, *comparisons: Comparison) -> None:
-        number = library.seccomp_syscall_resolve_name(name.encode())
+        number = syscall_number(name)
         if number >= 0:  # no architecture has them all
             array = (Comparison * len(comparisons))(*comparisons)
             _checked(library.seccomp_rule_add_array(context, action, number, len(comparisons), array))
@@ -68,7 +73,10 @@ def _compiled(default: int, rules: Iterable[tuple[int, str | syscalls.Conditiona
             if isinstance(call, str):
                 add(action, call)
             else:
-                add(action, call.name, Comparison(call.argument, MASKED_EQUAL, call.mask, call.value))
+                comparisons = [Comparison(call.argument, MASKED_EQUAL, call.mask, call.value)]
+                if call.non_null_argument is not None:
+                    comparisons.append(Comparison(call.non_null_argument, NOT_EQUAL, 0, 0))
+                add(action, call.name, *comparisons)
         with tempfile.TemporaryFile() as file:
             _checked(library.seccomp_export_bpf(context, file.fileno()))
             file.seek(0)

@@ -9,7 +9,7 @@ import os
 import select
 import struct
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from typing import NamedTuple, TypeVar
@@ -22,7 +22,7 @@ SET_MODE_FILTER = 1
 NEW_LISTENER = 8
 TSYNC_ESRCH = 16  # has no effect here, but kernels that are too old to continue a reported call refuse it
 NOTIF_RECV, NOTIF_SEND = 0xC0502100, 0xC0182101
-NOTIFICATION = struct.Struct("=QI68x")  # its id, and the caller's process id
+NOTIFICATION = struct.Struct("=QI4xi60x")  # its id, the caller's process id, and the call's number
 RESPONSE = struct.Struct("=Q12xI")  # the id, and flags
 CONTINUE = 1
 INSTRUCTION_BYTES = 8
@@ -43,9 +43,13 @@ class _FilterProgram(ctypes.Structure):
 class SigkillMonitor:
     """It has its own thread, because a filter stays on the thread that installs it, and on its children."""
 
-    def __init__(self, compiled: Filter | None) -> None:
+    def __init__(
+        self, compiled: Filter | None, handlers: Mapping[int, Callable[[], None]] | None = None
+    ) -> None:
+        """`handlers` take any other calls that the filter reports, by their numbers."""
         self._compiled = compiled
-        self._is_listening = False
+        self._handlers = handlers or {}
+        self.is_listening = False
         self._callers: set[int] = set()
 
     def start(self, launch: Callable[[], T], held: ExitStack) -> T:
@@ -62,7 +66,7 @@ class SigkillMonitor:
 
     def is_innocent(self, *, ignoring: Collection[int] = ()) -> bool:
         """Whether no process made such a call, except these. False where the kernel cannot report calls."""
-        return self._is_listening and not self._callers.difference(ignoring)
+        return self.is_listening and not self._callers.difference(ignoring)
 
     def _run(self, launch: Callable[[], T], launched: Future[T], closed: int) -> None:
         with ExitStack() as held:
@@ -72,7 +76,7 @@ class SigkillMonitor:
                 if self._compiled and (listener := _install(self._compiled)) >= 0:
                     held.callback(os.close, listener)
                     poller.register(listener, select.POLLIN)
-                    self._is_listening = True
+                    self.is_listening = True
                 launched.set_result(launch())
             except BaseException as error:
                 launched.set_exception(error)
@@ -85,8 +89,10 @@ class SigkillMonitor:
         import fcntl  # not at the top: Windows loads this module to learn that it has no sandbox
 
         fcntl.ioctl(listener, NOTIF_RECV, notification := bytearray(NOTIFICATION.size))
-        call, caller = NOTIFICATION.unpack(notification)
-        if len(self._callers) < MAX_CALLERS:
+        call, caller, number = NOTIFICATION.unpack(notification)
+        if handler := self._handlers.get(number):
+            handler()
+        elif len(self._callers) < MAX_CALLERS:
             self._callers.add(caller)
         fcntl.ioctl(listener, NOTIF_SEND, RESPONSE.pack(call, CONTINUE))
 

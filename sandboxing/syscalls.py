@@ -52,6 +52,7 @@ class Conditional(NamedTuple):
     value: int
     mask: int = 0xFFFFFFFF
     argument: int = 0
+    non_null_argument: int | None = None  # another one, which must not be 0
 
 
 NEW_NAMESPACES = 0x7E020000

@@ -10,9 +10,9 @@ from contextlib import ExitStack, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
-from sandboxing import cgroup, descriptors, outputs, owners, runtime, seccomp
+from sandboxing import cgroup, descriptors, outputs, owners, runtime, seccomp, sigchld
 from sandboxing.bubblewrap import arguments, cpus, pidfd
-from sandboxing.contract import Program, SandboxFailure
+from sandboxing.contract import Effort, Program, SandboxFailure
 from sandboxing.meter import Meter
 from sandboxing.piped import PipedProcess
 from sandboxing.sigkill import SigkillMonitor
@@ -29,7 +29,6 @@ def title() -> str:
 class BubblewrapProcess(PipedProcess):
     def __init__(self, program: Program) -> None:
         super().__init__(program)
-        self._sigkills = SigkillMonitor(seccomp.sigkill_filter())
         with ExitStack() as held:
             try:
                 self._start(held)
@@ -44,6 +43,7 @@ class BubblewrapProcess(PipedProcess):
         group = parent and parent.create(self.limits)
         if group:
             held.callback(group.remove)
+        self._prepare_monitor(group)
         gate, info = self._launch(held, group)
         init = self._init_pid = self._read_init_pid(info)
         self._init = _owned(pidfd.open_process(init), held)
@@ -61,6 +61,15 @@ class BubblewrapProcess(PipedProcess):
         if not descriptors.read(self._stdout, time.monotonic() + START_SECONDS):
             raise self._start_failure()
         os.write(self._stdin, b"\n")  # see `arguments.HANDSHAKE`
+
+    def _prepare_monitor(self, group: cgroup.Cgroup | None) -> None:
+        self._has_cpu_counter = bool(group and group.cpu_seconds() is not None)
+        self._sigchld: sigchld.SigchldWatch | None = None
+        self._sigkills = SigkillMonitor(seccomp.sigkill_filter())
+        if not self._has_cpu_counter and sigchld.can_be_reported():
+            self._sigchld = sigchld.SigchldWatch()
+            handlers = {seccomp.syscall_number(sigchld.SET_HANDLER.name): self._sigchld.on_call}
+            self._sigkills = SigkillMonitor(seccomp.sigkill_filter(sigchld.SET_HANDLER), handlers)
 
     def _launch(self, held: ExitStack, group: cgroup.Cgroup | None) -> tuple[int, int]:
         with ExitStack() as passed:
@@ -120,6 +129,17 @@ class BubblewrapProcess(PipedProcess):
     def _start_failure(self) -> SandboxFailure:
         said = descriptors.read(self._stderr, time.monotonic() + 1)
         return SandboxFailure(said.decode(errors="replace").strip())
+
+    def effort(self) -> Effort:
+        return super().effort() if self._sees_all_cpu_time() else Effort.unmeasured()
+
+    def cpu_seconds(self) -> float | None:
+        return super().cpu_seconds() if self._sees_all_cpu_time() else None
+
+    def _sees_all_cpu_time(self) -> bool:
+        if self._sigchld and self._sigkills.is_listening:
+            return not self._sigchld.has_changed()
+        return self._has_cpu_counter
 
     def _is_innocent(self) -> bool:
         # bubblewrap's own two processes pass the program's exit code on.

@@ -4,6 +4,7 @@ import pytest
 
 from challenges.driver import carry_out
 from podium.plugin import Ask, Challenge, Execute, Game, Limits, Metric, Outcome, PythonFile, evaluate
+from sandboxing import cgroup
 from tests.support import agents
 from tests.support.entries import entry
 from tests.support.load import busy_core
@@ -26,10 +27,41 @@ class Working(Challenge):
         return Outcome(calls=51)
 
 
-def test_an_entry_is_scored(sandbox):
+@pytest.mark.parametrize("has_cgroup", [True, False])
+def test_an_entry_is_scored(sandbox, monkeypatch, has_cgroup):
+    if not has_cgroup:
+        monkeypatch.setattr(cgroup, "parent", lambda: None)
     with busy_core():
         report = evaluate(Working(budget_seconds=0.5), Game(("a",)), [entry(WORK)], sandbox)
     assert (report.fault, report.outcome) == (None, Outcome(calls=51))
+
+
+HIDDEN_WORK = """
+import os, signal, time
+def work(seconds):
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    for _ in range(round(seconds / 0.002)):
+        reader, writer = os.pipe()
+        if not os.fork():
+            while time.process_time() < 0.002: pass
+            os._exit(0)
+        os.close(writer)
+        os.read(reader, 1)
+        os.close(reader)
+"""
+
+
+def test_an_entry_cannot_hide_its_work_in_children_where_there_is_no_cgroup(sandbox, monkeypatch):
+    class Unscreened(Working):
+        entry = PythonFile(functions=["work"], imports=["os", "signal", "time"])
+
+        def play(self, game):
+            yield Ask("work", 1)
+            return Outcome(calls=1)
+
+    monkeypatch.setattr(cgroup, "parent", lambda: None)
+    report = evaluate(Unscreened(budget_seconds=0.95), Game(("a",)), [entry(HIDDEN_WORK)], sandbox)
+    assert report.status == "timed_out"
 
 
 @pytest.mark.slow
