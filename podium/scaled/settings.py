@@ -86,6 +86,8 @@ def _on_redis(url: str) -> dict[str, Any]:
         },
         "CELERY_BROKER_URL": url,
         "CELERY_BROKER_TRANSPORT": None,
+        # Unlike the cache and the channel layer, kombu accepts any certificate unless it is told otherwise.
+        "CELERY_BROKER_USE_SSL": urlsplit(url).scheme == "rediss" and {"ssl_cert_reqs": "required"},
         # Leases make up for lost messages. An acknowledgement that Redis misses would idle a slot for good.
         "CELERY_BROKER_TRANSPORT_OPTIONS": {
             **quick,
