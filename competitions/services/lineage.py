@@ -67,7 +67,10 @@ def _texts(competition: Competition, entries: Iterable[Submission]) -> Iterator[
     for count, submission in enumerate(dict.fromkeys(entries)):
         if count > 1 and size >= MAX_BYTES_READ:
             return
-        text = _text(competition, submission.entry()) or ""
+        try:
+            text = _text(competition, submission.entry()) or ""
+        except OSError:  # an earlier entry that cannot be read must not stop this upload
+            return
         size += max(submission.size, len(text))
         yield submission.pk, text
 

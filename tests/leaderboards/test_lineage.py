@@ -1,5 +1,6 @@
 import re
 from html import unescape
+from unittest.mock import Mock
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -8,7 +9,7 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from competitions import disclosure
+from competitions import blobs, disclosure
 from competitions.disclosure import VISITOR, Relative, Viewer
 from competitions.models import Descent, Sketch
 from leaderboards import graph, source
@@ -56,6 +57,12 @@ def test_of_equally_similar_entries_the_record_of_the_moment_is_the_parent(event
     for score, team in ((101, "Red"), (150, "Blue"), (120, "Green"), (160, "Gold"), (170, "Red")):
         event.play(idea(score), team)
     assert {number: found[0][0] for number, found in parents(event).items()} == {2: 1, 3: 2, 4: 2, 5: 4}
+
+
+def test_an_earlier_entry_that_cannot_be_read_does_not_stop_an_upload(event, monkeypatch):
+    event.play(idea(101))
+    monkeypatch.setattr(blobs, "read", Mock(side_effect=FileNotFoundError))
+    assert event.upload(idea(102), "Blue").status_code == 201
 
 
 def test_the_full_text_decides_where_the_samples_are_the_same(event):
