@@ -9,7 +9,7 @@ from django.db import connection
 
 from competitions import referee
 from competitions.plugins import CHALLENGES
-from competitions.services import attempts, blind, queueing, rounds, runs, signals, workers
+from competitions.services import attempts, blind, outages, queueing, rounds, runs, signals, workers
 from sandboxing import backends, checkup
 from sandboxing.contract import Sandbox, SandboxFailure
 
@@ -30,7 +30,7 @@ def work() -> bool:
 
 @shared_task(name="podium.tick")
 def tick() -> None:
-    """Start the finals, rounds and scoring that are due. Any number of clocks may call these three tasks."""
+    """Start the finals, rounds and scoring that are due. Any number of clocks may call these four tasks."""
     blind.seat_due_finalists()
     rounds.start_due_rounds()
     attempts.hand_over()
@@ -44,6 +44,11 @@ def sweep() -> None:
 @shared_task(name="podium.check_fair_play")
 def check_fair_play() -> None:
     signals.examine_finished()
+
+
+@shared_task(name="podium.watch_sub_rounds")
+def watch_sub_rounds() -> None:
+    outages.watch_sub_rounds()
 
 
 @cache

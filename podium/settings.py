@@ -129,7 +129,8 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_RESULT_EXPIRES = None  # there are none to clean up
 CELERY_BEAT_SCHEDULER = "podium.server.clock:Clock"
 CELERY_BEAT_SCHEDULE = {
-    name: {"task": f"podium.{name}", "schedule": 1} for name in ("sweep", "tick", "check_fair_play")
+    name: {"task": f"podium.{name}", "schedule": 1}
+    for name in ("sweep", "tick", "check_fair_play", "watch_sub_rounds")
 }
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

@@ -70,8 +70,9 @@ class Season(Scoring):
                 **memory["best"],
                 result.problem: max(results, key=lambda each: _merit(each, metrics)),
             }
-            scores = [*memory["windows"].get(str(window), []), seat.metrics[metrics[0].name]]
-            memory["windows"] = {**memory["windows"], str(window): sorted(scores)}
+            scores, score = dict(memory["windows"].get(str(window), {})), seat.metrics[metrics[0].name]
+            scores[result.problem] = max(score, scores.get(result.problem, score), key=metrics[0].merit)
+            memory["windows"] = {**memory["windows"], str(window): scores}
             board.put(_row(seat.team, memory, latest, measures))
         board.summary["counted"] = int(board.summary.get("counted") or 0) + 1
 
@@ -94,7 +95,7 @@ def _row(team: int, memory: Mapping[str, Any], latest: int, measures: Measures) 
         submission=counted[-1]["submission"],
         order=(
             *(-metric.merit(sums[metric.name]) for metric in metrics),
-            -_sum(memory["windows"].get(str(latest - 1), [])),
+            -_sum(list(memory["windows"].get(str(latest - 1), {}).values())),
             measures.previous.get(team, UNRANKED),
             team,  # teams are numbered as they register
         ),

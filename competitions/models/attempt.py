@@ -52,6 +52,7 @@ class Attempt(models.Model):
     is_returned = models.BooleanField(
         default=False, help_text="Its sub-round is void, so it used up nothing."
     )
+    was_interrupted = models.BooleanField(default=False, help_text="The server was down while it was open.")
     is_queued = models.BooleanField(default=False, help_text="It has its run.")
 
     class Meta:
@@ -60,7 +61,7 @@ class Attempt(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["team", "window", "problem"],
-                condition=Q(is_returned=False),
+                condition=Q(is_returned=False, was_interrupted=False),
                 name="podium_one_attempt",
             ),
             models.CheckConstraint(condition=Q(spent__lte=F("budget")), name="podium_attempt_within_budget"),
@@ -87,6 +88,11 @@ class Attempt(models.Model):
     def entry(self) -> Entry:
         ending = transcript.Ending(ending=self.ending or self.Ending.DEADLINE, note=self.note)
         return Entry("transcript.jsonl", transcript.transcript(self.calls_from(), ending))
+
+
+def uses_up_turn(now: datetime) -> Q:
+    """Selects the attempts that stop their bot from playing the same challenge again in the window."""
+    return Q(is_returned=False) & ~Q(was_interrupted=True, ending="", deadline_at__lte=now)
 
 
 def practice_id(problem: str) -> str:

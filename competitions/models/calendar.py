@@ -37,6 +37,9 @@ class SubRound(models.Model):
     flaw = models.TextField(blank=True, help_text="What that check found. With a flaw it cannot be joined.")
     is_void = models.BooleanField(default=False, editable=False)
     is_examined = models.BooleanField(default=False, editable=False, help_text="For fair play.")
+    clock_seen_at = models.DateTimeField(
+        null=True, editable=False, help_text="When the server was last known to be up during it."
+    )
 
     class Meta:
         verbose_name = "sub-round"

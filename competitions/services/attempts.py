@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from challenges.tools.marks import Marks
 from competitions.models import Attempt, Ledger, Problem, SubRound, Team
-from competitions.models.attempt import practice_id
+from competitions.models.attempt import practice_id, uses_up_turn
 from competitions.schedules.calendar import CalendarSchedule
 from competitions.schedules.contract import PlannedRun, Purpose
 from competitions.services import calendar, declarations
@@ -29,7 +29,7 @@ class Admission:
     def __init__(self, team: Team, now: datetime) -> None:
         self.team, self.now = team, now
         prefetch_related_objects([team], "rulings")
-        held = team.attempts.filter(is_returned=False, window__closes_at__gt=now)
+        held = team.attempts.filter(uses_up_turn(now), window__closes_at__gt=now)
         self._held = {(attempt.window_id, attempt.problem_id): attempt for attempt in held}
 
     def at(self, moment: datetime) -> "Admission":

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from competitions.boards import keeper
 from competitions.models import Attempt, Competition, Ledger, Ruling, Submission, SubRound, Team
+from competitions.models.attempt import uses_up_turn
 from competitions.models.ledger import last_ruling_on
 from competitions.services import audit, verification
 from competitions.services.refusal import Refusal
@@ -91,7 +92,7 @@ def refresh_boards(competition_id: int) -> None:
 
 def _restore(sub_round: SubRound, ruling: Ruling) -> None:
     own = sub_round.attempts.all()
-    again = sub_round.window.attempts.filter(problem=sub_round.problem, is_returned=False)
+    again = sub_round.window.attempts.filter(uses_up_turn(timezone.now()), problem=sub_round.problem)
     if played := again.filter(team__in=own.values("team")).first():
         raise Refusal("attempt_used", f"It cannot be restored: {played.team} has played again in its place.")
     SubRound.objects.filter(pk=sub_round.pk).update(is_void=False)

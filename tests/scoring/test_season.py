@@ -37,6 +37,11 @@ def test_the_total_is_the_sum_of_each_challenges_best():
     assert not board([(1, "a", 1, 70, 1, 30)]).get(STANDINGS, 1).is_qualified
 
 
+def test_a_second_attempt_after_an_outage_does_not_add_to_the_windows_total():
+    level = [(1, "a", 2, 90, 0, 9), (2, "a", 2, 90, 0, 9)]
+    assert ranking((1, "a", 1, 30, 0, 9), (1, "a", 1, 40, 0, 9), (2, "a", 1, 50, 0, 9), *level) == [2, 1]
+
+
 def test_each_level_of_the_tie_rule_outweighs_all_below_it():
     """Team 2 is better at just one level, and team 1 at all the later ones."""
     earlier, season = (1, "a", 1, 10, 0, 1), {1: 1, 2: 2}
