@@ -44,7 +44,7 @@ KNOWN = {
         openid_connect_callback openid_connect_logout openid_connect_logout_callback
         openid_connect_backchannel_logout""",
     "admin": """index login logout search autocomplete jsi18n password_change password_change_done
-        app_list auth_user_password_change podium_case_download desk-room
+        app_list auth_user_password_change podium_case_download podium_team_cards desk-room
         desk-checklist desk-controls desk-messages desk-roster desk-rejudge desk-batch
         desk-standings desk-download desk-afterwards desk-audit""",
 }
@@ -322,6 +322,7 @@ def test_the_admin_shows_and_changes_nothing_for_those_who_do_not_organize(
         "/admin/podium_competitions/",
         "/admin/search/?s=Hush&extended=1",
         "/admin/auth/user/",
+        "/admin/podium_competitions/team/cards/",
     ]
     pages += [f"/admin/desk/event/{page}" for page in DESK]
     pages += [

@@ -175,6 +175,6 @@ def test_a_kit_decides_among_logins_and_submit_shows_what_the_trial_raised(serve
     laptop("kit").check_returncode()
     laptop("login", server.address, input=server.tokens["waiting"]["Green"]).check_returncode()
     with (tmp_path / "quick-kit/entry.py").open("a") as entry:
-        entry.write("def act(seen): return 1 / 0\n")
+        entry.write("def act(seen): return 'wait' if seen.tick else 1 / 0\n")
     said = laptop("submit", "quick-kit/entry.py", "--no-follow").stderr
     assert re.search("ZeroDivisionError.*Sent to quick as", said, re.DOTALL)

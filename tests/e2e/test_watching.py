@@ -116,7 +116,8 @@ def test_the_projector_catches_up_after_a_drop_cheers_a_record_and_loops_its_rep
 def test_the_viewer_plays_two_entries_follows_a_robot_maps_waits_and_links_to_a_tick(page, server):
     entries = [play(server, "viewer", team, name) for team, name in (("Red", "polite"), ("Blue", "convoy"))]
     client = Client(server.address, "viewer")
-    replays = [Replay.unpack(client.get(each["runs"][-1]["artifacts"][0]["url"]).content) for each in entries]
+    files = [file for each in entries for run in each["runs"] for file in run["artifacts"]]
+    replays = [Replay.unpack(client.get(file["url"]).content) for file in files]
     page.goto(entries[1]["page_url"])
     page.get_by_role("link", name="Compare with another entry").click()
     expect(page.locator("#diff .added", has_text="def replan(positions):")).to_be_visible()

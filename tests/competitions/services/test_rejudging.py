@@ -131,10 +131,10 @@ def test_an_entry_that_failed_its_trial_on_a_wrong_setting_is_outdated(golf):
 
 
 def test_an_entry_that_the_screen_rejected_is_outdated_only_by_the_settings_for_entries(golf):
-    wronged = golf.play(entry("import zlib\ndef score(trial): return 80"))
+    wronged = golf.play(entry("import shlex\ndef score(trial): return 80"))
     golf.configure(factor=2)
     assert (wronged.status, rejudging.outdated(Competition.objects.get()).count()) == ("rejected", 0)
-    Competition.objects.update(kind_settings=Competition.objects.get().kind_settings | {"imports": ["zlib"]})
+    Competition.objects.update(kind_settings=Competition.objects.get().kind_settings | {"imports": ["shlex"]})
     applied(golf, outdated="on")
     assert golf.standings("score") == [("Red", 160)]
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from challenges.driver import Report
 from competitions import referee
-from competitions.models import Result, Run
+from competitions.models import Result, Run, Submission
 from competitions.schedules.contract import RETRIES
 from competitions.services import runs
 from podium.plugin import PythonFile
@@ -130,7 +130,8 @@ def test_the_platforms_failure_is_retried_then_parked_and_costs_nothing(make_eve
     assert shown["status"] == "error"
     assert "costs the team nothing" in shown["verdict"]
     assert "namespaces" in Run.objects.get().trouble
-    assert event.client().get(f"{event.api}team/").json()["can_submit"]
+    with time_machine.travel(Submission.objects.get().finished_at, tick=False):
+        assert event.client().get(f"{event.api}team/").json()["can_submit"]
 
     assert runs.retry(Run.objects.get())
     work()
