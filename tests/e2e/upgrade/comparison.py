@@ -44,6 +44,19 @@ def schema(database):
         }
 
 
+def records(database):
+    """Every row of an SQLite file, by table and primary key."""
+    found = {}
+    with closing(sqlite3.connect(database)) as connection:
+        connection.row_factory = sqlite3.Row
+        keys = connection.execute(
+            "SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c WHERE c.pk"
+        )
+        for table, key in keys.fetchall():
+            found[table] = {row[key]: dict(row) for row in connection.execute(f'SELECT * FROM "{table}"')}
+    return found
+
+
 def _table_parts(sql):
     """The columns and constraints of a CREATE TABLE statement."""
     parts, depth = [""], 0

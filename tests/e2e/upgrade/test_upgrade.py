@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import shutil
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.e2e.upgrade import changes
-from tests.e2e.upgrade.comparison import differences, schema
+from tests.e2e.upgrade.comparison import differences, records, schema
 from tests.e2e.upgrade.state import API, ORGANIZER, VISITOR, Reader, parse_toml
 from tests.support.agents import agent
 from tests.support.commands import invoke, podium
@@ -23,6 +24,7 @@ FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("*/fixture.j
 FORMATS = ("frontier", "ladder", "season", "agent-zip", "lab")
 DATABASE = "podium.sqlite3"
 MAX_DIFFERENCES_SHOWN = 20
+RECOMPUTED_TABLES = ("podium_leaderboards_board", "podium_leaderboards_row")
 CALLS_A_MODEL = """
     import urllib.request
     request = b'{"model": "small", "messages": [{}]}'
@@ -113,6 +115,17 @@ def restored(release, tmp_path_factory):
 
 def test_an_upgraded_data_folder_gives_every_reply_that_the_release_gave(release, upgraded):
     assert_unchanged(release.state, upgraded.state)
+
+
+def test_the_migrations_keep_every_stored_value_even_if_no_reply_shows_it(release, tmp_path):
+    shutil.unpack_archive(release.folder / "data.zip", tmp_path)
+    before = records(tmp_path / DATABASE)
+    for table in RECOMPUTED_TABLES:
+        del before[table]
+
+    podium("manage", "migrate", env=os.environ | {"PODIUM_DATA": str(tmp_path)}).check_returncode()
+
+    assert_unchanged(before, records(tmp_path / DATABASE))
 
 
 def test_an_upgraded_database_has_the_schema_of_a_new_one(upgraded):
