@@ -2,7 +2,7 @@
 
 from django.contrib import auth
 from django.contrib.auth.models import AnonymousUser, User
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.http import HttpRequest
 
 from competitions.disclosure import Viewer
@@ -11,6 +11,7 @@ from competitions.services import teams
 
 TOKEN_KEY = "podium-team-"
 BORROWED_KEY = "podium-as-team-"
+LAST_MEMBER_KEY = "podium-last-member-"  # the team's newest member when the browser first used its token
 
 
 def organized_by(user: User | AnonymousUser) -> QuerySet[Competition]:
@@ -65,7 +66,17 @@ def sign_in(request: HttpRequest, competition: Competition, token: str) -> bool:
         return False
     request.session.cycle_key()
     request.session[f"{TOKEN_KEY}{competition.pk}"] = digest
+    request.session.setdefault(f"{LAST_MEMBER_KEY}{team.pk}", team.members.aggregate(pk=Max("pk"))["pk"] or 0)
     return True
+
+
+def removable_members(request: HttpRequest, team: Team) -> QuerySet[Member]:
+    """Those who joined after the visitor did, so that a leaked token cannot remove the team's own members."""
+    own = team.members.filter(user=request.user.pk or 0).values_list("pk", flat=True).first()
+    marks = [mark for mark in (own, request.session.get(f"{LAST_MEMBER_KEY}{team.pk}")) if mark is not None]
+    if not marks:
+        return team.members.none()
+    return team.members.filter(pk__gt=min(marks), is_founder=False).exclude(pk=own or 0)
 
 
 def has_token(request: HttpRequest, competition: Competition) -> bool:

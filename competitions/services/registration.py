@@ -1,6 +1,6 @@
 """Making a team, joining it, leaving it and being removed from it. Each step may raise Refusal."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -85,13 +85,10 @@ def leaving_deletes_team(member: Member) -> bool:
 
 
 @transaction.atomic
-def remove_members(team: Team, member_ids: Collection[str], who: object) -> None:
-    """The caller replaces the tokens and the link in the same transaction, or the members could return.
-
-    The founder cannot be removed, so a leaked token is not enough to take the team from its founder.
-    """
+def remove_members(team: Team, member_ids: Collection[str], among: Iterable[Member], who: object) -> None:
+    """The caller replaces the tokens and the link in the same transaction, or the members could return."""
     Ledger.lock(team.competition_id)
-    removable = {str(each.pk): each for each in team.members.filter(is_founder=False)}
+    removable = {str(each.pk): each for each in among}
     if not removable.keys() >= set(member_ids):
         raise Refusal(
             "invalid", "Nothing was changed. That member has left, or only the organizer can remove them."

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from competitions import token_display
+from competitions import token_display, visitors
 from competitions.api.errors import STATUS_OF_REFUSAL
 from competitions.models import Member, Team
 from competitions.services import registration, teams
@@ -31,6 +31,7 @@ def own_team(request: HttpRequest, slug: str) -> HttpResponse:
     context: dict[str, Any] = {
         "team": team,
         "member": member,
+        "removable": visitors.removable_members(request, team) if team else (),
         "closed": registration.obstacle(visit.competition),
         **(uploads.of_team(visit, team) if team and not team.is_pending else {}),
     }

@@ -15,7 +15,7 @@ def confirmation(visit: Visit, team: Team, member: Member | None) -> HttpRespons
     """The page that `?confirm=` asks for, if any."""
     query = visit.request.GET
     if query.get("confirm") == "token":
-        others = team.members.filter(is_founder=False).exclude(pk=member.pk if member else 0)
+        others = visitors.removable_members(visit.request, team)
         removable = [(each, str(each.pk) == query.get("remove")) for each in others]
         return visit.render("replace_token", team=team, removable=removable)
     if query.get("confirm") == "leave" and member:
@@ -46,7 +46,8 @@ def new_token(visit: Visit, team: Team, member: Member | None) -> HttpResponse:
     if not (had_token or team.members.filter(user=request.user.pk or 0).exists()):
         raise PermissionDenied  # a replacement or a removal came first
     if "confirmed" in request.POST:
-        registration.remove_members(team, request.POST.getlist("remove"), who)
+        removable = visitors.removable_members(request, team)
+        registration.remove_members(team, request.POST.getlist("remove"), removable, who)
         if team.is_pending:
             teams.replace_invitation(team)
             return redirect(request.path)

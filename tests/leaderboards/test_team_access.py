@@ -122,6 +122,16 @@ def test_a_leaked_token_cannot_remove_the_founder_or_another_teams_member(event,
         assert (reply.status_code, Member.objects.count(), digests()) == (409, 2, before)
 
 
+def test_an_intruder_cannot_remove_the_members_of_a_team_that_the_organizer_made(event):
+    event.team()
+    (ana := event.account("ana")).post(link())
+    (eve := event.account("eve")).post(link())
+    for intruder in (event.browser(), eve):
+        assert press(event, intruder, "token", confirmed="1", remove=member_id("ana")).status_code == 409
+    press(event, ana, "token", confirmed="1", remove=member_id("eve"))
+    assert list(map(str, Member.objects.all())) == ["ana"]
+
+
 def test_a_team_that_awaits_approval_removes_a_member_and_gets_no_token(event, founder):
     Team.objects.update(is_pending=True)
     event.account("eve").post(old_link := link())
@@ -131,8 +141,9 @@ def test_a_team_that_awaits_approval_removes_a_member_and_gets_no_token(event, f
 
 def test_a_member_who_is_removed_after_an_entry_needs_the_organizer_to_change_teams(event):
     event.submit(101)
+    owner = event.browser()
     (bo := event.account("bo")).post(link())
-    press(event, event.browser(), "token", confirmed="1", remove=member_id("bo"))
+    press(event, owner, "token", confirmed="1", remove=member_id("bo"))
     other_link = event.team("Blue").invitation_path()
     assert "Ask the organizer" in bo.post(other_link).text
 
