@@ -79,6 +79,9 @@ class Provider:
             try:
                 reply = self._send_adapted(request, max_tokens, extended, self._endpoint.seconds)
             except ProviderError as error:
+                # A balance can be enough for the short test request, and not for the agent's.
+                if error.status == HTTPStatus.PAYMENT_REQUIRED and not self._is_teams_key:
+                    raise _outage(request["model"], error) from None
                 if error.status == HTTPStatus.TOO_MANY_REQUESTS and not self._is_teams_key:
                     pause = max(next(pauses, MAX_PAUSE_SECONDS), error.retry_after or 0)
                     left = min(allowed, MAX_RATE_LIMIT_WAIT_SECONDS) - (time.monotonic() - started)
