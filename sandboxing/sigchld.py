@@ -1,15 +1,18 @@
-"""Tells whether a program has changed how SIGCHLD is handled.
+"""Tells whether a program may have made the kernel discard its children's CPU time.
 
-If a process ignores SIGCHLD, the kernel discards its children's CPU time when they end. Only a cgroup still
-counts it. Without one, the CPU time of a program that has changed the handler cannot be trusted.
+The kernel does that if their parent ignores SIGCHLD, and only a cgroup still counts the time.
 """
 
+import os
+import struct
+from collections.abc import Sequence
 from pathlib import Path
 
 from sandboxing.syscalls import Conditional
 
-SIGCHLD = 17
+SIGCHLD, SIG_IGN, SA_NOCLDWAIT = 17, 1, 2
 SET_HANDLER = Conditional("rt_sigaction", SIGCHLD, non_null_argument=1)
+ACTION = struct.Struct("@PL")  # the start of the kernel's struct sigaction: the handler, and flags
 
 
 def can_be_reported() -> bool:
@@ -23,14 +26,29 @@ def can_be_reported() -> bool:
 
 
 class SigchldWatch:
-    def __init__(self) -> None:
-        self._has_changed = False
-        self._is_started = False
+    """Any new handler counts, because a program can change the action after it has been read here.
 
-    def on_call(self) -> None:
-        self._has_changed = self._is_started
+    Shells and make set a handler too. So for a program that needs those, the action is read and trusted.
+    """
 
-    def has_changed(self) -> bool:
+    def __init__(self, *, allows_handlers: bool) -> None:
+        self._allows_handlers = allows_handlers
+        self._is_started = self._may_discard = False
+
+    def on_call(self, caller: int, arguments: Sequence[int]) -> None:
+        if self._is_started and not (self._allows_handlers and _keeps_children(caller, arguments[1])):
+            self._may_discard = True
+
+    def may_discard(self) -> bool:
         """Since it was first asked, which is after the launcher's shell and before the entry's code."""
         self._is_started = True
-        return self._has_changed
+        return self._may_discard
+
+
+def _keeps_children(pid: int, action_address: int) -> bool:
+    try:
+        with Path(f"/proc/{pid}/mem").open("rb", buffering=0) as memory:
+            handler, flags = ACTION.unpack(os.pread(memory.fileno(), ACTION.size, action_address))
+    except (OSError, OverflowError, struct.error):
+        return False
+    return bool(handler != SIG_IGN and not flags & SA_NOCLDWAIT)

@@ -9,12 +9,13 @@ import os
 import select
 import struct
 import threading
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
+Handler = Callable[[int, Sequence[int]], None]  # takes the caller's process id, and the call's arguments
 
 # From <linux/prctl.h> and <linux/seccomp.h>
 SET_NO_NEW_PRIVS = 38
@@ -22,7 +23,7 @@ SET_MODE_FILTER = 1
 NEW_LISTENER = 8
 TSYNC_ESRCH = 16  # has no effect here, but kernels that are too old to continue a reported call refuse it
 NOTIF_RECV, NOTIF_SEND = 0xC0502100, 0xC0182101
-NOTIFICATION = struct.Struct("=QI4xi60x")  # its id, the caller's process id, and the call's number
+NOTIFICATION = struct.Struct("=QI4xi12x6Q")  # its id, the caller, the call's number and its arguments
 RESPONSE = struct.Struct("=Q12xI")  # the id, and flags
 CONTINUE = 1
 INSTRUCTION_BYTES = 8
@@ -43,9 +44,7 @@ class _FilterProgram(ctypes.Structure):
 class SigkillMonitor:
     """It has its own thread, because a filter stays on the thread that installs it, and on its children."""
 
-    def __init__(
-        self, compiled: Filter | None, handlers: Mapping[int, Callable[[], None]] | None = None
-    ) -> None:
+    def __init__(self, compiled: Filter | None, handlers: Mapping[int, Handler] | None = None) -> None:
         """`handlers` take any other calls that the filter reports, by their numbers."""
         self._compiled = compiled
         self._handlers = handlers or {}
@@ -89,9 +88,9 @@ class SigkillMonitor:
         import fcntl  # not at the top: Windows loads this module to learn that it has no sandbox
 
         fcntl.ioctl(listener, NOTIF_RECV, notification := bytearray(NOTIFICATION.size))
-        call, caller, number = NOTIFICATION.unpack(notification)
+        call, caller, number, *arguments = NOTIFICATION.unpack(notification)
         if handler := self._handlers.get(number):
-            handler()
+            handler(caller, arguments)
         elif len(self._callers) < MAX_CALLERS:
             self._callers.add(caller)
         fcntl.ioctl(listener, NOTIF_SEND, RESPONSE.pack(call, CONTINUE))

@@ -67,7 +67,7 @@ class BubblewrapProcess(PipedProcess):
         self._sigchld: sigchld.SigchldWatch | None = None
         self._sigkills = SigkillMonitor(seccomp.sigkill_filter())
         if not self._has_cpu_counter and sigchld.can_be_reported():
-            self._sigchld = sigchld.SigchldWatch()
+            self._sigchld = sigchld.SigchldWatch(allows_handlers=self.program.toolchain)
             handlers = {seccomp.syscall_number(sigchld.SET_HANDLER.name): self._sigchld.on_call}
             self._sigkills = SigkillMonitor(seccomp.sigkill_filter(sigchld.SET_HANDLER), handlers)
 
@@ -138,7 +138,7 @@ class BubblewrapProcess(PipedProcess):
 
     def _sees_all_cpu_time(self) -> bool:
         if self._sigchld and self._sigkills.is_listening:
-            return not self._sigchld.has_changed()
+            return not self._sigchld.may_discard()
         return self._has_cpu_counter
 
     def _is_innocent(self) -> bool:

@@ -5,6 +5,7 @@ import pytest
 from challenges.driver import carry_out
 from podium.plugin import Ask, Challenge, Execute, Game, Limits, Metric, Outcome, PythonFile, evaluate
 from sandboxing import cgroup
+from sandboxing.conformance.case import await_ready, python, soon
 from tests.support import agents
 from tests.support.entries import entry
 from tests.support.load import busy_core
@@ -70,6 +71,22 @@ def test_an_agent_finishes_its_case(sandbox):
     with busy_core():
         report = agents.play(sandbox, agent, budget_seconds=1.5)
     assert report.judgement.grade == "no_fix"
+
+
+@pytest.mark.parametrize(
+    ("code", "is_trusted"),
+    [("os.system('sh -c true; true')", True), ("signal.signal(signal.SIGCHLD, signal.SIG_IGN)", False)],
+)
+def test_with_no_cgroup_an_agent_may_run_a_shell_but_not_ignore_its_children(
+    sandbox, monkeypatch, code, is_trusted
+):
+    monkeypatch.setattr(cgroup, "parent", lambda: None)
+    program = python(f"os.read(0, 1); {code}; os.write(1, b'!'); time.sleep(60)", toolchain=True)
+    with sandbox.start(program) as process:
+        assert process.effort().is_measured
+        process.write(b"!", soon())
+        await_ready(process)
+        assert process.effort().is_measured == is_trusted
 
 
 def test_a_build_finishes(sandbox):
