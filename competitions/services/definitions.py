@@ -207,11 +207,14 @@ def define(competition: Competition, *, with_seeds: bool = False) -> Definition:
     )
 
 
-def define_copy(competition: Competition) -> Definition:
+def define_copy(competition: Competition, *, with_seeds: bool = False) -> Definition:
     """With its times as they were planned, whatever Controls did to them during the event."""
-    definition, times = define(competition), planned_times.as_planned(list(competition.phases.all()))
+    definition = define(competition, with_seeds=with_seeds)
+    times = planned_times.as_planned(list(competition.phases.all()))
+    zone = ZoneInfo(competition.time_zone)
     definition.phases = [
-        each.model_copy(update=plan) for each, plan in zip(definition.phases, times, strict=True)
+        each.model_copy(update={name: at and at.astimezone(zone) for name, at in plan.items()})
+        for each, plan in zip(definition.phases, times, strict=True)
     ]
     return definition
 

@@ -11,7 +11,7 @@ from competitions.services import briefs, cases, definitions
 
 def export(competition: Competition, *, with_seeds: bool = False) -> Definition:
     """It names the organizer's cases and briefs, so that an import cannot go ahead without them."""
-    definition = definitions.define(competition, with_seeds=with_seeds)
+    definition = definitions.define_copy(competition, with_seeds=with_seeds)
     if challenge := competition.format.case_challenge:
         inherited = set(cases.defaults(challenge))
         for phase, each in zip(competition.phases.all(), definition.phases, strict=True):

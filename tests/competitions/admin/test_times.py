@@ -1,5 +1,6 @@
 """Phases' times in the Settings form, and in a copy of a competition."""
 
+import tomllib
 from datetime import timedelta
 
 import pytest
@@ -92,6 +93,10 @@ def test_a_copy_has_neither_the_freeze_nor_the_early_end_of_the_day(event, admin
     event.press("controls/", "freeze_board")
     event.press("controls/", "end_now")
     assert copied_minutes(event, admin_client) == [[0, 240, None]]
+    file = admin_client.get("/admin/desk/event/downloads/competition.toml").getvalue()
+    [exported] = tomllib.loads(file.decode())["phases"]
+    assert exported["ends_at"] - exported["starts_at"] == timedelta(minutes=240)
+    assert "board_frozen_at" not in exported
 
 
 def test_a_copy_has_the_times_that_were_last_set_in_settings(event, admin_client, time_machine):

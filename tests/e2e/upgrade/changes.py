@@ -50,12 +50,19 @@ def a_published_final_gives_a_teams_standing(state):
                 team["standing"] = {"rank": row["rank"], "columns": final["columns"], "cells": cells}
 
 
+def an_export_has_no_end_that_was_set_under_controls(state):
+    for slug in ("frontier", "season", "lab"):
+        export = state[ORGANIZER][f"/admin/desk/{slug}/downloads/competition.toml?seeds"]
+        del export["toml"]["phases"][0]["ends_at"]
+
+
 SINCE = {
     "0.1.0": [
         every_board_is_counted_again,
         house_bots_take_no_place,
         the_audit_log_has_the_changed_ranks,
         a_published_final_gives_a_teams_standing,
+        an_export_has_no_end_that_was_set_under_controls,
     ]
 }
 """By release. Each edits the recorded replies into those that are due today."""
