@@ -32,6 +32,9 @@ class UserForm(UserChangeForm):
         is_superuser = self.cleaned_data.get("is_superuser") and self.cleaned_data.get("is_active")
         if not is_superuser and _are_all_superusers_among([self.instance.pk]):
             raise ValidationError(LAST_SUPERUSER)
+        is_deactivated = "is_active" in self.changed_data and not self.cleaned_data.get("is_active")
+        if is_deactivated and (findings := last_organizers(Organizer.objects.filter(user=self.instance))):
+            raise ValidationError(findings)
 
 
 @admin.register(User)

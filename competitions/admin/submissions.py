@@ -76,7 +76,9 @@ class SubmissionAdmin(ReadOnlyAdmin):
 
     @admin.action(description="Restore their results")
     def restore(self, request: HttpRequest, selected: QuerySet[Submission]) -> HttpResponse | None:
-        return self._rule(request, selected, Action.RESTORE, "They count again.")
+        return self._rule(
+            request, selected, Action.RESTORE, "They count again. If one was cancelled, retry its run too."
+        )
 
     @admin.action(description="Cancel those without a verdict")
     @transaction.atomic

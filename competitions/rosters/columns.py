@@ -69,6 +69,7 @@ ABOUT_AN_EMAIL = _words("address addresses id personal work")
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight")
 TIMESTAMP = re.compile(r"timestamp|submitted|submission (date|time)|(start|completion) time", re.IGNORECASE)
+TWO_FULL_NAMES = re.compile(r"[^\s,]+ [^,]+, *[^\s,]+ [^,]+")  # unlike "Lee, Ann"
 NOT_A_NAME = re.compile(r"[\d.,]+|yes|no|y|n|x|true|false", re.IGNORECASE)  # a count, or a tick
 MAX_HEADER_LENGTH = 300
 
@@ -145,6 +146,8 @@ def _checked(heading: Heading, values: list[str]) -> Heading:
         return Heading(Content.IGNORED)
     may_list = heading.content is Content.NAME and heading.person in ("", "member")
     if may_list and any(value.count(",") > 1 for value in values):
+        return Heading(Content.NAMES, heading.person)
+    if may_list and heading.person and any(map(TWO_FULL_NAMES.fullmatch, values)):
         return Heading(Content.NAMES, heading.person)
     return heading
 

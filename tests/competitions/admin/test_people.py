@@ -40,6 +40,10 @@ def test_the_accounts_of_the_last_organizer_and_the_last_superuser_stay(event, a
     for box in ("is_superuser", "is_active"):
         assert "last superuser" in admin_client.post(page, {k: v for k, v in values.items() if k != box}).text
     assert User.objects.filter(is_superuser=True, is_active=True).count() == 1
+    page = f"{USERS}{User.objects.get(username='bo').pk}/change/"
+    values = Form(admin_client.get(page).text).values
+    del values["is_active"]
+    assert "last organizer" in admin_client.post(page, values).text
 
 
 def test_a_maintainers_form_that_was_opened_earlier_does_not_drop_a_team(event):

@@ -63,6 +63,7 @@ def test_a_roster_reads_like_a_clean_one(way):
 @pytest.mark.parametrize(
     ("header", "row", "members"),
     [
+        ("Team,Team member", 'Red,"Member One, Member Two"', ["Member One", "Member Two"]),
         (
             "Timestamp,Team Name,Team Leader Name,Email Address,Member 2 Name",
             "2027-02-01 09:30,Red,Member One,one@example.org,Member Two",
