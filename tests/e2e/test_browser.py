@@ -134,6 +134,7 @@ def test_the_demos_board_moves_without_reloading_and_its_replays_play(page, tmp_
     (tmp_path / "bad.py").write_bytes(policy("idle", "def create_layout(): return {}").content)
     until(lambda: client.get("team/").json()["can_submit"])
     page.goto(client.submit(tmp_path / "bad.py")["page_url"])
+    expect(page.locator("#status")).to_have_text("Failed")  # until then, the page is about to reload itself
     expect(page.locator("#verdict")).to_contain_text('"schema_version" must be 1')
 
     page.goto(f"{demo.address}/api/docs/")
