@@ -145,9 +145,10 @@ def _checked(heading: Heading, values: list[str]) -> Heading:
     if heading.content in OF_MEMBERS and values and all(map(NOT_A_NAME.fullmatch, values)):
         return Heading(Content.IGNORED)
     may_list = heading.content is Content.NAME and heading.person in ("", "member")
-    if may_list and any(value.count(",") > 1 for value in values):
-        return Heading(Content.NAMES, heading.person)
-    if may_list and heading.person and any(map(TWO_FULL_NAMES.fullmatch, values)):
+    is_list = (
+        value.count(",") > 1 or (heading.person and TWO_FULL_NAMES.fullmatch(value)) for value in values
+    )
+    if may_list and any(is_list):
         return Heading(Content.NAMES, heading.person)
     return heading
 

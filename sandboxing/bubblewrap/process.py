@@ -65,8 +65,9 @@ class BubblewrapProcess(PipedProcess):
     def _prepare_monitor(self, group: cgroup.Cgroup | None) -> None:
         self._has_cpu_counter = bool(group and group.cpu_seconds() is not None)
         self._sigchld: sigchld.SigchldWatch | None = None
-        self._sigkills = SigkillMonitor(seccomp.sigkill_filter())
-        if not self._has_cpu_counter and sigchld.can_be_reported():
+        if self._has_cpu_counter or not sigchld.can_be_reported():
+            self._sigkills = SigkillMonitor(seccomp.sigkill_filter())
+        else:
             self._sigchld = sigchld.SigchldWatch(allows_handlers=self.program.toolchain)
             handlers = {seccomp.syscall_number(sigchld.SET_HANDLER.name): self._sigchld.on_call}
             self._sigkills = SigkillMonitor(seccomp.sigkill_filter(sigchld.SET_HANDLER), handlers)
