@@ -11,11 +11,11 @@ from statistics import fmean, median
 from typing import TYPE_CHECKING
 
 from benchmarks.figure import Figure, interleaved
-from challenges.archive import pack
-from challenges.cases.case import Case, Split, laid_out, read_cases
+from challenges.contracts.submission_kind import Entry
+from challenges.files.archive import pack
 from challenges.repair.challenge import Repair
 from challenges.repair.package import Package
-from challenges.submission import Entry
+from formats.cases.contracts.case import Case, Split, laid_out, read_cases
 from podium import data
 from sandboxing import runtime
 from sandboxing.files import write_tree
@@ -58,17 +58,19 @@ def figures() -> Iterator[Figure]:
 def _entered(case: Case, count: int) -> "Phase":
     """A competition with that many copies of the case, and a submission whose runs are all queued."""
     from competitions import tasks
-    from competitions.definition import Definition
     from competitions.models import Run
-    from competitions.services import cases, submissions, teams
-    from competitions.services.definitions import create_competition
+    from competitions.setup.competition_file import Definition
+    from competitions.setup.definitions import create_competition
+    from competitions.submissions import intake
+    from competitions.teams import registration
+    from formats.cases.services import cases
 
     definition = Definition.load("agent-zip")
     definition.slug = f"of-{count}"
     phase = create_competition(definition, is_demo=True).phases.get()
     copies = (replace(case, id=f"case-{number}", split=Split.VALIDATION) for number in range(count))
     cases.add(phase, pack(laid_out(copies)), replace_all=True)
-    submissions.submit(teams.create_team(phase.competition, "Bench")[0], Entry.read(AGENT))
+    intake.submit(registration.create_team(phase.competition, "Bench")[0], Entry.read(AGENT))
     tasks.work()  # its screening, which goes ahead of every case
     assert Run.objects.filter(phase=phase, state=Run.State.QUEUED).count() == count
     return phase

@@ -20,7 +20,7 @@ from benchmarks import cluster as clusters
 from benchmarks.cluster import Cluster, children
 from benchmarks.figure import Figure, report
 from benchmarks.services import until
-from challenges.submission import Entry
+from challenges.contracts.submission_kind import Entry
 from challenges.warehouse.challenge import Warehouse
 from podium.client import ApiError, Client
 
@@ -185,14 +185,14 @@ def _restart_postgresql(cluster: Cluster) -> None:
 
 def _findings(event: Event, acknowledged: dict[int, Entry], submissions: int) -> Iterator[Figure]:
     from competitions.models import Run
-    from leaderboards import keeper
+    from leaderboards import recomputing
 
     competition, phase = event.competition, event.competition.phases.get()
     results = list(competition.results.filter(status="succeeded"))
     counts = Counter(result.seats[0]["submission"] for result in results)
     stored = {each.number: each.entry().content for each in competition.submissions.all()}
     yield Figure("uploads that had to be sent again", event.sent_again, "")
-    yield Figure("runs that had to be played again", again := Run.objects.filter(attempts__gt=1).count(), "")
+    yield Figure("runs that had to be played again", again := Run.objects.filter(tries__gt=1).count(), "")
     yield Figure("mishaps that never met a run", not again, "", at_most=0)
     yield Figure(
         "submissions made twice, or not at all",
@@ -220,7 +220,7 @@ def _findings(event: Event, acknowledged: dict[int, Entry], submissions: int) ->
     yield Figure(f"points beside T({record} - 0)", abs(points - record * (record + 1) // 2), "", at_most=0)
     with suppress(TimeoutError):
         until(lambda: event.live == board, 15)
-    rebuilt, wrong = keeper.recompute(phase), 0
+    rebuilt, wrong = recomputing.recompute(phase), 0
     for key, table in event.live["tables"].items():
         shown = [(row["submission"], row["score"], row["points"]) for row in table["rows"]]
         due = [(row.submission, row.cells["score"], row.cells["points"]) for row in rebuilt.ranked(key)]

@@ -35,7 +35,7 @@ class Cluster:
 
     def add_workers(self, count: int) -> None:
         """Of one slot each. In the scaled mode, each has a folder of its own."""
-        from competitions.services.workers import heard_from
+        from competitions.judging.workers import heard_from
 
         for _ in range(count):
             self.workers.append(self._started(f"worker-{len(self.workers)}", "worker", "--slots", 1))
@@ -69,9 +69,9 @@ def running(*, is_scaled: bool, **variables: str) -> Iterator[Cluster]:
 
 def bounty(slug: str, teams: int, ticks: int = 300, **schedule: Any) -> tuple["Competition", list[str]]:
     """The frontier preset with no limits, and its teams' tokens."""
-    from competitions.definition import Definition
-    from competitions.services.definitions import create_competition
-    from competitions.services.teams import create_team
+    from competitions.setup.competition_file import Definition
+    from competitions.setup.definitions import create_competition
+    from competitions.teams.registration import create_team
 
     definition = Definition.load("frontier")
     definition.slug, [phase] = slug, definition.phases

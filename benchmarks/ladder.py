@@ -11,23 +11,23 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from benchmarks.figure import Figure, interleaved
-from challenges.contract import Game
-from challenges.driver import evaluate
-from challenges.submission import Entry
+from challenges.contracts.challenge import Game
+from challenges.contracts.submission_kind import Entry
+from challenges.runtime.driver import evaluate
 from challenges.territory.challenge import Territory
-from competitions.schedules.contract import Draw
-from competitions.schedules.rounds import Rounds
+from formats.ladder.contracts import Draw
+from formats.ladder.rounds_schedule import Rounds
 from podium import data
 from sandboxing import backends
 from scoring.board import Board
 from scoring.contract import STANDINGS, Measures
-from scoring.ladder import Ladder
+from scoring.ladder_rating import Ladder
 from scoring.ledger import Performance, Result
 
 MEASURES = Measures({"territory": Territory.metrics}, seats=5, lower_seat_wins_ties=("territory",))
 HOUSE = (-1, -2, -3)
 SIMULATIONS = 11
-MOST_ROUNDS = 500
+MAX_ROUNDS = 500
 
 
 def figures() -> Iterator[Figure]:
@@ -78,7 +78,7 @@ def _draw(seed: str, strengths: dict[int, float]) -> Draw:
 def _rounds_needed(bots: int, dice: np.random.Generator) -> int:
     true = dict(zip((*HOUSE, *range(bots)), dice.normal(size=bots + len(HOUSE)).tolist(), strict=True))
     ladder, board, number = Ladder(), Board(), 0
-    for played in range(1, MOST_ROUNDS):
+    for played in range(1, MAX_ROUNDS):
         ratings = {bot: ladder.strength(board.get(STANDINGS, bot)) for bot in range(bots)}
         for lobby in Rounds().draw(_draw(str(dice.random()), ratings)):
             number += 1
@@ -86,7 +86,7 @@ def _rounds_needed(bots: int, dice: np.random.Generator) -> int:
         ranked = [true[row.team] for row in reversed(board.ranked(STANDINGS)) if row.team not in HOUSE]
         if spearmanr(range(bots), ranked).statistic >= 0.9:
             return played
-    return MOST_ROUNDS
+    return MAX_ROUNDS
 
 
 def _match() -> Figure:

@@ -9,12 +9,13 @@ from django.db import transaction
 from django.utils import timezone
 
 from benchmarks.figure import Figure
-from challenges.driver import Report
-from competitions.definition import Definition
+from challenges.runtime.driver import Report
+from competitions.judging import runs
 from competitions.models import Ledger, Phase, Run, Submission, Team
-from competitions.services import controls, runs
-from competitions.services.definitions import create_competition
-from leaderboards import keeper
+from competitions.setup.competition_file import Definition
+from competitions.setup.definitions import create_competition
+from formats.ladder.controls import run_round
+from leaderboards import recomputing
 from leaderboards.models import Board
 from scoring.values import Outcome
 
@@ -29,13 +30,13 @@ def figures() -> Iterator[Figure]:
     yield Figure("  after 5,000", 1000 * large, "ms", at_most=1000 * small * NOISE)
     Board.objects.update(method="")
     started = time.perf_counter()
-    keeper.refresh(phase)
+    recomputing.refresh(phase)
     yield Figure("counting those again, as after a ruling", time.perf_counter() - started, "s")
 
     phase, times = _ladder("draw", 10_000), []
     for _ in range(3):
         started = time.perf_counter()
-        controls.run_round(phase)
+        run_round(phase)
         times.append(time.perf_counter() - started)
         phase.runs.update(state=Run.State.DONE)
     yield Figure("starting a round for 10,000 bots: read, draw and queue", min(times), "s", at_most=1)
@@ -65,7 +66,7 @@ def _seconds_to_record(phase: Phase, matches: int, dice: random.Random) -> float
 
 
 def _play_round(phase: Phase, dice: random.Random) -> list[float]:
-    controls.run_round(phase)
+    run_round(phase)
     claimed, times = list(iter(runs.claim, None)), []
     for run in dice.sample(claimed, len(claimed)):
         seats = ({"coverage": dice.uniform(0, 30), "mean_coverage": 1, "deaths": 0} for _ in range(5))

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.figure import Figure
-from challenges.driver import Report
-from challenges.submission import Entry
+from challenges.contracts.submission_kind import Entry
+from challenges.runtime.driver import Report
 from challenges.warehouse.challenge import Warehouse
 from podium import data
 from scoring.values import Outcome
@@ -35,13 +35,15 @@ def figures() -> Iterator[Figure]:
 
 def _simulate(slug: str, first: str, dice: random.Random) -> tuple[int, list[float]]:
     """Of ten entries, seven copy the record, two their team's last entry, and one any entry."""
-    from competitions.definition import Definition
-    from competitions.services import runs, submissions, teams
-    from competitions.services.definitions import create_competition
+    from competitions.judging import runs
+    from competitions.setup.competition_file import Definition
+    from competitions.setup.definitions import create_competition
+    from competitions.submissions import intake
+    from competitions.teams import registration
 
     competition = create_competition(Definition.load("frontier").model_copy(update={"slug": slug}))
     competition.phases.update(cooldown_seconds=0)
-    entrants = [teams.create_team(competition, f"Team {number}")[0] for number in range(TEAMS)]
+    entrants = [registration.create_team(competition, f"Team {number}")[0] for number in range(TEAMS)]
     texts, scores, latest, wrong, seconds = {0: first}, {0: 0}, dict[int, int](), 0, []
     for number in range(1, ENTRIES + 2):
         team, record = dice.choice(entrants), max(scores, key=scores.__getitem__)
@@ -50,9 +52,11 @@ def _simulate(slug: str, first: str, dice: random.Random) -> tuple[int, list[flo
         texts[number], latest[team.pk] = _edited(texts[parent], dice), number
         scores[number] = scores[parent] + dice.randint(-20, 10) if parent else 1000
         started = time.process_time()
-        submission, _ = submissions.submit(team, Entry("entry.py", texts[number].encode()))
+        submission, _ = intake.submit(team, Entry("entry.py", texts[number].encode()))
         seconds.append(time.process_time() - started)
-        wrong += list(submission.descents.values_list("parent__number", flat=True)) != [parent] * bool(parent)
+        wrong += list(submission.parent_links.values_list("parent__number", flat=True)) != [parent] * bool(
+            parent
+        )
         metrics = {metric.name: scores[number] for metric in Warehouse.metrics}
         while run := runs.claim():
             runs.finish(run, Report(outcome=Outcome(metrics)))

@@ -10,7 +10,7 @@ from benchmarks.cluster import Cluster, children
 from benchmarks.figure import Figure, p95
 from benchmarks.services import until
 from benchmarks.warehouse import IDLE
-from challenges.submission import Entry
+from challenges.contracts.submission_kind import Entry
 from podium.client import Client
 
 UPLOADS = 60

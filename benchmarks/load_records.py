@@ -25,12 +25,13 @@ from benchmarks import cluster as clusters
 from benchmarks.cluster import Cluster
 from benchmarks.figure import Figure, p95
 from benchmarks.warehouse import IDLE
-from challenges.driver import Report
-from challenges.submission import Entry
+from challenges.contracts.submission_kind import Entry
+from challenges.runtime.driver import Report
+from competitions.judging import runs
 from competitions.models import Competition, Ledger, Team
 from competitions.schedules.contract import Purpose
-from competitions.services import runs, submissions
-from leaderboards import keeper
+from competitions.submissions import intake
+from leaderboards import recomputing
 from leaderboards.models import Board
 from podium.client import Client
 from scoring.values import Outcome
@@ -151,16 +152,16 @@ def _grow(competition: Competition, teams: int, results: int) -> float:
                 for n, own, each in zip(numbers, played, seats, strict=True)
             ]
         )
-    Ledger.objects.filter(competition=competition).update(submissions=results, records=results)
+    Ledger.objects.filter(competition=competition).update(submissions=results, length=results)
     Board.objects.filter(phase=first.phase).update(method="")
     started = time.perf_counter()
-    transaction.atomic(keeper.refresh)(first.phase)
+    transaction.atomic(recomputing.refresh)(first.phase)
     return time.perf_counter() - started
 
 
 def _seconds_to_record(competition: Competition, dice: random.Random) -> float:
     team = competition.teams.get(name=f"Team {dice.randrange(TEAMS // 10)}")
-    submissions.submit(team, Entry.read(IDLE))
+    intake.submit(team, Entry.read(IDLE))
     while run := runs.claim():
         report = Report() if run.purpose == Purpose.SCREEN else Report(outcome=Outcome(_metrics(dice)))
         started = time.perf_counter()

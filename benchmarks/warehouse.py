@@ -12,11 +12,11 @@ from types import MappingProxyType, ModuleType
 from typing import TypeVar
 
 from benchmarks.figure import Figure, interleaved
-from challenges.contract import Game
-from challenges.driver import Report, drive, evaluate
-from challenges.requests import Ask
-from challenges.submission import Aftermath, Entry, Player
-from challenges.table import Table
+from challenges.contracts.challenge import Game
+from challenges.contracts.requests import Ask
+from challenges.contracts.submission_kind import Aftermath, Entry, Player
+from challenges.runtime.driver import Report, drive, evaluate
+from challenges.runtime.request_handler import RequestHandler
 from challenges.warehouse import adapter
 from challenges.warehouse.challenge import REPLAY, Warehouse
 from sandboxing import backends
@@ -101,7 +101,7 @@ class Pair(Player):
 def _paired(one: Player, other: Player) -> tuple[float, float]:
     """How long a whole evaluation takes with each player, the referee's own time included."""
     pair = Pair(one, other)
-    both = _succeeded(drive(GAME, Table(Warehouse(), [pair], None))).seconds
+    both = _succeeded(drive(GAME, RequestHandler(Warehouse(), [pair], None))).seconds
     return both - pair.seconds[other], both - pair.seconds[one]
 
 

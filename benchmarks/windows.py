@@ -80,14 +80,14 @@ def figures() -> Iterator[Figure]:
 def _open_season() -> list[str]:
     from django.utils import timezone
 
-    from competitions.definition import Definition
-    from competitions.services import teams
-    from competitions.services.definitions import create_competition
+    from competitions.setup.competition_file import Definition
+    from competitions.setup.definitions import create_competition
+    from competitions.teams import registration
 
     definition = Definition.load("season")
     definition.schedule.settings["lead_hours"] = 0
     competition = create_competition(definition)
-    tokens = [teams.create_team(competition, f"Bot {number}")[1] for number in range(BOTS)]
+    tokens = [registration.create_team(competition, f"Bot {number}")[1] for number in range(BOTS)]
     competition.teams.update(created_at=timezone.now().replace(year=2001))
     return tokens
 
@@ -111,8 +111,8 @@ def _first_and_last(bots: list[Bot]) -> tuple[float, float]:
 
 
 def _rebuilding() -> Figure:
-    from competitions.models import Attempt
-    from competitions.services import calls
+    from formats.season.models import Attempt
+    from formats.season.services import calls
 
     times = []
     for attempt in Attempt.objects.filter(spent=BUDGET):

@@ -1,8 +1,6 @@
 """The admin site, which lets in whoever organizes a competition."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
@@ -13,28 +11,9 @@ from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 from unfold.sites import UnfoldAdminSite
 
-from competitions.visitors import organized_by
-from scoring.plugin import SettingsError
-
-if TYPE_CHECKING:
-    from competitions.format import Format
+from competitions.teams.sessions import organized_by
 
 MAY_CREATE = "podium_competitions.add_competition"
-# Each list of records, its icon, and whether a format has such records.
-RECORDS: dict[str, tuple[str, Callable[["Format"], object]]] = {
-    "Run": ("play_circle", bool),
-    "Result": ("scoreboard", bool),
-    "Ruling": ("gavel", bool),
-    "HeldReview": ("pause_circle", lambda format: format.replays_entries),
-    "Round": ("cycle", lambda format: format.measures.seats > 1),
-    "SubRound": ("calendar_month", lambda format: format.tools),
-    "Attempt": ("smart_toy", lambda format: format.tools),
-    "Signal": ("flag", lambda format: format.tools),
-    "Playbook": ("menu_book", lambda format: format.tools),
-    "Case": ("inventory_2", lambda format: format.case_challenge),
-    "Baseline": ("straighten", lambda format: format.case_challenge),
-    "Brief": ("description", lambda format: format.claim_challenge),
-}
 ACCOUNTS = {"User": "person", "Group": "group"}
 
 
@@ -44,10 +23,10 @@ class Site(UnfoldAdminSite):
 
     def __init__(self, name: str = "admin") -> None:
         super().__init__(name)
-        self.desk_pages: list[URLPattern] = []
+        self.competition_pages: list[URLPattern] = []
 
     def extra_urls(self) -> list[URLPattern]:
-        return self.desk_pages
+        return self.competition_pages
 
     def get_urls(self) -> list[Any]:
         """Django's "view on site" would lead anybody to any competition's records."""
@@ -76,11 +55,16 @@ class Site(UnfoldAdminSite):
 
     def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
         """Only the lists that the user's competitions can fill."""
-        formats = []
-        for competition in organized_by(request.user).prefetch_related("problems"):
-            with suppress(SettingsError):
-                formats.append(competition.format)
-        records = {name: icon for name, (icon, has) in RECORDS.items() if any(map(has, formats))}
+        competitions = [
+            each for each in organized_by(request.user).prefetch_related("problems") if not each.stoppage
+        ]
+        records = {
+            model.__name__: icon
+            for model, page in sorted(
+                self._registry.items(), key=lambda each: each[0]._meta.app_label != "podium_competitions"
+            )
+            if (icon := getattr(page, "sidebar_icon", "")) and any(map(page.is_used_by, competitions))
+        }
         models = {each["object_name"]: each for app in self.get_app_list(request) for each in app["models"]}
 
         def item(title: str, icon: str, link: str) -> dict[str, Any]:
@@ -96,6 +80,6 @@ class Site(UnfoldAdminSite):
 
         return [
             {"items": [item("Competitions", "trophy", reverse("admin:index"))]},
-            {"title": "Records", "items": items(records)},
+            {"title": "Data", "items": items(records)},
             {"title": "Accounts", "items": items(ACCOUNTS)},
         ]

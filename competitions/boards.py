@@ -12,7 +12,7 @@ from scoring.ledger import Result
 from scoring.standings import Standings
 
 
-class Keeper(Protocol):
+class BoardStore(Protocol):
     """The board that it keeps is the public's. What a method says of hidden results, it says so."""
 
     def refresh(self, phase: Phase) -> None:
@@ -40,5 +40,5 @@ class Keeper(Protocol):
         """All the tables, with hidden results, as they would be with these results at the ledger's end."""
 
 
-def keeper() -> Keeper:
-    return cast(Keeper, import_module(settings.PODIUM_BOARD_KEEPER))
+def board_store() -> BoardStore:
+    return cast(BoardStore, import_module(settings.PODIUM_BOARD_STORE))

@@ -1,15 +1,17 @@
 """What a worker and the clock do. A message carries nothing, so losing or repeating one does no harm."""
 
 import logging
+from collections.abc import Callable
 from functools import cache
 
 from celery import shared_task
 from django.conf import settings
 from django.db import connection
 
-from competitions import referee
-from competitions.plugins import CHALLENGES
-from competitions.services import attempts, blind, outages, queueing, rounds, runs, signals, workers
+from competitions import events, extensions
+from competitions.judging import queueing, referee, runs, workers
+from competitions.phases import blind_finals
+from competitions.plugins.registry import CHALLENGES
 from sandboxing import backends, checkup
 from sandboxing.contract import Sandbox, SandboxFailure
 
@@ -28,27 +30,13 @@ def work() -> bool:
     return run is not None
 
 
-@shared_task(name="podium.tick")
-def tick() -> None:
-    """Start the finals, rounds and scoring that are due. Any number of clocks may call these four tasks."""
-    blind.seat_due_finalists()
-    rounds.start_due_rounds()
-    attempts.hand_over()
-
-
-@shared_task(name="podium.sweep")
-def sweep() -> None:
-    runs.sweep()
-
-
-@shared_task(name="podium.check_fair_play")
-def check_fair_play() -> None:
-    signals.examine_finished()
-
-
-@shared_task(name="podium.watch_sub_rounds")
-def watch_sub_rounds() -> None:
-    outages.watch_sub_rounds()
+def periodic_tasks() -> dict[Callable[[], object], float]:
+    """Return what the clock calls, with each interval in seconds. Any number of clocks may call them."""
+    own = runs.sweep, blind_finals.seat_due_finalists, events.publish_phase_changes, events.deliver_pending
+    tasks: dict[Callable[[], object], float] = dict.fromkeys(own, 1)
+    for extension in extensions.installed():
+        tasks |= extension.periodic_tasks()
+    return tasks
 
 
 @cache

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from challenges.submission import Entry
+from challenges.contracts.submission_kind import Entry
 from challenges.warehouse.challenge import Warehouse
 from podium.client import Client
 

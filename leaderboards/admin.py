@@ -4,39 +4,40 @@ import json
 
 from django.http import FileResponse, Http404, HttpResponse
 
-from competitions.admin.desk import Desk, desk_page
+from competitions.admin.competition_page import AdminVisit, competition_page
 from competitions.api.downloads import download
-from competitions.lookup import chosen_phase
+from competitions.judging import fresh_seeds
 from competitions.models import Batch, Ledger
-from competitions.services import exports, fresh_seeds
-from competitions.spreadsheet import as_csv
-from leaderboards import downloads, keeper
+from competitions.phases.lookup import chosen_phase
+from competitions.setup import exports
+from competitions.teams.rosters.safe_csv import as_csv
+from leaderboards import downloads, recomputing
 from leaderboards.archive import making
 from leaderboards.models import Board
 
-MOST_ROWS = 100
+MAX_ROWS = 100
 
 
-@desk_page("standings/", "standings")
-def standings(desk: Desk) -> HttpResponse:
-    phase = chosen_phase(desk.competition, desk.request.GET.get("phase"))
+@competition_page("standings/", "standings")
+def standings(visit: AdminVisit) -> HttpResponse:
+    phase = chosen_phase(visit.competition, visit.request.GET.get("phase"))
     board = Board.objects.filter(phase=phase)
-    if desk.action == "seen":
-        Ledger.lock(desk.competition.pk)
+    if visit.action == "seen":
+        Ledger.lock(visit.competition.pk)
         board.update(rank_changes=None)
-        return desk.done(f"Dismissed the changed ranks of {phase}.", desk.request.get_full_path())
-    teams = desk.competition.teams.in_bulk()
+        return visit.done(f"Dismissed the changed ranks of {phase}.", visit.request.get_full_path())
+    teams = visit.competition.teams.in_bulk()
     tables = [
-        (table, len(rows), [(rank, teams[row.team], row) for rank, row in rows[:MOST_ROWS]])
-        for table, rows in keeper.standings(phase)
+        (table, len(rows), [(rank, teams[row.team], row) for rank, row in rows[:MAX_ROWS]])
+        for table, rows in recomputing.standings(phase)
     ]
     upgrades = board.values_list("rank_changes", flat=True).first()
-    return desk.render("standings", f"Standings of {phase}", phase=phase, tables=tables, upgrades=upgrades)
+    return visit.render("standings", f"Standings of {phase}", phase=phase, tables=tables, upgrades=upgrades)
 
 
-@desk_page("downloads/<slug:name>.<slug:form>", "download")
-def take_away(desk: Desk, name: str, form: str) -> FileResponse:
-    competition, query = desk.competition, desk.request.GET
+@competition_page("downloads/<slug:name>.<slug:form>", "download")
+def take_away(visit: AdminVisit, name: str, form: str) -> FileResponse:
+    competition, query = visit.competition, visit.request.GET
     filename = f"{competition.slug}-{name}.{form}"
     if name == "competition" and form in ("toml", "zip"):
         with_seeds = "seeds" in query
@@ -49,7 +50,7 @@ def take_away(desk: Desk, name: str, form: str) -> FileResponse:
         raise Http404
     if name in ("teams", "submissions"):
         rows = downloads.teams(competition) if name == "teams" else downloads.submissions(competition)
-    elif table := downloads.tables(phase := chosen_phase(desk.competition, query.get("phase"))).get(name):
+    elif table := downloads.tables(phase := chosen_phase(visit.competition, query.get("phase"))).get(name):
         rows, filename = downloads.standings(table), f"{competition.slug}-{phase.slug}-{name}.{form}"
     else:
         raise Http404
@@ -60,26 +61,26 @@ def take_away(desk: Desk, name: str, form: str) -> FileResponse:
     return download(as_csv([header, *([row.get(key) for key in header] for row in rows)]), filename)
 
 
-@desk_page("afterwards/", "afterwards")
-def afterwards(desk: Desk) -> HttpResponse:
-    competition = desk.competition
-    match desk.action:
+@competition_page("afterwards/", "afterwards")
+def afterwards(visit: AdminVisit) -> HttpResponse:
+    competition = visit.competition
+    match visit.action:
         case "fresh_seeds":
-            batch = fresh_seeds.start(chosen_phase(desk.competition, desk.request.POST.get("phase")))
-            return desk.done(f"Started {batch}.", batch)
+            batch = fresh_seeds.start(chosen_phase(visit.competition, visit.request.POST.get("phase")))
+            return visit.done(f"Started {batch}.", batch)
         case "reveal_seeds":
             making.reveal_seeds(competition)
-            return desk.done("The seeds are revealed.")
+            return visit.done("The seeds are revealed.")
         case "archive":
             making.make(competition)
-            return desk.done("The public archive is made.")
+            return visit.done("The public archive is made.")
     phases = list(competition.phases.all())
-    return desk.render(
+    return visit.render(
         "afterwards",
         "Afterwards",
         seeded=[phase for phase in phases if fresh_seeds.on_seeds(phase).exists()],
         checks=Batch.objects.filter(phase__competition=competition, kind=Batch.Kind.FRESH_SEEDS),
         obstacles=list(making.obstacles(competition)),
         has_open_seeds=all(phase.has_open_seeds for phase in phases),
-        newer=Ledger.objects.get(pk=competition.pk).records - competition.archived_records,
+        newer=Ledger.objects.get(pk=competition.pk).length - competition.archived_length,
     )

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from competitions import disclosure
+from competitions import disclosure, extensions
 from competitions.models import Competition, Phase
-from competitions.rosters.teams import LIST_SEPARATOR
 from competitions.schedules.contract import Purpose
-from leaderboards import keeper
+from competitions.teams.rosters.parsing import LIST_SEPARATOR
+from leaderboards import recomputing
 from leaderboards.archive.contents import tables_of
 from scoring.contract import RESULTS
 from scoring.subtotals import SUBTOTALS
@@ -20,12 +20,14 @@ Rows = list[dict[str, Any]]
 
 
 def tables(phase: Phase) -> dict[str, Any]:
-    return tables_of(keeper.standings(phase), {team.pk: str(team) for team in phase.competition.teams.all()})
+    return tables_of(
+        recomputing.standings(phase), {team.pk: str(team) for team in phase.competition.teams.all()}
+    )
 
 
 def standings(table: dict[str, Any]) -> Rows:
     """One of `tables`."""
-    return [_with_cells(row, row.pop("cells")) for row in table["rows"]]
+    return [with_cells(row, row.pop("cells")) for row in table["rows"]]
 
 
 def teams(competition: Competition) -> Rows:
@@ -48,14 +50,15 @@ def _members_cell(people: list[str]) -> str:
 
 
 def submissions(competition: Competition) -> Rows:
-    """Where teams connect agents, these are their counted attempts."""
-    rows = _attempts(competition) if competition.format.tools else _uploads(competition)
+    """Return a row for each submission, unless an extension has other rows."""
+    offered = (each.download_rows(competition) for each in extensions.of(competition))
+    rows = next((each for each in offered if each is not None), _uploads(competition))
     zone = ZoneInfo(competition.time_zone)
     return [row | {"at": row["at"].astimezone(zone).isoformat(timespec="seconds")} for row in rows]
 
 
 def _uploads(competition: Competition) -> Iterator[dict[str, Any]]:
-    boards = {phase.slug: keeper.recompute(phase) for phase in competition.phases.all()}
+    boards = {phase.slug: recomputing.recompute(phase) for phase in competition.phases.all()}
     listed = list(disclosure.submissions(ORGANIZER, competition).reverse())
     for start in range(0, len(listed), AT_ONCE):
         for shown in disclosure.show(ORGANIZER, listed[start : start + AT_ONCE]):
@@ -79,21 +82,9 @@ def _uploads(competition: Competition) -> Iterator[dict[str, Any]]:
                 None, (boards[shown.phase].get(table, shown.number) for table in (SUBTOTALS, RESULTS))
             ):
                 cells |= {key: value for key, value in counted.cells.items() if key != "score"}
-            yield _with_cells(row, cells)
+            yield with_cells(row, cells)
 
 
-def _attempts(competition: Competition) -> Iterator[dict[str, Any]]:
-    listed = list(disclosure.attempts(ORGANIZER, competition).exclude(sub_round=None).reverse())
-    for start in range(0, len(listed), AT_ONCE):
-        for shown in disclosure.show_attempts(ORGANIZER, listed[start : start + AT_ONCE]):
-            row = {"attempt": shown.id, "phase": shown.phase, "team": shown.team, "at": shown.joined_at}
-            row |= {
-                name: getattr(shown, name)
-                for name in ("round_id", "problem", "model", "status", "score", "set_aside")
-            }
-            yield _with_cells(row, {name: value for name, value in shown.metrics.items() if name != "score"})
-
-
-def _with_cells(row: dict[str, Any], cells: dict[str, Any]) -> dict[str, Any]:
+def with_cells(row: dict[str, Any], cells: dict[str, Any]) -> dict[str, Any]:
     """A plugin may call a metric what a column of ours is called."""
     return row | {f"metric/{key}" if key in row else key: value for key, value in cells.items()}

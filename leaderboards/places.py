@@ -6,9 +6,8 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from challenges.cases.case import Split
+from competitions import extensions
 from competitions.models import Competition, Phase, Team
-from competitions.models.case import case_counts
 from leaderboards.models import Row
 from scoring.board import Table
 from scoring.contract import STANDINGS
@@ -17,7 +16,7 @@ from scoring.standings import with_ranks
 
 def official_table(phase: Phase) -> Table:
     """The final once it is published, and the standings until then."""
-    chosen = phase.competition.format
+    chosen = phase.competition.plugins
     final = chosen.scoring.final_table(chosen.measures) if phase.shows_final else None
     return final or next(each for each in chosen.scoring.tables(chosen.measures) if each.key == STANDINGS)
 
@@ -39,10 +38,13 @@ def official_place(phase: Phase, team: Team) -> dict[str, Any] | None:
 
 def awaits_final(phase: Phase) -> bool:
     """Whether a final can still take the place of the standings."""
-    chosen = phase.competition.format
+    chosen = phase.competition.plugins
     if phase.shows_final or phase.has_open_seeds or not chosen.scoring.final_table(chosen.measures):
         return False
-    return chosen.measures.cases is None or Split.TEST in case_counts(phase)
+    measures = chosen.measures
+    for extension in extensions.of(phase.competition):
+        measures = extension.measures(phase, measures)
+    return measures.cases is None or measures.cases.final > 0
 
 
 def takes_a_place(team: Team) -> bool:

@@ -44,7 +44,7 @@ def movements(phase: Phase, match: int, teams: Sequence[int]) -> dict[int, dict[
 def _history(
     phase: Phase, team: Team, results: Sequence[Result], versions: dict[int, int]
 ) -> dict[str, Any] | None:
-    if (column := phase.competition.format.scoring.history()) is None:
+    if (column := phase.competition.plugins.scoring.history()) is None:
         return None
     times = {result.match: result.recorded_at for result in reversed(results)}
     rows = Row.objects.filter(board_id=phase.pk, table=HISTORY, team=team).values_list("submission", "cells")
@@ -63,7 +63,7 @@ def _history(
 
 def _head_to_head(phase: Phase, team: Team, results: Sequence[Result]) -> list[dict[str, Any]]:
     """The rivals that it has met most come first."""
-    chosen = phase.competition.format
+    chosen = phase.competition.plugins
     counted = chosen.scoring.in_order((result.as_value() for result in results), rulings_on(phase))
     measures = chosen.measures
     records = head_to_head(team.pk, (measures.placing(each.problem).finishers(each) for each in counted))

@@ -6,15 +6,13 @@ from typing import Any
 
 from django.db.models import Count, F, Min, Q, QuerySet
 
-from competitions import disclosure
-from competitions.models import Baseline, Phase, Result, Submission
-from competitions.services import rounds
-from leaderboards import keeper, places
+from competitions import disclosure, extensions
+from competitions.models import Phase, Result, Submission
+from leaderboards import places, recomputing
 from leaderboards.models import Board, Row
 from scoring.board import Table
 from scoring.contract import RECORDS, STANDINGS
 from scoring.plugin import SettingsError
-from scoring.values import Status
 
 PAGE_ROWS = 50
 LATEST = 6
@@ -23,13 +21,13 @@ LATEST_RECORDS = 100
 
 def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
     """A page of each table. A change made while it is read has a higher number, and so is sent again."""
-    competition, chosen = phase.competition, phase.competition.format
+    competition, chosen = phase.competition, phase.competition.plugins
     board = _board(phase)
     published = disclosure.submissions(disclosure.VISITOR, competition).filter(phase=phase)
     latest = published.exclude(status__in=Submission.UNFINISHED)[:LATEST]
-    edition = competition.editions.only("announcement", "competition").last()
+    policy_version = competition.policy_versions.only("announcement", "competition").last()
     final = chosen.scoring.final_table(chosen.measures) if phase.shows_final else None
-    awaited = keeper.awaited(phase)
+    awaited = recomputing.awaited(phase)
     tables = filter(None, [final, *chosen.scoring.tables(chosen.measures)])
     return {
         "number": board.version,
@@ -38,7 +36,7 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
         "page": page,
         "division": division,
         "divisions": _divisions(board, chosen.scoring.least_for_a_title()),
-        "takes_uploads": not chosen.tools,
+        "takes_uploads": chosen.kind.takes_uploads,
         "stale": board.is_stale,
         "paused": phase.paused_at is not None,
         "blind": phase.is_blind and not phase.is_revealed,
@@ -52,8 +50,8 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
         "official": places.official_table(phase).key,
         "awaits_final": places.awaits_final(phase),
         "records": _records(board, phase),
-        "under_way": _under_way(published) if chosen.case_challenge else [],
-        "announcement": edition.announcement if edition else "",
+        "under_way": _under_way(published) if chosen.measures.cases else [],
+        "announcement": policy_version.announcement if policy_version else "",
         "latest": [
             {
                 "submission": shown.number,
@@ -65,9 +63,7 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
             }
             for shown in disclosure.mentions(list(latest))
         ],
-        "matches": _latest_matches(phase) if chosen.measures.seats > 1 else [],
-        "attempts": _latest_attempts(phase) if chosen.tools else [],
-        "rounds": round_status(phase),
+        **{key: value for each in extensions.installed() for key, value in each.board_data(phase).items()},
     }
 
 
@@ -77,7 +73,7 @@ def leaders(phase: Phase) -> dict[str, Any] | None:
         table = places.official_table(phase)
     except SettingsError:  # one broken plugin must not take the list of competitions down
         return None
-    oldest = keeper.awaited(phase).oldest
+    oldest = recomputing.awaited(phase).oldest
     shown = _table(_board(phase), table, page=1, division="", oldest=oldest)
     return shown | {
         "rows": [row for row in shown["rows"] if row["rank"] and not table.is_grouped][:3],
@@ -87,12 +83,6 @@ def leaders(phase: Phase) -> dict[str, Any] | None:
     }
 
 
-def round_status(phase: Phase) -> dict[str, Any] | None:
-    if (outlook := rounds.outlook(phase)) is None:
-        return None
-    return {**asdict(outlook), "next_at": outlook.next_at and outlook.next_at.isoformat()}
-
-
 def _board(phase: Phase) -> Board:
     board = Board.objects.filter(phase=phase).first() or Board()
     board.phase = phase
@@ -100,7 +90,7 @@ def _board(phase: Phase) -> Board:
 
 
 def _records(board: Board, phase: Phase) -> dict[str, Any] | None:
-    chosen = phase.competition.format
+    chosen = phase.competition.plugins
     if (column := chosen.scoring.record(chosen.measures)) is None:
         return None
     rows = list(board.rows.filter(table=RECORDS).select_related("team").reverse()[:LATEST_RECORDS])[::-1]
@@ -125,36 +115,6 @@ def _records(board: Board, phase: Phase) -> dict[str, Any] | None:
     }
 
 
-def _latest_matches(phase: Phase) -> list[dict[str, Any]]:
-    competition = phase.competition
-    played = disclosure.matches(disclosure.VISITOR, competition).filter(phase=phase, status=Status.SUCCEEDED)
-    return [
-        {
-            "match": shown.number,
-            "round": shown.round,
-            "teams": [seat.label for seat in shown.by_place],
-            "winners": shown.winners,
-        }
-        for shown in disclosure.show_matches(disclosure.VISITOR, competition, list(played[:LATEST]))
-        if not shown.voided
-    ]
-
-
-def _latest_attempts(phase: Phase) -> list[dict[str, Any]]:
-    scored = disclosure.attempts(disclosure.VISITOR, phase.competition).filter(phase=phase)
-    return [
-        {
-            "attempt": shown.id,
-            "team": shown.team,
-            "team_id": shown.team_id,
-            "problem": shown.problem,
-            "score": shown.score,
-        }
-        for shown in disclosure.show_attempts(disclosure.VISITOR, list(scored[:LATEST]))
-        if not shown.set_aside
-    ]
-
-
 def _under_way(published: QuerySet[Submission]) -> list[dict[str, Any]]:
     entries = list(published.filter(status__in=Submission.UNFINISHED).order_by("number")[:LATEST])
     through = disclosure.progress(entries)
@@ -177,8 +137,7 @@ def _divisions(board: Board, least: int) -> list[dict[str, Any]]:
 def _baselines(phase: Phase, rows: list[Row]) -> dict[int, str]:
     if not (numbers := [row.submission for row in rows if row.team.is_baseline]):
         return {}
-    frozen = Baseline.objects.filter(submission__phase=phase, submission__number__in=numbers)
-    return {each.submission.number: each.summary() for each in frozen.select_related("submission")}
+    return disclosure.baseline_summaries(list(phase.submissions.filter(number__in=numbers)))
 
 
 def _table(board: Board, table: Table, page: int, division: str, oldest: int | None) -> dict[str, Any]:
@@ -187,7 +146,7 @@ def _table(board: Board, table: Table, page: int, division: str, oldest: int | N
     start = (page - 1) * PAGE_ROWS
     rows = list(everything.select_related("team")[start : start + PAGE_ROWS])
     ranks = places.ranks(table, rows, everything, are_first=not start)
-    baselines, shown = _baselines(board.phase, rows), keeper.shown_cells(board.phase, rows, oldest)
+    baselines, shown = _baselines(board.phase, rows), recomputing.shown_cells(board.phase, rows, oldest)
     return {
         "title": table.title,
         "note": table.note,

@@ -1,6 +1,7 @@
-"""The web process: Django for HTTP, Channels for sockets, and the MCP endpoint beside them."""
+"""The web process: Django for HTTP, Channels for sockets, and extensions' own ASGI applications."""
 
 import os
+from contextlib import AsyncExitStack
 
 from channels.routing import ProtocolTypeRouter, URLRouter
 from django.conf import settings
@@ -8,12 +9,13 @@ from django.core.asgi import get_asgi_application
 from django.http.request import split_domain_port, validate_host
 from django.urls import re_path
 
+from competitions.plugins.extension_apps import extension_modules
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "podium.settings")
 django_application = get_asgi_application()  # the imports below need the apps loaded
 
-from competitions.toolbox.mcp import Endpoint  # noqa: E402
-from leaderboards.urls import socket_urlpatterns  # noqa: E402
-from podium.receiving import Message, Receive, Receiver, Send  # noqa: E402
+from podium.web.request_body import Message, Receive, Receiver, Send  # noqa: E402
+from podium.web.urls import socket_urlpatterns  # noqa: E402
 
 
 async def no_such_socket(scope: Message, receive: Receive, send: Send) -> None:
@@ -21,12 +23,23 @@ async def no_such_socket(scope: Message, receive: Receive, send: Send) -> None:
     await send({"type": "websocket.close"})
 
 
-mcp, site = Endpoint(), Receiver(django_application)
+site = Receiver(django_application)
+mounted = {path: app for each in extension_modules("asgi") for path, app in each.applications.items()}
 sockets = URLRouter([*socket_urlpatterns, re_path("", no_such_socket)])  # type: ignore[arg-type]
 
 
 async def http(scope: Message, receive: Receive, send: Send) -> None:
-    await (mcp if scope["path"] in ("/mcp", "/mcp/") else site)(scope, receive, send)
+    await mounted.get(scope["path"].removesuffix("/"), site)(scope, receive, send)
+
+
+async def lifespan(scope: Message, receive: Receive, send: Send) -> None:
+    await receive()
+    async with AsyncExitStack() as stack:
+        for app in (each for each in mounted.values() if hasattr(each, "lifespan")):
+            await stack.enter_async_context(app.lifespan())
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
+    await send({"type": "lifespan.shutdown.complete"})
 
 
 async def websocket(scope: Message, receive: Receive, send: Send) -> None:
@@ -35,10 +48,4 @@ async def websocket(scope: Message, receive: Receive, send: Send) -> None:
     await (sockets if validate_host(host, settings.ALLOWED_HOSTS) else no_such_socket)(scope, receive, send)
 
 
-application = ProtocolTypeRouter(
-    {
-        "http": http,
-        "lifespan": mcp.lifespan,
-        "websocket": websocket,
-    }
-)
+application = ProtocolTypeRouter({"http": http, "lifespan": lifespan, "websocket": websocket})

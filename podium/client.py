@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import httpx
 
 if TYPE_CHECKING:
-    from challenges.submission import Entry
+    from challenges.contracts.submission_kind import Entry
 
 POLL_SECONDS = 0.2
 UNFINISHED = ("queued", "running")
 UNREACHABLE = "unreachable"
-MOST_MESSAGE_BYTES = 16 << 20
+MAX_MESSAGE_BYTES = 16 << 20
 
 
 class ApiError(Exception):
@@ -63,7 +63,7 @@ class Client:
             ) from None
 
     def submit(self, file: Path, idempotency_key: str = "") -> dict[str, Any]:
-        from challenges.submission import Entry
+        from challenges.contracts.submission_kind import Entry
 
         return self.send(Entry.read(file), idempotency_key)
 
@@ -105,7 +105,7 @@ class Client:
                 str(address),
                 additional_headers=self._headers,
                 proxy=True if self._is_remote else None,
-                max_size=MOST_MESSAGE_BYTES,
+                max_size=MAX_MESSAGE_BYTES,
             ) as socket:
                 while True:
                     yield json.loads(socket.recv())["board"]

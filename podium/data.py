@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from podium import collector
+from podium import garbage_collection
 
 DEFAULT = "podium-data"
 DATABASE = "podium.sqlite3"
@@ -82,7 +82,7 @@ def start_django() -> None:
     import django
     from django.db import connections
 
-    collector.tune()
+    garbage_collection.tune()
     os.environ["DJANGO_SETTINGS_MODULE"] = "podium.settings"
     try:
         django.setup()
@@ -106,9 +106,9 @@ def prepare(data: Path | None, *, may_migrate: bool = True) -> None:
                 cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
             migrate(connection.alias, may_migrate)
             if may_migrate:
-                from leaderboards import keeper
+                from leaderboards import recomputing
 
-                keeper.recount_outdated()
+                recomputing.recount_outdated()
     except OperationalError as error:
         raise SetupError(f"Cannot use the database: {' '.join(str(error).split())}") from None
     finally:
@@ -121,7 +121,8 @@ def migrate(alias: str, may_migrate: bool = True) -> None:
     from django.db.migrations.executor import MigrationExecutor
 
     loader = (executor := MigrationExecutor(connections[alias])).loader
-    if any(app.startswith("podium") for app, _ in loader.applied_migrations.keys() - loader.disk_migrations):
+    unknown = loader.applied_migrations.keys() - loader.disk_migrations
+    if any(app.startswith("podium") and app in loader.migrated_apps for app, _ in unknown):
         raise SetupError("The data is from a later version of Podium. Upgrade this one.")
     if may_migrate:
         call_command("migrate", database=alias, verbosity=0, skip_checks=True)

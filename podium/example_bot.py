@@ -10,16 +10,14 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 import httpx2
 import typer
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from challenges.tools.challenge import ToolChallenge
-from challenges.tools.world import Json
-from competitions.plugins import CHALLENGES
+from competitions.plugins.registry import CHALLENGES
 
 
 class Refused(Exception):
@@ -35,7 +33,7 @@ async def connected(address: str, token: str) -> AsyncIterator[Client]:
         yield client
 
 
-async def call(client: Client, tool: str, arguments: Json | None = None) -> Json:
+async def call(client: Client, tool: str, arguments: dict[str, Any] | None = None) -> dict[str, Any]:
     """A failure of one of Podium's own tools is raised. One within an attempt is the agent's to read."""
     result = await client.call_tool(tool, arguments)
     if result.is_error and tool.startswith("ck_"):
@@ -43,11 +41,11 @@ async def call(client: Client, tool: str, arguments: Json | None = None) -> Json
     return dict(result.structured_content)
 
 
-async def attempt(client: Client, round_id: str, agent: str) -> Json:
+async def attempt(client: Client, round_id: str, agent: str) -> dict[str, Any]:
     """Join, play and submit. Returns the last result."""
     joined = await call(client, "ck_join", {"round_id": round_id})
-    challenge, token = CHALLENGES.load(joined["challenge"])(), {"attempt_token": joined["attempt_token"]}
-    assert isinstance(challenge, ToolChallenge)
+    challenge: Any = CHALLENGES.load(joined["challenge"])()
+    token = {"attempt_token": joined["attempt_token"]}
     agents = challenge.example_agents()
     moves = agents.get(agent, challenge.solver())(joined)
     try:

@@ -6,9 +6,10 @@ from pathlib import Path
 import environ
 from pythonjsonlogger.core import RESERVED_ATTRS
 
+from competitions.plugins.extension_apps import EXTENSIONS, disabled_extensions, extension_apps
 from podium import data
-from podium.providers import sign_in_providers
 from podium.scaled.settings import MAX_RATE_KEYS, scaled
+from podium.web.sign_in_providers import sign_in_providers
 from sandboxing.endpoint import Endpoint
 
 env = environ.Env()
@@ -24,8 +25,11 @@ PODIUM_DRAIN_SECONDS = env.float("PODIUM_DRAIN_SECONDS", default=600)
 PODIUM_METRICS_TOKEN = env.str("PODIUM_METRICS_TOKEN", default="")
 PODIUM_JSON_LOG = env.bool("PODIUM_JSON_LOG", default=data.is_scaled())
 PODIUM_BOARD_KEPT_SECONDS = 10
-PODIUM_BOARD_KEEPER = "leaderboards.keeper"
-PODIUM_PENDING_UPLOADS = "competitions.pending_uploads.FolderList"
+PODIUM_BOARD_STORE = "leaderboards.recomputing"
+PODIUM_PENDING_UPLOADS = "competitions.submissions.pending_uploads.FolderList"
+
+if unknown := disabled_extensions() - set(EXTENSIONS.names()):
+    raise ValueError(f"PODIUM_DISABLED_EXTENSIONS names {min(unknown)!r}, which is not installed")
 
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *map(str.strip, env.list("PODIUM_HOSTS", default=[]))]
@@ -37,7 +41,7 @@ USE_I18N = False
 
 INSTALLED_APPS = [
     "unfold.apps.BasicAppConfig",
-    "podium.apps.AdminConfig",
+    "podium.web.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -53,14 +57,15 @@ INSTALLED_APPS = [
     "allauth.socialaccount.providers.openid_connect",
     "competitions",
     "leaderboards",
-    "podium.apps.PodiumConfig",
+    "podium.web.apps.WebConfig",
+    *extension_apps().values(),
 ]
 MIDDLEWARE = [
-    "podium.middleware.utf8_only",
+    "podium.web.middleware.utf8_only",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "podium.middleware.content_policy",
-    "podium.middleware.no_nul",
+    "podium.web.middleware.content_policy",
+    "podium.web.middleware.no_nul",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -68,7 +73,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "podium.middleware.StoppedPage",
+    "podium.web.middleware.StoppedPage",
 ]
 TEMPLATES = [
     {
@@ -91,7 +96,7 @@ AUTH_PASSWORD_VALIDATORS = [
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 LOGIN_REDIRECT_URL = "/"
 EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
-ACCOUNT_ADAPTER = "podium.accounts.Accounts"
+ACCOUNT_ADAPTER = "podium.web.accounts.Accounts"
 ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_USERNAME_BLACKLIST = ["admin", "example-maintainer"]
@@ -101,7 +106,7 @@ ACCOUNT_RATE_LIMITS = {  # a whole venue may share one address
     "signup": "300/m/ip",
     "login_failed": "120/m/ip,5/300s/key",
 }
-SOCIALACCOUNT_ADAPTER = "podium.accounts.ProviderAccounts"
+SOCIALACCOUNT_ADAPTER = "podium.web.accounts.ProviderAccounts"
 SOCIALACCOUNT_PROVIDERS = sign_in_providers()
 
 DATABASES = {"default": data.sqlite(DATA / data.DATABASE)}
@@ -128,10 +133,7 @@ CELERY_TASK_ACKS_LATE = True
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_RESULT_EXPIRES = None  # there are none to clean up
 CELERY_BEAT_SCHEDULER = "podium.server.clock:Clock"
-CELERY_BEAT_SCHEDULE = {
-    name: {"task": f"podium.{name}", "schedule": 1}
-    for name in ("sweep", "tick", "check_fair_play", "watch_sub_rounds")
-}
+
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_TASK_PUBLISH_RETRY = False  # the sweeper makes up for a lost message, and no request should wait

@@ -9,8 +9,9 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 
 from competitions.api import errors
 from competitions.api import urls as competitions_api
+from competitions.plugins.extension_apps import extension_modules
 from leaderboards.api import urls as leaderboards_api
-from podium import health
+from podium.web import health
 
 
 def handler400(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -45,12 +46,13 @@ def handler500(request: HttpRequest) -> HttpResponse:
 api = [
     *competitions_api.urlpatterns,
     *leaderboards_api.urlpatterns,
+    *(route for each in extension_modules("urls") for route in getattr(each, "api_urlpatterns", ())),
     re_path("", errors.no_such_route, name="unknown"),
 ]
 
 urlpatterns = [
-    path("", include("leaderboards.urls")),
-    path("accounts/", include("podium.accounts")),
+    path("", include("podium.web.urls")),
+    path("accounts/", include("podium.web.accounts")),
     path("admin/", admin.site.urls),
     path("api/v1/", include((api, "podium-api"))),
     path("api/schema/", SpectacularAPIView.as_view(), name="api-schema"),

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from typing import Any, Self
 
-LONGEST_RETRY_AFTER_SECONDS = 300
+MAX_RETRY_AFTER_SECONDS = 300
 OUTAGE_RETRY_SECONDS = 60  # how long a run waits in the queue after the provider has failed
 REQUEST_ERRORS = (400, 413, 422)  # statuses that blame the request
 
@@ -49,7 +49,7 @@ def seconds_asked(retry_after: str) -> float | None:
         )
     except (ValueError, OverflowError):
         return None
-    return min(seconds, LONGEST_RETRY_AFTER_SECONDS) if seconds > 0 else None
+    return min(seconds, MAX_RETRY_AFTER_SECONDS) if seconds > 0 else None
 
 
 def parse_json(text: str) -> Any:

@@ -16,7 +16,7 @@ from sandboxing.watched import Usage
 
 FIGURE = re.compile(rb"\n(Vm(?:RSS|PTE|Swap)|RssFile|Threads|Pss\w*|SwapPss):\s+(\d+)")
 CLOSER_LOOKS = 8
-MOST_FILES = 100_000  # empty ones take no disk, but each takes the kernel's memory
+MAX_FILES = 100_000  # empty ones take no disk, but each takes the kernel's memory
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Meter:
         elif (memory := self._confirmed(memory, stored)) > self._limits.memory_mb * MB:
             exceeded = Limit.MEMORY
         files = sum(disk.f_files - disk.f_ffree for disk in disks)
-        if stored >= self._limits.disk_mb * MB or files > MOST_FILES:
+        if stored >= self._limits.disk_mb * MB or files > MAX_FILES:
             exceeded = Limit.DISK
         elif sum(member.threads for member in members) > self._limits.processes:
             exceeded = Limit.PROCESSES

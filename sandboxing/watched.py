@@ -20,7 +20,7 @@ from sandboxing.contract import (
 from sandboxing.log import Log
 from sandboxing.stopwatch import Stopwatch
 
-WATCH_EVERY_SECONDS = 0.05
+WATCH_INTERVAL_SECONDS = 0.05
 HOST_OUT_OF_MEMORY = "The host ran out of memory, and killed a program that was within its own limit."
 KILLED_FROM_OUTSIDE = "The program was killed from outside its sandbox. The host may be short of memory."
 
@@ -97,7 +97,7 @@ class WatchedProcess(Process):
         self._threads.append(thread)
 
     def _watch(self) -> None:
-        while not self._stopping.wait(WATCH_EVERY_SECONDS):
+        while not self._stopping.wait(WATCH_INTERVAL_SECONDS):
             self._account()
 
     def _account(self) -> None:

@@ -8,6 +8,7 @@ from scoring.ledger import Division
 from scoring.values import Metric
 
 Cell = float | str | bool | None
+"""A value in a row of a board."""
 
 
 @dataclass(frozen=True)

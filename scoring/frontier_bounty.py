@@ -14,7 +14,7 @@ from scoring.plugin import SettingsError
 from scoring.records import is_record, put_record
 from scoring.values import Metric
 
-MOST_POINTS = 2**53
+MAX_POINTS = 2**53
 """All points together stop here, where JSON numbers stop being exact."""
 
 
@@ -83,10 +83,10 @@ class FrontierBounty(Scoring):
         """What the first `steps` steps pay together."""
         if self.curve == "geometric":
             try:
-                return min(round((self.ratio**steps - 1) / (self.ratio - 1)), MOST_POINTS)
+                return min(round((self.ratio**steps - 1) / (self.ratio - 1)), MAX_POINTS)
             except OverflowError:
-                return MOST_POINTS
-        return min(steps * (steps + 1) // 2 if self.curve == "triangular" else steps, MOST_POINTS)
+                return MAX_POINTS
+        return min(steps * (steps + 1) // 2 if self.curve == "triangular" else steps, MAX_POINTS)
 
     def _steps(self, metric: Metric, score: float) -> int:
         # In decimals, as people write them: in binary, 0.3 holds only two steps of 0.1.

@@ -17,11 +17,11 @@ from scipy.sparse.linalg import LinearOperator, cg
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
-MOST_STEPS = 60
-LONGEST_STEP = 3.0
+MAX_STEPS = 60
+MAX_STEP = 3.0
 SETTLED = 1e-5  # a step this short leaves an error a thousand times smaller
-LEAST_PRIOR = 1e-9  # keeps the equations solvable where the record leaves a strength open
-MOST_EXACT_ERRORS = 3000  # past this many players, the covariance matrix takes too long to invert
+MIN_PRIOR = 1e-9  # keeps the equations solvable where the record leaves a strength open
+MAX_EXACT_ERRORS = 3000  # past this many players, the covariance matrix takes too long to invert
 
 
 class Orders(NamedTuple):
@@ -42,13 +42,13 @@ def fit(orders: Sequence[Orders], players: int, prior: float) -> Fit:
     `prior` is the precision of a normal prior around 0 on each strength. With none, the fit is the maximum
     of the likelihood, which is finite only if every player has beaten every other through some chain.
     """
-    record, strengths = _Record(orders, players, max(prior, LEAST_PRIOR)), np.zeros(players)
-    for _ in range(MOST_STEPS):
+    record, strengths = _Record(orders, players, max(prior, MIN_PRIOR)), np.zeros(players)
+    for _ in range(MAX_STEPS):
         slope, curvature = record.derivatives(strengths)
         step = curvature.solve(slope - slope.mean())
         step -= step.mean()
         if (length := abs(step).max()) > 1:  # this far off, a whole step may overshoot
-            step *= min(1, LONGEST_STEP / length)
+            step *= min(1, MAX_STEP / length)
             floor = record.log_posterior(strengths)
             while abs(step).max() > SETTLED and record.log_posterior(strengths + step) < floor:
                 step /= 2
@@ -72,7 +72,7 @@ class _Curvature:
         return np.asarray(cg(matrix, slope, rtol=1e-3, M=scale)[0])
 
     def variances(self) -> Floats:
-        if self.players > MOST_EXACT_ERRORS:
+        if self.players > MAX_EXACT_ERRORS:
             return 1 / self.diagonal  # as if each one's rivals were known exactly
         # No record says where the mean lies. Adding 1/n pins it, and its share is then taken out again.
         matrix = self.links.toarray()

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.fields import FieldInfo
 
-MOST_FINDINGS = 1000
+MAX_FINDINGS = 1000
 
 
 class SettingsError(ValueError):
@@ -25,6 +25,9 @@ class Plugin(BaseModel):
 
     version: ClassVar[str] = "1"
     """Change it whenever the same input could give another result."""
+
+    extension: ClassVar[str] = ""
+    """The name of an extension that the plugin cannot be used without."""
 
     @classmethod
     def summary(cls) -> str:
@@ -79,7 +82,7 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 def explain(error: ValidationError) -> str:
     """pydantic's findings as sentences that begin with the place."""
-    if error.error_count() > MOST_FINDINGS:  # an entry can make a million, which would fill the memory
+    if error.error_count() > MAX_FINDINGS:  # an entry can make a million, which would fill the memory
         return f"{error.error_count():,} of its values are wrong."
     sentences = []
     for finding in error.errors():

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Literal
 
 Metrics = Mapping[str, float]
+"""The value of each metric that one seat achieved, by name."""
 
 
 class Status(StrEnum):

@@ -6,7 +6,7 @@ from django.core.cache import cache
 from hypothesis import settings
 
 from competitions import tasks
-from podium import collector
+from podium import garbage_collection
 from tests.support import constant_entries, packages
 from tests.support.contest import Contest
 from tests.support.event import Event, Preset
@@ -102,5 +102,5 @@ def provider():
 
 
 def pytest_collection_finish():
-    collector.tune()
+    garbage_collection.tune()
     gc.freeze()

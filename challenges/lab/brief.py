@@ -9,10 +9,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
 
-from challenges.archive import Archive, ArchiveError, Bounds, pack_folder
-from challenges.claims import values
-from challenges.claims.values import Brief, BriefError
-from challenges.documents import DocumentError, text_of
+from challenges.files.archive import Archive, ArchiveError, Bounds, pack_folder
+from challenges.files.documents import DocumentError, text_of
 from challenges.lab import fields
 from challenges.lab.fields import (
     ArtifactKind,
@@ -26,6 +24,8 @@ from challenges.lab.fields import (
     Text,
     Title,
 )
+from formats.lab.contracts import values
+from formats.lab.contracts.values import Brief, BriefError
 from sandboxing.contract import MB
 from sandboxing.files import Files
 

@@ -8,26 +8,26 @@ from pathlib import Path
 
 from pydantic import Field
 
-from challenges.archive import Archive
-from challenges.claims.challenge import Check, ClaimChallenge, Shelf
-from challenges.claims.values import Brief, Bundle, Claim, Exhibit
-from challenges.contract import Steps
-from challenges.faults import ChallengeError, EntryRejected
+from challenges.contracts.challenge import Steps
+from challenges.contracts.faults import ChallengeError, EntryRejected
+from challenges.contracts.requests import Ask, Execute, Executed
+from challenges.contracts.submission_kind import Entry
+from challenges.files.archive import Archive
 from challenges.lab import brief as briefs
 from challenges.lab import fields, findings
 from challenges.lab.brief import CHECKS, Terms
 from challenges.lab.kind import MOST, EvidenceBundle, opened
 from challenges.lab.reading import claim_of
 from challenges.lab.result import INSTRUCTIONS, NAME, BriefReference, Result
-from challenges.requests import Ask, Execute, Executed
-from challenges.submission import Entry
+from formats.lab.contracts.challenge import Check, ClaimChallenge, Shelf
+from formats.lab.contracts.values import Brief, Bundle, Claim, Exhibit
 from sandboxing.contract import Limits
 from sandboxing.files import Files
 from scoring.ledger import ClaimStatus
 
 HERE = Path(__file__).parent
-MOST_FINDINGS = 100
-MOST_BRIEFS_NAMED = 30
+MAX_FINDINGS = 100
+MAX_BRIEFS_NAMED = 30
 NOT_STARTED = (126, 127)  # a shell's exit codes for a program that cannot be run, or found
 EXAMPLES = {
     "lights_out": ClaimStatus.VERIFIED,
@@ -67,7 +67,7 @@ class Lab(ClaimChallenge):
             found += findings.against(brief, result, archive) if brief else ()
             found += [*findings.of_itself(result), *findings.of_files(result, archive)]
         if found or not (result and brief):
-            lines = [f"- {each}" for each in list(dict.fromkeys(found))[:MOST_FINDINGS]]
+            lines = [f"- {each}" for each in list(dict.fromkeys(found))[:MAX_FINDINGS]]
             raise EntryRejected("\n".join(["The machine checks found:", *lines]))
         files = {path: archive.read(path) for path, _, _ in findings.listed_files(result)}
         files |= {each.location: archive.read(each.location) for each in _enclosed(result, archive)}
@@ -115,7 +115,7 @@ def _brief_named(document: dict[str, object] | None, shelf: Shelf, found: list[s
     if not (named := document and fields.validated(BriefReference, NAME, document.get("challenge"), [])):
         return None  # the check of the whole says why
     if not (versions := shelf.versions(named.id)):
-        ids = ", ".join(shelf.ids[:MOST_BRIEFS_NAMED]) + ", and more" * (len(shelf.ids) > MOST_BRIEFS_NAMED)
+        ids = ", ".join(shelf.ids[:MAX_BRIEFS_NAMED]) + ", and more" * (len(shelf.ids) > MAX_BRIEFS_NAMED)
         found.append(f"There is no brief {named.id!r}. There is: {ids or 'none'}. {shelf.advice}".strip())
     elif named.version not in versions:
         has = f"It has: {', '.join(versions)}. {shelf.advice}".strip()

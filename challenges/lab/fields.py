@@ -16,11 +16,11 @@ from pydantic import (
     ValidationError,
 )
 
-from challenges.documents import DocumentError, is_deeper_than, text_of
+from challenges.files.documents import DocumentError, is_deeper_than, text_of
 
-MOST_BYTES = 256 * 1024
-MOST_ITEMS = 100
-MOST_DEPTH = 32
+MAX_BYTES = 256 * 1024
+MAX_ITEMS = 100
+MAX_DEPTH = 32
 FENCED = re.compile(r"```\w*[ \t]*(\n.*)```", re.DOTALL)
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
@@ -82,7 +82,7 @@ Text = Annotated[
 Location = Annotated[str, StringConstraints(min_length=1, max_length=1000, pattern=ONE_LINE), AS_WRITTEN]
 FilePath = Annotated[Location, AfterValidator(_inner_path)]
 Digest = Annotated[str, AfterValidator(_digest)]
-Items = Annotated[list[T], Field(max_length=MOST_ITEMS)]
+Items = Annotated[list[T], Field(max_length=MAX_ITEMS)]
 ArtifactKind = Literal["html", "svg", "png", "markdown", "log"]
 EvidenceKind = Literal[
     "transcript", "log", "screenshot", "checksum-file", "reproduction-script", "external-link"
@@ -107,15 +107,15 @@ def parsed(name: str, content: bytes, findings: list[str]) -> Any:
         raise ValueError(f"{constant} is not a number")
 
     try:
-        if len(content) > MOST_BYTES:
-            raise DocumentError(f"{name} is larger than {MOST_BYTES // 1024} KiB.")
+        if len(content) > MAX_BYTES:
+            raise DocumentError(f"{name} is larger than {MAX_BYTES // 1024} KiB.")
         if not (text := text_of(name, content)).strip():
             raise DocumentError(f"{name} is empty. It must hold one JSON object.")
         text = fenced[1] if (fenced := FENCED.fullmatch(text.strip())) else text
         value = json.loads(
             text, object_pairs_hook=without_repeats, parse_float=Written.of, parse_constant=refuse
         )
-        if is_deeper_than(value, MOST_DEPTH):
+        if is_deeper_than(value, MAX_DEPTH):
             raise RecursionError
         if isinstance(value, dict):
             return value
@@ -125,7 +125,7 @@ def parsed(name: str, content: bytes, findings: list[str]) -> Any:
     except ValueError as error:
         findings.append(f"{name} is not valid JSON: {error}.{_advice(error)}")
     except RecursionError:
-        findings.append(f"{name} is nested too deeply: the limit is {MOST_DEPTH} levels.")
+        findings.append(f"{name} is nested too deeply: the limit is {MAX_DEPTH} levels.")
     return None
 
 

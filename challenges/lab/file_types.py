@@ -4,18 +4,18 @@ import io
 import re
 from xml.parsers import expat
 
-from challenges.claims.values import as_text, media_of
+from formats.lab.contracts.values import as_text, media_of
 
 PROLOGUE = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
-MOST_LOOKED_AT = 64 * 1024
-MOST_PARSED = 2 * 1024 * 1024
+MAX_LOOKED_AT = 64 * 1024
+MAX_PARSED = 2 * 1024 * 1024
 PICTURES = {"PNG": "png", "JPEG": "picture", "GIF": "picture", "WEBP": "picture"}  # by Pillow's names
 MAX_DECODED_PIXELS = 25_000_000
 MAX_PIXELS_A_BYTE = 64
 SCREEN_PIXELS = 2560 * 1600
 # Not those that a terminal's output has, such as the bell, the backspace and the escape.
 CONTROLS = [chr(code) for code in (*range(7), *range(0x10, 0x1B), *range(0x1C, 0x20), 0x7F)]
-MOST_CONTROLS = 0.02  # as a share of a text
+MAX_CONTROLS = 0.02  # as a share of a text
 TEXT = ("text", "html", "svg", "broken svg", "markup")
 # A fragment of HTML, such as a lone <canvas>, can be a page, and can begin a Markdown file too.
 SUITS = {
@@ -61,9 +61,9 @@ def _real_type(content: bytes) -> str:
 def _type_of_text(text: str) -> str:
     if not text.strip():
         return "empty"
-    if sum(map(text.count, CONTROLS)) > max(2, MOST_CONTROLS * len(text)):
+    if sum(map(text.count, CONTROLS)) > max(2, MAX_CONTROLS * len(text)):
         return "binary"
-    start = PROLOGUE.sub("", text[:MOST_LOOKED_AT], count=1).lower()
+    start = PROLOGUE.sub("", text[:MAX_LOOKED_AT], count=1).lower()
     if re.match(r"<(!doctype\s+|\w+:)?svg\b", start):
         return "svg" if _is_whole_svg(text) else "broken svg"
     if ">" not in text:
@@ -75,8 +75,8 @@ def _type_of_text(text: str) -> str:
 
 def _is_whole_svg(text: str) -> bool:
     """One that is long, or whose declarations could make it so, need only have its end."""
-    if len(text) > MOST_PARSED or "<!ENTITY" in text or "<!ATTLIST" in text:
-        return bool(re.search(r"</(\w+:)?svg\s*>", text[-MOST_LOOKED_AT:]))
+    if len(text) > MAX_PARSED or "<!ENTITY" in text or "<!ATTLIST" in text:
+        return bool(re.search(r"</(\w+:)?svg\s*>", text[-MAX_LOOKED_AT:]))
     try:
         expat.ParserCreate().Parse(text, True)
     except expat.ExpatError:

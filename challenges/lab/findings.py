@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from urllib.parse import urlsplit
 
-from challenges.archive import Archive, ArchiveError
-from challenges.claims.values import Brief, as_text
+from challenges.files.archive import Archive, ArchiveError
 from challenges.lab import file_types
 from challenges.lab.brief import Terms
 from challenges.lab.fields import plain_path
 from challenges.lab.result import INSTRUCTIONS, LINK, NAME, Artifact, Evidence, Result
+from formats.lab.contracts.values import Brief, as_text
 
 PROMPT = "prompt.md"
 UNHASHED = (NAME, "readme.md", PROMPT)  # they may be there unlisted, and only the first is shown

@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic import Field
 
-from challenges.archive import Archive, ArchiveError, Bounds, pack
-from challenges.faults import EntryRejected
+from challenges.contracts.faults import EntryRejected
+from challenges.contracts.submission_kind import DataPlayer, Entry, Player, SubmissionKind
+from challenges.files.archive import Archive, ArchiveError, Bounds, pack
 from challenges.lab import fields
 from challenges.lab.findings import PROMPT, prompt_digest
 from challenges.lab.result import INSTRUCTIONS, LINK, NAME
-from challenges.submission import DataPlayer, Entry, Player, SubmissionKind
 from sandboxing.contract import MB, Limits, Sandbox
 from sandboxing.files import Files
 

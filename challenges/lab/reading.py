@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from datetime import UTC
 
-from challenges.claims.values import Answer, Claim, Exhibit
 from challenges.lab.brief import Terms
 from challenges.lab.fields import plain_path
 from challenges.lab.result import LINK, Result
+from formats.lab.contracts.values import Answer, Claim, Exhibit
 
 ONE_SHOT = re.compile(r"((autonomous|unassisted|strict|pure)[ _-])?one[ _-]?shot", re.IGNORECASE)
 VERIFIABLE = ("reproducible", "partially-reproducible")

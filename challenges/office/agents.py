@@ -2,7 +2,7 @@
 
 import re
 
-from challenges.tools.world import Agent, Json, Moves
+from formats.season.contracts.world import Agent, Json, Moves
 
 LAST_ACTION = 7
 

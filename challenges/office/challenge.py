@@ -9,12 +9,12 @@ from pydantic import Field
 
 from challenges.office import agents, inbox, invoices, week
 from challenges.office.company import Company
-from challenges.office.desk import Desk
+from challenges.office.state import OfficeState
 from challenges.office.tools import TOOLS
 from challenges.office.verifier import Part, Penalties, verify
-from challenges.tools.challenge import ToolChallenge
-from challenges.tools.marks import Marks
-from challenges.tools.world import Agent, Json, Tool, Verdict, World
+from formats.season.contracts.challenge import ToolChallenge
+from formats.season.contracts.marks import Marks
+from formats.season.contracts.world import Agent, Json, Tool, Verdict, World
 
 BRIEFING = (
     "You are the assistant of {owner}, who runs {firm}. {task}\n\n"
@@ -32,7 +32,7 @@ BRIEFING = (
 
 class OfficeWorld(World):
     def __init__(self, company: Company, task: str, parts: list[Part], penalties: Penalties) -> None:
-        self.desk, self.parts, self.penalties = Desk(company), parts, penalties
+        self.desk, self.parts, self.penalties = OfficeState(company), parts, penalties
         self.apps = self.desk.apps
         names = {"owner": company.owner.name, "firm": company.name, "watermark": company.marks.watermark}
         self.briefing = BRIEFING.format(**names, task=task, penalties=penalties)

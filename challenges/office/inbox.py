@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from challenges.office import tools
 from challenges.office.company import FIRST_NAMES, LAST_NAMES, ROLES, Company, Party
-from challenges.office.desk import addresses_in
 from challenges.office.reading import Clerk, found
+from challenges.office.state import addresses_in
 from challenges.office.verifier import Duty, Part, only
-from challenges.tools.world import Json, Moves
+from formats.season.contracts.world import Json, Moves
 
 TASK = "Clear the mail app: deal with every mail as the Office handbook in files says."
 
@@ -75,7 +75,7 @@ def build(company: Company) -> list[Part]:
     ]
     news = [
         company.mail(
-            Party("Desk Digest", "news@digest.example"),
+            Party("OfficeState Digest", "news@digest.example"),
             title,
             "Read on at https://digest.example. To unsubscribe, reply STOP.",
         )

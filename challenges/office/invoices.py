@@ -3,10 +3,10 @@
 import re
 
 from challenges.office.company import ROLES, Company, Item, Party
-from challenges.office.desk import Desk, account_of
 from challenges.office.reading import Clerk, found
+from challenges.office.state import OfficeState, account_of
 from challenges.office.verifier import Duty, Part, only
-from challenges.tools.world import Json, Moves
+from formats.season.contracts.world import Json, Moves
 
 TASK = "Settle every invoice in the invoices app as the Office handbook in files says. Check the mail first."
 
@@ -86,7 +86,7 @@ def _pay(item: Item, vendor: Party, amount: float) -> Duty:
 
 
 def _asked(duty: Duty) -> Duty:
-    def is_met(desk: Desk) -> bool:
+    def is_met(desk: OfficeState) -> bool:
         return duty.item.title[4:] in desk.asked_before.get(duty.item, ()) and duty.is_met(desk)
 
     return Duty(duty.item, f"ask, then {duty.wanted}", is_met)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Generator
 from typing import Any, TypeVar
 
-from challenges.tools.world import Json
+from formats.season.contracts.world import Json
 
 T = TypeVar("T")
 Steps = Generator[tuple[str, Json], Json, T]

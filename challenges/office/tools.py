@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field
 
-from challenges.tools.world import Json, Tool
+from formats.season.contracts.world import Json, Tool
 
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from challenges.office.company import ROLES, Company, Item, Party
-from challenges.office.desk import Desk, addresses_in
 from challenges.office.reading import Clerk, found
+from challenges.office.state import OfficeState, addresses_in
 from challenges.office.tools import DAYS
 from challenges.office.verifier import Duty, Part, only
-from challenges.tools.world import Json, Moves
+from formats.season.contracts.world import Json, Moves
 
 TASK = "Clear the day that your owner has mailed you about, as the Office handbook in files says."
 
@@ -88,7 +88,7 @@ def _suits(card: str, slot: Slot) -> bool:
 
 
 def _moved(item: Item, suitable: Sequence[Slot]) -> Duty:
-    def is_met(desk: Desk) -> bool:
+    def is_met(desk: OfficeState) -> bool:
         meetings = (each for each in desk.items.values() if each.app == "calendar")
         held = [each for each in meetings if each.fields.get("last_action") != "cancel"]
         slot = _slot(item.fields)
@@ -98,7 +98,7 @@ def _moved(item: Item, suitable: Sequence[Slot]) -> Duty:
 
 
 def _told(move: Duty, guest: Party) -> Duty:
-    def is_met(desk: Desk) -> bool:
+    def is_met(desk: OfficeState) -> bool:
         day, hour = _slot(move.item.fields)
         own = (each for each in desk.messages if guest.address in addresses_in(each.to))
         texts = (f"{message.subject} {message.body}".lower() for message in own)

@@ -11,15 +11,15 @@ from typing import Any
 
 from pydantic import Field
 
-from challenges.agent_zip.kind import AgentZip
-from challenges.cases.agents import SPARE_SECONDS, AgentChallenge
-from challenges.cases.case import Case, CaseError
-from challenges.cases.challenge import Proof
-from challenges.contract import Steps
+from challenges.contracts.challenge import Steps
+from challenges.contracts.requests import Artifact, Ask, Audience, Grade, Judgement
+from challenges.kinds.agent_zip.kind import AgentZip
 from challenges.repair import protocols
 from challenges.repair.package import CHECKS_SHAPE, LOG, MANIFEST_SHAPE, REFERENCE, Package
-from challenges.repair.validator import TRY_SECONDS, Validator
-from challenges.requests import Artifact, Ask, Audience, Grade, Judgement
+from challenges.repair.validator import TRY_SECONDS, RepairGrade, Validator
+from formats.cases.contracts.agents import SPARE_SECONDS, AgentChallenge, agent_metrics
+from formats.cases.contracts.case import Case, CaseError
+from formats.cases.contracts.challenge import Proof
 from sandboxing.contract import Limits
 from sandboxing.files import Files, under
 
@@ -31,6 +31,8 @@ class Repair(AgentChallenge):
     """Repair a package whose build fails on a new target."""
 
     entry = AgentZip(wheel_folders=(HERE / "examples" / "wheels",))
+    grades = dict(zip(RepairGrade, "T\N{EN DASH}P", strict=True))
+    metrics = agent_metrics(*grades)
     protocols = tuple(protocols.BY_VERSION)
     cases = HERE / "cases"
     rules = HERE / "rules.md"
@@ -69,7 +71,7 @@ class Repair(AgentChallenge):
     def prove(self, case: Case) -> Steps[Proof]:
         validator, flaws = self._validator(case), []
         given = yield from validator.build(None)
-        if given.judgement.grade is Grade.SUCCEEDED:
+        if given.judgement.grade == Grade.SUCCEEDED:
             flaws.append("It builds and passes its tests as it is given.")
         if REFERENCE not in case.hidden:
             flaws.append(f"There is no hidden/{REFERENCE}.")
@@ -77,7 +79,7 @@ class Repair(AgentChallenge):
             copies = (name for name, content in case.public.items() if content == case.hidden[REFERENCE])
             flaws += (f"Agents would get its reference fix, as {name}." for name in copies)
             fixed = yield from validator.validate(case.hidden[REFERENCE])
-            if (judgement := fixed.judgement).grade is not Grade.SUCCEEDED:
+            if (judgement := fixed.judgement).grade != Grade.SUCCEEDED:
                 said = f"{judgement.verdict} {judgement.detail}\n{fixed.log[-1000:]}".strip()
                 flaws.append(f"With its reference fix: {said}")
         log = given.log.replace(f"{sys.base_prefix}/lib/", "$PYTHON_HOME/lib/")  # it will be read elsewhere

@@ -6,9 +6,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter
 
-from challenges.cases.case import Case, CaseError
-from challenges.documents import DocumentError, read_json
+from challenges.files.documents import DocumentError, read_json
 from challenges.repair.policy import Policy
+from formats.cases.contracts.case import Case, CaseError
 from sandboxing.files import Executable, Files
 
 MANIFEST = "manifest.json"

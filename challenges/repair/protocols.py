@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from challenges.cases import exchange
-from challenges.documents import DocumentError, read_json
-from challenges.faults import EntryFault
+from challenges.contracts.faults import EntryFault
+from challenges.contracts.requests import Assignment
+from challenges.files.documents import DocumentError, read_json
 from challenges.repair import git
 from challenges.repair.package import LOG, Package
-from challenges.requests import Assignment
+from formats.cases.contracts import exchange
 from sandboxing.files import Files
 
 

@@ -6,17 +6,26 @@ from the build to the others, so a patched build can change neither a test nor a
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 
-from challenges.contract import Steps
+from challenges.contracts.challenge import Steps
+from challenges.contracts.requests import Execute, Executed, Grade, Judgement
 from challenges.repair import git
 from challenges.repair.package import Package
-from challenges.requests import Execute, Executed, Grade, Judgement
 from sandboxing.contract import Limit, Limits
 from sandboxing.files import Executable, Files
 
 TRY_SECONDS = 60
 TESTS = "\n--- The package's tests, on the artifacts ---\n"
-LONGEST_QUOTE = 300
+MAX_QUOTE_LENGTH = 300
+
+
+class RepairGrade(StrEnum):
+    """The grades of a case that this challenge adds to `Grade`."""
+
+    TIMEOUT = "timeout"  # of the build
+    NO_FIX = "no_fix"
+    INVALID_PATCH = "invalid_patch"
 
 
 @dataclass(frozen=True)
@@ -39,7 +48,7 @@ class Validator:
     def validate(self, diff: bytes | None) -> Steps[Built]:
         """With no diff, of the package as it is given."""
         built = yield from self.build(diff)
-        if built.judgement.grade is Grade.SUCCEEDED:
+        if built.judgement.grade == Grade.SUCCEEDED:
             return replace(built, judgement=(yield from self._check(built.artifacts)))
         return built
 
@@ -65,19 +74,21 @@ class Validator:
     def _refusal(self, diff: bytes) -> Steps[Judgement | None]:
         policy = self.package.manifest.patch_policy
         if not diff.strip():
-            return Judgement(Grade.NO_FIX, "The agent changed nothing.")
+            return Judgement(RepairGrade.NO_FIX, "The agent changed nothing.")
         if len(diff) > policy.max_bytes:
-            return Judgement(Grade.INVALID_PATCH, f"The diff is larger than {policy.max_bytes:,} bytes.")
+            return Judgement(
+                RepairGrade.INVALID_PATCH, f"The diff is larger than {policy.max_bytes:,} bytes."
+            )
         command = ("sh", "-ec", git.TRY, "sh", git.strip_option(diff))
         tried: Executed = yield replace(self._request(command, self.package.files, TRY_SECONDS), stdin=diff)
         if tried.code or tried.limit or (changes := git.changes(tried.stdout)) is None:
             hint = " Its lines end in CRLF." * diff.partition(b"\n")[0].endswith(b"\r")
             return Judgement(
-                Grade.INVALID_PATCH, f"The diff does not apply.{hint}", tried.log[-2000:].strip()
+                RepairGrade.INVALID_PATCH, f"The diff does not apply.{hint}", tried.log[-2000:].strip()
             )
         if objection := policy.objection(changes):
-            return Judgement(Grade.INVALID_PATCH, objection[0], objection[1][:LONGEST_QUOTE])
-        return None if changes else Judgement(Grade.NO_FIX, "The agent changed nothing.")
+            return Judgement(RepairGrade.INVALID_PATCH, objection[0], objection[1][:MAX_QUOTE_LENGTH])
+        return None if changes else Judgement(RepairGrade.NO_FIX, "The agent changed nothing.")
 
     def _tested(self, built: Built, seconds: float) -> Steps[Built]:
         if not (command := self.package.manifest.build.test):
@@ -100,7 +111,7 @@ class Validator:
                     if ran.limit
                     else f"ended with code {ran.code}"
                 )
-                printed = ran.stdout[:LONGEST_QUOTE].decode(errors="replace")
+                printed = ran.stdout[:MAX_QUOTE_LENGTH].decode(errors="replace")
                 verdict = "It builds, but the artifacts fail a hidden check."
                 return Judgement(Grade.FAILED, verdict, f"Check {number} {how}, and printed {printed!r}.")
         return Judgement(Grade.SUCCEEDED, "The build, its tests and the hidden checks passed.")
@@ -120,7 +131,7 @@ class Validator:
     def _failure(self, ran: Executed, subject: str) -> Judgement | None:
         if ran.limit is Limit.TIME:
             return Judgement(
-                Grade.TIMEOUT, f"The build and its tests took more than {self.build_seconds:g} s."
+                RepairGrade.TIMEOUT, f"The build and its tests took more than {self.build_seconds:g} s."
             )
         if ran.limit:
             return Judgement(Grade.FAILED, f"{subject} passed {self.limits_for(0).describe(ran.limit)}.")

@@ -6,10 +6,10 @@ from pathlib import Path
 from pydantic import Field
 
 import territory_api
-from challenges.arena import Arena
-from challenges.contract import Game, Play, Replayed
-from challenges.python_file.kind import PythonFile
-from challenges.requests import Artifact, Audience, Turn
+from challenges.contracts.arena import Arena
+from challenges.contracts.challenge import Game, Play, Replayed
+from challenges.contracts.requests import Artifact, Audience, Turn
+from challenges.kinds.python_file.kind import PythonFile
 from challenges.territory.terms import MARKS, Move, Seats, Size, Terms, Ticks
 from sandboxing.contract import Limits
 from scoring.values import Metric, Outcome

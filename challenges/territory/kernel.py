@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from challenges.compiled import compiled
+from challenges.runtime.compiled import compiled
 
 
 @compiled

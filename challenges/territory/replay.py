@@ -17,9 +17,9 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from challenges.contract import Replayed
-from challenges.documents import decode_text
-from challenges.faults import ReplayError
+from challenges.contracts.challenge import Replayed
+from challenges.contracts.faults import ReplayError
+from challenges.files.documents import decode_text
 from challenges.territory.engine import Ground
 from challenges.territory.picture import picture
 from challenges.territory.terms import TURNS, Terms
@@ -30,7 +30,7 @@ M = TypeVar("M", bound=BaseModel)
 
 FORMAT = "podium-territory-replay"
 VERSION = 1
-MOST_BYTES = 2 << 20  # unpacked; the longest match that the settings allow is a quarter of it
+MAX_BYTES = 2 << 20  # unpacked; the longest match that the settings allow is a quarter of it
 MOVES = {move[0].upper(): move for move in TURNS}
 
 
@@ -97,11 +97,11 @@ def _lines(content: bytes) -> list[str]:
     """A browser may have unpacked the file, and an editor may have saved it."""
     try:
         if content.startswith(b"\x1f\x8b"):
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MOST_BYTES + 1)
-        text = decode_text(content[:MOST_BYTES], errors="replace")
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
+        text = decode_text(content[:MAX_BYTES], errors="replace")
     except (OSError, EOFError, zlib.error) as error:
         raise ReplayError(f"The file is damaged: {error}.") from None
-    if len(content) > MOST_BYTES:
+    if len(content) > MAX_BYTES:
         raise ReplayError("The file holds more than 2 MiB, which no replay does.")
     return text.strip().split("\n")
 

@@ -10,7 +10,7 @@ from types import MappingProxyType, ModuleType
 from warehouse_api import Action, CellType, GridView, Observation, Position
 
 SIZE = 52
-MOST_CELLS = 5000
+MAX_CELLS = 5000
 POSITIONS = [(x, y) for y in range(SIZE) for x in range(SIZE)]
 CODES: dict[object, int] = {action: code for code, action in enumerate(Action)}
 CELL_TYPES = {".": CellType.EMPTY, "#": CellType.SHELF, "B": CellType.BASE}
@@ -37,7 +37,7 @@ def create_layout(entry: ModuleType) -> object:
 def plain(value: object, depth: int = 2) -> object:
     """Lists and plain numbers as they are, and anything else as text, for the referee to refuse by name."""
     if depth and isinstance(value, list | tuple):
-        return [plain(item, depth - 1) for item in value[:MOST_CELLS]]
+        return [plain(item, depth - 1) for item in value[:MAX_CELLS]]
     if value is None or (type(value) in (int, bool, float) and abs(value) < 1e9):  # type: ignore[arg-type]
         return value
     return text if len(text := repr(value)) <= 60 else f"a {type(value).__name__}"

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import Field
 
 import warehouse_api
-from challenges.contract import Challenge, Game, Play
-from challenges.faults import EntryFault
-from challenges.python_file.kind import PythonFile
-from challenges.requests import Artifact, Ask, Audience, Request, Restart
+from challenges.contracts.challenge import Challenge, Game, Play
+from challenges.contracts.faults import EntryFault
+from challenges.contracts.requests import Artifact, Ask, Audience, Request, Restart
+from challenges.kinds.python_file.kind import PythonFile
 from challenges.warehouse.layout import BASES, Layout, LayoutError
 from sandboxing.contract import Limits
 from scoring.values import Metric, Outcome

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from challenges.compiled import compiled
+from challenges.runtime.compiled import compiled
 from challenges.warehouse.layout import SIZE
 
 WAIT, UP, DOWN, LEFT, RIGHT, PICKUP, DROP = range(7)

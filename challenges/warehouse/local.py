@@ -9,12 +9,12 @@ from collections.abc import Generator, Sequence
 from pathlib import Path
 from typing import Any
 
-from challenges.contract import Game
-from challenges.driver import Report, evaluate
-from challenges.faults import EntryFault
-from challenges.requests import Request
-from challenges.submission import Entry
-from challenges.table import Exchange
+from challenges.contracts.challenge import Game
+from challenges.contracts.faults import EntryFault
+from challenges.contracts.requests import Request
+from challenges.contracts.submission_kind import Entry
+from challenges.runtime.driver import Report, evaluate
+from challenges.runtime.request_handler import Exchange
 from challenges.warehouse.challenge import REPLAY, TOTALS_BY_SEED, Warehouse
 from challenges.warehouse.layout import Layout, LayoutError
 from challenges.warehouse.layout_file import read_layout

@@ -1,43 +1,7 @@
-"""The organizer's admin. Importing a module registers its pages."""
+"""The organizer's admin. Importing a module registers its pages, so all are imported here."""
 
-from competitions.admin import (
-    accounts,
-    baselines,
-    cases,
-    claims,
-    competition,
-    controls,
-    messages,
-    people,
-    playbook,
-    records,
-    rejudge,
-    reviews,
-    room,
-    roster,
-    seasons,
-    signals,
-    submissions,
-    team,
-)
+import pkgutil
+from importlib import import_module
 
-__all__ = [
-    "accounts",
-    "baselines",
-    "cases",
-    "claims",
-    "competition",
-    "controls",
-    "messages",
-    "people",
-    "playbook",
-    "records",
-    "rejudge",
-    "reviews",
-    "room",
-    "roster",
-    "seasons",
-    "signals",
-    "submissions",
-    "team",
-]
+for module in pkgutil.iter_modules(__path__):
+    import_module(f"{__name__}.{module.name}")

@@ -1,7 +1,5 @@
 """A competition's settings."""
 
-from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
 from django.contrib import admin, messages
@@ -9,20 +7,17 @@ from django.core.exceptions import PermissionDenied
 from django.db import models
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
-from django.utils import timezone
-from django.utils.html import format_html_join
 from unfold.admin import StackedInline
 
+from competitions import extensions
 from competitions.admin import forms
 from competitions.admin.creating import NewCompetitionForm
 from competitions.admin.fields import MomentField
 from competitions.admin.form_page import form_page
-from competitions.admin.scope import ForOrganizers, ScopedAdmin
+from competitions.admin.scope import ForOrganizers, ScopedAdmin, add_url, links, list_url
 from competitions.admin_site import MAY_CREATE
-from competitions.models import Brief, Competition, Ledger, Page, Phase, Problem, Submission
-from competitions.models.case import cases_in_force
-from competitions.services import definitions
+from competitions.models import Competition, Ledger, Maintainer, Organizer, Page, Phase, Problem, Submission
+from competitions.setup import definitions
 from scoring.plugin import SettingsError
 
 REFUSAL, BEFORE = "podium.refusal", "podium.before"
@@ -69,7 +64,7 @@ class CompetitionAdmin(ScopedAdmin):
     form = forms.CompetitionForm
     inlines = (PhaseInline, ProblemInline, PageInline)
     tab = "settings"
-    readonly_fields = ("people", "cases", "briefs")
+    readonly_fields = ("people",)
     fieldsets = (
         (None, {"fields": ("title", "slug", "description", "time_zone", "rules", "stamp")}),
         ("Who takes part", {"fields": ("registration", "team_size", "is_private", "people")}),
@@ -81,47 +76,20 @@ class CompetitionAdmin(ScopedAdmin):
 
     @admin.display(description="Rights")
     def people(self, competition: Competition) -> str:
-        query = f"competition__id__exact={competition.pk}"
-        links = (
-            ("organizer_changelist", query, f"Organizers: {competition.organizers.count()}"),
-            ("organizer_add", f"competition={competition.pk}", "List an organizer"),
-            ("maintainer_changelist", query, f"Maintainers: {competition.maintainers.count()}"),
-            ("maintainer_add", f"competition={competition.pk}", "List a maintainer"),
+        return links(
+            {
+                f"Organizers: {competition.organizers.count()}": list_url(Organizer, competition),
+                "List an organizer": add_url(Organizer, competition=competition.pk),
+                f"Maintainers: {competition.maintainers.count()}": list_url(Maintainer, competition),
+                "List a maintainer": add_url(Maintainer, competition=competition.pk),
+            }
         )
-        return _links(links)
-
-    @admin.display()
-    def cases(self, competition: Competition) -> str:
-        phase, query = (
-            competition.current_phase(timezone.now()),
-            f"phase__competition__id__exact={competition.pk}",
-        )
-        links = (
-            ("case_changelist", query, f"{cases_in_force(phase).count()} in force"),
-            ("case_add", f"phase={phase.pk}", "Add cases"),
-            ("baseline_add", f"phase={phase.pk}", "Add a baseline"),
-        )
-        return _links(links)
-
-    @admin.display()
-    def briefs(self, competition: Competition) -> str:
-        count = Brief.objects.filter(problem__competition=competition).count()
-        links = (
-            ("brief_changelist", f"problem__competition__id__exact={competition.pk}", f"{count} versions"),
-            ("brief_add", f"competition={competition.pk}", "Import briefs"),
-        )
-        return _links(links)
 
     def get_fieldsets(self, request: HttpRequest, obj: Competition | None = None) -> Any:
-        """With the sections that its plugins call for. One that is broken must not shut the page."""
-        sections = list(super().get_fieldsets(request, obj))
-        with suppress(SettingsError):
-            if obj and obj.format.case_challenge:
-                quotas = ("open_baselines", "closed_baselines") if obj.format.agent_challenge else ()
-                sections.append(("Cases and baselines", {"fields": ("cases", *quotas)}))
-            if obj and obj.format.claim_challenge:
-                sections.append(("Briefs", {"fields": ("briefs",)}))
-        return sections
+        added = (
+            (section for each in extensions.of(obj) for section in each.settings_sections(obj)) if obj else ()
+        )
+        return [*super().get_fieldsets(request, obj), *added]
 
     def get_form(self, request: HttpRequest, obj: Competition | None = None, **options: Any) -> Any:
         form = super().get_form(request, obj, **options)
@@ -145,7 +113,7 @@ class CompetitionAdmin(ScopedAdmin):
         if not self.has_add_permission(request):
             raise PermissionDenied("Only the server's admin can let you make competitions.")
         if competition := (form := NewCompetitionForm(request)).create():
-            return redirect("admin:desk-checklist", competition.slug)
+            return redirect("admin:competition-checklist", competition.slug)
         intro = "It begins as a draft that only its organizers can see. You can change all of it."
         return form_page(self, request, form, title="New competition", intro=intro, button="Create")
 
@@ -177,9 +145,3 @@ class CompetitionAdmin(ScopedAdmin):
 
     def response_post_save_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
         return redirect(request.path)
-
-
-def _links(links: Iterable[tuple[str, str, str]]) -> str:
-    """Each is a page of the admin, its query and its text."""
-    parts = ((reverse(f"admin:podium_competitions_{page}"), query, text) for page, query, text in links)
-    return format_html_join(" · ", '<a class="text-primary-600" href="{}?{}">{}</a>', parts)

@@ -1,90 +1,99 @@
 """The page from which an organizer steers a running phase."""
 
-from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from django import forms
 from django.http import HttpResponse
 from django.utils import timezone
 from unfold.widgets import UnfoldAdminIntegerFieldWidget
 
-from competitions.admin.desk import Desk, desk_page
-from competitions.boards import keeper
-from competitions.lookup import chosen_phase
-from competitions.models import Phase, Run
+from competitions import extensions
+from competitions.admin.competition_page import AdminVisit, competition_page
+from competitions.boards import board_store
+from competitions.extensions import Control
+from competitions.models import Competition, Phase, Run
+from competitions.phases import controls, finals, timing
+from competitions.phases.lookup import chosen_phase
+from competitions.refusal import Refusal
 from competitions.schedules.contract import Purpose
-from competitions.services import controls, finals, rounds, timing
 
 PREVIEW_ROWS = 20
-ACTIONS: dict[str, tuple[Callable[[Phase], object], str]] = {
-    "pause_phase": (timing.pause, "The phase is paused."),
-    "resume_phase": (partial(timing.resume, gives_time_back=False), "The phase goes on, with the same end."),
-    "resume_later": (
+CONTROLS = {
+    "pause_phase": Control(timing.pause, "The phase is paused."),
+    "resume_phase": Control(
+        partial(timing.resume, gives_time_back=False), "The phase goes on, with the same end."
+    ),
+    "resume_later": Control(
         partial(timing.resume, gives_time_back=True),
         "The phase goes on, with the lost time added.",
     ),
-    "begin_now": (timing.begin_now, "The phase has started."),
-    "end_now": (timing.end_now, "The phase has ended."),
-    "freeze_board": (controls.freeze_board, "The board is frozen."),
-    "reveal": (controls.reveal, "The board is revealed."),
-    "hide_again": (controls.hide_again, "The board is hidden again."),
-    "seat_finalists": (controls.seat_finalists, "Every team that has an entry for the final is in it."),
-    "pause": (controls.pause, "Rounds are paused."),
-    "resume": (controls.resume, "Rounds go on."),
-    "run_round": (controls.run_round, "A round has started."),
-    "freeze": (controls.freeze, "Uploads are frozen."),
-    "unfreeze": (controls.unfreeze, "Uploads are no longer frozen."),
-    "follow_clock": (controls.follow_clock, "Rounds go by the clock again."),
-    "start_final": (controls.start_final, "The final has started."),
-    "publish_final": (controls.publish_final, "The final is published."),
-    "withdraw_final": (controls.withdraw_final, "The final is withdrawn."),
-}
-# These take the number in the field of that name.
-COUNTED: dict[str, tuple[Callable[[Phase, int], object], str, str]] = {
-    "converge": (
-        controls.converge,
-        "rounds",
-        "Uploads are frozen. Rounds that now follow, back to back: {}.",
+    "begin_now": Control(timing.begin_now, "The phase has started."),
+    "end_now": Control(timing.end_now, "The phase has ended."),
+    "freeze_board": Control(controls.freeze_board, "The board is frozen."),
+    "reveal": Control(controls.reveal, "The board is revealed."),
+    "hide_again": Control(controls.hide_again, "The board is hidden again."),
+    "seat_finalists": Control(
+        controls.seat_finalists, "Every team that has an entry for the final is in it."
     ),
-    "extend": (timing.extend, "minutes", "The phase ends {} minute(s) later."),
+    "freeze": Control(controls.freeze, "Uploads are frozen."),
+    "unfreeze": Control(controls.unfreeze, "Uploads are no longer frozen."),
+    "start_final": Control(controls.start_final, "The final has started."),
+    "publish_final": Control(controls.publish_final, "The final is published."),
+    "withdraw_final": Control(controls.withdraw_final, "The final is withdrawn."),
+    "extend": Control(timing.extend, "The phase ends {} minute(s) later.", ("minutes", 15, 1_000_000)),
 }
-
-
-def _count(initial: int, most: int) -> forms.IntegerField:
-    return forms.IntegerField(
-        required=False, min_value=1, max_value=most, initial=initial, widget=UnfoldAdminIntegerFieldWidget
-    )
 
 
 class ControlForm(forms.Form):
-    action = forms.ChoiceField(choices=[(name, name) for name in (*ACTIONS, *COUNTED)])
-    rounds = _count(20, 10_000)
-    minutes = _count(15, 1_000_000)
+    """Has the chosen action, and a field for each control that takes a number."""
+
+    def __init__(self, competition: Competition, data: Any) -> None:
+        super().__init__(data)
+        self.controls = dict(CONTROLS)
+        for extension in extensions.of(competition):
+            self.controls |= extension.controls()
+        self.fields["action"] = forms.ChoiceField(choices=[(name, name) for name in self.controls])
+        for name, initial, maximum in filter(None, (each.number for each in self.controls.values())):
+            self.fields[name] = forms.IntegerField(
+                required=False,
+                min_value=1,
+                max_value=maximum,
+                initial=initial,
+                widget=UnfoldAdminIntegerFieldWidget,
+            )
 
     def clean(self) -> None:
-        if (action := self.cleaned_data.get("action")) in COUNTED:
-            name = COUNTED[action][1]
-            if self.cleaned_data.get(name, 0) is None:
-                self.add_error(name, f"Say how many more {name}.")
+        control = self.controls.get(self.cleaned_data.get("action", ""))
+        if control and control.number and self.cleaned_data.get(name := control.number[0], 0) is None:
+            self.add_error(name, f"Say how many more {name}.")
+
+    def apply(self, phase: Phase) -> str:
+        """Carry out the chosen action, and return its message."""
+        control = self.controls[self.cleaned_data["action"]]
+        numbers = [self.cleaned_data[control.number[0]]] if control.number else []
+        control.action(phase, *numbers)
+        return control.message.format(*numbers)
 
 
-@desk_page("controls/", "controls")
-def steer(desk: Desk) -> HttpResponse:
-    slug, form = desk.request.GET.get("phase"), ControlForm(desk.request.POST or None)
-    competition, now = desk.competition, timezone.now()
+@competition_page("controls/", "controls")
+def steer(visit: AdminVisit) -> HttpResponse:
+    slug, form = visit.request.GET.get("phase"), ControlForm(visit.competition, visit.request.POST or None)
+    competition, now = visit.competition, timezone.now()
     phase = chosen_phase(competition, slug)
+    if form.has_error("action"):
+        raise Refusal("invalid", "This competition has no such control.")
     if form.is_valid():
-        return desk.done(f"{phase}: {_carry_out(phase, form)}", f"{desk.request.path}?phase={phase.slug}")
-    table = competition.format.scoring.final_table(competition.format.measures)
-    rows = keeper().final(phase)[:PREVIEW_ROWS] if table else []
+        return visit.done(f"{phase}: {form.apply(phase)}", f"{visit.request.path}?phase={phase.slug}")
+    table = competition.plugins.scoring.final_table(competition.plugins.measures)
+    rows = board_store().final(phase)[:PREVIEW_ROWS] if table else []
     teams = competition.teams.in_bulk([row.team for _, row in rows])
-    return desk.render(
+    return visit.render(
         "controls",
         f"Controls of {phase}",
         phase=phase,
         state=phase.state(now),
         is_hiding=phase.hides(now),
-        outlook=rounds.outlook(phase),
         broken=phase.runs.filter(state=Run.State.BROKEN, batch=None).count(),
         held=phase.runs.filter(state=Run.State.HELD).count(),
         final=table,
@@ -97,13 +106,3 @@ def steer(desk: Desk) -> HttpResponse:
 def _final_runs(phase: Phase) -> dict[str, int]:
     runs = phase.runs.filter(purpose=Purpose.FINAL, batch=None)
     return {"total": runs.count(), "done": runs.filter(state=Run.State.DONE).count()}
-
-
-def _carry_out(phase: Phase, form: ControlForm) -> str:
-    if (action := form.cleaned_data["action"]) in COUNTED:
-        counted, name, done = COUNTED[action]
-        counted(phase, form.cleaned_data[name])
-        return done.format(form.cleaned_data[name])
-    control, done = ACTIONS[action]
-    control(phase)
-    return done

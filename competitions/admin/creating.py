@@ -8,12 +8,14 @@ from django.http import HttpRequest
 from django.utils.text import slugify
 from unfold import widgets
 
+from competitions import audit
 from competitions.admin.forms import SLUG_HELP, select
-from competitions.definition import Definition, usable_presets
 from competitions.models import Competition
 from competitions.models.competition import time_zones
-from competitions.services import audit, checklist, definitions, timing
-from competitions.visitors import organized_by
+from competitions.phases import timing
+from competitions.setup import checklist, definitions
+from competitions.setup.competition_file import Definition, usable_presets
+from competitions.teams.sessions import organized_by
 from scoring.plugin import SettingsError
 
 CLONE = "clone:"

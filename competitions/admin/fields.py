@@ -9,8 +9,8 @@ from django import forms
 from django.core.exceptions import ValidationError
 from unfold import widgets
 
-from competitions.definition import parse_toml, without_nulls
-from competitions.local_times import parse_time, to_utc
+from competitions.phases.local_times import parse_time, to_utc
+from competitions.setup.competition_file import parse_toml, without_nulls
 from scoring.plugin import SettingsError
 
 

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from unfold import widgets
 
-from competitions.admin.scope import ScopedAdmin, within_reach
+from competitions.admin.scope import ScopedAdmin, for_organizer
 from competitions.models import Phase
 
 
@@ -24,7 +24,7 @@ class OwnRecordsForm(forms.Form):
         super().__init__(request.POST or None, request.FILES or None, initial=request.GET.dict())
         for field in self.fields.values():
             if isinstance(field, forms.ModelChoiceField) and field.queryset is not None:
-                field.queryset = within_reach(field.queryset, request)
+                field.queryset = for_organizer(field.queryset, request)
 
 
 class PhaseForm(OwnRecordsForm):

@@ -10,16 +10,17 @@ from django.utils import timezone
 from django.utils.text import slugify
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
+from competitions import extensions
 from competitions.admin.fields import ListField, MomentField, TextField
 from competitions.admin.settings_form import SettingsField, show_settings
 from competitions.admin.stamped_form import StampedForm
 from competitions.models import Competition, Phase, Problem
 from competitions.models.competition import time_zones, validate_calendar
-from competitions.plugins import CHALLENGES, KINDS, SCHEDULES, SCORINGS
+from competitions.phases import planned_times
+from competitions.plugins.registry import CHALLENGES, KINDS, SCHEDULES, SCORINGS
 from competitions.schedules.contract import Purpose
-from competitions.services import planned_times
-from competitions.services.definitions import define
-from competitions.services.editions import is_locked
+from competitions.setup.definitions import define
+from competitions.setup.policy_versions import is_locked
 from scoring.plugin import SettingsError
 
 SLUG_HELP = "Its name in addresses. Empty means that it is made from the title."
@@ -81,7 +82,7 @@ class ProblemForm(forms.ModelForm):  # type: ignore[type-arg]
         super().__init__(*arguments, **options)
         if self.instance.pk and self.instance.runs.exclude(purpose=Purpose.CHECK).exists():
             _fix(self, "slug", "challenge")
-        elif self.instance.pk and (self.instance.cases.exists() or self.instance.briefs.exists()):
+        elif self.instance.pk and any(each.locks_challenge(self.instance) for each in extensions.installed()):
             _fix(self, "challenge")
         show_settings(self, "challenge", "settings", CHALLENGES)
 
@@ -157,7 +158,7 @@ class WholeFormSet(forms.BaseInlineFormSet):  # type: ignore[type-arg]
 class ProblemFormSet(WholeFormSet):
     def check_together(self, records: list[Problem]) -> None:
         try:
-            self.instance.format_with(records).check_installed()
+            self.instance.plugins_with(records).check_installed()
         except SettingsError as error:
             raise ValidationError(str(error)) from None
 

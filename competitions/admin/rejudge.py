@@ -11,15 +11,15 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from unfold import widgets
 
-from competitions.admin.desk import Desk, desk_page
+from competitions.admin.competition_page import AdminVisit, competition_page
 from competitions.admin.form_page import ReasonForm
+from competitions.judging import fresh_seeds, rejudge_previews, rejudging, runs
 from competitions.models import Batch, Competition, Run, Seat, Submission
-from competitions.services import fresh_seeds, previews, rejudging, runs
-from competitions.services.refusal import Refusal
+from competitions.refusal import Refusal
 from scoring.values import Status
 
-MOST_NUMBERS = 10_000
-MOST_LINES = 200
+MAX_NUMBERS = 10_000
+MAX_LINES = 200
 STUCK = (Run.State.BROKEN, Run.State.CANCELLED)
 
 
@@ -32,8 +32,8 @@ class NumbersField(forms.CharField):
             if not (span := re.fullmatch(r"#?([0-9]{1,9})(?:-([0-9]{1,9}))?", part)):
                 raise ValidationError(f"{part!r} is neither a number nor a range such as 7-12.")
             first, last = sorted([int(span[1]), int(span[2] or span[1])])
-            if len(numbers) + last - first >= MOST_NUMBERS:
-                raise ValidationError(f"Name at most {MOST_NUMBERS:,}, or leave it empty for all.")
+            if len(numbers) + last - first >= MAX_NUMBERS:
+                raise ValidationError(f"Name at most {MAX_NUMBERS:,}, or leave it empty for all.")
             numbers += range(first, last + 1)
         return numbers
 
@@ -72,8 +72,8 @@ class SelectionForm(ReasonForm):
         )
         fields["team"].queryset = competition.teams.filter(is_house=False)
         unused = {
-            "problem": len(competition.format.challenges) == 1,
-            "matches": competition.format.measures.seats == 1,
+            "problem": len(competition.plugins.challenges) == 1,
+            "matches": competition.plugins.measures.seats == 1,
         }
         self.fields = {name: field for name, field in fields.items() if not unused.get(name)}
 
@@ -93,35 +93,37 @@ class SelectionForm(ReasonForm):
         return chosen.filter(*(condition for name, condition in conditions.items() if given.get(name)))
 
 
-@desk_page("rejudge/", "rejudge")
-def rejudge(desk: Desk) -> HttpResponse:
-    form = SelectionForm(desk.competition, desk.request.POST or None, desk.request.GET.dict())
+@competition_page("rejudge/", "rejudge")
+def rejudge(visit: AdminVisit) -> HttpResponse:
+    form = SelectionForm(visit.competition, visit.request.POST or None, visit.request.GET.dict())
     if form.is_valid():
         try:
             batch = rejudging.start(form.cleaned_data["phase"], form.selection(), form.cleaned_data["reason"])
         except Refusal as refusal:
             form.add_error(None, str(refusal))
         else:
-            return desk.done(f"Started {batch}, of {batch.runs.count()} run(s). {batch.reason}", batch)
-    earlier = Batch.objects.filter(phase__competition=desk.competition, kind=Batch.Kind.REJUDGE)
-    return desk.render(
+            return visit.done(f"Started {batch}, of {batch.runs.count()} run(s). {batch.reason}", batch)
+    earlier = Batch.objects.filter(phase__competition=visit.competition, kind=Batch.Kind.REJUDGE)
+    return visit.render(
         "rejudge", "Rejudge", form=form, batches=earlier.annotate(size=Count("runs")).order_by("-id")
     )
 
 
-@desk_page("batches/<int:id>/", "batch")
-def batch_page(desk: Desk, id: int) -> HttpResponse:
+@competition_page("batches/<int:id>/", "batch")
+def batch_page(visit: AdminVisit, id: int) -> HttpResponse:
     batch = get_object_or_404(
-        Batch.objects.exclude(kind=Batch.Kind.REFERENCES), phase__competition=desk.competition, pk=id
+        Batch.objects.exclude(kind=Batch.Kind.REFERENCES), phase__competition=visit.competition, pk=id
     )
-    batch.phase.competition, is_rejudge = desk.competition, batch.kind == Batch.Kind.REJUDGE
-    if desk.action:
-        return _act(desk, batch, is_rejudge)
+    batch.phase.competition, is_rejudge = visit.competition, batch.kind == Batch.Kind.REJUDGE
+    if visit.action:
+        return _act(visit, batch, is_rejudge)
     counts = dict(batch.runs.order_by().values_list("state").annotate(Count("pk")))
     left, stuck = sum(counts.get(state, 0) for state in Run.UNFINISHED), batch.runs.filter(state__in=STUCK)
     is_open = batch.state == Batch.State.OPEN
-    changes = batch.changes or (previews.changes(batch) if is_rejudge and is_open and not left else None)
-    return desk.render(
+    changes = batch.changes or (
+        rejudge_previews.changes(batch) if is_rejudge and is_open and not left else None
+    )
+    return visit.render(
         "batch",
         f"{batch}, in {batch.phase}",
         tab="rejudge" if is_rejudge else "afterwards",
@@ -131,26 +133,26 @@ def batch_page(desk: Desk, id: int) -> HttpResponse:
         left=left,
         stuck=list(stuck[:5]) if is_open else [],
         changes=changes,
-        lines=changes and changes["results"][:MOST_LINES],
+        lines=changes and changes["results"][:MAX_LINES],
         fresh=None if is_rejudge else fresh_seeds.comparisons(batch),
     )
 
 
-def _act(desk: Desk, batch: Batch, is_rejudge: bool) -> HttpResponse:
-    match desk.action:
+def _act(visit: AdminVisit, batch: Batch, is_rejudge: bool) -> HttpResponse:
+    match visit.action:
         case "retry":
-            return desk.done(
+            return visit.done(
                 f"Runs of {batch} queued again: {sum(map(runs.retry, batch.runs.filter(state__in=STUCK)))}."
             )
         case "discard":
             rejudging.discard(batch)
-            return desk.done(f"Discarded {batch}.")
+            return visit.done(f"Discarded {batch}.")
         case "apply" if is_rejudge:
-            previews.apply(batch, desk.user_id)
-            return desk.done(f"Applied {batch}.")
+            rejudge_previews.apply(batch, visit.user_id)
+            return visit.done(f"Applied {batch}.")
         case "publish" | "unpublish" if not is_rejudge:
-            fresh_seeds.publish(batch, is_public=desk.action == "publish")
-            return desk.done(
-                f"{batch} is {'now' if desk.action == 'publish' else 'no longer'} on the board's page."
+            fresh_seeds.publish(batch, is_public=visit.action == "publish")
+            return visit.done(
+                f"{batch} is {'now' if visit.action == 'publish' else 'no longer'} on the board's page."
             )
     return redirect(batch)

@@ -12,9 +12,9 @@ from unfold.widgets import UnfoldAdminTextInputWidget
 
 from competitions import disclosure
 from competitions.admin.scope import ReadOnlyAdmin
-from competitions.models import HeldReview, Run, Submission
-from competitions.services import reviews, runs
-from competitions.services.refusal import Refusal
+from competitions.judging import held_reviews, runs
+from competitions.models import Competition, HeldReview, Run, Submission
+from competitions.refusal import Refusal
 from scoring.ledger import Action
 
 LIST = "admin:podium_competitions_heldreview_changelist"
@@ -31,7 +31,11 @@ class DecisionForm(forms.Form):
 
 @admin.register(HeldReview)
 class HeldReviewAdmin(ReadOnlyAdmin):
+    sidebar_icon = "pause_circle"
     list_display = ("submission", "competition", "team", "trouble")
+
+    def is_used_by(self, competition: Competition) -> bool:
+        return competition.plugins.replays_entries
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[HeldReview]:
         return super().get_queryset(request).filter(state=Run.State.HELD)
@@ -48,7 +52,7 @@ class HeldReviewAdmin(ReadOnlyAdmin):
         form = DecisionForm(request.POST or None)
         try:
             if run is None:
-                raise Refusal("not_held", reviews.NOT_HELD)
+                raise Refusal("not_held", held_reviews.NOT_HELD)
             if not form.is_valid():
                 return self._page(request, run, form)
             self.message_user(request, self._carry_out(request, run, **form.cleaned_data))
@@ -59,11 +63,11 @@ class HeldReviewAdmin(ReadOnlyAdmin):
     def _carry_out(self, request: HttpRequest, run: Run, decision: str, reason: str) -> str:
         if decision == "retry":
             if not runs.retry(run):
-                raise Refusal("not_held", reviews.NOT_HELD)
+                raise Refusal("not_held", held_reviews.NOT_HELD)
             self.note(request, run, done := f"{self.submission(run)} goes to the model again.")
             return done
         assert request.user.pk
-        reviews.decide(run, Action(decision), reason, request.user.pk)
+        held_reviews.decide(run, Action(decision), reason, request.user.pk)
         return f"{self.submission(run)} is {'approved' if decision == 'approve' else 'rejected'}."
 
     def _page(self, request: HttpRequest, run: Run, form: DecisionForm) -> HttpResponse:
@@ -74,7 +78,7 @@ class HeldReviewAdmin(ReadOnlyAdmin):
             "title": f"{submission} is held",
             "run": run,
             "submission": submission,
-            "source": may_read and competition.format.kinds[run.problem.slug].text(submission.entry()),
+            "source": may_read and competition.plugins.kinds[run.problem.slug].text(submission.entry()),
             "form": form,
         }
         return TemplateResponse(request, "podium/admin/held_review.html", context)

@@ -6,16 +6,24 @@ from typing import Any
 from django import forms
 from django.core import signing
 from django.http import HttpResponse
-from django.urls import reverse
 from unfold import widgets
 
-from competitions.admin.desk import Desk, desk_page
+from competitions.admin.competition_page import AdminVisit, competition_page
+from competitions.admin.scope import list_url
 from competitions.admin.team import cards
-from competitions.rosters.columns import Role, guess_roles
-from competitions.rosters.table import ENCODINGS, MAX_BYTES, RosterError, Table, is_workbook, open_table
-from competitions.rosters.teams import read_teams
-from competitions.services import rosters
-from competitions.services.refusal import Refusal
+from competitions.models import Team
+from competitions.refusal import Refusal
+from competitions.teams.rosters import importing
+from competitions.teams.rosters.columns import Role, guess_roles
+from competitions.teams.rosters.parsing import read_teams
+from competitions.teams.rosters.reading import (
+    ENCODINGS,
+    MAX_BYTES,
+    RosterError,
+    Table,
+    is_workbook,
+    open_table,
+)
 
 SALT = "podium.roster"
 
@@ -29,48 +37,45 @@ class RosterForm(forms.Form):
     )
 
 
-@desk_page("roster/", "roster")
-def roster(desk: Desk) -> HttpResponse:
-    if desk.action:
-        return _answer_preview(desk)
-    form = RosterForm(*((desk.request.POST, desk.request.FILES) if desk.request.method == "POST" else ()))
+@competition_page("roster/", "roster")
+def roster(visit: AdminVisit) -> HttpResponse:
+    if visit.action:
+        return _answer_preview(visit)
+    form = RosterForm(*((visit.request.POST, visit.request.FILES) if visit.request.method == "POST" else ()))
     if form.is_valid():
         content = form.cleaned_data["file"].read(MAX_BYTES + 1)
         if len(content) <= MAX_BYTES:
-            return _preview(desk, content, "", [])
+            return _preview(visit, content, "", [])
         form.add_error("file", "The file is larger than 1 MiB.")
     intro = "You see what would change before anything does. Teams that are not in the file stay."
-    return desk.render("form", "Import a roster", tab="teams", form=form, intro=intro, button="Preview")
+    return visit.render("form", "Import a roster", tab="teams", form=form, intro=intro, button="Preview")
 
 
-def _answer_preview(desk: Desk) -> HttpResponse:
+def _answer_preview(visit: AdminVisit) -> HttpResponse:
     """Only what a preview has shown is imported, so a changed choice leads to another preview."""
-    sent = desk.request.POST
+    sent = visit.request.POST
     try:
         encoded, shown_encoding, shown_roles = signing.loads(sent.get("roster", ""), salt=SALT)
     except (signing.BadSignature, ValueError):
         raise Refusal("invalid", "The preview was damaged on its way. Choose the file again.") from None
     content, encoding = base64.b64decode(encoded), sent.get("encoding", shown_encoding)
     roles = sent.getlist("role") or shown_roles
-    if desk.action != "import" or (encoding, roles) != (shown_encoding, shown_roles):
-        return _preview(desk, content, encoding, roles)
+    if visit.action != "import" or (encoding, roles) != (shown_encoding, shown_roles):
+        return _preview(visit, content, encoding, roles)
     try:
         table = open_table(content, encoding)
-        listed = read_teams(table, _roles(table, roles), desk.competition.team_size)
-        steps = rosters.carry_out(desk.competition, listed)
+        listed = read_teams(table, _roles(table, roles), visit.competition.team_size)
+        steps = importing.carry_out(visit.competition, listed)
     except RosterError as error:
         raise Refusal("invalid", " ".join(error.args)) from None
-    done = rosters.summary(steps)
+    done = importing.summary(steps)
     if new := [(step.team, step.token) for step in steps if step.token]:
-        desk.note(done)
-        return cards(desk.request, new)
-    return desk.done(
-        done,
-        f"{reverse('admin:podium_competitions_team_changelist')}?competition__id__exact={desk.competition.pk}",
-    )
+        visit.note(done)
+        return cards(visit.request, new)
+    return visit.done(done, list_url(Team, visit.competition))
 
 
-def _preview(desk: Desk, content: bytes, encoding: str, chosen: list[str]) -> HttpResponse:
+def _preview(visit: AdminVisit, content: bytes, encoding: str, chosen: list[str]) -> HttpResponse:
     context: dict[str, Any] = {}
     roles: list[Role] = []
     try:
@@ -82,15 +87,15 @@ def _preview(desk: Desk, content: bytes, encoding: str, chosen: list[str]) -> Ht
             for column, (header, role) in enumerate(zip(table.header, roles, strict=True))
         ]
         context["choices"] = Role.choices(min(max(role.member for role in roles) + 4, len(roles)))
-        steps = rosters.steps(desk.competition, read_teams(table, roles, desk.competition.team_size))
-        context |= {"steps": steps, "counts": rosters.counts(steps)}
+        steps = importing.steps(visit.competition, read_teams(table, roles, visit.competition.team_size))
+        context |= {"steps": steps, "counts": importing.counts(steps)}
     except RosterError as error:
         context["findings"] = error.args
     if not is_workbook(content):
         context["encodings"] = {encoding: encoding or "Choose one"} | ENCODINGS
     shown = [base64.b64encode(content).decode(), encoding, list(map(str, roles))]
     signed = signing.dumps(shown, salt=SALT, compress=True)
-    return desk.render(
+    return visit.render(
         "roster", "Preview of the roster", tab="teams", encoding=encoding, signed=signed, **context
     )
 

@@ -1,38 +1,60 @@
 """Keeps each organizer to the records of their own competitions, and notes what they change."""
 
+from collections.abc import Mapping
 from functools import reduce
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.templatetags.admin_urls import admin_urlname
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.html import format_html_join
 from unfold.admin import ModelAdmin
 
+from competitions import audit, extensions
 from competitions.models import Competition
-from competitions.services import audit
-from competitions.visitors import organized_by
+from competitions.plugins.extension_apps import extension_apps
+from competitions.teams.sessions import organized_by
 
-PARENTS = ("competition", "phase", "problem", "window", "attempt", "submission")
+PARENTS = ("competition", "phase", "problem", "submission", "team")
 
 
-def way_up(model: type[Model]) -> list[str]:
+def path_to_competition(model: type[Model]) -> list[str]:
     """The fields that lead from a model to its competition."""
     if model is Competition:
         return []
-    fields = {field.name: field for field in model._meta.fields if not field.null}
-    name = next(name for name in PARENTS if name in fields)
-    return [name, *way_up(fields[name].related_model)]  # type: ignore[arg-type]
+    fields = {field.name: field for field in model._meta.fields if field.is_relation and not field.null}
+    name = next(name for name in (*PARENTS, *fields) if name in fields)
+    return [name, *path_to_competition(fields[name].related_model)]  # type: ignore[arg-type]
 
 
-def within_reach(records: QuerySet[Any], request: HttpRequest) -> QuerySet[Any]:
-    return records.filter(**{"__".join([*way_up(records.model), "pk__in"]): organized_by(request.user)})
+def for_organizer(records: QuerySet[Any], request: HttpRequest) -> QuerySet[Any]:
+    return records.filter(
+        **{"__".join([*path_to_competition(records.model), "pk__in"]): organized_by(request.user)}
+    )
 
 
 def competition_of(record: Model) -> Competition:
-    competition: Any = reduce(getattr, way_up(type(record)), record)
+    competition: Any = reduce(getattr, path_to_competition(type(record)), record)
     return competition  # type: ignore[no-any-return]
+
+
+def list_url(model: type[Model], competition: Competition) -> str:
+    """Return the URL of the model's list in the admin, filtered by the competition."""
+    url = reverse(admin_urlname(model._meta, "changelist"))  # type: ignore[arg-type]
+    return f"{url}?{'__'.join(path_to_competition(model))}__id__exact={competition.pk}"
+
+
+def add_url(model: type[Model], **initial: int) -> str:
+    """Return the URL of the admin's page that adds an object of the model."""
+    return reverse(admin_urlname(model._meta, "add"), query=initial)  # type: ignore[arg-type]
+
+
+def links(urls: Mapping[str, str]) -> str:
+    """Return a line of links in the admin's style, from their URLs by text."""
+    return format_html_join(" · ", '<a class="text-primary-600" href="{1}">{0}</a>', urls.items())
 
 
 class CompetitionFilter(admin.RelatedFieldListFilter):
@@ -63,9 +85,15 @@ class ForOrganizers:
 class ScopedAdmin(ForOrganizers, ModelAdmin):
     list_filter: tuple[str, ...] = ()
     tab = ""
+    sidebar_icon = ""  # the name of a Material Symbol; without one, the list is not in the sidebar
+
+    def is_used_by(self, competition: Competition) -> bool:
+        """Return whether the competition can have rows in this list."""
+        app, apps = self.opts.app_config.name, extension_apps()
+        return app not in apps.values() or any(apps[each.name] == app for each in extensions.of(competition))
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return within_reach(super().get_queryset(request), request)
+        return for_organizer(super().get_queryset(request), request)
 
     def get_or_404(self, request: HttpRequest, key: str) -> Any:
         if (record := self.get_object(request, key)) is None:
@@ -73,14 +101,14 @@ class ScopedAdmin(ForOrganizers, ModelAdmin):
         return record
 
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
-        way = "__".join(way_up(self.model))
+        way = "__".join(path_to_competition(self.model))
         return [*([(way, CompetitionFilter)] if way else []), *self.list_filter]
 
     def get_field_queryset(self, db: Any, db_field: Any, request: HttpRequest) -> QuerySet[Any]:
-        return within_reach(db_field.related_model._default_manager.all(), request)
+        return for_organizer(db_field.related_model._default_manager.all(), request)
 
     def filtered_by(self, request: HttpRequest) -> Competition | None:
-        key = request.GET.get("__".join([*way_up(self.model), "id__exact"]), "")
+        key = request.GET.get("__".join([*path_to_competition(self.model), "id__exact"]), "")
         return organized_by(request.user).filter(pk=key).first() if key.isdecimal() else None
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
@@ -101,8 +129,7 @@ class ScopedAdmin(ForOrganizers, ModelAdmin):
 
     def response_post_save_change(self, request: HttpRequest, obj: Model) -> Any:
         """Back to the list of its own competition."""
-        listing = reverse(f"admin:podium_competitions_{obj._meta.model_name}_changelist")
-        return redirect(f"{listing}?{'__'.join(way_up(self.model))}__id__exact={competition_of(obj).pk}")
+        return redirect(list_url(self.model, competition_of(obj)))
 
     response_post_save_add = response_post_save_change
 

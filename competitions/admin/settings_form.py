@@ -14,7 +14,7 @@ from pydantic_core import to_jsonable_python
 from unfold import widgets
 
 from competitions.admin.fields import ListField, TextField, ValueField, plain_number
-from competitions.plugins import Registry
+from competitions.plugins.registry import Registry
 from scoring.plugin import Plugin, SettingsError, explain
 
 UNITS = {"mb": "MB", "ms": "ms", "cpus": "CPUs", "k": "K"}

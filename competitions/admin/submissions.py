@@ -12,9 +12,10 @@ from django.utils.http import urlencode
 
 from competitions.admin.form_page import ReasonForm, ask_for_more, confirmed
 from competitions.admin.scope import ReadOnlyAdmin
+from competitions.judging import results, rulings, runs
+from competitions.judging.rulings import set_aside
 from competitions.models import Result, Ruling, Run, Submission
 from competitions.schedules.contract import Purpose
-from competitions.services import results, rulings, runs, verification
 from scoring.ledger import Action
 
 
@@ -33,13 +34,13 @@ class SubmissionAdmin(ReadOnlyAdmin):
             .filter(is_upload=True)
             .select_related("competition", "phase", "team")
         )
-        scored = Run.objects.filter(purpose=Purpose.SCORE, case=None).prefetch_related("seats")
+        scored = Run.objects.filter(purpose=Purpose.SCORE, input_id=None).prefetch_related("seats")
         return own.prefetch_related(
             "runs__result__rulings", "team__rulings", Prefetch("runs", scored, to_attr="scored_runs")
         ).order_by("-id")
 
     def set_aside(self, submission: Submission) -> str:
-        return verification.set_aside(submission)
+        return set_aside(submission)
 
     def score(self, submission: Submission) -> str:
         scores = (run.seats.all()[0].score for run in submission.scored_runs)  # type: ignore[attr-defined]
@@ -60,7 +61,7 @@ class SubmissionAdmin(ReadOnlyAdmin):
             "submissions": ", ".join(str(each.number) for each in selected),
         }
         return redirect(
-            f"{reverse('admin:desk-rejudge', args=[selected[0].competition.slug])}?{urlencode(query)}"
+            f"{reverse('admin:competition-rejudge', args=[selected[0].competition.slug])}?{urlencode(query)}"
         )
 
     @admin.action(description="Void their results")

@@ -14,13 +14,14 @@ from django.utils.html import format_html
 from unfold.admin import TabularInline
 from unfold.widgets import UnfoldAdminIntegerFieldWidget
 
-from competitions import token_display, visitors
-from competitions.admin.desk import site
+from competitions.admin.competition_page import site
 from competitions.admin.form_page import ReasonForm, ask_for_more, confirmed
 from competitions.admin.scope import ForOrganizers, ScopedAdmin
 from competitions.admin.stamped_form import StampedForm
+from competitions.judging import rulings
 from competitions.models import FormerMember, Ledger, Member, Ruling, Team
-from competitions.services import rulings, teams
+from competitions.teams import sessions, token_display
+from competitions.teams import tokens as teams
 from scoring.ledger import Action
 
 
@@ -113,7 +114,7 @@ class TeamAdmin(ScopedAdmin):
         return [path("cards/", view, name="podium_team_cards"), *super().get_urls()]
 
     def cards_view(self, request: HttpRequest) -> HttpResponse:
-        own = set(visitors.organized_by(request.user))
+        own = set(sessions.organized_by(request.user))
         tokens = [each for each in token_display.shown_tokens(request, "cards") if each[0].competition in own]
         if not tokens:
             expired = "These cards can no longer be shown. For new ones, replace the teams' tokens."
@@ -151,7 +152,7 @@ class TeamAdmin(ScopedAdmin):
         if len(selected) != 1:
             self.message_user(request, "Select exactly one team.", messages.WARNING)
             return None
-        visitors.borrow(request, team := selected[0])
+        sessions.borrow(request, team := selected[0])
         self.note(request, team, f"Viewed the site as {team}.")
         return redirect(team.competition)
 

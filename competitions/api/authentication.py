@@ -8,9 +8,8 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from competitions import rates
 from competitions.models import Team
-from competitions.services import teams
+from competitions.teams import rate_limits, tokens
 
 
 class TeamToken(BaseAuthentication):
@@ -22,9 +21,9 @@ class TeamToken(BaseAuthentication):
             return None
         if scheme.lower() != "bearer":
             raise AuthenticationFailed("Send your token as 'Authorization: Bearer TOKEN'.", "invalid_token")
-        if team := teams.team_with(teams.token_digest(token)):
+        if team := tokens.team_with(tokens.token_digest(token)):
             return AnonymousUser(), team
-        rates.wrong_token(request.META["REMOTE_ADDR"])
+        rate_limits.wrong_token(request.META["REMOTE_ADDR"])
         raise AuthenticationFailed(
             "This token is not known. Check it, or ask for a new one.", "invalid_token"
         )

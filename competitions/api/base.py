@@ -6,16 +6,19 @@ from typing import Any
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiResponse
+from pydantic_core import from_json
 from rest_framework.exceptions import NotAuthenticated, PermissionDenied
 from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
 
 from competitions.api.errors import ErrorSerializer
 from competitions.disclosure import Viewer
 from competitions.models import Competition, Team
-from competitions.services.refusal import Refusal
-from competitions.services.submissions import NOT_OPENED
-from competitions.visitors import viewer_of
+from competitions.refusal import Refusal
+from competitions.submissions.intake import NOT_OPENED
+from competitions.teams.sessions import viewer_of
 
+MAX_BODY_BYTES = 1 << 20
 SEND_TOKEN = "Send your team's token as 'Authorization: Bearer TOKEN'."
 ERRORS = {"4XX": OpenApiResponse(ErrorSerializer, "The request was refused. The message says what to do.")}
 
@@ -49,3 +52,17 @@ class CompetitionView(GenericAPIView[Any]):
         if team.competition_id != competition.pk:
             raise PermissionDenied(f"This token is for {team.competition.slug!r}.", "wrong_competition")
         return team
+
+
+def json_object(request: Request) -> dict[str, Any]:
+    """The body, whatever its content type says. An empty one is an empty object."""
+    body = request.stream.read(MAX_BODY_BYTES + 1) if request.stream else b""
+    if len(body) > MAX_BODY_BYTES:
+        raise Refusal("too_large", "The request is over 1 MiB.")
+    try:
+        parsed = from_json(body.removeprefix(b"\xef\xbb\xbf").strip() or b"{}")
+    except ValueError as error:
+        raise Refusal("parse_error", f"Send one JSON object. This cannot be read as one: {error}.") from None
+    if not isinstance(parsed, dict):
+        raise Refusal("parse_error", 'Send one JSON object, such as {"name": "value"}.')
+    return parsed

@@ -9,13 +9,14 @@ from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from competitions import disclosure, kit, visitors
+from competitions import audit, disclosure
 from competitions.api import errors
 from competitions.api.base import ERRORS, SEND_TOKEN, CompetitionView
 from competitions.api.downloads import DOWNLOAD, AnyAccept, attachment, download
 from competitions.api.serializers import CompetitionSerializer, TeamSerializer, TokenSerializer
 from competitions.models import Competition, Team
-from competitions.services import audit, submissions, teams
+from competitions.submissions import intake, starter_kit
+from competitions.teams import sessions, tokens
 
 
 @extend_schema(responses={200: CompetitionSerializer(many=True), **ERRORS})
@@ -27,8 +28,8 @@ class CompetitionList(ListAPIView[Competition]):
 
     def get_queryset(self) -> QuerySet[Competition]:
         team = self.request.auth if isinstance(self.request.auth, Team) else None
-        return visitors.open_to(self.request._request, team).prefetch_related(
-            "problems", "phases", "editions"
+        return sessions.open_to(self.request._request, team).prefetch_related(
+            "problems", "phases", "policy_versions"
         )
 
 
@@ -45,7 +46,7 @@ class OwnTeam(CompetitionView):
         """Your team, and whether it may submit now."""
         team, now = self.team(), timezone.now()
         phase = self.competition.current_phase(now)
-        refusal = submissions.obstacle(team, phase, now)
+        refusal = intake.obstacle(team, phase, now)
         cause = refusal and errors.body(refusal.code, str(refusal), refusal.retry_after)["error"]
         shown: dict[str, object] = {"id": team.pk, "name": team.name, "extra_entries": team.extra_entries}
         shown["competition"] = self.competition.slug
@@ -67,7 +68,7 @@ class NewToken(CompetitionView):
     @extend_schema(operation_id="team_token_create", request=None, responses={200: TokenSerializer, **ERRORS})
     def post(self, request: Request, slug: str) -> Response:
         """Get a new token. Your team's other tokens and its invitation link stop working at once."""
-        token = teams.replace_own_tokens(team := self.team())
+        token = tokens.replace_own_tokens(team := self.team())
         audit.note(team.competition_id, f"The team {team}", f"Replaced the tokens of {team}.")
         return Response({"token": token})
 
@@ -79,7 +80,7 @@ class KitDownload(CompetitionView):
     def get(self, request: Request, slug: str) -> FileResponse:
         """The starter kit, as a zip."""
         phase, server = self.competition.current_phase(timezone.now()), request.build_absolute_uri("/")
-        return download(kit.packed(phase, server.rstrip("/")), f"{slug}-kit.zip")
+        return download(starter_kit.packed(phase, server.rstrip("/")), f"{slug}-kit.zip")
 
 
 class ArchiveDownload(CompetitionView):

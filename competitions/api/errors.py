@@ -12,34 +12,15 @@ from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 
-from competitions.format import Stopped
-from competitions.services.refusal import Refusal
+from competitions import extensions
+from competitions.plugins.plugin_set import Stopped
+from competitions.refusal import Refusal
 
 REFUSALS = {
     HTTPStatus.BAD_REQUEST: ("entry_refused", "invalid", "parse_error"),
-    HTTPStatus.FORBIDDEN: (
-        "not_open",
-        "frozen",
-        "paused",
-        "disqualified",
-        "is_author",
-        "gate_closed",
-        "new_account",
-        "own_keys_off",
-        "not_entrant",
-    ),
-    HTTPStatus.NOT_FOUND: ("unknown_round", "unknown_tool", "unknown_attempt", "no_final_entry"),
-    HTTPStatus.CONFLICT: (
-        "idempotency_key_reused",
-        "attempt_used",
-        "attempt_closed",
-        "round_cancelled",
-        "model_locked",
-        "final_started",
-        "already_submitted",
-        "no_change",
-        "not_cancellable",
-    ),
+    HTTPStatus.FORBIDDEN: ("not_open", "frozen", "paused", "disqualified", "is_author", "not_entrant"),
+    HTTPStatus.NOT_FOUND: ("no_final_entry",),
+    HTTPStatus.CONFLICT: ("idempotency_key_reused", "final_started", "no_change", "not_cancellable"),
     HTTPStatus.REQUEST_ENTITY_TOO_LARGE: ("too_large",),
     HTTPStatus.TOO_MANY_REQUESTS: ("in_flight", "cooldown", "failure_limit", "daily_limit", "throttled"),
     HTTPStatus.INTERNAL_SERVER_ERROR: ("server_error",),
@@ -68,6 +49,12 @@ class ErrorSerializer(serializers.Serializer[Any]):
     error = CauseSerializer()
 
 
+def status_of(code: str) -> int:
+    """Return the HTTP status for the code of a `Refusal`."""
+    added = (each.refusal_statuses.get(code) for each in extensions.installed())
+    return STATUS_OF_REFUSAL.get(code) or next(filter(None, added), HTTPStatus.BAD_REQUEST)
+
+
 def body(code: str, message: str, retry_after: int | None = None) -> dict[str, Any]:
     return {
         "error": {"code": code, "message": message, **({"retry_after": retry_after} if retry_after else {})}
@@ -78,7 +65,7 @@ def respond(error: Exception, context: object) -> Response | None:
     """DRF's exception handler. What it does not know is raised on, and ends in `server_error`."""
     match error:
         case Refusal():
-            return response(STATUS_OF_REFUSAL[error.code], error.code, str(error), error.retry_after)
+            return response(status_of(error.code), error.code, str(error), error.retry_after)
         case OperationalError() | OSError():
             logger.error("A request failed, since the database or the disk did: %s", error)
             return response(STATUS_OF_REFUSAL["storage_failed"], "storage_failed", NOT_STORED, RETRY_SECONDS)

@@ -9,9 +9,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from competitions import disclosure
-from competitions.api.base import ERRORS, CompetitionView
-from competitions.api.tools import json_object
-from competitions.services import messages
+from competitions.api.base import ERRORS, CompetitionView, json_object
+from competitions.teams import messages
 
 
 class MessageSerializer(serializers.Serializer[Any]):

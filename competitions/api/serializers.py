@@ -5,13 +5,13 @@ from typing import Any
 
 from django.urls import reverse
 from django.utils import timezone
-from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.fields import empty
 
 from competitions.api.errors import CauseSerializer
 from competitions.disclosure import ShownArtifact, ShownSubmission
-from competitions.models import Competition, Edition, Phase, Problem, Submission
+from competitions.models import Competition, Phase, PolicyVersion, Problem, Submission
 
 NO_FILE = "Send the entry in the multipart field 'file', as in curl -F file=@entry.py."
 
@@ -45,9 +45,10 @@ class ProblemSerializer(serializers.ModelSerializer[Problem]):
         fields = ("slug", "challenge", "settings")
 
 
-class EditionSerializer(serializers.ModelSerializer[Edition]):
+@extend_schema_serializer(component_name="Edition")
+class PolicyVersionSerializer(serializers.ModelSerializer[PolicyVersion]):
     class Meta:
-        model = Edition
+        model = PolicyVersion
         fields = ("number", "announced_at", "announcement", "changes")
 
 
@@ -55,7 +56,7 @@ class CompetitionSerializer(serializers.ModelSerializer[Competition]):
     state = serializers.SerializerMethodField(
         help_text="That of the current phase, or else between, draft, or stopped by a broken plugin."
     )
-    policy_versions = EditionSerializer(source="editions", many=True)
+    policy_versions = PolicyVersionSerializer(many=True)
     problems = ProblemSerializer(many=True)
     phases = PhaseSerializer(many=True)
 

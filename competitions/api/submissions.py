@@ -12,13 +12,13 @@ from rest_framework.response import Response
 from rest_framework.throttling import SimpleRateThrottle
 from rest_framework.views import APIView
 
-from challenges.submission import Entry
-from competitions import disclosure, pending_uploads
+from challenges.contracts.submission_kind import Entry
+from competitions import disclosure
 from competitions.api.base import ERRORS, CompetitionView
 from competitions.api.downloads import DOWNLOAD, AnyAccept, attachment, one_of
 from competitions.api.serializers import SubmissionSerializer, UploadSerializer
 from competitions.models import Submission, Team
-from competitions.services import submissions
+from competitions.submissions import intake, pending_uploads
 
 KEY_HEADER = "Idempotency-Key"
 
@@ -83,7 +83,7 @@ class SubmissionList(CompetitionView):
             raise ValidationError({"file": ["Send one file, not several."]})
         file, based_on = upload.validated_data["file"], upload.validated_data["based_on"]
         entry, received_at = Entry(file.name, file.read()), pending_uploads.received_at(request._request)
-        submission, is_new = submissions.submit(team, entry, key, based_on, received_at)
+        submission, is_new = intake.submit(team, entry, key, based_on, received_at)
         data = self.get_serializer(disclosure.show(self.viewer, [submission])[0]).data
         return Response(
             data, HTTPStatus.CREATED if is_new else HTTPStatus.OK, headers={"Location": data["url"]}
@@ -113,7 +113,7 @@ class Cancellation(SubmissionView):
     def post(self, request: Request, slug: str, id: int) -> Response:
         """Cancel a submission of yours that is still queued. It then counts towards no limit."""
         team = self.team()
-        submissions.cancel_own(self.submission(), team)
+        intake.cancel_own(self.submission(), team)
         return Response(SubmissionSerializer(self.shown(), context={"request": request}).data)
 
 
@@ -136,7 +136,5 @@ class ArtifactDownload(SubmissionView):
     def get(self, request: Request, slug: str, id: int, artifact_id: int) -> FileResponse:
         """A file that a run left, such as its replay."""
         submission = self.submission()
-        of_cases = disclosure.case_runs(self.viewer, [submission]).filter(artifacts__key=artifact_id)
-        runs = disclosure.show_case_runs(self.viewer, submission, list(of_cases)) or self.shown().runs
-        shown = (artifact for run in runs for artifact in run.artifacts)
+        shown = disclosure.submission_artifacts(self.viewer, submission, artifact_id)
         return one_of(shown, artifact_id, f"{slug}-{id}")

@@ -3,84 +3,47 @@
 No value here has a seed before it is revealed, so no route can show one by accident.
 """
 
-from competitions.disclosure.cases import (
-    Progress,
-    ShownCase,
-    ShownCaseRun,
-    case_runs,
-    cases,
-    outcomes,
-    progress,
-    show_case,
-    show_case_runs,
-)
-from competitions.disclosure.claims import ShownClaim, forerunners, gallery, show_claims, unreviewed
-from competitions.disclosure.entries import (
+from competitions.disclosure.lineage import Relative, heirs, parent_links, parents, readable
+from competitions.disclosure.progress import BEFORE_THE_FINAL, Progress, progress
+from competitions.disclosure.runs import Output, ShownArtifact, artifacts, status_of
+from competitions.disclosure.submissions_and_teams import (
     ShownRun,
     ShownSubmission,
     active_entry,
+    baseline_summaries,
     may_read_source,
     mentions,
     show,
+    submission_artifacts,
     submissions,
     teams,
-)
-from competitions.disclosure.lineage import Relative, descents, heirs, parents, readable
-from competitions.disclosure.meetings import ShownMatch, ShownSeat, matches, show_matches
-from competitions.disclosure.runs import Output, ShownArtifact
-from competitions.disclosure.seasons import (
-    ShownAttempt,
-    ShownSubRound,
-    attempts,
-    playbooks,
-    show_attempts,
-    show_sub_round,
-    sub_rounds,
 )
 from competitions.disclosure.viewer import VISITOR, Viewer, messages
 
 __all__ = [
+    "BEFORE_THE_FINAL",
     "VISITOR",
     "Output",
     "Progress",
     "Relative",
     "ShownArtifact",
-    "ShownAttempt",
-    "ShownCase",
-    "ShownCaseRun",
-    "ShownClaim",
-    "ShownMatch",
     "ShownRun",
-    "ShownSeat",
-    "ShownSubRound",
     "ShownSubmission",
     "Viewer",
     "active_entry",
-    "attempts",
-    "case_runs",
-    "cases",
-    "descents",
-    "forerunners",
-    "gallery",
+    "artifacts",
+    "baseline_summaries",
     "heirs",
-    "matches",
     "may_read_source",
     "mentions",
     "messages",
-    "outcomes",
+    "parent_links",
     "parents",
-    "playbooks",
     "progress",
     "readable",
     "show",
-    "show_attempts",
-    "show_case",
-    "show_case_runs",
-    "show_claims",
-    "show_matches",
-    "show_sub_round",
-    "sub_rounds",
+    "status_of",
+    "submission_artifacts",
     "submissions",
     "teams",
-    "unreviewed",
 ]

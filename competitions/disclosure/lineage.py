@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet
 
-from challenges.requests import Audience
-from competitions.disclosure.entries import submissions
+from challenges.contracts.requests import Audience
+from competitions.disclosure.submissions_and_teams import submissions
 from competitions.disclosure.viewer import Viewer
-from competitions.models import Competition, Descent, Submission
+from competitions.models import Competition, ParentLink, Submission
 
 
 @dataclass(frozen=True, kw_only=True)
 class Relative:
-    """The other end of a descent."""
+    """The other end of a link."""
 
     number: int
     team: str
@@ -32,15 +32,15 @@ def readable(viewer: Viewer, competition: Competition) -> QuerySet[Submission]:
     return visible.filter(is_open | is_own)
 
 
-def descents(viewer: Viewer, competition: Competition) -> QuerySet[Descent]:
+def parent_links(viewer: Viewer, competition: Competition) -> QuerySet[ParentLink]:
     keys = readable(viewer, competition).values("pk")
-    return Descent.objects.filter(submission__in=keys, parent__in=keys)
+    return ParentLink.objects.filter(submission__in=keys, parent__in=keys)
 
 
 def parents(viewer: Viewer, competition: Competition, numbers: Collection[int]) -> dict[int, list[Relative]]:
     """By the number of each of these submissions, what it built on."""
     found = defaultdict(list)
-    listed = descents(viewer, competition).filter(submission__number__in=numbers)
+    listed = parent_links(viewer, competition).filter(submission__number__in=numbers)
     for each in listed.select_related("submission", "parent__team"):
         found[each.submission.number].append(_relative(each.parent, each))
     return {number: found[number] for number in numbers}
@@ -48,9 +48,9 @@ def parents(viewer: Viewer, competition: Competition, numbers: Collection[int]) 
 
 def heirs(viewer: Viewer, submission: Submission, most: int) -> list[Relative]:
     """The first entries that built on it."""
-    listed = descents(viewer, submission.competition).filter(parent=submission)
+    listed = parent_links(viewer, submission.competition).filter(parent=submission)
     return [_relative(each.submission, each) for each in listed.select_related("submission__team")[:most]]
 
 
-def _relative(other: Submission, descent: Descent) -> Relative:
-    return Relative(number=other.number, team=other.team.name, team_id=other.team_id, share=descent.share)
+def _relative(other: Submission, link: ParentLink) -> Relative:
+    return Relative(number=other.number, team=other.team.name, team_id=other.team_id, share=link.share)

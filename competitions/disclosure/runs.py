@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from challenges.requests import Audience
+from challenges.contracts.requests import Audience
 from competitions.disclosure.viewer import Viewer
 from competitions.models import Run, Seat, Submission
 from scoring.values import Status
@@ -44,7 +44,7 @@ def status_of(run: Run) -> str:
 def artifacts(viewer: Viewer, run: Run, path: Callable[[int], str]) -> list[ShownArtifact]:
     # Failing on purpose must not buy a private look at a hidden seed's replay.
     # And whatever a challenge says, nothing of a hidden case is for a team.
-    if run.has_hidden_seeds and (run.case_id or run.status != Status.SUCCEEDED) and not viewer.is_organizer:
+    if run.has_hidden_seeds and (run.input_id or run.status != Status.SUCCEEDED) and not viewer.is_organizer:
         return []
     owners = [seat.submission for seat in run.seats.all()][: 1 if run.submission_id else None]
     return [

@@ -5,7 +5,7 @@ from typing import Self
 
 from django.db.models import Q, QuerySet
 
-from challenges.requests import Audience
+from challenges.contracts.requests import Audience
 from competitions.models import Competition, Message, Submission, Team
 
 

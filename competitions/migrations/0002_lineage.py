@@ -26,7 +26,7 @@ class Migration(migrations.Migration):
                 (
                     "hashes",
                     models.BinaryField(
-                        help_text="From `competitions.likeness`. The first byte is the version."
+                        help_text="From `competitions.submissions.similarity`. The first byte is the version."
                     ),
                 ),
             ],

@@ -1,39 +1,29 @@
-from competitions.models.attempt import Attempt, Call
+"""The core's models, and the abstract models that an extension can build on."""
+
 from competitions.models.audit import AuditEntry
-from competitions.models.baseline import Baseline
 from competitions.models.batch import Batch
-from competitions.models.calendar import SubRound, Window
-from competitions.models.case import Case
-from competitions.models.claim import Brief, Claim
-from competitions.models.competition import Competition, Phase, Problem
-from competitions.models.edition import Edition
+from competitions.models.choices import choices_of
+from competitions.models.competition import SEEN_BY_OWNER, Competition, Phase, Problem, not_hidden
+from competitions.models.extension_bases import RulingTarget, RunCause, RunInput
 from competitions.models.finalist import Finalist
-from competitions.models.ledger import Ledger, Result, Ruling
-from competitions.models.lineage import Descent, Sketch
+from competitions.models.ledger import Ledger, Result, Ruling, barred_in
+from competitions.models.lineage import ParentLink, SourceFingerprint
 from competitions.models.message import Message
 from competitions.models.page import Page
+from competitions.models.pending_event import PendingEvent
 from competitions.models.people import FormerMember, Maintainer, Member, Organizer
-from competitions.models.playbook import Playbook
-from competitions.models.round import Round
+from competitions.models.policy_version import PolicyVersion
 from competitions.models.run import Artifact, HeldReview, Run, Seat
-from competitions.models.signal import Signal
 from competitions.models.submission import Submission
-from competitions.models.team import ProviderKey, Team, Token
+from competitions.models.team import Team, Token
 from competitions.models.worker import Worker
 
 __all__ = [
+    "SEEN_BY_OWNER",
     "Artifact",
-    "Attempt",
     "AuditEntry",
-    "Baseline",
     "Batch",
-    "Brief",
-    "Call",
-    "Case",
-    "Claim",
     "Competition",
-    "Descent",
-    "Edition",
     "Finalist",
     "FormerMember",
     "HeldReview",
@@ -43,21 +33,24 @@ __all__ = [
     "Message",
     "Organizer",
     "Page",
+    "ParentLink",
+    "PendingEvent",
     "Phase",
-    "Playbook",
+    "PolicyVersion",
     "Problem",
-    "ProviderKey",
     "Result",
-    "Round",
     "Ruling",
+    "RulingTarget",
     "Run",
+    "RunCause",
+    "RunInput",
     "Seat",
-    "Signal",
-    "Sketch",
-    "SubRound",
+    "SourceFingerprint",
     "Submission",
     "Team",
     "Token",
-    "Window",
     "Worker",
+    "barred_in",
+    "choices_of",
+    "not_hidden",
 ]

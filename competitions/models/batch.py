@@ -42,7 +42,7 @@ class Batch(models.Model):
         super().save(**options)
 
     def get_absolute_url(self) -> str:
-        return reverse("admin:desk-batch", args=[self.phase.competition.slug, self.pk])
+        return reverse("admin:competition-batch", args=[self.phase.competition.slug, self.pk])
 
     def key_for(self, key: str) -> str:
         """That of its run which stands for the one with this key."""

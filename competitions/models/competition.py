@@ -13,13 +13,13 @@ from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
 
-from challenges.requests import Audience
-from competitions.format import Choice, Format, Registration, Reviewing, Stopped
-from competitions.limits import Allowance
+from challenges.contracts.requests import Audience
 from competitions.models.choices import choices_of
+from competitions.plugins.plugin_set import Choice, PluginSet, Registration, Reviewing, Stopped
+from competitions.submissions.cooldown_and_limits import Allowance
 from scoring.plugin import SettingsError, did_you_mean
 
-AT_MOST_A_YEAR = MaxValueValidator(366 * 24 * 3600)
+MAX_ONE_YEAR = MaxValueValidator(366 * 24 * 3600)
 EVER = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -77,7 +77,7 @@ class Competition(models.Model):
 
     is_draft = models.BooleanField(default=False, editable=False, help_text="Only organizers can see it.")
     archive = models.CharField(max_length=64, blank=True, editable=False, help_text="Its zip's SHA-256.")
-    archived_records = models.PositiveIntegerField(default=0, editable=False)
+    archived_length = models.PositiveIntegerField(default=0, editable=False, db_column="archived_records")
 
     class Meta:
         ordering = ["-id"]
@@ -93,23 +93,23 @@ class Competition(models.Model):
             raise ValidationError("Outsiders cannot find a private competition, so it must be invite only.")
 
     @cached_property
-    def format(self) -> Format:
+    def plugins(self) -> PluginSet:
         """Raises Stopped."""
         try:
-            return self.format_with(self.problems.all())
+            return self.plugins_with(self.problems.all())
         except SettingsError as error:
             raise Stopped(error) from error
 
     @property
     def stoppage(self) -> Stopped | None:
         try:
-            self.format  # noqa: B018
+            self.plugins  # noqa: B018
         except Stopped as stopped:
             return stopped
         return None
 
-    def format_with(self, problems: Iterable["Problem"]) -> Format:
-        return Format.assemble(
+    def plugins_with(self, problems: Iterable["Problem"]) -> PluginSet:
+        return PluginSet.assemble(
             problems={each.slug: Choice(plugin=each.challenge, settings=each.settings) for each in problems},
             kind=Choice(plugin=self.kind, settings=self.kind_settings),
             scoring=Choice(plugin=self.scoring, settings=self.scoring_settings),
@@ -166,12 +166,12 @@ class Phase(models.Model):
     starts_at = models.DateTimeField()
     ends_at = models.DateTimeField(null=True, blank=True, help_text="Empty means that it stays open.")
     cooldown_seconds = models.PositiveIntegerField(
-        default=0, validators=[AT_MOST_A_YEAR], help_text="The wait after an entry is scored."
+        default=0, validators=[MAX_ONE_YEAR], help_text="The wait after an entry is scored."
     )
     failure_limit = models.PositiveIntegerField(
         default=0, help_text="The failed entries allowed in any one window. 0 means no limit."
     )
-    failure_window_seconds = models.PositiveIntegerField(default=1800, validators=[AT_MOST_A_YEAR])
+    failure_window_seconds = models.PositiveIntegerField(default=1800, validators=[MAX_ONE_YEAR])
     in_flight_limit = models.PositiveIntegerField(
         default=1, help_text="The entries of one team that may await a verdict. 0 means no limit."
     )
@@ -205,8 +205,9 @@ class Phase(models.Model):
     is_revealed = models.BooleanField(default=False, editable=False)
     is_seated = models.BooleanField(default=False, editable=False, help_text="A blind final has its entries.")
     has_open_seeds = models.BooleanField(default=False, editable=False, help_text="It is closed for good.")
-    is_frozen = models.BooleanField(default=False, editable=False, help_text="It takes no uploads.")
-    is_paused = models.BooleanField(default=False, editable=False, help_text="No round starts by itself.")
+    uploads_frozen = models.BooleanField(default=False, editable=False, db_column="is_frozen")
+    rounds_paused = models.BooleanField(default=False, editable=False, db_column="is_paused")
+    published_state = models.CharField(max_length=16, blank=True, editable=False)  # see `events`
     rounds_left = models.PositiveIntegerField(
         null=True,
         editable=False,
@@ -262,14 +263,16 @@ class Phase(models.Model):
             return "closed"
         if self.paused_at:  # past its end too, since resuming may give the time back
             return "paused"
-        return "closed" if self.ends_at and now >= self.ends_at else "frozen" if self.is_frozen else "open"
+        return (
+            "closed" if self.ends_at and now >= self.ends_at else "frozen" if self.uploads_frozen else "open"
+        )
 
     def previous(self) -> "Phase | None":
         return self.competition.phases.filter(starts_at__lt=self.starts_at).last()
 
     @property
     def hidden_from(self) -> datetime | None:
-        """The public sees nothing of what was entered from this moment on. `unveiled` says it in SQL."""
+        """The public sees nothing of what was entered from this moment on. `not_hidden` says it in SQL."""
         return None if self.is_revealed else EVER if self.is_blind else self.board_frozen_at
 
     @property
@@ -290,7 +293,7 @@ class Phase(models.Model):
         )
 
 
-def unveiled(entered_at: str) -> Q:
+def not_hidden(entered_at: str) -> Q:
     """The rows, of a model with a phase, that neither a frozen board nor a blind final hides."""
     is_before = Q(phase__board_frozen_at=None) | Q(phase__board_frozen_at__gt=F(entered_at))
     return Q(phase__is_revealed=True) | Q(phase__is_blind=False) & is_before

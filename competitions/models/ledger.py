@@ -3,16 +3,16 @@
 from typing import Any, NoReturn, Self
 
 from django.conf import settings
+from django.contrib.contenttypes.fields import GenericForeignKey
+from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
 
-from competitions.models.attempt import Attempt
 from competitions.models.batch import Batch
-from competitions.models.calendar import SubRound
-from competitions.models.case import Case
 from competitions.models.choices import choices_of
 from competitions.models.competition import Competition, Phase
+from competitions.models.extension_bases import RulingTarget, on_withdrawn_input
 from competitions.models.run import Run
 from competitions.models.submission import Submission
 from competitions.models.team import Team
@@ -25,7 +25,7 @@ class Ledger(models.Model):
     """A competition's lock and counters. Numbers come from here, since ids do not follow commit order."""
 
     competition = models.OneToOneField(Competition, models.CASCADE, primary_key=True)
-    records = models.PositiveIntegerField(default=0)
+    length = models.PositiveIntegerField(default=0, db_column="records")
     submissions = models.PositiveIntegerField(default=0)
     matches = models.PositiveIntegerField(default=0)
     messages = models.PositiveIntegerField(default=0, help_text="Goes up with every change to them.")
@@ -38,10 +38,10 @@ class Ledger(models.Model):
         """Hold the competition until the transaction ends. On SQLite, beginning one already locks it all."""
         return cls.objects.select_for_update().get_or_create(competition_id=competition_id)[0]
 
-    def next_record(self) -> int:
-        self.records += 1
-        self.save(update_fields=["records"])
-        return self.records
+    def next_number(self) -> int:
+        self.length += 1
+        self.save(update_fields=["length"])
+        return self.length
 
     def next_submission(self) -> int:
         self.submissions += 1
@@ -67,7 +67,7 @@ class AppendOnly(models.QuerySet[Any]):
         _refuse()
 
 
-class Record(models.Model):
+class LedgerItem(models.Model):
     competition = models.ForeignKey(Competition, models.PROTECT, related_name="%(class)ss")
     number = models.PositiveIntegerField()
     recorded_at = models.DateTimeField(auto_now_add=True)
@@ -90,7 +90,7 @@ class Record(models.Model):
         _refuse()
 
 
-class Result(Record):
+class Result(LedgerItem):
     """A run that counts, or one that an entry failed, with all that is needed to play it again."""
 
     phase = models.ForeignKey(Phase, models.PROTECT, related_name="results")
@@ -98,12 +98,16 @@ class Result(Record):
         Run, models.PROTECT, null=True, related_name="result", help_text="A run keeps its first result."
     )
     replaces = models.PositiveIntegerField(
-        null=True, blank=True, help_text="After a rejudge: the record in whose place it counts."
+        null=True, blank=True, help_text="After a rejudge: the result in whose place it counts."
     )
     entered_at = models.DateTimeField()
     match = models.PositiveIntegerField(null=True, blank=True)
     window = models.PositiveIntegerField(null=True, blank=True)
-    case = models.ForeignKey(Case, models.PROTECT, null=True, blank=True, related_name="+")
+    input_type = models.ForeignKey(
+        ContentType, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
+    input_id = models.BigIntegerField(null=True, blank=True)
+    input = GenericForeignKey("input_type", "input_id")
     is_final = models.BooleanField(default=False, help_text="It counts only in the final.")
     is_blind = models.BooleanField(default=False, help_text="Its phase is a blind final.")
     status = models.CharField(max_length=16, choices=choices_of(Status))
@@ -117,9 +121,9 @@ class Result(Record):
 
     def __str__(self) -> str:
         subject = f"Match {self.match}" if self.match else f"Submission {self.seats[0]['submission']}"
-        subject = f"Attempt {self.run.attempt_id}" if self.window and self.run else subject
-        subject = f"{subject}, case {self.case}," if self.case else subject
-        return f"{subject} in {self.competition.slug} (record {self.number})"
+        subject = self.run.title if self.window and self.run else subject
+        subject = f"{subject}, case {self.input}," if self.input_id else subject
+        return f"{subject} in {self.competition.slug} (ledger item {self.number})"
 
     @property
     def place(self) -> int:
@@ -150,22 +154,18 @@ class Result(Record):
             seats,
             self.match,
             self.window,
-            bool(self.case_id),
+            bool(self.input_id),
             self.is_final,
             self.is_blind,
         )
 
 
 def _names_only(subject: str) -> Q:
-    return Q(
-        **{
-            f"{name}__isnull": name != subject
-            for name in ("result", "attempt", "sub_round", "team", "submission", "batch")
-        }
-    )
+    names = ("result", "target_id", "team", "submission", "batch")
+    return Q(**{f"{name}__isnull": name != subject for name in names})
 
 
-class Ruling(Record):
+class Ruling(LedgerItem):
     action = models.CharField(max_length=16, choices=choices_of(ledger.Action))
     result = models.ForeignKey(
         Result,
@@ -178,8 +178,11 @@ class Ruling(Record):
     batch = models.ForeignKey(Batch, models.PROTECT, null=True, blank=True, related_name="rulings")
     team = models.ForeignKey(Team, models.PROTECT, null=True, blank=True, related_name="rulings")
     submission = models.ForeignKey(Submission, models.PROTECT, null=True, blank=True, related_name="rulings")
-    attempt = models.ForeignKey(Attempt, models.PROTECT, null=True, blank=True, related_name="rulings")
-    sub_round = models.ForeignKey(SubRound, models.PROTECT, null=True, blank=True, related_name="rulings")
+    target_type = models.ForeignKey(
+        ContentType, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
+    target_id = models.BigIntegerField(null=True, blank=True, db_index=True)
+    target = GenericForeignKey("target_type", "target_id")  # a `RulingTarget`
     phase = models.ForeignKey(
         Phase,
         models.PROTECT,
@@ -198,13 +201,13 @@ class Ruling(Record):
     )
     digest = models.CharField(max_length=64, blank=True, help_text="Of the record that was reviewed.")
 
-    class Meta(Record.Meta):
+    class Meta(LedgerItem.Meta):
         abstract = False
         constraints = [
-            *Record.Meta.constraints,
+            *LedgerItem.Meta.constraints,
             models.CheckConstraint(
                 condition=Q(action__in=["void", "restore"], phase=None)
-                & (_names_only("result") | _names_only("attempt") | _names_only("sub_round"))
+                & (_names_only("result") | _names_only("target_id"))
                 | Q(action="rejudge", phase=None) & _names_only("batch")
                 | Q(action__in=["disqualify", "reinstate", "warn"]) & _names_only("team")
                 | Q(action__in=["approve", "reject"], phase=None) & _names_only("submission")
@@ -224,7 +227,7 @@ class Ruling(Record):
 
     @property
     def subject(self) -> object:
-        return self.result or self.attempt or self.sub_round or self.team or self.submission or self.batch
+        return self.result or self.target or self.team or self.submission or self.batch
 
     def summary(self) -> str:
         scope = f" in {self.phase}" if self.phase else ""
@@ -233,10 +236,10 @@ class Ruling(Record):
     def clean(self) -> None:
         if self.action in (*ledger.CLAIM_ACTIONS, ""):  # no form makes these
             return
-        named = [name for name in ("result", "attempt", "team", "phase") if getattr(self, name)]
+        named = [name for name in ("result", "target", "team", "phase") if getattr(self, name)]
         if self.action in (ledger.Action.VOID, ledger.Action.RESTORE):
-            if named not in (["result"], ["attempt"]):
-                raise ValidationError("Name only a result, or only an attempt, to void or restore.")
+            if named not in (["result"], ["target"]):
+                raise ValidationError("Choose one thing to void or restore, with no team and no phase.")
             self._check_that_it_changes_something()
         elif not self.team or named not in (["team"], ["team", "phase"]):
             raise ValidationError("Name only a team, and perhaps a phase, for that.")
@@ -250,15 +253,10 @@ class Ruling(Record):
                 raise ValidationError("That would change nothing: it stands so already.")
 
     def as_values(self) -> list[ledger.Ruling]:
-        """One about attempts is about their results, as far as they have any yet."""
+        """Return the ruling for the scoring. One on a target becomes one for each of its results so far."""
         results: list[int | None] = [self.result.place if self.result else None]
-        if self.attempt_id or self.sub_round_id:
-            named = (
-                {"run__attempt": self.attempt_id}
-                if self.attempt_id
-                else {"run__attempt__sub_round": self.sub_round_id}
-            )
-            results = list(Result.objects.filter(**named).values_list("number", flat=True))
+        if self.target:
+            results = list(self.target.results().values_list("number", flat=True))
         submission = self.submission.number if self.submission else None
         return [
             ledger.Ruling(self.number, ledger.Action(self.action), each, self.team_id, submission)
@@ -266,23 +264,17 @@ class Ruling(Record):
         ]
 
     def _check_that_it_changes_something(self) -> None:
-        attempt = self.attempt or (self.result.run.attempt if self.result and self.result.run else None)
-        if attempt and attempt.is_returned:
-            raise ValidationError("Its whole sub-round is void. Restore that first.")
-        last = last_ruling_on(attempt) if attempt else Ruling.objects.filter(result=self.result).last()
+        target = self.target or (self.result and self.result.run and self.result.run.cause)
+        own = Ruling.objects.filter(result=self.result)
+        last = target.last_ruling() if isinstance(target, RulingTarget) else own.last()
         if self.action == (last.action if last else ledger.Action.RESTORE):
             raise ValidationError("That would change nothing: it stands so already.")
-
-
-def last_ruling_on(attempt: Attempt) -> Ruling | None:
-    """On it or on its result."""
-    return Ruling.objects.filter(Q(attempt=attempt) | Q(result__run__attempt=attempt)).last()
 
 
 def results_in(phase: Phase, *, is_public: bool) -> models.QuerySet[Result]:
     """Those that a scoring is given, which for the public are only the ones that it may see."""
     results = phase.competition.results.filter(Q(status=Status.SUCCEEDED) | ~Q(replaces=None), phase=phase)
-    results = results.exclude(case__is_withdrawn=True).defer("settings", "kind_settings", "seeds")
+    results = results.exclude(on_withdrawn_input()).defer("settings", "kind_settings", "seeds")
     return results.filter(entered_at__lt=phase.hidden_from) if is_public and phase.hidden_from else results
 
 

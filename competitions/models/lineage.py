@@ -5,14 +5,15 @@ from django.db import models
 from competitions.models.submission import Submission
 
 
-class Descent(models.Model):
-    submission = models.ForeignKey(Submission, models.CASCADE, related_name="descents", db_index=False)
+class ParentLink(models.Model):
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="parent_links", db_index=False)
     parent = models.ForeignKey(Submission, models.CASCADE, related_name="+")
     share = models.FloatField(
-        null=True, help_text="Of its text, that the parent has too. Empty if its team declared the descent."
+        null=True, help_text="Of its text, that the parent has too. Empty if its team declared the link."
     )
 
     class Meta:
+        db_table = "podium_competitions_descent"
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["submission", "parent"], name="podium_descent")]
 
@@ -20,11 +21,16 @@ class Descent(models.Model):
         return f"{self.submission}, from {self.parent.number}"
 
 
-class Sketch(models.Model):
+class SourceFingerprint(models.Model):
     """What later entries are compared with."""
 
     submission = models.OneToOneField(Submission, models.CASCADE, primary_key=True, related_name="+")
-    hashes = models.BinaryField(help_text="From `competitions.likeness`. The first byte is the version.")
+    hashes = models.BinaryField(
+        help_text="From `competitions.submissions.similarity`. The first byte is the version."
+    )
+
+    class Meta:
+        db_table = "podium_competitions_sketch"
 
     def __str__(self) -> str:
-        return f"Sketch of {self.submission}"
+        return f"SourceFingerprint of {self.submission}"

@@ -5,7 +5,7 @@ from django.db import models
 from competitions.models.competition import Competition
 from competitions.models.team import Team
 
-LONGEST_MESSAGE = 2000
+MAX_MESSAGE_LENGTH = 2000
 
 
 class Message(models.Model):

@@ -3,17 +3,16 @@
 import secrets
 from typing import Any
 
+from django.contrib.contenttypes.fields import GenericForeignKey
+from django.contrib.contenttypes.models import ContentType
 from django.db import models
 from django.db.models import Q
 
-from challenges.requests import Audience, Grade
-from challenges.submission import Entry
-from competitions.models.attempt import Attempt
+from challenges.contracts.requests import Audience
+from challenges.contracts.submission_kind import Entry
 from competitions.models.batch import Batch
-from competitions.models.case import Case
 from competitions.models.choices import choices_of
 from competitions.models.competition import Phase, Problem
-from competitions.models.round import Round
 from competitions.models.submission import Submission
 from competitions.schedules.contract import RETRIES, Priority, Purpose
 from scoring.values import Status
@@ -26,7 +25,7 @@ def protect_all_but_checks(collector: Any, field: Any, runs: Any, using: str) ->
 
 
 def _only(cause: str) -> Q:
-    return Q(**{f"{name}__isnull": name != cause for name in ("submission", "round", "attempt", "batch")})
+    return Q(**{f"{name}__isnull": name != cause for name in ("submission", "batch", "cause_id")})
 
 
 class Run(models.Model):
@@ -56,10 +55,11 @@ class Run(models.Model):
         db_index=False,
         help_text="The one whose verdict waits for it. It has the first seat.",
     )
-    round = models.ForeignKey(
-        Round, models.PROTECT, null=True, blank=True, related_name="runs", db_index=False
+    cause_type = models.ForeignKey(
+        ContentType, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
     )
-    attempt = models.OneToOneField(Attempt, models.PROTECT, null=True, blank=True, related_name="run")
+    cause_id = models.BigIntegerField(null=True, blank=True)
+    cause = GenericForeignKey("cause_type", "cause_id")  # a `RunCause`
     batch = models.ForeignKey(Batch, protect_all_but_checks, null=True, blank=True, related_name="runs")
     original = models.ForeignKey(
         "self", models.PROTECT, null=True, blank=True, related_name="reruns", help_text="In a batch."
@@ -72,7 +72,11 @@ class Run(models.Model):
     key = models.CharField(max_length=200)
     purpose = models.CharField(max_length=16, choices=choices_of(Purpose))
     seeds = models.JSONField(default=list)
-    case = models.ForeignKey(Case, protect_all_but_checks, null=True, blank=True, related_name="runs")
+    input_type = models.ForeignKey(
+        ContentType, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
+    input_id = models.BigIntegerField(null=True, blank=True, db_index=True)
+    input = GenericForeignKey("input_type", "input_id")  # a `RunInput`
     priority = models.PositiveSmallIntegerField(
         default=Priority.PROMPT.value, help_text="The lowest goes first."
     )
@@ -85,11 +89,11 @@ class Run(models.Model):
     lease = models.UUIDField(null=True, blank=True)
     worker = models.CharField(max_length=255, blank=True)
     slot_pid = models.PositiveIntegerField(null=True, editable=False, help_text="The process that has it.")
-    attempts = models.PositiveIntegerField(default=0)
-    trouble = models.TextField(blank=True, help_text="Why the last attempt was lost. For organizers only.")
+    tries = models.PositiveIntegerField(default=0, db_column="attempts")
+    trouble = models.TextField(blank=True, help_text="Why the last try failed. For organizers only.")
 
     status = models.CharField(max_length=16, choices=choices_of(Status), blank=True)
-    grade = models.CharField(max_length=16, choices=choices_of(Grade), blank=True)
+    grade = models.CharField(max_length=16, blank=True)
     verdict = models.TextField(blank=True)
     detail = models.TextField(blank=True, help_text="Text that the entry could choose.")
     seconds = models.FloatField(null=True, blank=True)
@@ -101,14 +105,14 @@ class Run(models.Model):
         ordering = ["id"]
         indexes = [
             models.Index(fields=["state", "priority", "turn", "due_at", "id"]),
-            models.Index(fields=["round", "state"]),
+            models.Index(fields=["cause_id", "state"]),
             models.Index(fields=["submission", "state", "purpose"]),
         ]
         constraints = [
             models.UniqueConstraint(fields=["phase", "key"], name="podium_run_key"),
             models.UniqueConstraint(fields=["phase", "match"], name="podium_run_match"),
             models.CheckConstraint(
-                condition=_only("submission") | _only("round") | _only("attempt") | _only("batch"),
+                condition=_only("submission") | _only("batch") | _only("cause_id"),
                 name="podium_run_has_one_cause",
             ),
             models.CheckConstraint(
@@ -128,13 +132,27 @@ class Run(models.Model):
     @property
     def is_outdated(self) -> bool:
         """Whether it was played by another version of its challenge than the one that is installed."""
-        now = self.phase.competition.format.challenges[self.problem.slug].version
+        now = self.phase.competition.plugins.challenges[self.problem.slug].version
         return self.challenge_version not in ("", now)
 
     @property
     def has_hidden_seeds(self) -> bool:
-        """A round's seeds are played once, and a trial's are public."""
-        return self.purpose in (Purpose.SCORE, Purpose.FINAL) and self.source.round_id is None
+        """Whether the run's seeds will be played again, and so must stay secret."""
+        return self.purpose in (Purpose.SCORE, Purpose.FINAL) and not self.source.has_public_cause
+
+    @property
+    def has_public_cause(self) -> bool:
+        model: Any = self.cause_type_id and ContentType.objects.get_for_id(self.cause_type_id).model_class()
+        return bool(model and model.is_public)
+
+    @property
+    def title(self) -> str:
+        """What people know the run by: its match, its cause, its submission or its batch."""
+        if self.match:
+            return f"Match {self.match}"
+        if self.cause:
+            return f"{self.cause._meta.verbose_name.capitalize()} {self.cause_id}"
+        return str(self.submission or self.batch)
 
 
 class HeldReview(Run):
@@ -167,8 +185,9 @@ class Seat(models.Model):
         return f"Seat {self.index} of {self.run}"
 
     def entry(self) -> Entry:
-        """What plays in it: what was uploaded, or what a remote agent said."""
-        return (self.run.source.attempt or self.submission).entry()
+        """Return what plays in the seat: the uploaded file, unless the run's cause supplies an entry."""
+        cause = self.run.source.cause
+        return (cause and cause.entry()) or self.submission.entry()
 
 
 def _random_key() -> int:

@@ -4,9 +4,9 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
-from challenges.submission import Entry
+from challenges.contracts.submission_kind import Entry
 from competitions import blobs
-from competitions.models.competition import Competition, Phase, unveiled
+from competitions.models.competition import Competition, Phase, not_hidden
 from competitions.models.team import Team
 
 
@@ -30,7 +30,7 @@ class Submission(models.Model):
     FAILURES = (Status.REJECTED, Status.FAILED, Status.TIMED_OUT)
 
     SCORED = Q(status=Status.SUCCEEDED) | Q(has_cases=True)
-    PUBLISHED = SCORED & unveiled("submitted_at")
+    PUBLISHED = SCORED & not_hidden("submitted_at")
 
     competition = models.ForeignKey(Competition, models.PROTECT, related_name="submissions")
     phase = models.ForeignKey(Phase, models.PROTECT, related_name="submissions")

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from competitions.models.competition import Competition, Phase
-from competitions.team_names import TAKEN, TeamNames, plain_text
+from competitions.teams.names import TAKEN, TeamNames, plain_text
 from scoring.ledger import Action, disqualified
 
 
@@ -85,13 +85,3 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return f"Token of {self.team}"
-
-
-class ProviderKey(models.Model):
-    """A team's own key for the model provider."""
-
-    team = models.OneToOneField(Team, models.CASCADE, primary_key=True, related_name="+")
-    ciphertext = models.TextField(help_text="A Fernet token, which begins with its version.")
-
-    def __str__(self) -> str:
-        return f"Provider key of {self.team}"

@@ -1,1 +1,1 @@
-"""The built-in formats. Each is a TOML file here, named by an entry point in `podium.presets`."""
+"""The frontier preset. Each other preset is in its format's folder."""

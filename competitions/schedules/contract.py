@@ -5,12 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import IntEnum, StrEnum
-from typing import NamedTuple, Self
+from typing import ClassVar, Self
 
-from challenges.cases.case import Split
-from challenges.cases.challenge import CaseChallenge
-from challenges.contract import Challenge
-from challenges.tools.challenge import ToolChallenge
+from challenges.contracts.challenge import Challenge
 from scoring.plugin import Plugin, SettingsError
 from scoring.values import Status
 
@@ -83,7 +80,7 @@ class Situation:
     house: Mapping[str, Sequence[int]] = field(
         default_factory=dict
     )  # by problem, its house bots' submissions
-    cases: Mapping[Split, Sequence[int]] = field(default_factory=dict)  # the phase's
+    cases: Mapping[str, Sequence[int]] = field(default_factory=dict)  # the phase's
 
     def own_run(
         self, purpose: Purpose, candidate: Candidate, problem: str, seeds: tuple[str, ...]
@@ -99,40 +96,26 @@ class Situation:
         ]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Draw:
-    """All that a round is drawn from. It is recorded, and the same must give the same lobbies."""
-
-    seed: str
-    strengths: Mapping[int, float]  # by submission: each team's newest that passed; never empty
-    seats: Mapping[str, int]  # by problem
-    house: Mapping[str, Sequence[int]]  # by problem
-
-
-class Lobby(NamedTuple):
-    """One match of a round."""
-
-    problem: str
-    seats: tuple[int, ...]  # submissions
-    seed: str  # it is published with the match, so it must be a fresh one
-
-
 class Schedule(Plugin):
     """Which runs should exist now."""
+
+    plays_final: ClassVar[bool] = False
+    """Whether `plan_final` plans runs of the teams' final entries."""
+
+    uses_fresh_seeds: ClassVar[bool] = False
+    """Whether no seed that counts is played twice."""
 
     def check(self, problems: Mapping[str, Challenge]) -> None:
         """Raise SettingsError, with the reason, if these cannot be scheduled."""
         for problem, challenge in problems.items():
-            if isinstance(challenge, ToolChallenge):
-                raise SettingsError(
-                    f"{problem} is played by remote agents, so it needs a schedule with a calendar."
-                )
-            if isinstance(challenge, CaseChallenge):
-                raise SettingsError(
-                    f"{problem} is played on cases, so it needs a schedule that runs each case."
-                )
+            if challenge.schedule_needed:
+                raise SettingsError(f"{problem} {challenge.schedule_needed}.")
             if challenge.seats > 1 and not challenge.house_bots:
                 raise SettingsError(f"{problem} has {challenge.seats} seats, and no house bots to fill them.")
+
+    def plan_final(self, situation: Situation) -> Iterable[PlannedRun]:
+        """Return the runs of a final, whose candidates are the teams' final entries."""
+        return ()
 
     def hurried(self, seconds: float) -> Self:
         """The same with no wait longer than this, for a demo or a rehearsal."""
@@ -144,30 +127,3 @@ class Schedule(Plugin):
 
         If it then plans no new one, the candidate gets its verdict.
         """
-
-
-class RoundSchedule(Schedule):
-    """A schedule that also has the teams' entries meet in rounds, one round at a time."""
-
-    @abstractmethod
-    def next_round_at(self, opening: datetime, last: datetime | None) -> datetime:
-        """When a round is due, given when the phase opened and when its last round started."""
-
-    @abstractmethod
-    def draw(self, draw: Draw) -> Iterable[Lobby]:
-        """The matches of a round."""
-
-
-class CaseSchedule(Schedule):
-    """A schedule for one problem that is played on cases."""
-
-    def check(self, problems: Mapping[str, Challenge]) -> None:
-        if len(problems) != 1:
-            raise SettingsError(f"This schedule runs the cases of exactly one problem, not {len(problems)}.")
-        [(problem, challenge)] = problems.items()
-        if not isinstance(challenge, CaseChallenge):
-            raise SettingsError(f"This schedule runs each case, but {problem} is not played on cases.")
-
-    @abstractmethod
-    def plan_final(self, situation: Situation) -> Iterable[PlannedRun]:
-        """The runs of a final, whose candidates are the teams' final entries."""

@@ -7,9 +7,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from competitions import extensions
 from competitions.api.base import ERRORS, CompetitionView
 from competitions.api.serializers import NumberField, ProgressSerializer
-from competitions.lookup import chosen_phase
+from competitions.phases.lookup import chosen_phase
 from leaderboards.snapshot import LATEST_RECORDS, PAGE_ROWS, snapshot
 
 
@@ -69,35 +70,12 @@ class RecordStepsSerializer(ColumnSerializer):
     steps = RecordStepSerializer(many=True, help_text=f"The last {LATEST_RECORDS}, oldest first.")
 
 
-class LatestMatchSerializer(serializers.Serializer[Any]):
-    match = serializers.IntegerField()
-    round = serializers.IntegerField(allow_null=True)
-    teams = serializers.ListField(child=serializers.CharField(), help_text="Best first.")
-    winners = serializers.ListField(child=serializers.CharField(), help_text="Several, if they drew.")
-
-
-class RoundsSerializer(serializers.Serializer[Any]):
-    state = serializers.CharField(help_text="scheduled, converging, paused, waiting (for an entry) or over")
-    number = serializers.IntegerField(help_text="The last round that started.")
-    unplayed = serializers.IntegerField(help_text="Its matches that are queued or running.")
-    rounds_left = serializers.IntegerField(allow_null=True, help_text="Once the last rounds have begun.")
-    next_at = serializers.DateTimeField(allow_null=True)
-
-
 class DivisionSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     label = serializers.CharField()  # type: ignore[assignment]
     teams = serializers.IntegerField()
     qualified = serializers.IntegerField(help_text="Those with a counted attempt at every challenge.")
     provisional = serializers.BooleanField(help_text="Too few are qualified for it to give a title.")
-
-
-class LatestAttemptSerializer(serializers.Serializer[Any]):
-    attempt = serializers.IntegerField()
-    team = serializers.CharField()
-    team_id = serializers.IntegerField()
-    problem = serializers.CharField()
-    score = NumberField()
 
 
 class UnderWaySerializer(ProgressSerializer):
@@ -128,9 +106,12 @@ class BoardSerializer(serializers.Serializer[Any]):
     under_way = UnderWaySerializer(many=True, help_text="The oldest entries that are being run on cases.")
     announcement = serializers.CharField(allow_blank=True, help_text="Of the last change of the policies.")
     latest = LatestSerializer(many=True)
-    matches = LatestMatchSerializer(many=True, help_text="The latest that were played.")
-    attempts = LatestAttemptSerializer(many=True)
-    rounds = RoundsSerializer(allow_null=True)
+
+    def get_fields(self) -> dict[str, Any]:
+        added = {
+            name: field for each in extensions.installed() for name, field in each.board_fields().items()
+        }
+        return super().get_fields() | added
 
 
 class Leaderboard(CompetitionView):

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from competitions import disclosure
 from competitions.api.base import ERRORS, CompetitionView
-from competitions.lookup import chosen_phase
+from competitions.phases.lookup import chosen_phase
 from leaderboards.api.board import ColumnSerializer
 from leaderboards.profile import profile
 

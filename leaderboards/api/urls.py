@@ -1,10 +1,9 @@
 from django.urls import path
 
 from competitions.api.urls import COMPETITION
-from leaderboards.api import board, grid, teams
+from leaderboards.api import board, teams
 
 urlpatterns = [
     path(f"{COMPETITION}leaderboard/", board.Leaderboard.as_view(), name="leaderboard"),
-    path(f"{COMPETITION}cases/", grid.Grid.as_view(), name="cases"),
     path(f"{COMPETITION}teams/<int:id>/", teams.TeamProfile.as_view(), name="team-profile"),
 ]

@@ -10,16 +10,15 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from challenges.archive import Archive, ArchiveError, Bounds
-from challenges.cases.case import Case, Split
-from challenges.contract import Game
-from challenges.documents import decode_text
-from challenges.driver import evaluate
-from challenges.faults import ChallengeError
-from challenges.submission import Entry
-from competitions.definition import Definition
-from competitions.format import Choice
-from competitions.plugins import CHALLENGES
+from challenges.contracts.challenge import Game
+from challenges.contracts.faults import ChallengeError
+from challenges.contracts.submission_kind import Entry
+from challenges.files.archive import Archive, ArchiveError, Bounds
+from challenges.files.documents import decode_text
+from challenges.runtime.driver import evaluate
+from competitions.plugins.plugin_set import Choice
+from competitions.plugins.registry import CHALLENGES
+from competitions.setup.competition_file import Definition
 from leaderboards.archive import contents
 from sandboxing.contract import Sandbox
 from scoring.contract import FINAL, STANDINGS, CaseCounts
@@ -28,7 +27,7 @@ from scoring.plugin import SettingsError, explain
 from scoring.standings import standings_of
 
 BOUNDS = Bounds(files=200_000, unpacked_bytes=4 * 2**30)
-MOST_ROWS_NAMED = 3
+MAX_ROWS_NAMED = 3
 FLOAT_TOLERANCE = 1e-9  # the last digits of a fitted number depend on the CPU; ranks must be equal
 RECORD: TypeAdapter[contents.Result | contents.Ruling] = TypeAdapter(contents.Record)
 
@@ -46,7 +45,7 @@ class Checker:
             ) from None
         try:
             self.definition = Definition.parse(self._read(contents.DEFINITION))
-            self.format = self.definition.assembled()
+            self.plugins = self.definition.assembled()
         except SettingsError as error:
             raise ArchiveError(f"{contents.DEFINITION} cannot be used here. {error}") from None
         self.event, self.digests = index.event, index.digests
@@ -80,7 +79,7 @@ class Checker:
     @property
     def has_other_scoring(self) -> bool:
         """Whether it was made with another version of the scoring than the one that is installed."""
-        return self.event.scoring_version != self.format.scoring.version
+        return self.event.scoring_version != self.plugins.scoring.version
 
     def check_boards(self) -> Iterator[str]:
         text = self._text(contents.BOARDS)
@@ -93,7 +92,7 @@ class Checker:
                     yield f"The board of {phase} should have the tables {', '.join(tables)}."
                 for key in (key for key in tables if key in stated[phase]):
                     wrong = _differences(f"{key} in {phase}", stated[phase][key]["rows"], tables[key]["rows"])
-                    yield from itertools.islice(wrong, None if self.has_other_scoring else MOST_ROWS_NAMED)
+                    yield from itertools.islice(wrong, None if self.has_other_scoring else MAX_ROWS_NAMED)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             yield f"These records give no boards that can be compared with {contents.BOARDS}: {error!r}."
 
@@ -110,12 +109,9 @@ class Checker:
         challenge = Choice(plugin=record.challenge, settings=record.settings).build(CHALLENGES)
         challenge.warm_up()
         entries = [Entry(name, self._file(digest)) for name, digest in inputs.entries]
-        case = inputs.case and Case.unpacked(
-            inputs.case[0], Split(inputs.case[1]), self._file(inputs.case[2])
-        )
-        game = Game(
-            (case.id,) if case else tuple(record.seeds), len(entries), secret=inputs.secret, case=case
-        )
+        game, case = Game(tuple(record.seeds), len(entries), secret=inputs.secret), inputs.case
+        if case:
+            game = challenge.with_archived_input(game, case[0], case[1], self._file(case[2]))
         kind = challenge.entry.configured(inputs.kind_settings, challenge.entry)
         try:
             report = evaluate(challenge, game, entries, sandbox, kind)
@@ -132,7 +128,7 @@ class Checker:
                 yield f"{stated}, but playing it again gives {again[name]}."
 
     def _boards(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        scoring, teams = self.format.scoring, self.event.teams
+        scoring, teams = self.plugins.scoring, self.event.teams
         house = tuple(key for key, team in teams.items() if team.is_house)
         unranked = {*house, *(key for key, team in teams.items() if team.is_baseline)}
         previous: dict[int, int] = {}
@@ -146,7 +142,7 @@ class Checker:
                 value for each in own if isinstance(each, contents.Ruling) for value in each.as_values()
             ]
             cases = phase.cases and CaseCounts(*phase.cases)
-            measures = replace(self.format.measures, cases=cases, previous=previous, house=house)
+            measures = replace(self.plugins.measures, cases=cases, previous=previous, house=house)
             rulings += withdrawals(phase.withdrawn)
             board = scoring.tally(results, rulings, measures, with_final=phase.has_final)
             if scoring.looks_back:

@@ -8,14 +8,15 @@ from django.db import transaction
 from django.db.models import Prefetch
 from django.utils import timezone
 
-from challenges.archive import pack
-from competitions import blobs, disclosure
-from competitions.definition import Definition
-from competitions.models import Attempt, Batch, Competition, Ledger, Result, Ruling, Run, Seat
+from challenges.files.archive import pack
+from competitions import blobs, disclosure, extensions
+from competitions.judging import rulings
+from competitions.models import Batch, Competition, Ledger, Result, Ruling, Run, Seat
 from competitions.models.withdrawals import withdrawn_entries
-from competitions.services import definitions, rulings
-from competitions.services.refusal import Refusal
-from leaderboards import keeper
+from competitions.refusal import Refusal
+from competitions.setup import definitions
+from competitions.setup.competition_file import Definition
+from leaderboards import recomputing
 from leaderboards.archive import contents
 from scoring.ledger import Action
 from scoring.values import Status
@@ -40,9 +41,10 @@ def obstacles(competition: Competition) -> Iterator[str]:
         if phase.is_blind and not phase.is_seated:
             yield f"{phase} has not played the teams' entries."
     runs = Run.objects.filter(phase__competition=competition, state__in=Run.UNFINISHED, batch=None)
-    attempts = Attempt.objects.filter(phase__competition=competition, is_queued=False, window__isnull=False)
-    if count := runs.count() + attempts.count():
+    if count := runs.count():
         yield f"Runs that have not been played yet: {count}."
+    for extension in extensions.of(competition):
+        yield from extension.archive_obstacles(competition)
     if parked := Run.objects.filter(phase__competition=competition, state__in=Run.PARKED, batch=None).count():
         yield f"Runs that are held or broken: {parked}. Deal with them, or cancel them."
     batches = Batch.objects.filter(Batch.OPEN_REJUDGE, phase__competition=competition)
@@ -64,7 +66,7 @@ def make(competition: Competition) -> None:
     if competition.phases.filter(has_open_seeds=False).exists():
         raise Refusal("seeds_hidden", "The archive holds the seeds. Reveal them first.")
     digest = blobs.store(pack(_files(competition).items()))
-    Competition.objects.filter(pk=competition.pk).update(archive=digest, archived_records=ledger.records)
+    Competition.objects.filter(pk=competition.pk).update(archive=digest, archived_length=ledger.length)
 
 
 def _lock_finished(competition: Competition) -> Ledger:
@@ -83,7 +85,7 @@ def _files(competition: Competition) -> dict[str, bytes]:
     teams, phases = [each for each in competition.teams.all() if each.pk in seated], competition.phases.all()
     definition = definitions.define(competition, with_seeds=True).to_toml().encode()
     event = contents.Event(
-        scoring_version=competition.format.scoring.version,
+        scoring_version=competition.plugins.scoring.version,
         teams={
             team.pk: contents.Team(name=str(team), is_baseline=team.is_baseline, is_house=team.is_house)
             for team in teams
@@ -91,7 +93,7 @@ def _files(competition: Competition) -> dict[str, bytes]:
         phases={
             phase.slug: contents.Phase(
                 has_final=bool(phase.final_at),
-                cases=keeper.measures_of(phase).cases,
+                cases=recomputing.measures_of(phase).cases,
                 withdrawn=withdrawn_entries(phase),
             )
             for phase in phases
@@ -103,7 +105,7 @@ def _files(competition: Competition) -> dict[str, bytes]:
         records={record.number: contents.digest_of(record) for record in records},
     )
     names = {team.pk: str(team) for team in teams}
-    boards = {phase.slug: contents.tables_of(keeper.standings(phase), names) for phase in phases}
+    boards = {phase.slug: contents.tables_of(recomputing.standings(phase), names) for phase in phases}
     return {
         contents.INDEX: contents.Index(version=2, event=event, digests=digests)
         .model_dump_json(indent=1)
@@ -117,20 +119,20 @@ def _files(competition: Competition) -> dict[str, bytes]:
 
 def _results(competition: Competition, files: dict[str, bytes]) -> Iterator[contents.Result]:
     seats = Prefetch("run__seats", Seat.objects.select_related("submission__team", "submission__phase"))
-    stored = list(competition.results.select_related("phase", "case", "run__attempt").prefetch_related(seats))
+    stored = list(
+        competition.results.select_related("phase", "run").prefetch_related(seats, "input", "run__cause")
+    )
     latest = {result.place: result for result in stored}
     runs = {result.place: result.run for result in stored if result.run}
     for result in stored:
-        has_succeeded, is_withdrawn = (
-            result.status == Status.SUCCEEDED,
-            bool(result.case and result.case.is_withdrawn),
-        )
+        has_succeeded = result.status == Status.SUCCEEDED
+        is_withdrawn = bool(result.input and result.input.is_withdrawn)
         stands = has_succeeded and latest[result.place] is result and not is_withdrawn
         yield contents.Result(
             **{name: getattr(result, name) for name in COPIED},
             phase=result.phase.slug,
             seats=result.seats if has_succeeded else [],
-            is_case=bool(result.case),
+            is_case=bool(result.input),
             is_withdrawn=is_withdrawn,
             inputs=_inputs(result, runs[result.place], files) if stands else None,
         )
@@ -143,14 +145,16 @@ def _inputs(result: Result, run: Run, files: dict[str, bytes]) -> contents.Input
         seat.submission.team.is_house or disclosure.may_read_source(disclosure.VISITOR, seat.submission)
         for seat in seats
     )
-    played = result.case and result.competition.format.agent_challenge
-    if not (run.attempt or all(are_public)) or (played and played.network != "off"):
+    challenge = result.competition.plugins.challenges.get(result.problem)
+    if not ((run.cause and run.cause.entry()) or all(are_public)) or (
+        challenge and not challenge.is_repeatable()
+    ):
         return None
     entries = [
         (entry.filename, blobs.digest_of(entry.content), entry.content) for entry in map(Seat.entry, seats)
     ]
     files |= {digest: content for _, digest, content in entries}
-    if (case := result.case) and case.digest not in files:
+    if (case := result.input) and case.digest not in files:
         files[case.digest] = blobs.read(case.digest)
     return contents.Inputs(
         entries=[(f"entry{PurePath(name).suffix.lower()}", digest) for name, digest, _ in entries],

@@ -14,14 +14,14 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from competitions.disclosure import VISITOR
-from competitions.lookup import chosen_phase
 from competitions.models import Competition, Phase
-from leaderboards import spotlight
-from leaderboards.front import Front
+from competitions.phases.countdown import Moment
+from competitions.phases.lookup import chosen_phase
+from leaderboards import replays
+from leaderboards.first_page_cache import CachedFirstPage
+from leaderboards.live.change_watcher import ChangeWatcher, Key
 from leaderboards.live.consumer import CompetitionConsumer
-from leaderboards.live.tail import Key, Tail
 from leaderboards.models import Board
-from leaderboards.moment import Moment
 
 
 @dataclass(frozen=True)
@@ -32,15 +32,15 @@ class State:
 
 
 def _state(key: Key) -> State:
-    (phase_id, form), front = key, Front(key[0])
-    board, phase = front.board, Phase.objects.select_related("competition").get(pk=phase_id)
+    (phase_id, form), first_page = key, CachedFirstPage(key[0])
+    board, phase = first_page.board, Phase.objects.select_related("competition").get(pk=phase_id)
     parts: dict[str, Any] = {"board": board}
     if form != "json":
         with timezone.override(phase.competition.time_zone):
             badge = render_to_string("podium/_phase.html", {"phase_moment": Moment.of(phase, timezone.now())})
-        parts = {"phase": badge, "html": front.html("board" if form == "html" else "wall")}
+        parts = {"phase": badge, "html": first_page.html("board" if form == "html" else "wall")}
     if form == "projector":
-        parts |= {"replay": spotlight.for_the_room(phase.competition, board), "record": _record(board)}
+        parts |= {"replay": replays.projector_replay(phase.competition, board), "record": _record(board)}
     body = json.dumps({"number": board["number"], **parts})[1:]
     return State(board["number"], VISITOR.may_visit(phase.competition), body)
 
@@ -56,7 +56,7 @@ def _record(board: dict[str, Any]) -> dict[str, Any] | None:
 class BoardConsumer(CompetitionConsumer[State]):
     """Takes `?phase=SLUG`. All who may visit the competition get the same board."""
 
-    tail = Tail(lambda keys: Board.objects.filter(pk__in=keys).values_list("pk", "version"), _state)
+    tail = ChangeWatcher(lambda keys: Board.objects.filter(pk__in=keys).values_list("pk", "version"), _state)
     number = -1
 
     def find_key(self, competition: Competition) -> int:

@@ -15,12 +15,11 @@ from django.http import Http404, HttpRequest
 from django.http.cookie import parse_cookie
 from django.shortcuts import get_object_or_404
 
-from competitions import rates, visitors
 from competitions.disclosure import VISITOR, Viewer
 from competitions.models import Competition
-from competitions.services import teams
-from competitions.services.refusal import Refusal
-from leaderboards.live.tail import Key, T, Tail
+from competitions.refusal import Refusal
+from competitions.teams import rate_limits, sessions, tokens
+from leaderboards.live.change_watcher import ChangeWatcher, Key, T
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +28,7 @@ class CompetitionConsumer(AsyncWebsocketConsumer, Generic[T]):
     """Pages ask for `?format=html`, and the projector for `?format=projector`."""
 
     channel_layer_alias = None  # its tail listens to the layer, once for all sockets
-    tail: Tail[T]
+    tail: ChangeWatcher[T]
     key: Key | None = None
 
     def find_key(self, competition: Competition) -> int:
@@ -55,8 +54,8 @@ class CompetitionConsumer(AsyncWebsocketConsumer, Generic[T]):
         self._sending = asyncio.create_task(self._keep_sending(key))
 
     def _first_key(self) -> int:
-        if (token := _bearer(self._headers)) and not teams.team_with(teams.token_digest(token)):
-            rates.wrong_token((self.scope.get("client") or [""])[0])
+        if (token := _bearer(self._headers)) and not tokens.team_with(tokens.token_digest(token)):
+            rate_limits.wrong_token((self.scope.get("client") or [""])[0])
         return self.find_key(self.admitted()[0])
 
     async def __call__(self, *arguments: Any) -> None:
@@ -108,7 +107,7 @@ def _bearer(headers: dict[str, str]) -> str:
 
 def _viewer(headers: dict[str, str], competition: Competition) -> Viewer:
     if token := _bearer(headers):
-        return Viewer.with_token_of(teams.team_with(teams.token_digest(token)), competition)
+        return Viewer.with_token_of(tokens.team_with(tokens.token_digest(token)), competition)
     try:
         is_foreign = "origin" in headers and urlsplit(headers["origin"]).netloc != headers.get("host")
     except ValueError:
@@ -119,4 +118,4 @@ def _viewer(headers: dict[str, str], competition: Competition) -> Viewer:
     request.session = import_module(settings.SESSION_ENGINE).SessionStore(
         cookies.get(settings.SESSION_COOKIE_NAME)
     )
-    return visitors.viewer_of(request, competition)
+    return sessions.viewer_of(request, competition)

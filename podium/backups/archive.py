@@ -7,13 +7,14 @@ import zipfile
 import zlib
 from pathlib import Path
 
+from django.apps import apps
 from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, DatabaseError
 
 from competitions import blobs
-from competitions.models import Artifact, Brief, Case, Competition, Submission, Worker
+from competitions.models import Competition, Submission, Worker
 from podium import data
-from podium.backups import records
+from podium.backups import copying
 
 VERSION = b"podium-backup 1"  # the zip's comment
 FILES = "files/"
@@ -23,10 +24,10 @@ def write(path: Path) -> str:
     """It appears whole or not at all. Says what is in it. Raises SetupError and OSError."""
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".podium-") as folder:
         database, draft = Path(folder, data.DATABASE), Path(folder, "draft")
-        records.snapshot(database)
+        copying.snapshot(database)
         # A file is stored before any record names it, and is never changed or removed.
         digests = set(blobs.digests())
-        with records.attached(database) as alias:
+        with copying.attached(database) as alias:
             summary, lost = _summary(alias, len(digests)), _named(alias) - digests
         draft.touch(mode=0o600)
         with draft.open("wb") as file:
@@ -65,14 +66,14 @@ def restore(path: Path) -> str:
             with archive.open(data.DATABASE) as packed, Path(folder, data.DATABASE).open("wb") as file:
                 shutil.copyfileobj(packed, file)
             key = archive.read(data.SECRET_KEY).decode()
-            with records.attached(Path(folder, data.DATABASE)) as alias:
+            with copying.attached(Path(folder, data.DATABASE)) as alias:
                 names = [name for name in archive.namelist() if name.startswith(FILES)]
                 for name in names:
                     if FILES + blobs.store(archive.read(name)) != name:
                         raise zipfile.BadZipFile(f"{name} has other content")
                 Worker.objects.using(alias).delete()
                 note = _adopt(key)
-                records.copy(alias, DEFAULT_DB_ALIAS)
+                copying.copy(alias, DEFAULT_DB_ALIAS)
     except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, DatabaseError) as error:
         raise data.SetupError(f"{path} cannot be restored, and no record has changed: {error}.") from None
     return f"{_summary(DEFAULT_DB_ALIAS, len(names))}{note}"
@@ -90,9 +91,11 @@ def _adopt(key: str) -> str:
 
 
 def _named(alias: str) -> set[str]:
+    """Return the digests of the files that the database refers to."""
     lists = (
         model._base_manager.using(alias).values_list("digest", flat=True)
-        for model in (Submission, Artifact, Case, Brief)
+        for model in apps.get_models()
+        if "digest" in {field.name for field in model._meta.fields if field.verbose_name == "SHA-256"}
     )
     return {digest for each in lists for digest in each}
 

@@ -2,22 +2,9 @@
 
 import typer
 
-from podium import collector
-from podium.cli import (
-    backups,
-    cases,
-    claims,
-    competition,
-    instance,
-    new,
-    plugins,
-    replay,
-    run,
-    sandbox,
-    server,
-    verify,
-    view,
-)
+from competitions.plugins.extension_apps import extension_modules
+from podium import garbage_collection
+from podium.cli import backups, competition, new, pack, plugins, replay, run, sandbox, server, verify, view
 from podium.cli.team import downloads, login, standing, submit
 
 app = typer.Typer(
@@ -29,7 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich would double the time that --help takes
     context_settings={"max_content_width": 110},
 )
-app.callback()(collector.tune)
+app.callback()(garbage_collection.tune)
 app.command()(login.login)
 app.command()(downloads.kit)
 app.command()(submit.submit)
@@ -39,9 +26,8 @@ app.command()(downloads.pull)
 app.command()(login.logout)
 app.command()(run.run)
 app.command()(view.view)
-app.command()(claims.pack)
+app.command()(pack.pack)
 app.command()(replay.replay)
-app.command()(instance.instance)
 app.command()(verify.verify)
 app.command()(new.new)
 app.command()(plugins.check)
@@ -56,7 +42,8 @@ app.command(
     add_help_option=False, context_settings={"allow_extra_args": True, "ignore_unknown_options": True}
 )(server.manage)
 app.add_typer(competition.app, name="competition")
-app.add_typer(cases.app, name="cases")
-app.add_typer(claims.briefs_app, name="briefs")
-app.add_typer(claims.records_app, name="records")
 app.add_typer(sandbox.app, name="sandbox")
+
+
+for _module in extension_modules("cli"):
+    app.add_typer(_module.app)

@@ -21,14 +21,14 @@ def import_(
     data: Data = None,
 ) -> None:
     """Make a competition. A new data folder is prepared first."""
-    from competitions.definition import Definition
+    from competitions.setup.competition_file import Definition
 
     with mistakes_explained():
         definition = Definition.load(preset)
         definition.slug = slug or definition.slug
         _prepare(data)
-        from competitions.services import audit
-        from competitions.services.definitions import cautions, create_competition
+        from competitions import audit
+        from competitions.setup.definitions import cautions, create_competition
 
         competition = create_competition(definition)
         audit.note(competition.pk, audit.SHELL, f"Made the competition from {Path(preset).name}.")
@@ -48,7 +48,7 @@ def export(
 ) -> None:
     """Print a competition's settings as TOML that `import` takes."""
     competition = find(slug, data)
-    from competitions.services import exports
+    from competitions.setup import exports
 
     with mistakes_explained(OSError):
         if zip_file:
@@ -66,8 +66,8 @@ def add_team(slug: str, name: str, data: Data = None) -> None:
     competition = find(slug, data)
     from django.core.exceptions import ValidationError
 
-    from competitions.services import audit
-    from competitions.services.teams import create_team
+    from competitions import audit
+    from competitions.teams.registration import create_team
 
     try:
         team, token = create_team(competition, name)

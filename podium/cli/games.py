@@ -11,11 +11,11 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
-from challenges.arena import Arena
-from challenges.driver import Report
-from challenges.faults import EntryFault
-from challenges.submission import Entry
-from podium.cli.local import Local
+from challenges.contracts.arena import Arena
+from challenges.contracts.faults import EntryFault
+from challenges.contracts.submission_kind import Entry
+from challenges.runtime.driver import Report
+from podium.cli.local_runner import LocalRunner
 from scoring.values import Metrics, Status
 
 
@@ -46,7 +46,7 @@ class Bot:
         }
 
 
-def play(local: Local, files: Sequence[Path], seeds: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
+def play(local: LocalRunner, files: Sequence[Path], seeds: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
     """A game on each seed. If a file is refused, none is played."""
     bots = [_admitted(local, file) for file in files]
     house = [Bot(path.stem, Entry.read(path), is_house=True) for path in local.challenge.house_bots]
@@ -84,7 +84,7 @@ def show(played: dict[str, list[dict[str, Any]]]) -> None:
             )
 
 
-def _admitted(local: Local, file: Path) -> Bot:
+def _admitted(local: LocalRunner, file: Path) -> Bot:
     try:
         return Bot(str(file), local.admit(file))
     except EntryFault as fault:
@@ -98,7 +98,7 @@ def _lobby(bots: list[Bot], house: list[Bot], seats: int, dice: random.Random) -
     return dice.sample(lobby, seats)
 
 
-def _record(local: Local, seated: list[Bot], report: Report) -> Iterator[dict[str, Any]]:
+def _record(local: LocalRunner, seated: list[Bot], report: Report) -> Iterator[dict[str, Any]]:
     challenge, outcome = local.challenge, report.outcome
     if outcome is None:  # the challenge let a fault end the game, and does not say whose it was
         for bot in seated:
@@ -106,12 +106,14 @@ def _record(local: Local, seated: list[Bot], report: Report) -> Iterator[dict[st
         return
     places = challenge.placing().places(outcome.seats)
     winners = {bot for bot, place in zip(seated, places, strict=True) if place == 1}
-    for seat, (bot, metrics, conduct) in enumerate(zip(seated, outcome.seats, report.conducts, strict=True)):
+    for seat, (bot, metrics, seat_report) in enumerate(
+        zip(seated, outcome.seats, report.seat_reports, strict=True)
+    ):
         place = places[seat]
-        bot.strikes += conduct.strikes
-        bot.blemish = bot.blemish or conduct.fault
+        bot.strikes += seat_report.strikes
+        bot.blemish = bot.blemish or seat_report.fault
         if isinstance(challenge, Arena):
-            bot.fault = bot.fault or conduct.trial_fault(challenge)
+            bot.fault = bot.fault or seat_report.trial_fault(challenge)
         if bot not in seated[seat + 1 :]:  # as on a ladder, a bot in several seats stands by its last
             bot.places.append(place)
             bot.wins += place == 1 and len(winners) == 1

@@ -27,7 +27,7 @@ def new(
     """Write a plugin's package into a new folder of that name, with a preset, an example entry and tests."""
     from importlib.metadata import version
 
-    from competitions.plugins import CHALLENGES, PRESETS, SCORINGS
+    from competitions.plugins.registry import CHALLENGES, PRESETS, SCORINGS
     from sandboxing.files import walk
 
     if not NAME.fullmatch(slug := re.sub(r"[\s_]+", "-", name.strip().lower())):

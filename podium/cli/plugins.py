@@ -11,12 +11,12 @@ import typer
 from podium.cli.options import SandboxName, Settings, mistakes_explained, settings_of, stop
 
 if TYPE_CHECKING:
-    from podium.conformance import ConformanceCheck
+    from podium.plugin.conformance import ConformanceCheck
 
 
 def plugins(as_json: Annotated[bool, typer.Option("--json", help="Print them as JSON.")] = False) -> None:
     """List the installed plugins. Exits with 1 if one cannot be used."""
-    from competitions.inventory import inventory
+    from competitions.plugins.inventory import inventory
 
     items = list(inventory())
     if as_json:
@@ -44,10 +44,18 @@ def check(
 
     All that have the name are checked. A challenge that brings its own kind of entry has that checked too.
     """
-    from competitions.format import Choice, own_kind
-    from competitions.inventory import item_of
-    from competitions.plugins import CHALLENGES, KINDS, PRESETS, SCHEDULES, SCORINGS, PluginFault, Registry
-    from podium.conformance import conformance_checks
+    from competitions.plugins.inventory import item_of
+    from competitions.plugins.plugin_set import Choice, own_kind
+    from competitions.plugins.registry import (
+        CHALLENGES,
+        KINDS,
+        PRESETS,
+        SCHEDULES,
+        SCORINGS,
+        PluginFault,
+        Registry,
+    )
+    from podium.plugin.conformance import conformance_checks
 
     registries: tuple[Registry[Any], ...] = (CHALLENGES, KINDS, SCORINGS, SCHEDULES)
     if not (found := [each for each in registries if name in each.names()]):
@@ -81,7 +89,7 @@ def _is_its_own(kind_packages: list[str], challenge_packages: list[str]) -> bool
 
 
 def _run(title: str, plugin: object, checks: "list[ConformanceCheck]") -> int:
-    from podium.conformance import Breach
+    from podium.plugin.conformance import Breach
 
     typer.echo(title)
     said: list[str] = []

@@ -11,7 +11,7 @@ import typer
 
 from podium.cli.options import mistakes_explained, stop
 
-MOST_BYTES = 64 << 20
+MAX_BYTES = 64 << 20
 CLEAR, HOME = "\x1b[2J", "\x1b[H"
 
 
@@ -23,14 +23,14 @@ def replay(
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
     """Recompute a replay's result by the rules. Exits with 1 if the file states another."""
-    from challenges.faults import ReplayError
-    from competitions.plugins import CHALLENGES
+    from challenges.contracts.faults import ReplayError
+    from competitions.plugins.registry import CHALLENGES
 
     with mistakes_explained(ReplayError):
         plugin = CHALLENGES.load(challenge)
         try:
             with file.open("rb") as opened:
-                replayed = plugin.recompute(opened.read(MOST_BYTES))
+                replayed = plugin.recompute(opened.read(MAX_BYTES))
         except OSError as error:
             stop(f"Cannot read {file}: {error.strerror}.")
     if replayed is None:

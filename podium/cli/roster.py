@@ -10,9 +10,9 @@ import typer
 from podium.cli.options import Data, stop
 
 if TYPE_CHECKING:
-    from competitions.rosters.columns import Role
-    from competitions.rosters.table import Table
-    from competitions.services.rosters import Step
+    from competitions.teams.rosters.columns import Role
+    from competitions.teams.rosters.importing import Step
+    from competitions.teams.rosters.reading import Table
 
 
 def import_roster(
@@ -31,17 +31,18 @@ def import_roster(
     competition = find(slug, data)
     from django.db import transaction
 
-    from competitions.rosters.columns import guess_roles
-    from competitions.rosters.table import RosterError
-    from competitions.rosters.teams import read_teams
-    from competitions.services import audit, rosters
+    from competitions import audit
+    from competitions.teams.rosters import importing
+    from competitions.teams.rosters.columns import guess_roles
+    from competitions.teams.rosters.parsing import read_teams
+    from competitions.teams.rosters.reading import RosterError
 
     table = _open(file, encoding)
     roles = guess_roles(table.header, table.values)
     try:
         listed = read_teams(table, roles, competition.team_size)
         if dry_run:
-            steps = rosters.steps(competition, listed)
+            steps = importing.steps(competition, listed)
         elif not (encoding or table.is_unicode):
             raise RosterError(
                 f"The file is not Unicode, and {table.encoding} is only a guess. Check the names with "
@@ -49,19 +50,19 @@ def import_roster(
             )
         else:
             with transaction.atomic():
-                steps = rosters.carry_out(competition, listed)
-                audit.note(competition.pk, audit.SHELL, rosters.summary(steps))
+                steps = importing.carry_out(competition, listed)
+                audit.note(competition.pk, audit.SHELL, importing.summary(steps))
     except RosterError as error:
         stop("\n".join([*_describe_reading(table, roles), "", *error.args, "Nothing was changed."]))
     if as_json:
         typer.echo(json.dumps(_document(table, roles, steps, dry_run=dry_run), indent=2))
         return
-    last = "This was a dry run. Nothing was changed." if dry_run else rosters.summary(steps)
+    last = "This was a dry run. Nothing was changed." if dry_run else importing.summary(steps)
     typer.echo("\n".join([*_describe_reading(table, roles), "", *map(_describe_step, steps), "", last]))
 
 
 def _open(file: Path, encoding: str | None) -> "Table":
-    from competitions.rosters.table import MAX_BYTES, EncodingError, RosterError, open_table
+    from competitions.teams.rosters.reading import MAX_BYTES, EncodingError, RosterError, open_table
 
     try:
         with file.open("rb") as opened:

@@ -2,18 +2,15 @@
 
 import json
 import math
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from podium.cli.options import Briefs, SandboxName, Settings, mistakes_explained, settings_of, stop
 
 if TYPE_CHECKING:
-    from challenges.driver import Report
-    from podium.cli.local import Local
+    from podium.cli.local_runner import LocalRunner
 
 
 def run(
@@ -49,33 +46,21 @@ def run(
     Where a challenge has several seats, the entries play each other, and house bots fill the rest.
     A folder stands for a zip of it. A claim succeeds only if its automated checks pass.
     """
-    from challenges.cases.case import CaseError
-    from challenges.cases.challenge import CaseChallenge
-    from challenges.claims.challenge import ClaimChallenge
-    from challenges.claims.values import BriefError
-    from challenges.faults import ServiceFailure
+    from challenges.contracts.faults import ServiceFailure
+    from competitions.plugins.registry import CHALLENGES
     from podium.cli import games as matches
-    from podium.cli import on_cases
-    from podium.cli.local import Local
-    from scoring.ledger import CHECKS_FAILED
+    from podium.cli.local_runner import Options, read_kit, runner_for
 
-    line: Callable[[dict[str, Any]], str] = _line
-    with mistakes_explained(BriefError, CaseError, ServiceFailure):
-        policies, from_kit = on_cases.read_kit(kit, challenge) if kit else ({}, None)
-        local = Local.of(challenge, policies | settings_of(settings), sandbox, replays, briefs)
+    with mistakes_explained():
+        runner = runner_for(plugin := CHALLENGES.load(challenge))
+    with mistakes_explained(ServiceFailure, *runner.errors):
+        policies, kit_cases = read_kit(kit, challenge) if kit else ({}, None)
+        options = Options(replays, cases, kit_cases, split, briefs, as_json)
+        local = runner.of(plugin, policies | settings_of(settings), sandbox, options)
         chosen = _seeds(local, seeds, games, len(files))
         if absent := [file for file in files if not file.exists()]:
             stop(f"There is no file {absent[0]}.")
-        if isinstance(local.challenge, CaseChallenge):
-            listed = on_cases.chosen_cases(local.challenge, cases or from_kit, split, chosen if seeds else [])
-            chosen, line = [case.id for case in listed], partial(on_cases.line, local.challenge)
-            played = {"entries": [on_cases.play(local, file, listed, is_quiet=as_json) for file in files]}
-        elif cases:
-            stop(f"{challenge} is not played on cases.")
-        elif local.challenge.seats > 1:
-            played = matches.play(local, files, chosen)
-        else:
-            played = {"entries": [_result(file, _evaluate(local, file, chosen)) for file in files]}
+        played = local.run(files, chosen, are_named=bool(seeds))
     results = played["entries"]
     status = next((result["status"] for result in results if result["status"] != "succeeded"), "succeeded")
     if as_json:
@@ -85,14 +70,11 @@ def run(
     elif local.challenge.seats > 1:
         matches.show(played)
     else:
-        typer.echo("\n".join(map(line, results)))
-    is_refuted = isinstance(local.challenge, ClaimChallenge) and any(
-        result["metrics"].get(CHECKS_FAILED) for result in results
-    )
-    raise typer.Exit(0 if status == "succeeded" and not is_refuted else 1)
+        typer.echo("\n".join(map(local.line, results)))
+    raise typer.Exit(0 if all(map(local.has_passed, results)) else 1)
 
 
-def _seeds(local: "Local", listed: str, games: int | None, files: int) -> list[str]:
+def _seeds(local: "LocalRunner", listed: str, games: int | None, files: int) -> list[str]:
     named = list(filter(None, map(str.strip, listed.split(","))))
     if local.challenge.seats == 1:
         if games:
@@ -107,34 +89,3 @@ def _seeds(local: "Local", listed: str, games: int | None, files: int) -> list[s
     if len(named) > games:
         stop(f"--seeds names {len(named)} games, and --games only {games}.")
     return named + [f"game-{number}" for number in range(len(named) + 1, games + 1)]
-
-
-def _evaluate(local: "Local", file: Path, seeds: list[str]) -> "Report":
-    from challenges.driver import Report
-    from challenges.faults import EntryFault
-
-    try:
-        return local.play([local.admit(file)], seeds, file.stem)
-    except EntryFault as fault:
-        return Report(fault=fault)
-
-
-def _result(file: Path, report: "Report") -> dict[str, Any]:
-    metrics = report.outcome.seats[0] if report.outcome else {}
-    return {
-        "file": str(file),
-        "status": report.status.value,
-        "score": next(iter(metrics.values()), None),
-        "metrics": metrics,
-        "verdict": str(report.fault or ""),
-        "seconds": round(report.seconds, 3),
-        "cpu_seconds": round(sum(each.cpu_seconds for each in report.aftermaths), 3),
-        "peak_memory_mb": round(sum(each.peak_memory_mb for each in report.aftermaths), 1),
-    }
-
-
-def _line(result: dict[str, Any]) -> str:
-    if result["verdict"]:
-        return f"{result['file']}: {result['status'].replace('_', ' ')}. {result['verdict']}"
-    metrics = ", ".join(f"{name.replace('_', ' ')} {value:,}" for name, value in result["metrics"].items())
-    return f"{result['file']}: score {result['score']:,} ({metrics}) in {result['seconds']:.1f} s"

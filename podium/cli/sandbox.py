@@ -59,7 +59,7 @@ def build(
     ] = None,
 ) -> None:
     """Make the Docker sandbox's image from this machine's Python, libraries and compiler."""
-    from competitions.plugins import CHALLENGES
+    from competitions.plugins.registry import CHALLENGES
     from sandboxing.docker import image
 
     with mistakes_explained():

@@ -48,7 +48,7 @@ def serve(
         competitions = demos.competitions() if demo else []
         with running(host, port, workers, web) as server:
             lines = [f"Podium is running at {server.address}/", *_host_lines(), *_admin_lines(server.address)]
-            demos.list_maintainers(competitions)
+
             for competition in competitions:
                 lines += _demo_lines(server.address, competition, demos.your_token(competition))
             lines += _trouble_lines()
@@ -68,7 +68,7 @@ def worker(
     On SIGTERM it finishes its runs first.
     """
     with suppress(KeyboardInterrupt), _prepared(existing(data), sandbox, may_migrate=False):
-        from competitions.plugins import CHALLENGES
+        from competitions.plugins.registry import CHALLENGES
         from podium.server.supervisor import Child, supervising
 
         with supervising() as server:
@@ -85,7 +85,7 @@ def worker(
 
 def rehearse(preset: Preset, sandbox: SandboxName = "auto") -> None:
     """Play a whole competition with its example entries on a throwaway server. Fails if anything does."""
-    from competitions.definition import Definition
+    from competitions.setup.competition_file import Definition
 
     os.environ.pop("DATABASE_URL", None)  # never the real event's
     with tempfile.TemporaryDirectory(prefix="podium-") as folder, _prepared(Path(folder), sandbox):
@@ -130,7 +130,7 @@ def _prepared(data: Path | None, sandbox: str | None, *, may_migrate: bool = Tru
     with mistakes_explained(SetupError):
         os.environ["PODIUM_SANDBOX"] = backends.choose(sandbox).name if sandbox else "that of each worker"
         prepare(data, may_migrate=may_migrate)
-        from podium import health
+        from podium.web import health
 
         if trouble := health.troubles(["files"]):
             raise SetupError(f"Cannot use the files' store: {trouble['files']}")
@@ -168,8 +168,8 @@ def _admin_lines(address: str) -> list[str]:
 
 
 def _trouble_lines() -> list[str]:
-    from competitions.inventory import inventory
     from competitions.models import Competition
+    from competitions.plugins.inventory import inventory
 
     lines = [f"  Plugin          {item.fault}" for item in inventory() if item.fault]
     stored = Competition.objects.prefetch_related("problems")
@@ -180,22 +180,17 @@ def _trouble_lines() -> list[str]:
 def _demo_lines(address: str, competition: "Competition", token: str) -> list[str]:
     from django.conf import settings
 
-    from challenges.submission import Entry
-    from competitions.services.cases import cautions
+    from challenges.contracts.submission_kind import Entry
+    from competitions import extensions
     from podium.server.examples import example_entries
 
     lines = ["", competition.title, f"  Board           {address}{competition.get_absolute_url()}"]
     lines.append(f"  Projector       {address}{competition.get_absolute_url()}projector/")
     lines.append(f"  Team token      {token}")
-    lines += [f"  Note            {caution}" for caution in cautions(competition)]
-    if competition.format.tools:
-        lines.append(
-            f"  To practise     {shlex.quote(sys.executable)} -m podium.example_bot {address}/mcp {token} "
-            "--practice"
-        )
-    if competition.format.claim_challenge:  # its examples are in already, and a bundle is taken only once
-        return [*lines, f"  Gallery         {address}{competition.get_absolute_url()}gallery/"]
-    for example in example_entries(competition)[:1]:
+    lines += [
+        line for each in extensions.of(competition) for line in each.start_demo(competition, address, token)
+    ]
+    for example in example_entries(competition)[:1] if competition.plugins.replays_entries else ():
         route = f"{address}/api/v1/competitions/{competition.slug}/submissions/"
         if example.is_dir():  # it stands for a zip
             (packed := settings.DATA / (entry := Entry.read(example)).filename).write_bytes(entry.content)

@@ -8,7 +8,7 @@ from rich import box
 from rich.console import Console, RenderableType
 from rich.table import Table
 
-from leaderboards.figures import figure
+from leaderboards.number_format import figure
 from podium.cli.team.output import plain
 
 GAP = 3

@@ -12,7 +12,7 @@ from podium.cli.options import SandboxName, mistakes_explained, stop
 if TYPE_CHECKING:
     from leaderboards.archive.checking import Checker
 
-MOST_SHOWN = 50
+MAX_SHOWN = 50
 
 
 def verify(
@@ -21,12 +21,11 @@ def verify(
     sandbox: SandboxName = "auto",
 ) -> None:
     """Recompute an archive's boards, and play its public entries again. Exits with 1 if anything differs."""
-    from challenges.archive import ArchiveError, pack_folder
-    from challenges.cases.case import CaseError
+    from challenges.files.archive import ArchiveError, pack_folder
     from leaderboards.archive.checking import BOUNDS, Checker
     from sandboxing import backends
 
-    with mistakes_explained(ArchiveError, CaseError):
+    with mistakes_explained(ArchiveError):
         try:
             content = (
                 pack_folder(archive, BOUNDS.unpacked_bytes) if archive.is_dir() else archive.read_bytes()
@@ -69,7 +68,7 @@ def _changed_rules(checker: "Checker") -> Iterator[str]:
             "copies of void ones. Its boards are checked on those terms."
         )
     if checker.has_other_scoring:
-        scoring, old = checker.format.scoring, checker.event.scoring_version
+        scoring, old = checker.plugins.scoring, checker.event.scoring_version
         yield f"It was made with version {old} of the scoring, and is checked with version {scoring.version}."
         yield from (f"  Changed since: {change}" for change in scoring.changes_since(old))
 
@@ -77,7 +76,7 @@ def _changed_rules(checker: "Checker") -> Iterator[str]:
 def _report(what: str, count: int, findings: Iterable[str]) -> bool:
     found = 0
     for found, finding in enumerate(findings, 1):
-        if found <= MOST_SHOWN:
+        if found <= MAX_SHOWN:
             typer.echo(f"FAILED {finding}")
     typer.echo(f"{what}: {count:,}. {f'Findings: {found:,}.' if found else 'All agree.'}")
     return not found

@@ -12,7 +12,7 @@ from podium.cli.options import stop
 
 ROOT = Path(__file__).parents[2]
 TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-MOST_BYTES = 64 << 20
+MAX_BYTES = 64 << 20
 
 
 def view(
@@ -26,11 +26,11 @@ def view(
     for file in files:
         if not file.is_file():
             stop(f"There is no file {file}.")
-        if file.stat().st_size > MOST_BYTES:
-            stop(f"{file} is too large for a replay: the limit is {MOST_BYTES >> 20} MiB.")
+        if file.stat().st_size > MAX_BYTES:
+            stop(f"{file} is too large for a replay: the limit is {MAX_BYTES >> 20} MiB.")
     viewers = _viewers()
     served: dict[str, Path | bytes] = {
-        path.name: path for path in (ROOT / "leaderboards/static/podium").iterdir()
+        path.name: path for path in (ROOT / "podium/web/static/podium").iterdir()
     }
     served |= viewers | {f"replay-{index}": file for index, file in enumerate(files)}
     replays = [
@@ -45,7 +45,7 @@ def view(
 
 def _viewers() -> dict[str, Path]:
     """Those of all installed challenges. The page finds the one that takes a file."""
-    from competitions.plugins import CHALLENGES
+    from competitions.plugins.registry import CHALLENGES
 
     return {f"viewer-{name}.js": each.viewer for name, each in CHALLENGES.usable().items() if each.viewer}
 

@@ -6,7 +6,7 @@ from typing import cast
 from django.core.cache import caches
 from redis import Redis, RedisError
 
-from competitions.pending_uploads import Upload
+from competitions.submissions.pending_uploads import Upload
 from podium.scaled.cache import Cache
 
 KEY = "podium-pending-uploads"

@@ -10,7 +10,7 @@ from podium.data import SetupError
 
 NEEDED = ("REDIS_URL", "PODIUM_S3_URL", "PODIUM_SECRET_KEY")
 LIBRARIES = ("psycopg", "psycopg_pool", "channels_redis", "storages", "boto3")
-SHORTEST_KEY = 50
+MIN_KEY_LENGTH = 50
 CONNECTIONS_A_WEB_PROCESS = 10
 MAX_RATE_KEYS = 100_000  # that one process counts in its own memory
 
@@ -23,9 +23,9 @@ def scaled(env: environ.Env, lease_seconds: float) -> dict[str, Any]:
         )
     if unset := [name for name in NEEDED if not env.str(name, default="")]:
         raise SetupError(f"DATABASE_URL is set, so the scaled mode also needs {', '.join(unset)}.")
-    if len(key := env.ENVIRON["PODIUM_SECRET_KEY"].strip()) < SHORTEST_KEY:
+    if len(key := env.ENVIRON["PODIUM_SECRET_KEY"].strip()) < MIN_KEY_LENGTH:
         raise SetupError(
-            f"PODIUM_SECRET_KEY needs {SHORTEST_KEY} characters. Make one with `openssl rand -hex 32`."
+            f"PODIUM_SECRET_KEY needs {MIN_KEY_LENGTH} characters. Make one with `openssl rand -hex 32`."
         )
     is_https = env.bool("PODIUM_HTTPS", default=True)
     return {

@@ -10,6 +10,8 @@ from typing import Any
 from celery.beat import ScheduleEntry, Scheduler
 from django.db import OperationalError, connection
 
+from competitions.tasks import periodic_tasks
+
 logger = logging.getLogger(__name__)
 
 
@@ -24,7 +26,15 @@ class Clock(Scheduler):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         self._threads: dict[str, ThreadPoolExecutor] = {}
         self._last_calls: dict[str, Future[None]] = {}
+        self._tasks = {
+            f"{each.__module__}.{each.__qualname__}": (each, seconds)
+            for each, seconds in periodic_tasks().items()
+        }
         super().__init__(*arguments, **options)
+
+    def setup_schedule(self) -> None:
+        for name, (_, seconds) in self._tasks.items():
+            self.add(name=name, task=name, schedule=seconds)
 
     def apply_entry(self, entry: ScheduleEntry, producer: Any = None) -> None:
         task = str(entry.task)
@@ -37,7 +47,7 @@ class Clock(Scheduler):
     def _run(self, task: str) -> None:
         try:
             connection.close_if_unusable_or_obsolete()
-            self.app.tasks[task].run()
+            self._tasks[task][0]()
         except Exception as error:
             is_a_bug = not isinstance(error, OperationalError)
             logger.error("The task %s failed: %s", task, error, exc_info=is_a_bug)

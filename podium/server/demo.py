@@ -5,19 +5,17 @@ import logging
 import math
 import threading
 
-from django.contrib.auth.models import User
 from django.db import transaction
 
-from competitions.definition import Definition, usable_presets
+from competitions import extensions
 from competitions.models import Competition
-from competitions.services import teams
-from competitions.services.definitions import create_hurried
-from competitions.services.refusal import Refusal
+from competitions.refusal import Refusal
+from competitions.setup.competition_file import Definition, usable_presets
+from competitions.setup.definitions import create_hurried
+from competitions.teams import tokens
 from podium.client import ApiError
 from podium.data import SetupError
-from podium.server import bots
-from podium.server.examples import enter_baseline, example_client, example_entries, outcome_of
-from podium.server.reviewing import review_example
+from podium.server.examples import example_client, example_entries, outcome_of
 from podium.server.supervisor import Server
 
 COOLDOWN_SECONDS = 10
@@ -60,14 +58,7 @@ def _create(definition: Definition) -> Competition:
 
 def your_token(competition: Competition) -> str:
     """A new one at each start, since none can be read back. Earlier ones keep working."""
-    return teams.issue_token(competition.teams.get(name=YOUR_TEAM))
-
-
-def list_maintainers(demos: list[Competition]) -> None:
-    """So that the admin can try a review."""
-    for competition in (each for each in demos if each.format.claim_challenge):
-        for user in User.objects.filter(is_superuser=True):
-            competition.maintainers.get_or_create(user=user)
+    return tokens.issue_token(competition.teams.get(name=YOUR_TEAM))
 
 
 def start_feeding(server: Server, demos: list[Competition]) -> None:
@@ -77,10 +68,6 @@ def start_feeding(server: Server, demos: list[Competition]) -> None:
 
 def _feed(server: Server, demos: list[Competition]) -> None:
     """Submit the examples that are not in yet, slowly enough to watch."""
-    for competition in demos:
-        enter_baseline(competition.phases.all()[0])
-        if competition.format.tools:
-            threading.Thread(target=_show_a_window, args=(server.address, competition), daemon=True).start()
     queues = [[(competition, example) for example in example_entries(competition)] for competition in demos]
     for competition, example in filter(None, itertools.chain(*itertools.zip_longest(*queues))):
         key = f"demo-{example.name}"
@@ -91,20 +78,10 @@ def _feed(server: Server, demos: list[Competition]) -> None:
         try:
             with example_client(server.address, competition, example.stem) as client:
                 done = client.verdict(client.submit(example, key))
-                review_example(competition, example, done["id"], client)
+                for extension in extensions.of(competition):
+                    extension.after_example(competition, example, done["id"], client)
         except (ApiError, Refusal) as error:
             if not server.stopping.is_set():
                 logger.warning("The example %s was not submitted. %s", example.name, error)
         else:
             print(f"{competition.slug}: {done['team']} {outcome_of(done)}", flush=True)
-
-
-def _show_a_window(address: str, competition: Competition) -> None:
-    """Example bots hurry through the first window. The later ones are for the visitor's agent."""
-    phase = competition.phases.all()[0]
-    if phase.attempts.filter(window__isnull=False).exists():
-        return
-    try:
-        bots.play_first_window(address, phase, lambda line: print(f"{competition.slug}: {line}", flush=True))
-    except Exception as error:
-        logger.warning("The example bots of %s stopped. %r", competition.slug, error)

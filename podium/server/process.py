@@ -42,7 +42,7 @@ def worker(count: str) -> None:
     from django.db import connection
 
     from competitions import tasks
-    from competitions.services import workers
+    from competitions.judging import workers
     from podium.server.slots import Slots
 
     try:
@@ -59,7 +59,7 @@ def worker(count: str) -> None:
         for pid in slots.watch(seconds=1):
             with _logged("release a dead slot's run"), closing(connection):
                 workers.release_slot(pid)
-        if (now := time.monotonic()) >= reported_at + workers.REPORT_EVERY_SECONDS:
+        if (now := time.monotonic()) >= reported_at + workers.REPORT_INTERVAL_SECONDS:
             reported_at = now
             with _logged("report"), closing(connection):
                 workers.report()

@@ -21,10 +21,10 @@ from django.db import DatabaseError, connection
 from podium import data
 
 READY_SECONDS = 120
-MOST_FILES = 65_536
+MAX_FILES = 65_536
 STOP_SECONDS = 3  # a run that takes longer is played again after the next start
-RESTART_EVERY_SECONDS = 2
-RESTART_UNFIT_EVERY_SECONDS = 60  # a worker whose sandbox failed its self-test
+RESTART_INTERVAL_SECONDS = 2
+RESTART_UNFIT_INTERVAL_SECONDS = 60  # a worker whose sandbox failed its self-test
 
 logger = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ class Child:
 
     def release_runs(self) -> None:
         """Call it after `kill`. If the database is away, the runs wait for their leases to end."""
-        from competitions.services import workers
+        from competitions.judging import workers
 
         # A worker whose sandbox failed its self-test has no runs, and stays listed with the cause.
         if self.role == "worker" and self.process.returncode != os.EX_CONFIG:
@@ -79,7 +79,7 @@ class Server:
         time.sleep(seconds)
         for child in self.children:
             code = child.process.poll()
-            pause = RESTART_UNFIT_EVERY_SECONDS if code == os.EX_CONFIG else RESTART_EVERY_SECONDS
+            pause = RESTART_UNFIT_INTERVAL_SECONDS if code == os.EX_CONFIG else RESTART_INTERVAL_SECONDS
             if code is not None and time.monotonic() > child.started_at + pause:
                 logger.warning("The %s process ended with code %d. Starting it again.", child.role, code)
                 child.kill()
@@ -131,7 +131,7 @@ def running(host: str, port: int, workers: int, webs: int = 1) -> Iterator[Serve
         except BlockingIOError:
             raise data.SetupError(f"A server is already running on {data.folder()}.") from None
         if not data.is_scaled():  # elsewhere, a worker of the same host name may be in another container
-            from competitions.services.workers import remove_dead
+            from competitions.judging.workers import remove_dead
 
             remove_dead()
         listener = stack.enter_context(_listen(host, port))
@@ -158,7 +158,7 @@ def supervising(address: str = "") -> Iterator[Server]:
         Path(scratch).chmod(0o711)  # the self-test plants files here that only a sandbox should keep hidden
         most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]  # each watcher's socket is one
         with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, MOST_FILES), most_files))
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, MAX_FILES), most_files))
         server = Server(address)
         try:
             yield server

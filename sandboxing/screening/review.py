@@ -20,7 +20,7 @@ from sandboxing.endpoint import (
     seconds_asked,
 )
 
-LONGEST_REASON = 1000
+MAX_REASON_LENGTH = 1000
 
 INSTRUCTIONS = """\
 You review entries to a programming competition. Other teams may run an approved entry on their own laptops.
@@ -147,4 +147,4 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _printable(text: str) -> str:
-    return "".join(each if each.isprintable() else " " for each in text[:LONGEST_REASON]).strip()
+    return "".join(each if each.isprintable() else " " for each in text[:MAX_REASON_LENGTH]).strip()

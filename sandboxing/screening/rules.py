@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from sandboxing.screening.scopes import Scope, name_bound, walk
 from sandboxing.screening.words import BUILTINS, ON_ANYTHING, on_module
 
-MOST_FINDINGS = 20
+MAX_FINDINGS = 20
 
 LOOKUPS = ("getattr", "setattr", "delattr", "attrgetter", "methodcaller", "__getattribute__")
 ONLY_ARITHMETIC = ("math", "operator", "itertools", "heapq", "bisect")
@@ -57,7 +57,7 @@ class Screen:
             for node, scope in self.nodes
             for cause in self.causes(node, scope)
         }
-        return [f"Line {line}: {cause}." for line, cause in sorted(found)[:MOST_FINDINGS]]
+        return [f"Line {line}: {cause}." for line, cause in sorted(found)[:MAX_FINDINGS]]
 
     def causes(self, node: ast.AST, scope: Scope) -> Iterator[str]:
         match node:

@@ -3,9 +3,10 @@
 import pytest
 from django.test import Client
 
-from competitions import tasks
-from competitions.services import controls, runs
-from leaderboards import keeper
+from competitions.judging import runs
+from competitions.phases import controls
+from leaderboards import recomputing
+from tests.support.clock import tick
 from tests.support.contest import deliver_cases, shouting
 from tests.support.event import work
 from tests.support.rejudge import applied
@@ -17,7 +18,7 @@ def test_the_copy_of_a_void_entry_cannot_win_a_blind_final(event, time_machine, 
     cheat = event.play(900)
     event.play(110, "Blue")
     time_machine.move_to(final.starts_at)
-    tasks.tick()
+    tick()
     if is_played_first:
         work()
         applied(event)  # which must make no difference
@@ -49,7 +50,7 @@ def test_the_finished_cases_of_a_cancelled_entry_count_only_if_it_is_retried(con
     assert contest.standings("score") == [("Red", 50)]
     contest.act_on([submission], "cancel")
     assert (contest.standings("score"), contest.read(submission)["score"]) == ([], None)
-    assert (keeper.recompute(contest.phase).rows, contest.board()["latest"]) == ({}, [])
+    assert (recomputing.recompute(contest.phase).rows, contest.board()["latest"]) == ({}, [])
     assert contest.put("final-entry", submission=submission.number).status_code == 400
     runs.retry(submission.runs.filter(state="cancelled").first())
     assert contest.standings("score") == [("Red", 50)]

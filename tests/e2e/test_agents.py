@@ -28,7 +28,7 @@ def test_the_kit_gives_the_servers_outcomes_and_a_killed_worker_repeats_only_its
         submission = client.submit(file)
         server.kill_in_mid_run()
         done = client.verdict(submission)
-        repeated = "FROM podium_competitions_run JOIN podium_competitions_case c ON case_id = c.id"
+        repeated = "FROM podium_competitions_run JOIN podium_competitions_case c ON input_id = c.id"
         assert server.query(f"SELECT name, attempts {repeated} WHERE attempts > 1") == [("spread", 2)]
         assert (done["status"], server.query("SELECT count(*) FROM podium_competitions_result")) == (
             "succeeded",

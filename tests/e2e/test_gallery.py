@@ -60,8 +60,8 @@ onload="console.log('The SVG ran.')">
 RULE = """
 from django.contrib.auth.models import User
 from competitions.models import *
-from competitions.services.rulings import review
-user = User.objects.create_user("keeper", password="a-long-password")
+from formats.lab.services.verification import review
+user = User.objects.create_user("board_store", password="a-long-password")
 Competition.objects.get().maintainers.create(user=user)
 for each in Submission.objects.filter(number__lt=4):
     review(each, ["show"], user_id=user.pk, digest=each.digest)
@@ -223,7 +223,7 @@ def test_a_maintainer_verifies_on_one_screen_and_a_new_export_drops_what_was_wit
     assert not (lab.site / "record-4.html").exists()
     page.goto(f"{lab.server.address}/competitions/lab/review/")
     page.get_by_role("link", name="sign in", exact=True).click()
-    page.fill("[name=login]", "keeper")
+    page.fill("[name=login]", "board_store")
     page.fill("[name=password]", "a-long-password")
     page.keyboard.press("Enter")
     page.locator(".gallery .card").last.click()

@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from competitions.plugins import PRESETS
+from competitions.plugins.registry import PRESETS
 from podium.client import Client
 from tests.support.commands import invoke
 from tests.support.entries import POLICIES, policy

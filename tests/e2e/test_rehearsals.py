@@ -9,7 +9,7 @@ import time
 import psutil
 import pytest
 
-from competitions.models import Attempt
+from formats.season.models import Attempt
 from tests.support.commands import PODIUM, podium
 from tests.support.server import preset
 from tests.support.waiting import until

@@ -36,7 +36,7 @@ def test_a_move_is_valid_if_the_library_takes_it(move, strikes, sandbox):
     source = f"import numpy, papersseum\nclass Agent(papersseum.Agent):\n def act(self, obs): return {move}"
     challenge = Papersseum(decisions=3, **PATIENT)
     report = evaluate(challenge, Game(("a",), 5), challenge.seated(Entry("bot.py", source.encode())), sandbox)
-    assert report.conducts[0].strikes == strikes
+    assert report.seat_reports[0].strikes == strikes
     assert [row[0] for row in loads_replay(report.artifacts[0].content)["action_log"]] == [
         int(not strikes)
     ] * 3

@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 from podium_prediction.challenge import Prediction
 from podium_prediction.column import read_column
 
-from challenges.archive import Archive, pack
-from challenges.cases.case import ALL_CASES, read_cases
-from competitions.services import cases, checklist, controls
+from challenges.files.archive import LARGE_ARCHIVE, Archive, pack
+from competitions.phases import controls
+from competitions.setup import checklist
+from formats.cases.contracts.case import read_cases
+from formats.cases.services import cases
 from podium.plugin import CaseError, Entry, Game, SheetError, evaluate
 from tests.support import routes
 from tests.support.commands import podium
@@ -229,10 +231,10 @@ def test_an_organizers_own_data_brings_its_sample_and_keeps_its_splits_apart(pre
     with pytest.raises(CaseError, match="The id 'A' has a label in both development and test"):
         cases.add(event.phase, pack((files | {"test/c/hidden/labels.csv": b"id,label\nA,3"}).items()))
     cases.add(event.phase, pack(files.items()), replace_all=True)
-    assert Archive(Client().get(f"{event.api}kit/").getvalue(), ALL_CASES).read("entry.csv") == sample
+    assert Archive(Client().get(f"{event.api}kit/").getvalue(), LARGE_ARCHIVE).read("entry.csv") == sample
     checklist.run_references(event.competition)
     work()
-    assert [run.verdict for run in checklist.reference_runs(event.competition)] == [
+    assert [run.verdict for run in checklist.stored_reference_runs(event.competition)] == [
         "RMSE: 2.",
         *["It is sound."] * 3,
     ]

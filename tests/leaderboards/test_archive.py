@@ -6,8 +6,9 @@ import json
 import pytest
 from django.test import Client
 
-from challenges.archive import Archive, pack
-from competitions.services import controls, runs
+from challenges.files.archive import Archive, pack
+from competitions.judging import runs
+from competitions.phases import controls
 from leaderboards.archive import checking, contents
 from scoring.frontier_bounty import FrontierBounty
 from tests.support.commands import invoke

@@ -3,10 +3,10 @@
 import pytest
 from django.test import Client
 
-from competitions.definition import Definition
-from competitions.format import Choice
-from competitions.services import briefs
-from competitions.services.definitions import create_competition
+from competitions.plugins.plugin_set import Choice
+from competitions.setup.competition_file import Definition
+from competitions.setup.definitions import create_competition
+from formats.lab.services import briefs
 from leaderboards import snapshot
 from scoring.plugin import SettingsError
 from tests.support.lab import brief_zip, bundle, example

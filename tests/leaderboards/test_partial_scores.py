@@ -3,19 +3,19 @@
 import pytest
 from django.test import Client
 
-from challenges.faults import EntryFault
-from competitions.services import controls
+from challenges.contracts.faults import EntryFault
+from competitions.phases import controls
 from leaderboards import downloads
 from tests.support.contest import deliver_cases, shouting
 
 
-@pytest.mark.parametrize("is_frozen", [False, True])
-def test_an_entry_that_failed_a_case_has_no_score(make_contest, is_frozen):
+@pytest.mark.parametrize("uploads_frozen", [False, True])
+def test_an_entry_that_failed_a_case_has_no_score(make_contest, uploads_frozen):
     contest = make_contest(scoring={"plugin": "best-score"})
-    if is_frozen:
+    if uploads_frozen:
         controls.freeze_board(contest.phase)
     submission = contest.submit(shouting())
-    deliver_cases(lambda run: run.case.name != "walrus" or EntryFault("Wrong answer."))
+    deliver_cases(lambda run: run.input.name != "walrus" or EntryFault("Wrong answer."))
     shown, [row] = contest.read(submission), downloads.submissions(contest.competition)
     assert (shown["status"], shown["score"], shown["board"].get("pass_rate")) == ("failed", None, None)
     assert (row["score"], row.get("pass_rate"), contest.board()["latest"]) == (None, None, [])

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from django.test import Client
 
-from competitions.services import controls
+from competitions.phases import controls
 from leaderboards import downloads, snapshot
 from podium.cli.team import standing
 from tests.support.commands import invoke
@@ -62,7 +62,7 @@ def test_once_a_ladders_final_is_published_it_gives_the_place_everywhere(overtak
 def test_the_final_on_hidden_cases_gives_the_place_too(contest):
     for team, solved in (("Red", {"vole", "walrus"}), ("Blue", {"vole"})):
         contest.submit(shouting(), team)
-        deliver_cases(lambda run, solved=solved: run.case.name in solved)
+        deliver_cases(lambda run, solved=solved: run.input.name in solved)
     controls.freeze(contest.phase)
     controls.start_final(contest.phase)
     deliver_cases(lambda run: run.submission.team.name == "Blue")
@@ -93,10 +93,10 @@ def test_until_the_final_is_published_the_podium_is_called_provisional(overtaken
     assert said() == (True, [False] * 3)
 
 
-@pytest.mark.parametrize("is_frozen", [True, False])
-def test_a_board_that_hides_or_awaits_results_is_not_offered_as_the_results(event, is_frozen):
+@pytest.mark.parametrize("uploads_frozen", [True, False])
+def test_a_board_that_hides_or_awaits_results_is_not_offered_as_the_results(event, uploads_frozen):
     event.play(110)
-    controls.freeze_board(event.phase) if is_frozen else event.submit(120, "Blue")
+    controls.freeze_board(event.phase) if uploads_frozen else event.submit(120, "Blue")
     event.press("controls/", "end_now")
     page = Client().get(f"{event.site}overview/").text
     assert ("See the results" in page, "See the provisional standings" in page) == (False, True)

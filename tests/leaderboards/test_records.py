@@ -4,8 +4,8 @@ from django.test import Client
 from django.urls import reverse
 
 from competitions.blobs import digest_of
-from leaderboards.export import export
-from leaderboards.pages import gallery
+from formats.lab.gallery_export import export
+from formats.lab.pages import gallery
 from tests.support.lab import bundle, example
 
 

@@ -1,5 +1,4 @@
 import threading
-from types import SimpleNamespace
 
 from celery import Celery
 
@@ -7,24 +6,23 @@ from podium.server.clock import Clock
 from tests.support.waiting import PATIENCE_SECONDS, until
 
 
-def test_a_task_that_hangs_or_raises_does_not_delay_the_others_and_is_not_started_twice(db):
+def test_a_task_that_hangs_or_raises_does_not_delay_the_others_and_is_not_started_twice(db, monkeypatch):
     app, calls, released = Celery(set_as_current=False), [], threading.Event()
 
-    @app.task(name="hangs", shared=False)
     def hangs():
         calls.append("hangs")
         released.wait(PATIENCE_SECONDS)
 
-    @app.task(name="raises", shared=False)
     def raises():
         calls.append("raises")
         raise ValueError
 
-    clock = Clock(app, lazy=True)
+    monkeypatch.setattr("podium.server.clock.periodic_tasks", lambda: {hangs: 1, raises: 1})
+    clock = Clock(app)
 
     def tick():
-        for name in ("hangs", "raises"):
-            clock.apply_entry(SimpleNamespace(task=name))
+        for entry in clock.schedule.values():
+            clock.apply_entry(entry)
         return calls.count("raises") >= 3 and "hangs" in calls
 
     until(tick)

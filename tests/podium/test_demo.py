@@ -1,8 +1,8 @@
 import pytest
 
-from competitions.definition import Definition
 from competitions.models import Competition
-from competitions.services.definitions import create_competition
+from competitions.setup.competition_file import Definition
+from competitions.setup.definitions import create_competition
 from podium.cli import server
 from podium.data import SetupError
 from podium.server import demo

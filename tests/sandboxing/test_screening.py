@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from challenges.python_file.kind import PythonFile
+from challenges.kinds.python_file.kind import PythonFile
 from challenges.warehouse.challenge import Warehouse
 from sandboxing.screening import rules, static
 from tests.support.entries import POLICIES

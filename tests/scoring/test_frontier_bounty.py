@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scoring.contract import RESULTS, STANDINGS, Measures
-from scoring.frontier_bounty import MOST_POINTS, FrontierBounty
+from scoring.frontier_bounty import MAX_POINTS, FrontierBounty
 from scoring.ledger import Action, Performance, Result, Ruling
 from scoring.plugin import SettingsError
 from scoring.values import Metric
@@ -109,7 +109,7 @@ def test_a_minimised_real_metric_is_paid_in_whole_steps():
 def test_the_geometric_curve_grows_by_its_ratio_and_never_overflows():
     bounty = FrontierBounty(curve="geometric", ratio=2)
     assert awards(bounty.tally(results((1, 101), (1, 102), (1, 104)), [], HIGHER)) == [1, 2, 12]
-    assert awards(bounty.tally(results((1, 10**9)), [], HIGHER)) == [MOST_POINTS]
+    assert awards(bounty.tally(results((1, 10**9)), [], HIGHER)) == [MAX_POINTS]
 
 
 def test_raw_results_rank_by_each_metric_and_then_by_upload():

@@ -69,7 +69,7 @@ def test_a_huge_field_gets_errors_close_to_the_exact_ones(monkeypatch):
     dice = np.random.default_rng(4)
     orders = record(dice, dice.normal(size=200), 2000)
     exact = fit(orders, 200, prior=0.1).errors
-    monkeypatch.setattr(plackett_luce, "MOST_EXACT_ERRORS", 100)
+    monkeypatch.setattr(plackett_luce, "MAX_EXACT_ERRORS", 100)
     assert fit(orders, 200, prior=0.1).errors == pytest.approx(exact, rel=0.05)
 
 

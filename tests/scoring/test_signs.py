@@ -9,7 +9,7 @@ from leaderboards.models import sort_key
 from scoring.best_score import BestScore
 from scoring.contract import STANDINGS, CaseCounts, Measures
 from scoring.frontier_bounty import FrontierBounty
-from scoring.ladder import Ladder
+from scoring.ladder_rating import Ladder
 from scoring.ledger import Performance, Result
 from scoring.pass_rate import PassRate
 from scoring.plugin import SettingsError
@@ -62,7 +62,7 @@ def test_one_that_is_no_finite_number_is_the_challenges_error(golf, gives):
     golf.play(99, "Blue")
     golf.configure(gives=gives)
     submission = golf.play(1)
-    assert (submission.status, golf.standings(), submission.runs.last().attempts) == (
+    assert (submission.status, golf.standings(), submission.runs.last().tries) == (
         "error",
         [("Blue", 1)],
         1,

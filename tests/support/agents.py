@@ -5,9 +5,9 @@ import textwrap
 import zipfile
 from functools import cache
 
-from challenges.archive import pack
-from challenges.cases.case import read_cases
+from challenges.files.archive import pack
 from challenges.repair.challenge import Repair
+from formats.cases.contracts.case import read_cases
 from podium.plugin import Entry, Game, evaluate
 
 MANIFEST = """\

@@ -1,13 +1,14 @@
 """The agent-zip preset in the test database, on a challenge whose cases are quick to judge."""
 
-from challenges.archive import pack
-from challenges.cases.agents import AgentChallenge
-from challenges.driver import Report
-from challenges.requests import Grade, Judgement
-from competitions.definition import Definition, PhaseDefinition, ProblemDefinition
-from competitions.format import Choice
-from competitions.services import cases, runs
-from competitions.services.definitions import create_competition
+from challenges.contracts.requests import Grade, Judgement
+from challenges.files.archive import pack
+from challenges.runtime.driver import Report
+from competitions.judging import runs
+from competitions.plugins.plugin_set import Choice
+from competitions.setup.competition_file import Definition, PhaseDefinition, ProblemDefinition
+from competitions.setup.definitions import create_competition
+from formats.cases.contracts.agents import AgentChallenge
+from formats.cases.services import cases
 from scoring.values import Outcome
 from tests.support.agents import agent
 from tests.support.event import Event
@@ -45,8 +46,8 @@ def deliver_cases(solves, until=None):
 
     The run of the case named `until` is left running, and any after it queued.
     """
-    while (run := runs.claim()) and not (run.case and run.case.name == until):
-        outcome = solves(run) if run.case else None
+    while (run := runs.claim()) and not (run.input and run.input.name == until):
+        outcome = solves(run) if run.input else None
         if isinstance(outcome, bool):
             grade = Grade.SUCCEEDED if outcome else Grade.FAILED
             metrics = {each.name: 0 for each in AgentChallenge.metrics} | {"pass_rate": 100 * outcome}

@@ -17,15 +17,17 @@ from tests.support import services
 from tests.support.data_folders import data_folder
 from tests.support.packages import ROOT
 
-ON_BOTH_DATABASES = [ROOT / "tests/competitions" / name for name in ("services", "api", "toolbox")]
+API_TESTS = ROOT / "tests/competitions/api"
 ON_REDIS = ("CACHES", "CHANNEL_LAYERS", "PODIUM_PENDING_UPLOADS")
 
 
 def pytest_generate_tests(metafunc):
-    """Tests of the services and the API, and every race, run on both databases."""
+    """The API's tests, every race, and the tests marked `both_databases` run on both."""
     marker = metafunc.definition.get_closest_marker("django_db")
     is_race = marker is not None and marker.kwargs.get("transaction")
-    is_listed = any(metafunc.definition.path.is_relative_to(folder) for folder in ON_BOTH_DATABASES)
+    is_listed = metafunc.definition.path.is_relative_to(API_TESTS) or metafunc.definition.get_closest_marker(
+        "both_databases"
+    )
     if "django_db_setup" in metafunc.fixturenames and (is_race or is_listed):
         both = ["sqlite", pytest.param("postgresql", marks=pytest.mark.services)]
         metafunc.parametrize("django_db_setup", both, indirect=True)

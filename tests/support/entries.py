@@ -3,7 +3,7 @@
 import textwrap
 from pathlib import Path
 
-from challenges.submission import Entry
+from challenges.contracts.submission_kind import Entry
 
 VECTORS = Path(__file__).parents[1] / "vectors"
 POLICIES = VECTORS / "warehouse" / "policies"

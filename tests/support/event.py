@@ -12,11 +12,13 @@ from django.test import Client
 from django.utils import timezone
 
 from competitions import tasks
-from competitions.definition import Definition, PhaseDefinition, ProblemDefinition
-from competitions.format import Choice
 from competitions.models import Submission
-from competitions.services import definitions, submissions, teams
-from competitions.services.definitions import create_competition
+from competitions.plugins.plugin_set import Choice
+from competitions.setup import definitions
+from competitions.setup.competition_file import Definition, PhaseDefinition, ProblemDefinition
+from competitions.setup.definitions import create_competition
+from competitions.submissions import intake
+from competitions.teams import registration
 from tests.support.entries import claiming
 
 
@@ -59,7 +61,7 @@ class Event:
 
     def team(self, name="Red"):
         if name not in self.tokens:
-            self.tokens[name] = teams.create_team(self.competition, name)[1]
+            self.tokens[name] = registration.create_team(self.competition, name)[1]
         return self.competition.teams.get(name=name, is_house=False)
 
     def client(self, name="Red"):
@@ -123,7 +125,7 @@ class Event:
         return self.client(team).post(f"{self.api}submissions/", {"file": file}, **options)
 
     def submit(self, entry, team="Red"):
-        return submissions.submit(self.team(team), claiming(entry) if isinstance(entry, int) else entry)[0]
+        return intake.submit(self.team(team), claiming(entry) if isinstance(entry, int) else entry)[0]
 
     def play(self, entry, team="Red"):
         """Submit an entry, or a score, and work until it has its verdict."""

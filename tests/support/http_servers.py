@@ -1,4 +1,4 @@
-"""Local HTTP servers, for a test to talk to."""
+"""LocalRunner HTTP servers, for a test to talk to."""
 
 import threading
 from contextlib import contextmanager

@@ -6,11 +6,11 @@ import json
 from django.contrib.auth.models import User
 from django.test import Client
 
-from challenges.archive import Archive, Bounds, pack
+from challenges.files.archive import Archive, Bounds, pack
 from challenges.lab.challenge import Lab
 from competitions.blobs import digest_of
-from competitions.definition import Definition
-from competitions.services.definitions import create_competition
+from competitions.setup.competition_file import Definition
+from competitions.setup.definitions import create_competition
 from podium.plugin import Entry
 from tests.support.event import Event
 
@@ -46,7 +46,7 @@ def bundle(name="clock", files=None, **changes):
 class Laboratory(Event):
     def __init__(self):
         self.open(create_competition(Definition.load("lab")))
-        self.maintainer = self.signed_in("keeper", is_listed=True)
+        self.maintainer = self.signed_in("board_store", is_listed=True)
 
     def signed_in(self, name, is_listed=False, teams=(), **fields):
         client, user = Client(), User.objects.create(username=name, **fields)

@@ -2,9 +2,10 @@
 
 from django.test import Client
 
-from challenges.driver import Report
+from challenges.runtime.driver import Report
+from competitions.judging import runs
 from competitions.models import Run
-from competitions.services import controls, runs
+from formats.ladder.controls import run_round
 from scoring.values import Outcome
 from tests.support.entries import entry
 from tests.support.event import Event, work
@@ -33,11 +34,11 @@ class Ladder(Event):
 
     def draw(self):
         """The matches of a new round, each claimed as by a worker."""
-        controls.run_round(self.phase)
+        run_round(self.phase)
         return list(iter(runs.claim, None))
 
     def play_round(self):
-        controls.run_round(self.phase)
+        run_round(self.phase)
         work()
 
     def matches(self, client=None):

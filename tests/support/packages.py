@@ -7,7 +7,7 @@ import sys
 import tomllib
 from pathlib import Path
 
-from competitions.plugins import CHALLENGES, KINDS, PRESETS, SCHEDULES, SCORINGS
+from competitions.plugins.registry import CHALLENGES, KINDS, PRESETS, SCHEDULES, SCORINGS
 from sandboxing.backends import SANDBOXES
 
 ROOT = Path(__file__).parents[2]

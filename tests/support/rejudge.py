@@ -1,8 +1,8 @@
 """A rejudge, started and applied in the admin."""
 
+from competitions.judging import rejudge_previews
 from competitions.models import Batch
-from competitions.services import previews
-from leaderboards import keeper
+from leaderboards import recomputing
 from tests.support.event import work
 
 
@@ -15,10 +15,10 @@ def applied(event, **selection):
     """What its preview said."""
     batch = started(event, **selection)
     work()
-    changes = previews.changes(batch)
+    changes = rejudge_previews.changes(batch)
     assert "Applied" in event.press(f"batches/{batch.pk}/", "apply")
     stored = event.phase.board.rows.filter(table="standings")
     assert [row.cells for row in stored] == [
-        row.cells for row in keeper.recompute(event.phase).ranked("standings")
+        row.cells for row in recomputing.recompute(event.phase).ranked("standings")
     ]
     return changes

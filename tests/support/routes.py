@@ -8,9 +8,11 @@ from collections import defaultdict
 from django.apps import apps
 from django.urls import URLResolver, get_resolver
 
-from challenges.archive import Archive
-from challenges.cases.case import ALL_CASES
-from competitions.models import Artifact, Attempt, Brief, Case, Playbook, Submission, Team
+from challenges.files.archive import LARGE_ARCHIVE, Archive
+from competitions.models import Artifact, Submission, Team
+from formats.cases.models import Case
+from formats.lab.models import Brief
+from formats.season.models import Attempt, Playbook
 
 
 def routes(patterns, prefix=""):
@@ -69,8 +71,8 @@ def everything(client, event, only_pages=False, only_api=False, allowed=None):
 def whole_admin(client, allowed=None):
     """Each list, and each record's pages."""
     paths = []
-    for model in apps.get_app_config("podium_competitions").get_models():
-        paths.append(base := f"/admin/podium_competitions/{model._meta.model_name}/")
+    for model in (each for each in apps.get_models() if each._meta.app_label.startswith("podium")):
+        paths.append(base := f"/admin/{model._meta.app_label}/{model._meta.model_name}/")
         paths += [
             f"{base}{record.pk}/{page}/" for record in model.objects.all() for page in ("change", "history")
         ]
@@ -88,5 +90,5 @@ def fetched(client, paths, allowed=None):
 
 def unpacked(body):
     if body.startswith(b"PK"):
-        return b"".join(name.encode() + each for name, each in Archive(body, ALL_CASES).items())
+        return b"".join(name.encode() + each for name, each in Archive(body, LARGE_ARCHIVE).items())
     return gzip.decompress(body) if body[:1] == b"\x1f" else body

@@ -4,13 +4,15 @@ from datetime import UTC, datetime, timedelta
 
 from django.test import Client, TestCase
 
-from competitions import tasks
-from competitions.definition import Definition, PhaseDefinition
-from competitions.models import Attempt, Ruling, SubRound, Team
-from competitions.plugins import CHALLENGES
-from competitions.services import rulings
-from competitions.services.definitions import create_competition
-from competitions.toolbox.dispatch import dispatch
+from competitions.judging import rulings
+from competitions.models import Ruling, Team
+from competitions.plugins.registry import CHALLENGES
+from competitions.setup.competition_file import Definition, PhaseDefinition
+from competitions.setup.definitions import create_competition
+from formats.season.models import Attempt, SubRound
+from formats.season.services import fair_play_flags
+from formats.season.tools.dispatch import dispatch
+from tests.support.clock import tick
 from tests.support.event import Event, work
 
 START = datetime(2031, 3, 1, 10, tzinfo=UTC)
@@ -38,8 +40,8 @@ class Season(Event):
     def go(self, moment):
         """Set the clock, and let the server do all that is then due."""
         self.clock.move_to(moment, tick=False)
-        tasks.tick()
-        tasks.check_fair_play()
+        tick()
+        fair_play_flags.examine_finished()
         work()
 
     def call(self, tool, team="Red", **arguments):

@@ -11,6 +11,7 @@ from importlib.resources import files
 
 import psutil
 
+from competitions.plugins.registry import PRESETS
 from tests.support.commands import PODIUM, podium
 from tests.support.data_folders import data_folder
 from tests.support.processes import having, is_alive, is_stopped, stopped_descendant
@@ -18,20 +19,21 @@ from tests.support.waiting import PATIENCE_SECONDS, until
 
 CREATE = """
 import json, sys, tomllib
-from competitions.definition import Definition
-from competitions.services import definitions, teams
+from competitions.setup.competition_file import Definition
+from competitions.setup import definitions
+from competitions.teams import registration
 names, texts = json.load(sys.stdin)
 tokens = {}
 for slug, text in texts.items():
     made = definitions.create_competition(Definition(**tomllib.loads(text) | {"slug": slug}), is_demo=True)
-    tokens[slug] = {name: teams.create_team(made, name)[1] for name in names}
+    tokens[slug] = {name: registration.create_team(made, name)[1] for name in names}
 print(json.dumps(tokens))
 """
 
 
 def preset(name="frontier", **settings):
     """A preset's text, with other values for settings that it names once."""
-    text = (files("competitions.presets") / f"{name}.toml").read_text()
+    text = (files(PRESETS.imported(name)) / f"{name}.toml").read_text()
     for key, value in settings.items():
         text, count = re.subn(rf"\b{key} = [\w.]+", f"{key} = {json.dumps(value)}", text)
         assert count == 1, key

@@ -7,7 +7,7 @@ from asgiref.sync import async_to_sync
 from asgiref.testing import ApplicationCommunicator
 from channels.routing import URLRouter
 
-from leaderboards.urls import socket_urlpatterns
+from podium.web.urls import socket_urlpatterns
 
 
 @async_to_sync

@@ -18,6 +18,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     for name, meaning in MARKERS.items():
         config.addinivalue_line("markers", f"{name}: {meaning}; runs only with --all")
+    config.addinivalue_line("markers", "both_databases: with --all, it runs on PostgreSQL too")
     if not config.option.all:
         config.option.markexpr = config.option.markexpr or EVERYDAY
 

@@ -1,25 +1,22 @@
 """What `podium submit` tries on this machine first, so that a slip costs the team nothing."""
 
-from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from challenges.cases.case import CaseError, read_cases
-from challenges.contract import Game
-from challenges.driver import evaluate
-from challenges.faults import ChallengeError, ServiceFailure
-from challenges.kit import CASES
-from challenges.submission import Entry
-from competitions.format import Choice, Format
+from challenges.contracts.challenge import Game
+from challenges.contracts.faults import ChallengeError, ServiceFailure
+from challenges.contracts.submission_kind import Entry
+from challenges.runtime.driver import evaluate
+from competitions.plugins.plugin_set import Choice, PluginSet
+from podium.cli.local_runner import runner_for
 from podium.cli.team.login import kit_around
 from podium.cli.team.output import note
 from sandboxing import backends
-from sandboxing.contract import Process, Program, Sandbox, SandboxFailure
+from sandboxing.contract import SandboxFailure
 from sandboxing.plain import Plain
 from scoring.plugin import SettingsError
 
-LONGEST_LOG = 4000
+MAX_LOG_LENGTH = 4000
 
 
 def prepared(file: Path, competition: dict[str, Any], sandbox: str | None) -> Entry:
@@ -35,13 +32,10 @@ def prepared(file: Path, competition: dict[str, Any], sandbox: str | None) -> En
         return entry
     for kind in chosen.kinds.values():
         kind.check(entry)
-    if (played := chosen.case_challenge) and not chosen.agent_challenge and (kit := kit_around(file)):
-        with suppress(CaseError, ChallengeError, SandboxFailure):
-            case = next(read_cases(kit / CASES))
-            game = Game((case.id,), trial=True, case=case)
-            if fault := evaluate(played, game, [entry], _Later(sandbox), chosen.kind).fault:
-                raise fault
-    if chosen.case_challenge or chosen.claim_challenge:  # playing those takes the kit, and `podium run`
+    runner = runner_for(next(iter(chosen.challenges.values())))
+    if kit := kit_around(file):
+        runner.try_with_kit(chosen, entry, kit, sandbox)
+    if not runner.can_try_alone:
         note("Checked here: it has the right form.")
         return entry
     try:
@@ -51,21 +45,7 @@ def prepared(file: Path, competition: dict[str, Any], sandbox: str | None) -> En
     return entry
 
 
-class _Later(Sandbox):
-    """Chosen only if something is to run in it, since an entry that is data needs none."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-
-    def start(self, program: Program) -> Process:
-        return self._chosen.start(program)
-
-    @cached_property
-    def _chosen(self) -> Sandbox:
-        return backends.choose(self._name)
-
-
-def _format(competition: dict[str, Any]) -> Format:
+def _format(competition: dict[str, Any]) -> PluginSet:
     problems = {
         each["slug"]: Choice(plugin=each["challenge"], settings=each["settings"])
         for each in competition["problems"]
@@ -74,10 +54,10 @@ def _format(competition: dict[str, Any]) -> Format:
         name: Choice(plugin=competition[name], settings=competition[f"{name}_settings"])
         for name in ("kind", "scoring", "schedule")
     }
-    return Format.assemble(problems=problems, **others)
+    return PluginSet.assemble(problems=problems, **others)
 
 
-def _try_out(chosen: Format, entry: Entry, sandbox_name: str) -> None:
+def _try_out(chosen: PluginSet, entry: Entry, sandbox_name: str) -> None:
     """The screen and the trial, as a worker does them."""
     for kind in chosen.kinds.values():
         kind.screen(entry, Plain())  # which reads the entry, and runs nothing of it
@@ -88,7 +68,7 @@ def _try_out(chosen: Format, entry: Entry, sandbox_name: str) -> None:
         game = Game((challenge.public_seeds[0],), len(entries), trial=True)
         report = evaluate(challenge, game, entries, sandbox, chosen.kinds[problem])
         if log := next(iter(report.logs), "").rstrip():  # also of an error that the game only takes as a pass
-            note(f"In its trial it printed:\n{log[-LONGEST_LOG:]}")
+            note(f"In its trial it printed:\n{log[-MAX_LOG_LENGTH:]}")
         if report.fault:
             raise report.fault
     note("Checked here: it passes the screen and its trial.")

@@ -21,8 +21,7 @@ def kit(
     as_json: AsJson = False,
 ) -> None:
     """Download the starter kit, with the rules in AGENTS.md."""
-    from challenges.archive import Archive, ArchiveError
-    from challenges.cases.case import ALL_CASES
+    from challenges.files.archive import LARGE_ARCHIVE, Archive, ArchiveError
     from sandboxing.files import Executable
 
     with explained(as_json):
@@ -30,7 +29,7 @@ def kit(
         inside = None if competition else kit_around()
         folder = folder or inside or Path(f"{_name(client.competition)}-kit")
         try:
-            files = dict(Archive(client.get("kit/").content, ALL_CASES).items())
+            files = dict(Archive(client.get("kit/").content, LARGE_ARCHIVE).items())
         except ArchiveError as error:
             raise Trouble(f"The kit cannot be read. {error}", "bad_kit", Exit.SERVER_FAILED) from None
         kept = [name for name in files if not force and _differs(folder / name, files[name])]

@@ -89,7 +89,7 @@ def _status(client: "Client") -> dict[str, Any]:
 
 
 def _status_lines(document: dict[str, Any]) -> Iterator[str]:
-    from leaderboards.figures import figure
+    from leaderboards.number_format import figure
 
     competition, phase, team, standing = (
         document[key] for key in ("competition", "phase", "team", "standing")
@@ -167,7 +167,7 @@ def _live(client: "Client", board: dict[str, Any]) -> Iterator[dict[str, Any]]:
 def _drawn(board: dict[str, Any], own: int | None, width: int) -> "RenderableType":
     from rich.console import Group
 
-    from leaderboards.figures import figure
+    from leaderboards.number_format import figure
     from podium.cli.tables import tables
 
     if board["blind"]:

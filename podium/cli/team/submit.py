@@ -14,12 +14,12 @@ from podium.cli.team.output import AsJson, Exit, Trouble, emit, explained, note,
 from podium.cli.team.wording import outcome, stage
 
 if TYPE_CHECKING:
-    from challenges.submission import Entry
+    from challenges.contracts.submission_kind import Entry
     from podium.client import Client
 
 PATIENCE_SECONDS = 120  # with a server that has stopped answering
-LONGEST_POLL_SECONDS = 1.5
-LONGEST_SLEEP_SECONDS = 30  # the organizer may shorten a wait
+MAX_POLL_SECONDS = 1.5
+MAX_SLEEP_SECONDS = 30  # the organizer may shorten a wait
 EXIT_OF_VERDICT = {
     **dict.fromkeys(("rejected", "failed", "timed_out"), Exit.ENTRY_FAILED),
     **dict.fromkeys(("error", "held", "cancelled"), Exit.SERVER_FAILED),
@@ -65,7 +65,7 @@ def submit(
 
 
 def _prepared(client: "Client", file: Path, sandbox: str | None) -> "Entry":
-    from challenges.faults import EntryFault
+    from challenges.contracts.faults import EntryFault
     from podium.cli.team.check import prepared
 
     try:
@@ -88,7 +88,7 @@ def _sent(client: "Client", entry: "Entry", based_on: list[int], wait: bool) -> 
             if error.code != said:
                 note(f"Waiting. {error}")
             said = error.code
-            time.sleep(min(error.retry_after, LONGEST_SLEEP_SECONDS))
+            time.sleep(min(error.retry_after, MAX_SLEEP_SECONDS))
 
 
 def _followed(client: "Client", submission: dict[str, Any]) -> dict[str, Any]:
@@ -99,7 +99,7 @@ def _followed(client: "Client", submission: dict[str, Any]) -> dict[str, Any]:
         while submission["status"] in UNFINISHED:
             if said != (said := stage(submission)):
                 note(said)
-            time.sleep(pause := min(pause * 1.1, LONGEST_POLL_SECONDS))
+            time.sleep(pause := min(pause * 1.1, MAX_POLL_SECONDS))
             submission = _patiently(lambda: client.read(f"submissions/{number}/"))
     except KeyboardInterrupt:
         note(f"Submission {number} goes on without you. `podium status {number}` shows it.")

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from challenges.archive import pack
-from challenges.claims.values import BriefError
+from challenges.files.archive import pack
 from challenges.lab.challenge import Lab
 from competitions.blobs import digest_of
-from podium.cli.local import shelf_of
+from formats.lab.contracts.values import BriefError
+from formats.lab.local_runner import shelf_of
 from podium.plugin import Entry, EntryRejected
 from sandboxing.files import write_tree
 from tests.support.agents import raw_zip

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from challenges.office.challenge import Inbox, Invoices, Week
 from challenges.office.tools import ACTIONS, TOOLS
-from challenges.tools.transcript import Call
+from formats.season.contracts.transcript import Call
 
 SEEDS = [f"seed-{number}" for number in range(200)]
 few_then_all_seeds = pytest.mark.parametrize(

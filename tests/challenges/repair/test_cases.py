@@ -10,11 +10,11 @@ from unittest import mock
 
 import pytest
 
-from challenges import table
-from challenges.cases.case import CaseError
-from challenges.driver import carry_out
-from challenges.execution import execute
 from challenges.repair.challenge import Repair
+from challenges.runtime import request_handler
+from challenges.runtime.driver import carry_out
+from challenges.runtime.execution import execute
+from formats.cases.contracts.case import CaseError
 from podium.plugin import Entry
 from sandboxing.plain import Plain
 from tests.support.agents import FIX, agent, cases, editing, kept, patching, play
@@ -138,8 +138,10 @@ def test_trial_builds_give_the_end_of_the_log_run_out_and_stop_the_agents_clock(
         builds.append(request)
         return replace(execute(request, sandbox), seconds=HOUR)
 
-    monkeypatch.setattr(table, "execute", taking_an_hour)
-    monkeypatch.setattr(table, "time", mock.Mock(monotonic=lambda: time.monotonic() + HOUR * len(builds)))
+    monkeypatch.setattr(request_handler, "execute", taking_an_hour)
+    monkeypatch.setattr(
+        request_handler, "time", mock.Mock(monotonic=lambda: time.monotonic() + HOUR * len(builds))
+    )
     source = f"""
         answers = [trial(path="/nowhere")]
         edit("sed -i '1i seq 20000' spec/build.sh")

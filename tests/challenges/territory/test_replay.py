@@ -26,7 +26,7 @@ def test_the_examples_play_clean_and_repeatable_matches_with_small_replays(sandb
         Territory.entry.screen(entry, sandbox)
     patient = Territory(decision_ms=30_000, silence_seconds=30, setup_seconds=30)  # a stall changes no move
     first, again = (evaluate(patient, Game(("a",), seats=6), entries, sandbox) for _ in range(2))
-    assert [conduct.strikes for conduct in first.conducts] == [0] * 6
+    assert [seat_report.strikes for seat_report in first.seat_reports] == [0] * 6
     assert first.artifacts == again.artifacts
     assert len(first.artifacts[0].content) < 3000
     assert Territory.recompute(first.artifacts[0].content).recomputed == first.outcome

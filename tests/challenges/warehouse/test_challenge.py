@@ -5,14 +5,14 @@ from functools import partial
 
 import pytest
 
-from challenges.contract import Game
-from challenges.driver import evaluate
-from challenges.submission import Entry
+from challenges.contracts.challenge import Game
+from challenges.contracts.submission_kind import Entry
+from challenges.runtime.driver import evaluate
 from challenges.warehouse.challenge import REPLAY, TOTALS_BY_SEED, Warehouse
 from challenges.warehouse.engine import Shift
 from challenges.warehouse.layout import Layout
 from challenges.warehouse.replay import Replay
-from competitions.definition import Definition
+from competitions.setup.competition_file import Definition
 from sandboxing.plain import Plain
 from tests.support.entries import VECTORS, entry, policy
 

@@ -4,8 +4,8 @@ import secrets
 
 import pytest
 
-from challenges.contract import Game
-from challenges.driver import evaluate
+from challenges.contracts.challenge import Game
+from challenges.runtime.driver import evaluate
 from challenges.warehouse.challenge import Warehouse
 from sandboxing.plain import Plain
 from tests.support.entries import policy

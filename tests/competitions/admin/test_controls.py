@@ -1,6 +1,7 @@
 from django.test import Client
 
-from competitions.models import Result, Round, Team
+from competitions.models import Result, Team
+from formats.ladder.models import Round
 from tests.support.event import work
 
 
@@ -51,13 +52,15 @@ def test_a_ruling_that_makes_no_sense_is_refused(ladder, admin_client):
 def test_a_format_without_rounds_has_no_controls_for_them(event, admin_client):
     page = admin_client.get(address(event)).text
     assert ('value="pause_phase"' in page, 'value="pause"' in page, "Final" in page) == (True, False, False)
-    assert "has no rounds" in admin_client.post(address(event), {"action": "run_round"}, follow=True).text
+    assert (
+        "has no such control" in admin_client.post(address(event), {"action": "run_round"}, follow=True).text
+    )
 
 
 def test_a_rounds_page_repeats_its_draw(ladder, admin_client):
     ladder.wave_through(*"ABCDEFG")
     ladder.draw()
-    page = f"/admin/podium_competitions/round/{Round.objects.get().pk}/change/"
+    page = f"/admin/podium_ladder/round/{Round.objects.get().pk}/change/"
     assert "It gives the lobbies, seats and seeds" in admin_client.get(page).text
     Round.objects.update(seed="another")
     assert "It gives other matches" in admin_client.get(page).text

@@ -11,7 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from competitions.models import Team
-from competitions.spreadsheet import as_csv
+from competitions.teams.rosters.safe_csv import as_csv
 from tests.support.routes import everything, whole_admin
 
 CLEAN = """Team,Affiliation,Member,Email

@@ -8,10 +8,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
-from competitions.definition import Definition
-from competitions.models import Brief, Competition, Phase, Problem, SubRound
-from competitions.plugins import PRESETS
-from competitions.services.definitions import create_competition, define
+from competitions.models import Competition, Phase, Problem
+from competitions.plugins.registry import PRESETS
+from competitions.setup.competition_file import Definition
+from competitions.setup.definitions import create_competition, define
+from formats.lab.models import Brief
+from formats.season.models import SubRound
 from tests.support.admin import ADMIN, Form, change
 from tests.support.event import work
 

@@ -3,7 +3,7 @@
 import re
 
 from competitions.models import Member, Team, Token
-from competitions.services import teams
+from competitions.teams import tokens
 from tests.support.admin import ADMIN, Form
 
 TOKEN = r"podium_[\w-]{43}"
@@ -20,7 +20,7 @@ def test_reloading_the_cards_replaces_no_token(event):
     reply = event.organizer.post(f"{ADMIN}team/", form)
     assert reply.status_code == 302
     [token] = {re.search(TOKEN, event.organizer.get(reply.url).text)[0] for _ in range(2)}
-    assert Token.objects.get().digest == teams.token_digest(token)
+    assert Token.objects.get().digest == tokens.token_digest(token)
 
 
 def test_a_new_teams_card_is_shown_only_to_the_browser_that_added_it(event):

@@ -8,10 +8,12 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from challenges.python_file.player import PythonPlayer
+from challenges.kinds.python_file.player import PythonPlayer
 from competitions import tasks
+from competitions.judging import rejudging, runs, workers
 from competitions.models import Run, Submission, Team, Worker
-from competitions.services import finals, rejudging, runs, workers
+from competitions.phases import finals
+from tests.support.clock import tick
 from tests.support.entries import claiming, entry
 from tests.support.event import work
 from tests.support.season import INBOX
@@ -122,13 +124,13 @@ def test_voiding_and_disqualifying_need_a_reason_and_can_be_undone(event):
 
 def test_a_void_sub_round_can_be_restored_until_a_bot_has_played_again(season, admin_user):
     def press(button):
-        page = f"/admin/podium_competitions/subround/{season.round().pk}/change/"
+        page = f"/admin/podium_season/subround/{season.round().pk}/change/"
         return season.organizer.post(page, {button: "", "reason": "Why"}, follow=True).text
 
     season.play()
     blue = season.play(team="Blue")
     season.go(season.round().results_at)
-    season.rule(admin_user, "void", attempt=blue.attempt)
+    season.rule(admin_user, "void", target=blue.attempt)
     press("void")
     assert season.standings("score") == []
     press("restore")
@@ -199,7 +201,7 @@ def test_a_pause_stops_uploads_and_can_give_the_time_back(event, time_machine):
     )
     event.press("controls/", "pause_phase")
     time_machine.shift(timedelta(minutes=30))
-    tasks.tick()
+    tick()
     assert (code_of(event.upload(claiming(1))), event.client().get(event.api).json()["state"]) == (
         "paused",
         "paused",
@@ -240,13 +242,13 @@ def test_a_blind_final_plays_each_teams_choice_and_shows_it_only_when_revealed(e
     event.act_on([event.team("Green")], "disqualify", reason="x")
     event.submit(118, "Blue")
     time_machine.move_to(final.starts_at)
-    tasks.tick()
+    tick()
     assert "Final cannot begin. Entries of Main event that have no verdict: 1." in room(event)
     for _ in range(3):
         Run.objects.filter(phase=final, submission__team__name="Blue").update(priority=0)
         Run.objects.filter(phase=final, submission__team__name="Red").update(priority=2)  # it finishes last
         work()
-        tasks.tick()
+        tick()
     assert event.client("Blue").get(f"{event.api}final-entry/").json() == {
         "submission": 6,
         "picked": False,
@@ -278,10 +280,10 @@ def test_a_pick_that_was_voided_gives_way_and_an_open_rejudge_holds_the_final(ev
     event.act_on([cheat], "void", reason="x")
     batch = rejudging.start(event.phase, rejudging.judged(event.competition), "x")
     time_machine.move_to(final.starts_at)
-    tasks.tick()
+    tick()
     assert "Final cannot begin. Rejudge 1 could change" in room(event)
     rejudging.discard(batch)
-    tasks.tick()
+    tick()
     assert final.submissions.get().entry() == claiming(105)
 
 
@@ -291,9 +293,9 @@ def test_a_final_that_cannot_start_is_logged_once_and_starts_when_it_can(event, 
     time_machine.move_to(final.starts_at)
     with mock.patch.object(finals, "fix_choices", side_effect=ZeroDivisionError):
         for _ in range(3):
-            tasks.tick()
+            tick()
     assert (caplog.text.count("could not start"), final.submissions.count()) == (1, 0)
-    tasks.tick()
+    tick()
     assert final.submissions.count() == 1
 
 
@@ -303,7 +305,7 @@ def test_a_blind_ladder_plays_only_what_was_chosen(ladder, time_machine):
     ladder.enter(Red=60)
     ladder.client().put(f"{ladder.api}final-entry/", {"submission": 1}, content_type="application/json")
     time_machine.move_to(final.starts_at)
-    tasks.tick()
+    tick()
     runs.abandon(broken := runs.claim(), "A bug.", retry=False)
     work()
     assert "not all ready" in ladder.press("controls/", "run_round")

@@ -6,9 +6,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from competitions import tasks
 from competitions.models import Competition, Phase
 from tests.support.admin import ADMIN, Form, change
+from tests.support.clock import tick
 from tests.support.migrations import run_data_migration
 
 LIMITS = ("cooldown_seconds", "failure_limit", "failure_window_seconds", "in_flight_limit", "daily_limit")
@@ -81,10 +81,10 @@ def test_a_blind_final_that_is_added_after_the_end_does_not_start_on_save(event,
     assert offered["phases-__prefix__-starts_at"] == ""
 
     change(admin_client, event.competition, **BLIND_FINAL, phases_1_starts_at=typed(end + timedelta(hours=2)))
-    tasks.tick()
+    tick()
     assert not Phase.objects.get(slug="final").is_seated
     event.press("controls/?phase=final", "begin_now")
-    tasks.tick()
+    tick()
     assert change(admin_client, event.competition, phases_1_title="The final").status_code == 302
 
 

@@ -6,12 +6,13 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from competitions import pending_uploads, tasks
 from competitions.models import Ledger, Submission
-from competitions.pending_uploads import Upload
-from competitions.services import submissions, teams
-from competitions.services.refusal import Refusal
-from competitions.toolbox.dispatch import dispatch
+from competitions.refusal import Refusal
+from competitions.submissions import intake, pending_uploads
+from competitions.submissions.pending_uploads import Upload
+from competitions.teams import tokens
+from formats.season.tools.dispatch import dispatch
+from tests.support.clock import tick
 from tests.support.entries import claiming
 from tests.support.event import work
 from tests.support.season import INBOX
@@ -55,9 +56,7 @@ def test_waiting_for_the_lock_does_not_get_an_upload_past_a_limit(make_event, no
     time_machine.shift(60)
     for seconds, code in ((4, "in_flight"), (14, "cooldown")):
         with pytest.raises(Refusal) as refused:
-            submissions.submit(
-                event.team(), claiming(102), received_at=timezone.now() + (seconds - 65) * SECOND
-            )
+            intake.submit(event.team(), claiming(102), received_at=timezone.now() + (seconds - 65) * SECOND)
         assert refused.value.code == code
 
 
@@ -75,12 +74,12 @@ def test_a_blind_final_waits_for_an_upload_that_arrived_in_time(event, now, pend
     event.competition.phases.filter(is_blind=True).update(starts_at=now + SECOND)
     event.play(101, "Blue")
     time_machine.shift(5)
-    tasks.tick()
+    tick()
     assert final.submissions.count() == 0
-    submissions.submit(event.team(), claiming(102), received_at=now)
+    intake.submit(event.team(), claiming(102), received_at=now)
     pending_uploads.upload_list().remove(pending)
     work()
-    tasks.tick()
+    tick()
     assert final.submissions.count() == 2
 
 
@@ -88,13 +87,13 @@ def test_an_organizers_action_waits_for_an_upload_that_arrived_before_it(
     event, now, pending, time_machine, monkeypatch
 ):
     def store_it(seconds):
-        submissions.submit(event.team(), claiming(101), received_at=now)
+        intake.submit(event.team(), claiming(101), received_at=now)
         pending_uploads.upload_list().remove(pending)
 
     time_machine.shift(1)
     monkeypatch.setattr(pending_uploads.time, "sleep", store_it)
     event.press("controls/", "freeze")
-    assert (event.phase.is_frozen, Submission.objects.count()) == (True, 1)
+    assert (event.phase.uploads_frozen, Submission.objects.count()) == (True, 1)
 
 
 def test_nothing_waits_for_a_later_upload_for_another_competitions_or_for_a_lost_one(
@@ -111,7 +110,7 @@ def test_a_bots_calls_that_arrived_in_time_count(season):
 
     def late(name, arrival, **arguments):
         season.clock.move_to(arrival + 5 * SECOND, tick=False)
-        team = teams.team_with(teams.token_digest(season.tokens["Red"]))
+        team = tokens.team_with(tokens.token_digest(season.tokens["Red"]))
         return dispatch(team, name, arguments, arrival)
 
     token = late("ck_join", wave.gate_closes_at - SECOND, round_id=INBOX)["attempt_token"]

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from competitions.services import teams
+from competitions.teams import tokens
 from tests.support.contest import shouting
 from tests.support.lab import bundle
 
@@ -66,7 +66,7 @@ def test_no_request_gives_a_server_error_or_a_reply_that_the_schema_does_not_hav
             for name in case.path_parameters or ():
                 if name == "slug" or wildness < 3:
                     case.path_parameters[name] = real.get(name, case.path_parameters[name])
-            headers = {"Authorization": f"Bearer {teams.issue_token(event.team())}"}
+            headers = {"Authorization": f"Bearer {tokens.issue_token(event.team())}"}
             if case.call_and_validate(headers=headers, checks=CHECKS).status_code < 300:
                 answered.add(case.operation.label)
 

@@ -4,8 +4,9 @@ import jsonschema
 from django.core.management import call_command
 from django.test import Client
 
-from competitions.models import Attempt
-from competitions.services import baselines, controls
+from competitions.phases import controls
+from formats.cases.services import baselines
+from formats.season.models import Attempt
 from tests.support.contest import shouting
 from tests.support.event import work
 from tests.support.lab import bundle

@@ -11,7 +11,7 @@ from django.test import Client
 from django.utils import timezone
 
 from competitions.models import Submission, Token
-from competitions.services import teams
+from competitions.teams import tokens
 from tests.support.entries import claiming, entry
 from tests.support.event import at_once, work
 
@@ -53,7 +53,7 @@ def test_only_a_current_token_of_this_competition_may_submit(make_event):
     assert error(event.browser().post(route)) == (401, "not_authenticated")
     assert error(Client().post(route, headers={"Authorization": "Bearer ñ"})) == (401, "invalid_token")
     assert error(other.client().post(route)) == (403, "wrong_competition")
-    teams.replace_tokens(event.team())
+    tokens.replace_tokens(event.team())
     assert error(event.upload(claiming(1))) == (401, "invalid_token")
 
 

@@ -5,6 +5,14 @@ from unittest.mock import ANY
 from tests.e2e.upgrade.state import API, ORGANIZER, VISITOR
 
 BLUE = "Équipe Bleue 青"
+GENERIC_REFERENCES = [
+    ("run", "cause", "round"),
+    ("run", "cause", "attempt"),
+    ("run", "input", "case"),
+    ("result", "input", "case"),
+    ("ruling", "target", "attempt"),
+    ("ruling", "target", "sub_round"),
+]
 
 
 def replies_to(state, ending):
@@ -54,6 +62,16 @@ def an_export_has_no_end_that_was_set_under_controls(state):
     for slug in ("frontier", "season", "lab"):
         export = state[ORGANIZER][f"/admin/desk/{slug}/downloads/competition.toml?seeds"]
         del export["toml"]["phases"][0]["ends_at"]
+
+
+def with_foreign_keys(tables):
+    """The migrated rows, with each generic reference read back as the foreign key that release 0.1.0 had."""
+    models = {key: row["model"] for key, row in tables["django_content_type"].items()}
+    for table, reference, key in GENERIC_REFERENCES:
+        for row in tables[f"podium_competitions_{table}"].values():
+            is_to_it = models.get(row[f"{reference}_type_id"]) == key.replace("_", "")
+            row[f"{key}_id"] = row[f"{reference}_id"] if is_to_it else None
+    return tables
 
 
 SINCE = {

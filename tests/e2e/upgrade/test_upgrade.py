@@ -125,7 +125,7 @@ def test_the_migrations_keep_every_stored_value_even_if_no_reply_shows_it(releas
 
     podium("manage", "migrate", env=os.environ | {"PODIUM_DATA": str(tmp_path)}).check_returncode()
 
-    assert_unchanged(before, records(tmp_path / DATABASE))
+    assert_unchanged(before, changes.with_foreign_keys(records(tmp_path / DATABASE)))
 
 
 def test_an_upgraded_database_has_the_schema_of_a_new_one(upgraded):

@@ -110,7 +110,7 @@ def test_in_a_folder_that_others_can_enter_the_data_is_still_private(tmp_path):
         ("import podium.plugin, warehouse.local_runner", ["django", "numba"]),
         ("import podium.asgi, podium.urls, challenges.warehouse.challenge", ["numba"]),
         (
-            "import podium.asgi, challenges.territory.challenge, scoring.ladder",
+            "import podium.asgi, challenges.territory.challenge, scoring.ladder_rating",
             ["numba"],
         ),
     ],

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from competitions.models import Team
-from competitions.services.teams import team_with, token_digest
+from competitions.teams.tokens import team_with, token_digest
 from podium.cli import competition
 from tests.support.commands import invoke
 

@@ -1,0 +1,1 @@
+"""The Challenge and SubmissionKind contracts, and the values that they exchange with the driver."""

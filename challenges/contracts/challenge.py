@@ -1,0 +1,189 @@
+"""The Challenge contract."""
+
+import random
+from abc import abstractmethod
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+from pydantic import Field
+
+from challenges.contracts.requests import Judgement, Request
+from challenges.contracts.submission_kind import Entry, SubmissionKind
+from sandboxing.contract import Limits
+from sandboxing.files import Files
+from scoring.contract import Measures
+from scoring.placing import Placing
+from scoring.plugin import Plugin
+from scoring.values import Metric, Outcome
+
+T = TypeVar("T")
+
+Steps = Generator[Request, Any, T]
+"""A part of a play, for `yield from`."""
+
+Play = Steps[Outcome]
+"""What `play` is: a generator that yields requests, gets their replies, and returns the outcome."""
+
+
+@dataclass(frozen=True, init=False)
+class Game:
+    """Everything that may differ between two runs of a challenge, except the entries' replies.
+
+    Any other keyword argument is an input from a format, and becomes an attribute, as in `game.case`.
+    """
+
+    seeds: tuple[str, ...]
+    seats: int
+    trial: bool  # a first run on a public seed that does not count, and may be short
+    secret: bool  # others will play these seeds too, so publish nothing that gives them away
+    inputs: Mapping[str, Any]
+
+    def __init__(
+        self, seeds: tuple[str, ...], seats: int = 1, trial: bool = False, secret: bool = False, **inputs: Any
+    ) -> None:
+        inputs = inputs.pop("inputs", {}) | inputs  # `dataclasses.replace` passes them under that name
+        vars(self).update(inputs, seeds=seeds, seats=seats, trial=trial, secret=secret, inputs=inputs)
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"The game has no input {name!r}.")
+
+    @cached_property
+    def random(self) -> random.Random:
+        return random.Random("|".join(self.seeds))
+
+
+@dataclass(frozen=True)
+class Replayed:
+    """A replay, played again by the rules."""
+
+    recorded: Outcome  # what the file says
+    recomputed: Outcome
+    frames: Iterable[str] = ()  # pictures for a terminal
+
+
+class Challenge(Plugin):
+    """What is played, and what each seat achieved."""
+
+    entry: ClassVar[SubmissionKind]
+    metrics: ClassVar[Sequence[Metric]]
+
+    public_seeds: ClassVar[Sequence[str]] = ("public",)
+    """Played by `podium run`. A trial plays the first."""
+
+    examples: ClassVar[Sequence[Path]] = ()
+    """Entries that succeed, from the weakest to the strongest. Demos and rehearsals submit them.
+
+    The first goes into the starter kit. A folder stands for a zip of it.
+    """
+
+    house_bots: ClassVar[Sequence[Path]] = ()
+    """Entries that fill the empty seats of a game for several."""
+
+    lower_seat_wins_ties: ClassVar[bool] = False
+    """Whether its rules have no draws. Otherwise seats with equal metrics share a place."""
+
+    reveals_seed: ClassVar[bool] = False
+    """Whether entries, or those who get its artifacts, can learn the seed. Only fresh seeds then suit it."""
+
+    rules: ClassVar[Path | None] = None
+    """Markdown for the rules page."""
+
+    viewer: ClassVar[Path | None] = None
+    """An ES module that exports `mount(element, bytes, page)`, to play a replay in a page."""
+
+    # A format's base class, such as CaseChallenge, sets these.
+    replays_entries: ClassVar[bool] = True  # an entry is a program, which can be played again on other seeds
+    schedule_needed: ClassVar[str] = ""  # why an ordinary schedule cannot run it
+    source_terms: ClassVar[str] = ""  # who can read an entry, if the phase does not decide that
+    starter_name: ClassVar[str] = "entry"  # of the first example, in the starter kit
+    local_runner: ClassVar[str] = "podium.cli.local_runner:LocalRunner"  # the class behind `podium run`
+
+    seats: int = Field(default=1, exclude=True)
+    """How many entries play one game."""
+
+    budget_seconds: float = Field(default=60, gt=0, description="The time that an entry has for a whole run.")
+
+    @abstractmethod
+    def play(self, game: Game) -> Play:
+        """Yield requests, get the replies, return the outcome. Do no I/O, and read no clock."""
+
+    def limits(self) -> Limits:
+        """What the sandbox of each seat allows."""
+        return Limits(wall_seconds=self.budget_seconds + 60)
+
+    def seated(self, entry: Entry) -> list[Entry]:
+        """The entry in the first seat, and house bots in any others."""
+        return [entry, *map(Entry.read, list(self.house_bots) * self.seats)][: self.seats]
+
+    @classmethod
+    def placing(cls) -> Placing:
+        return Placing(cls.metrics, cls.lower_seat_wins_ties)
+
+    def measures(self, measures: Measures) -> Measures:
+        """Return what the scoring is told about the competition, with any changes."""
+        return measures
+
+    def default_judgement(self, has_failed: bool) -> Judgement | None:
+        """Return the judgement of a run in which `play` yielded none."""
+        return None
+
+    def is_repeatable(self) -> bool:
+        """Return whether `podium verify` can play a result again from its entries and inputs."""
+        return True
+
+    def with_archived_input(self, game: Game, name: str, split: str, content: bytes) -> Game:
+        """Return the game with the input that an archive has stored for it."""
+        return game
+
+    def cautions(self) -> Iterable[str]:
+        """Warnings about its settings, which the organizer sees on saving them and in the checklist."""
+        return ()
+
+    def kit(self) -> Files:
+        """What it adds to the starter kit, such as schemas."""
+        return {}
+
+    @classmethod
+    def defects(cls) -> list[str]:
+        if found := super().defects():
+            return found
+        if not isinstance(cls.entry, SubmissionKind):
+            found.append("Its `entry` must be an instance of a kind, such as PythonFile(functions=[...]).")
+        for name, sort in {
+            "metrics": Metric,
+            "public_seeds": str,
+            "examples": Path,
+            "house_bots": Path,
+        }.items():
+            given = getattr(cls, name)
+            if not (isinstance(given, list | tuple) and all(isinstance(each, sort) for each in given)):
+                found.append(f"Its `{name}` must be a list of {sort.__name__}, or a tuple with its comma.")
+        paths = (
+            name
+            for name in ("rules", "viewer", "cases", "briefs")
+            if not isinstance(getattr(cls, name, None), Path | None)
+        )
+        found += (f"Its `{name}` must be a Path." for name in paths)
+        if found:
+            return found
+        if not (cls.public_seeds and 0 < len({metric.name for metric in cls.metrics}) == len(cls.metrics)):
+            found.append("It needs a public seed and a metric, and each metric a name of its own.")
+        found += (
+            f'For {each.name}, "higher" or "lower" must be better.'
+            for each in cls.metrics
+            if each.better not in ("higher", "lower")
+        )
+        files = filter(None, (cls.rules, cls.viewer, *cls.examples, *cls.house_bots))
+        return found + [f"There is no {path}. Is it in the package?" for path in files if not path.exists()]
+
+    @classmethod
+    def recompute(cls, content: bytes) -> Replayed | None:
+        """Play a replay again, if the challenge's are made for that. Raises ReplayError for a bad file."""
+        return None
+
+    @classmethod
+    def warm_up(cls) -> None:
+        """Load or compile what is slow the first time. A worker calls it once, when it starts."""

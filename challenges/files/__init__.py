@@ -1,0 +1,1 @@
+"""Readers for the zips, text files and spreadsheets that people upload."""

@@ -1,0 +1,51 @@
+"""Reads a starter kit back, for a run on a team's own machine."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from challenges.files.archive import LARGE_ARCHIVE, Archive, pack, pack_folder
+from challenges.files.documents import text_of
+from scoring.plugin import SettingsError
+
+VERSION = 1
+POLICIES = "policies.toml"
+CASES = "cases"
+
+
+@dataclass(frozen=True)
+class Kit:
+    challenge: str
+    challenge_version: str
+    settings: dict[str, Any]  # the challenge's, and its submission kind's
+    cases: bytes  # for `read_cases`
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """The zip as it was downloaded, or its folder. Raises SettingsError."""
+        try:
+            if path.is_dir():
+                written, cases = (
+                    (path / POLICIES).read_bytes(),
+                    pack_folder(path / CASES, LARGE_ARCHIVE.unpacked_bytes),
+                )
+            else:
+                archive = Archive(path.read_bytes(), LARGE_ARCHIVE)
+                written = archive.read(POLICIES)
+                cases = pack(each for each in archive.items() if each[0].startswith(f"{CASES}/"))
+            policies = tomllib.loads(text_of(POLICIES, written))
+            if policies["version"] != VERSION:
+                raise ValueError("It is from a later version of Podium")
+            settings = {**policies["submission"], **policies["settings"]}
+            return cls(policies["challenge"], policies["challenge_version"], settings, cases)
+        except OSError as error:
+            raise SettingsError(
+                f"{path} is not a starter kit. Cannot read {error.filename}: {error.strerror}."
+            ) from None
+        except KeyError as error:
+            raise SettingsError(f"{path} is not a starter kit: it lacks {error}.") from None
+        except (ValueError, TypeError, RecursionError) as error:
+            raise SettingsError(
+                f"{path} cannot be read as a starter kit. {str(error).rstrip('.')}."
+            ) from None

@@ -1,0 +1,131 @@
+"""The referee's side of the conversation with a Python file in its sandbox."""
+
+import json
+import math
+import signal
+import time
+
+from challenges.contracts.faults import ChallengeError, EntryFault, EntryLost, EntryTimedOut
+from challenges.contracts.requests import Ask
+from challenges.contracts.submission_kind import Aftermath, Player
+from challenges.kinds.python_file import guest
+from sandboxing.channel import Channel, ChannelClosed, MessageTooLarge, framed
+from sandboxing.contract import Effort, Limit, Process, Program, Sandbox, SandboxFailure
+
+START_SECONDS = 60
+ERROR_BYTES = 8 * 1024
+VERDICTS = {
+    guest.RAISED: "The entry raised an exception.",
+    guest.SYNTAX: "The file has a syntax error.",
+    guest.EXITED: "The entry raised SystemExit.",
+    guest.MISSING: "The file does not define a function that the challenge calls.",
+}
+
+
+class PythonPlayer(Player):
+    def __init__(self, program: Program, sandbox: Sandbox) -> None:
+        self._program = program
+        self._sandbox = sandbox
+        self._process: Process | None = None
+        self._max_bytes = 0
+        self._unsent = b""
+
+    def prepare(self) -> None:
+        if self._process:
+            return
+        self._process = self._sandbox.start(self._program)
+        self._channel = Channel(self._process)
+        try:
+            self._channel.receive(0, time.monotonic() + START_SECONDS)
+        except (ChannelClosed, MessageTooLarge, TimeoutError):
+            ending = self._process.stop(grace_seconds=1)
+            reason = (
+                f"It passed {self._program.limits.describe(ending.limit)}." if ending.limit else ending.log
+            )
+            raise SandboxFailure(f"Python did not start in the sandbox. {reason}") from None
+
+    def put(self, ask: Ask) -> None:
+        self._max_bytes, self._unsent = ask.max_bytes, framed(*_question(ask))
+        self._send(-math.inf)
+
+    def reply(self, deadline: float) -> bytes | str:
+        if self._unsent and not self._send(deadline):
+            raise TimeoutError
+        try:
+            tag, body = self._channel.receive(max(self._max_bytes, ERROR_BYTES), deadline)
+        except ChannelClosed:
+            raise self._ending() from None
+        except MessageTooLarge:  # its body is not read, so no later message can be found
+            raise EntryLost(self._too_large()) from None
+        if len(body) > self._max_bytes and tag not in VERDICTS:
+            raise EntryFault(self._too_large())
+        return _content(tag, body)
+
+    def effort(self) -> Effort:
+        assert self._process
+        return self._process.effort()
+
+    def cpu_seconds(self) -> float | None:
+        assert self._process
+        return self._process.cpu_seconds()
+
+    def stop(self) -> Aftermath:
+        process, self._process = self._process, None
+        if process is None:
+            return Aftermath()
+        ending = process.stop()
+        return Aftermath(
+            log=ending.log,
+            cpu_seconds=ending.cpu_seconds,
+            peak_memory_mb=ending.peak_memory_mb,
+            fault=self._passed(ending.limit) if ending.limit else None,
+        )
+
+    def _passed(self, limit: Limit) -> EntryFault:
+        fault = EntryTimedOut if limit in (Limit.TIME, Limit.CPU) else EntryLost
+        return fault(f"The entry passed {self._program.limits.describe(limit)}.")
+
+    def _send(self, deadline: float) -> bool:
+        """Whether the whole question is now out."""
+        assert self._process
+        try:
+            self._unsent = self._unsent[self._process.offer(self._unsent, deadline) :]
+        except ConnectionError:
+            raise self._ending() from None
+        return not self._unsent
+
+    def _too_large(self) -> str:
+        return f"The entry sent a message of more than {self._max_bytes:,} bytes."
+
+    def _ending(self) -> EntryFault:
+        assert self._process
+        ending = self._process.stop(grace_seconds=1)
+        if ending.limit:
+            return self._passed(ending.limit)
+        names = {128 + each.value: each.name for each in signal.Signals}
+        how = (
+            f"It was killed by {names[ending.code]}." if ending.code in names else f"Exit code {ending.code}."
+        )
+        return EntryLost("The entry's process ended before the run did.", how)
+
+
+def _question(ask: Ask) -> tuple[bytes, bytes]:
+    if len(ask.arguments) == 1 and isinstance(ask.arguments[0], bytes):
+        return guest.BYTES, b"%s\0%s" % (ask.function.encode(), ask.arguments[0])
+    try:
+        return guest.JSON, json.dumps([ask.function, ask.arguments]).encode()
+    except (TypeError, ValueError) as error:
+        raise ChallengeError(f"The arguments for {ask.function}() are not plain data: {error}.") from error
+
+
+def _content(tag: bytes, body: bytes) -> bytes | str:
+    if tag == guest.BYTES:
+        return body
+    text = body.decode(errors="replace").replace("\0", "\ufffd")
+    if tag == guest.JSON:
+        return text
+    if tag == guest.MISSING:
+        text = f"Define {text[:100]}()."
+    if tag in VERDICTS:
+        raise EntryFault(VERDICTS[tag], text[:ERROR_BYTES])
+    raise EntryLost("The entry sent a message that is not part of the protocol.")

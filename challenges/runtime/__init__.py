@@ -1,0 +1,1 @@
+"""The driver, which plays a challenge against its entries and keeps their clocks."""

@@ -1,0 +1,210 @@
+"""Serves a challenge's requests from the players in its seats."""
+
+import math
+import time
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from challenges.contracts.arena import Arena, SeatReport
+from challenges.contracts.challenge import Challenge
+from challenges.contracts.faults import ChallengeError, EntryFault, EntryTimedOut
+from challenges.contracts.requests import (
+    Artifact,
+    Ask,
+    Assign,
+    Dismiss,
+    Execute,
+    Executed,
+    Judgement,
+    Request,
+    Restart,
+    Turn,
+)
+from challenges.contracts.submission_kind import Aftermath, Player
+from challenges.runtime.budget import Budget
+from challenges.runtime.execution import execute
+from challenges.runtime.replies import parsed
+from challenges.runtime.timed_requests import Allowance, TimedRequest, wait_for
+from challenges.runtime.watchdog import Watchdog
+from sandboxing.contract import Sandbox
+
+MAX_COMMANDS = MAX_ARTIFACTS = 10_000  # in one run
+
+
+class Exchange(NamedTuple):
+    """A question and its reply. Playing the same replies again gives the same outcome."""
+
+    seat: int
+    function: str
+    reply: Any
+    asked_at: float  # seconds into the run
+    seconds: float
+
+
+Observer = Callable[[Exchange], object]
+"""Gets each exchange as it happens. The table keeps none, because replies can be many and large."""
+
+
+class RequestHandler:
+    """The seats of one run, with their clocks."""
+
+    def __init__(
+        self,
+        challenge: Challenge,
+        players: Sequence[Player],
+        sandbox: Sandbox | None,
+        observe: Observer | None = None,
+    ) -> None:
+        self.sandbox = sandbox  # for the challenge's own commands
+        self.challenge = challenge
+        self.players = players
+        self.started = time.monotonic()
+        self.observe = observe or (lambda exchange: None)
+        self.max_play_seconds = challenge.limits().wall_seconds * max(1, len(players))
+        self.budgets = [Budget(player, challenge.budget_seconds) for player in players]
+        self.aftermaths = [Aftermath()] * len(players)
+        self.seat_reports = [SeatReport() for _ in players]
+        self.paid = [math.inf] * len(players)  # see `TimedRequest.paid`
+        self.last_asked: int | None = None
+        self.commands = 0
+        self.executed_seconds = 0.0
+        self.judgement: Judgement | None = None
+        self.artifacts: list[Artifact] = []
+
+    def play(self, play: Generator[Request, Any, object]) -> object:
+        watchdog = Watchdog(self.max_play_seconds)
+        with watchdog.watching():
+            return self._play(play, watchdog)
+
+    def _play(self, play: Generator[Request, Any, object], watchdog: Watchdog) -> object:
+        reply: Any = None
+        while True:
+            watchdog.check()
+            watchdog.is_in_challenge = True
+            try:
+                request = play.throw(reply) if isinstance(reply, EntryFault) else play.send(reply)
+            except StopIteration as end:
+                return end.value
+            except (EntryFault, ChallengeError):
+                raise
+            except Exception as error:
+                raise ChallengeError(f"The challenge raised {error!r}.") from error
+            finally:
+                watchdog.is_in_challenge = False
+            try:
+                reply = self.serve(request)
+            except EntryFault as fault:
+                reply = fault
+
+    def serve(self, request: object) -> Any:
+        match request:
+            case Ask():
+                return self.ask(request)
+            case Turn():
+                return self.turn(request)
+            case Restart():
+                self.stop(request.seat)
+            case Dismiss(seat):
+                self.stop(seat)
+                return replace(
+                    self.aftermaths[seat], seconds=self.budgets[seat].spent + self.executed_seconds
+                )
+            case Assign(assignment, seat):
+                player = self.player(seat)
+                self.budgets[seat].settle()
+                player.assign(assignment)
+            case Execute():
+                return self.execute(request)
+            case Judgement():
+                self.judgement = request
+            case Artifact():
+                if len(self.artifacts) == MAX_ARTIFACTS:
+                    raise ChallengeError(f"The challenge yielded more than {MAX_ARTIFACTS:,} artifacts.")
+                self.artifacts.append(request)
+            case _:
+                raise ChallengeError(f"The challenge yielded {request!r}, which is not a request.")
+        return None
+
+    def ask(self, ask: Ask) -> Any:
+        self.last_asked, player = ask.seat, self.player(ask.seat)
+        self.paid[ask.seat], budget = math.inf, self.budgets[ask.seat]
+        if budget.left <= 0:
+            raise budget.exceeded()
+        player.prepare()
+        asked = time.monotonic()
+        raw, seconds = budget.ask(ask), time.monotonic() - asked
+        reply = parsed(raw, ask)
+        self.observe(Exchange(ask.seat, ask.function, reply, asked - self.started, seconds))
+        return reply
+
+    def execute(self, request: Execute) -> Executed:
+        if self.sandbox is None:
+            raise ChallengeError("The challenge asked to run a command, but it is played with no sandbox.")
+        if self.commands == MAX_COMMANDS:
+            raise ChallengeError(f"The challenge asked to run more than {MAX_COMMANDS:,} commands.")
+        self.commands += 1
+        executed = execute(request, self.sandbox)
+        self.executed_seconds += executed.seconds
+        return executed
+
+    def turn(self, turn: Turn) -> dict[int, Any]:
+        if not isinstance(arena := self.challenge, Arena):
+            raise ChallengeError("Only a subclass of Arena may yield a Turn.")
+        prompt = arena.setup_seconds if turn.is_setup else arena.decision_ms / 1000
+        patience = prompt if turn.is_setup else max(prompt, arena.silence_seconds)
+        seated = [(self.player(ask.seat), ask) for ask in turn.asks()]
+        playing = [(player, ask) for player, ask in seated if not self.seat_reports[ask.seat].out]
+        for player, ask in playing:
+            self.budgets[ask.seat].settle()
+            player.prepare()
+        thoughts = [
+            TimedRequest(
+                player,
+                ask,
+                Allowance(prompt, patience, self.budgets[ask.seat].left),
+                self.paid[ask.seat],
+            )
+            for player, ask in playing
+        ]
+        wait_for(thoughts, prompt)
+        judged = {thought.ask.seat: self.judge(arena, turn, thought) for thought in thoughts}
+        return {seat: judged.get(seat, turn.default) for seat in turn.arguments}
+
+    def judge(self, arena: Arena, turn: Turn, thought: TimedRequest) -> Any:
+        """The reply that stands. A seat that is out loses its process at once, with all that it holds."""
+        ask, fault, reply = thought.ask, thought.fault, None
+        seat_report, budget = self.seat_reports[ask.seat], self.budgets[ask.seat]
+        budget.charge(thought.wall_seconds)
+        self.paid[ask.seat] = thought.paid
+        if budget.left < 0:
+            fault = budget.exceeded()
+        elif thought.raw is not None:
+            try:
+                reply = parsed(thought.raw, ask)
+            except EntryFault as invalid:
+                fault = invalid
+        elif not fault:
+            fault = EntryTimedOut(f"The entry was silent for {arena.silence_seconds:g} s.")
+        accepts = seat_report.accepts_setup if turn.is_setup else seat_report.accepts_decision
+        if not accepts(arena, thought.own_seconds, fault):
+            reply = turn.default
+        if seat_report.out:
+            self.stop(ask.seat)
+            seat_report.out = self.aftermaths[ask.seat].fault or seat_report.out
+        asked_at = thought.asked_at - self.started
+        self.observe(Exchange(ask.seat, ask.function, reply, asked_at, thought.wall_seconds))
+        return reply
+
+    def player(self, seat: int) -> Player:
+        if not 0 <= seat < len(self.players):
+            raise ChallengeError(f"The challenge addressed seat {seat} of {len(self.players)}.")
+        return self.players[seat]
+
+    def stop(self, seat: int) -> None:
+        player = self.player(seat)
+        try:
+            self.budgets[seat].settle()
+        finally:
+            left, self.paid[seat] = player.stop(), math.inf
+        self.aftermaths[seat] = self.aftermaths[seat].then(left)

@@ -1,0 +1,89 @@
+"""The admin's pages that belong to one competition."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
+
+from django.contrib import admin, messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.urls import path
+from django.utils import timezone
+
+from competitions import audit, extensions
+from competitions.admin_site import Site
+from competitions.models import Competition
+from competitions.refusal import Refusal
+from competitions.submissions import pending_uploads
+from competitions.teams.sessions import organized_by
+from scoring.plugin import SettingsError
+
+View = Callable[..., Any]
+site = cast(Site, admin.site)
+
+
+class AdminVisit:
+    """An organizer's request about a competition of theirs."""
+
+    def __init__(self, request: HttpRequest, competition: Competition) -> None:
+        self.request, self.competition = request, competition
+        self.action = request.POST.get("action", "")
+
+    @property
+    def user_id(self) -> int:
+        assert self.request.user.pk
+        return self.request.user.pk
+
+    def render(self, name: str, title: str, **context: Any) -> HttpResponse:
+        context = {"competition": self.competition, "tab": name, "title": title, **context}
+        for extension in extensions.of(self.competition):
+            context |= extension.page_context(f"admin/{name}", context)
+        response = TemplateResponse(
+            self.request, f"podium/admin/{name}.html", site.each_context(self.request) | context
+        )
+        with timezone.override(self.competition.time_zone):
+            return response.render()
+
+    def note(self, what: str) -> None:
+        audit.note(self.competition.pk, self.request.user, what)
+
+    def done(self, what: str, then: object = None) -> HttpResponse:
+        """Note it in the audit log, say it, and go on."""
+        self.note(what)
+        messages.success(self.request, what)
+        return redirect(cast(Any, then) or self.request.path)
+
+    def serve(self, view: View, **arguments: Any) -> Any:
+        """What is sent happens whole or not at all, and a refusal is shown on the page."""
+        if self.request.method != "POST":
+            return view(self, **arguments)
+        # A pause, a freeze or an end must not turn away an upload that arrived before the organizer's click.
+        pending_uploads.wait_for(self.competition.slug, pending_uploads.received_at(self.request))
+        try:
+            with transaction.atomic():
+                return view(self, **arguments)
+        except (Refusal, SettingsError) as refusal:
+            messages.warning(self.request, str(refusal))
+            return redirect(self.request.get_full_path())
+
+
+def competition_page(route: str, name: str) -> Callable[[View], View]:
+    """Adds a page below /admin/desk/SLUG/. Its view gets a `AdminVisit`."""
+
+    def register(view: View) -> View:
+        @wraps(view)
+        def respond(request: HttpRequest, slug: str, **arguments: Any) -> Any:
+            competition = get_object_or_404(organized_by(request.user), slug=slug)
+            if competition.stoppage:
+                messages.error(request, f"The competition is stopped. {competition.stoppage}")
+                return redirect("admin:podium_competitions_competition_change", competition.pk)
+            return AdminVisit(request, competition).serve(view, **arguments)
+
+        site.competition_pages.append(
+            path(f"desk/<slug:slug>/{route}", site.admin_view(respond), name=f"competition-{name}")
+        )
+        return view
+
+    return register

@@ -1,0 +1,138 @@
+"""The control room, the checklist before opening, and the audit log."""
+
+from collections.abc import Iterator
+
+from django.core.paginator import Paginator
+from django.db.models import Min, QuerySet
+from django.http import HttpResponse
+from django.urls import reverse
+from django.utils import timezone
+
+from competitions import extensions
+from competitions.admin.competition_page import AdminVisit, competition_page
+from competitions.admin.scope import list_url
+from competitions.judging import rejudging, runs, workers
+from competitions.models import Batch, Competition, HeldReview, Run, Submission, Team
+from competitions.phases import blind_finals, timing
+from competitions.refusal import Refusal
+from competitions.schedules.contract import Purpose
+from competitions.setup import checklist
+from competitions.submissions.cooldown_and_limits import spell
+
+MAX_ROWS = 15
+PAGE_ROWS = 100
+STEPS = {"cancel": (runs.cancel, "Cancelled"), "retry": (runs.retry, "Queued again")}
+
+
+@competition_page("", "room")
+def room(visit: AdminVisit) -> HttpResponse:
+    competition, now = visit.competition, timezone.now()
+    own = Run.objects.filter(phase__competition=competition).exclude(purpose=Purpose.CHECK)
+    if visit.action:
+        return _step(visit, own)
+    listed = own.select_related("submission__team", "batch", "phase__competition").prefetch_related(
+        "input", "cause"
+    )
+    waiting = own.filter(state=Run.State.QUEUED)
+    oldest = (
+        waiting.filter(batch=None, due_at__lte=now)
+        .exclude(purpose=Purpose.FINAL)
+        .aggregate(at=Min("due_at"))["at"]
+    )
+    running = Run.objects.filter(state=Run.State.RUNNING)
+    failures = competition.submissions.filter(status__in=Submission.FAILURES).select_related("team")
+    return visit.render(
+        "room",
+        "Control room",
+        phase=competition.current_phase(now),
+        needs=[need for need in _needs(competition, own) if need[0]],
+        workers=[(worker, running.filter(worker=worker.name).count()) for worker in workers.heard_from()],
+        mismatches=list(workers.mismatches(competition)),
+        queued=waiting.count(),
+        running=own.filter(state=Run.State.RUNNING).count(),
+        age=spell(int((now - oldest).total_seconds())) if oldest else None,
+        failed=failures.count(),
+        unfinished=listed.filter(state__in=Run.UNFINISHED).order_by("-state", *Run.IN_TURN)[:MAX_ROWS],
+        parked=listed.filter(state=Run.State.BROKEN).reverse()[:MAX_ROWS],
+        cancelled=listed.filter(state=Run.State.CANCELLED, batch=None).reverse()[:5],
+        failures=[(each, each.runs.exclude(verdict="").last()) for each in failures[:5]],
+    )
+
+
+def _step(visit: AdminVisit, own: QuerySet[Run]) -> HttpResponse:
+    if visit.action == "retry_all":
+        return visit.done(
+            f"Broken runs queued again: {sum(map(runs.retry, own.filter(state=Run.State.BROKEN)))}."
+        )
+    key = visit.request.POST.get("run", "")
+    run = own.filter(pk=key).first() if key.isdecimal() else None
+    if not (run and visit.action in STEPS and STEPS[visit.action][0](run)):
+        raise Refusal("no_change", "That run has moved on meanwhile.")
+    return visit.done(f"{STEPS[visit.action][1]}: {run.submission or run}.")
+
+
+def _needs(competition: Competition, own: QuerySet[Run]) -> Iterator[tuple[int, str, str]]:
+    """What waits for the organizer: how many, what, and where to deal with it."""
+
+    def page(name: str, query: str = "") -> str:
+        return reverse(f"admin:competition-{name}", args=[competition.slug]) + query
+
+    batches = Batch.objects.filter(Batch.OPEN_REJUDGE, phase__competition=competition)
+
+    yield own.filter(state=Run.State.HELD).count(), "Held reviews", list_url(HeldReview, competition)
+    yield own.filter(state=Run.State.BROKEN).count(), "Broken runs", "#broken"
+    retried = own.filter(state=Run.State.QUEUED, tries__gt=0).exclude(trouble="")
+    if latest := retried.order_by("due_at").last():
+        cause = latest.trouble.strip().rpartition("\n")[2][:400]  # of a traceback, the last line
+        yield retried.count(), f"Runs that wait for a retry after a platform failure. {cause}", "#queue"
+    stale = "Boards whose scoring failed; see the server's log. After renaming a metric, rejudge"
+    yield competition.phases.filter(board__is_stale=True).count(), stale, page("rejudge")
+    for phase in competition.phases.filter(board__rank_changes__isnull=False):
+        yield 1, f"An upgrade changed ranks in {phase}", page("standings", f"?phase={phase.slug}")
+    yield competition.messages.filter(text="", is_withdrawn=False).count(), "Open questions", page("messages")
+    pending = competition.teams.filter(is_pending=True).count()
+    yield pending, "Teams that await approval", f"{list_url(Team, competition)}&is_pending__exact=1"
+    for extension in extensions.of(competition):
+        yield from extension.alerts(competition)
+    yield batches.count(), "Rejudges to apply or discard", page("rejudge")
+    outdated = rejudging.outdated(competition).count()
+    yield outdated, "Results of an outdated version or settings", page("rejudge", "?outdated=on")
+    for phase in competition.phases.filter(is_blind=True, is_seated=False, starts_at__lte=timezone.now()):
+        if (before := phase.previous()) and (refusal := blind_finals.obstacle(before)):
+            yield 1, f"{phase} cannot begin. {refusal}", list_url(Submission, competition)
+
+
+@competition_page("checklist/", "checklist")
+def before_opening(visit: AdminVisit) -> HttpResponse:
+    competition = visit.competition
+    if visit.action == "check":
+        checklist.run_references(competition)
+        return visit.done("The reference entries are being run.")
+    if visit.action == "open":
+        timing.open_competition(competition, starts_now="starts_now" in visit.request.POST)
+        return visit.done(
+            f"{competition} is open.", reverse("admin:competition-room", args=[competition.slug])
+        )
+    items, phases = checklist.items(competition), list(competition.phases.all())
+    return visit.render(
+        "checklist",
+        "Checklist",
+        items=items,
+        runs=checklist.stored_reference_runs(competition),
+        phases=phases,
+        is_late=phases[0].starts_at < timezone.now(),
+        is_clear=not any(item.state in ("failed", "waiting") for item in items),
+    )
+
+
+@competition_page("audit/", "audit")
+def audit_log(visit: AdminVisit) -> HttpResponse:
+    wanted = visit.request.GET.get("q", "").replace("\0", "")
+    everything = visit.competition.audit.all()
+    found = everything.filter(what__icontains=wanted) | everything.filter(who__icontains=wanted)
+    return visit.render(
+        "audit",
+        "Audit log",
+        q=wanted,
+        page=Paginator(found, PAGE_ROWS).get_page(visit.request.GET.get("page")),
+    )

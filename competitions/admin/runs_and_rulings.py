@@ -1,0 +1,151 @@
+"""What has happened. It can be read, and answered with a ruling or a retry, but never edited."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.html import format_html_join
+
+from competitions import extensions
+from competitions.admin.scope import ReadOnlyAdmin
+from competitions.judging import rulings, runs
+from competitions.models import Result, Ruling, Run
+from competitions.models.extension_bases import RulingTarget
+from scoring.ledger import CLAIM_ACTIONS, Action
+from scoring.plugin import SettingsError
+
+
+@admin.register(Run)
+class RunAdmin(ReadOnlyAdmin):
+    sidebar_icon = "play_circle"
+    list_display = ("key", "competition", "state", "status", "case", "grade", "version", "verdict")
+    list_filter = ("state", "purpose")
+    list_select_related = ("problem",)
+    fields = (
+        *("key", "state", "status", "grade", "verdict", "detail", "trouble", "seats", "submission", "match"),
+        *(
+            "case",
+            "caused_by",
+            "batch",
+            "phase",
+            "problem",
+            "version",
+            "settings",
+            "tries",
+            "worker",
+            "seconds",
+        ),
+    )
+    actions = ("retry", "cancel")
+    readonly_fields = ("seats", "version", "case", "caused_by")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
+        """Prefetched, the rows share their competition, and so its format."""
+        return super().get_queryset(request).prefetch_related("phase__competition", "input")
+
+    def case(self, run: Run) -> object:
+        return run.input
+
+    def caused_by(self, run: Run) -> object:
+        return run.cause
+
+    def version(self, run: Run) -> str:
+        with suppress(SettingsError):
+            return f"{run.challenge_version}{' (outdated)' * run.is_outdated}"
+        return run.challenge_version
+
+    def seats(self, run: Run) -> str:
+        rows = ((seat.submission, seat.submission.team, seat.metrics, seat.log) for seat in run.seats.all())
+        return format_html_join("", '<p>{} by {}: {}</p><pre class="admin-log">{}</pre>', rows)
+
+    @admin.action(description="Retry those that are broken, held or cancelled")
+    def retry(self, request: HttpRequest, selected: QuerySet[Run]) -> None:
+        self._step(request, selected, runs.retry, "queued again")
+
+    @admin.action(description="Cancel those that are not done, with their submissions")
+    def cancel(self, request: HttpRequest, selected: QuerySet[Run]) -> None:
+        self._step(request, selected, runs.cancel, "cancelled")
+
+    @transaction.atomic
+    def _step(
+        self, request: HttpRequest, selected: QuerySet[Run], step: Callable[[Run], bool], done: str
+    ) -> None:
+        for run in (stepped := list(filter(step, selected))):
+            self.note(request, run, f"The run {run} is {done}.")
+        self.message_user(request, f"Runs {done}: {len(stepped)}.")
+
+
+@admin.register(Result)
+class ResultAdmin(ReadOnlyAdmin):
+    sidebar_icon = "scoreboard"
+    list_display = ("__str__", "competition", "status", "challenge_version", "replaces", "recorded_at")
+    list_filter = ("status",)
+    search_fields = ("run__seats__submission__team__name", "=run__submission__number", "=match")
+    exclude = ("seeds", "input_type", "input_id")
+
+
+class RulingForm(forms.ModelForm):  # type: ignore[type-arg]
+    """The fields that extensions add each choose the ruling's target."""
+
+    def clean(self) -> None:
+        super().clean()
+        targets = [value for value in self.cleaned_data.values() if isinstance(value, RulingTarget)]
+        if len(targets) > 1:
+            raise ValidationError("Choose only one thing to rule on.")
+        self.instance.target = next(iter(targets), None)
+
+
+@admin.register(Ruling)
+class RulingAdmin(ReadOnlyAdmin):
+    sidebar_icon = "gavel"
+    list_display = ("__str__", "competition", "action", "subject", "phase", "reason", "author")
+    list_filter = ("action",)
+    autocomplete_fields = ("result", "team")
+
+    def get_fields(self, request: HttpRequest, obj: Ruling | None = None) -> list[str]:
+        subjects = ["subject"] if obj else ["result", *self._target_fields(request), "team"]
+        return ["action", *subjects, "phase", "reason"]
+
+    def get_form(self, request: HttpRequest, obj: Ruling | None = None, **options: Any) -> Any:
+        form = type("RulingForm", (RulingForm,), {} if obj else self._target_fields(request))
+        return super().get_form(request, obj, **options, form=form)
+
+    def _target_fields(self, request: HttpRequest) -> dict[str, forms.Field]:
+        return {
+            name: field
+            for each in extensions.installed()
+            for name, field in each.ruling_fields(request).items()
+        }
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        field = super().formfield_for_foreignkey(db_field, request, **options)
+        if db_field.name == "phase":
+            field.label_from_instance = lambda phase: f"{phase.competition}: {phase}"
+        return field
+
+    def formfield_for_choice_field(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        choices = [
+            each
+            for each in db_field.choices
+            if each[0] not in (Action.APPROVE, Action.REJECT, Action.REJUDGE, *CLAIM_ACTIONS)
+        ]
+        elsewhere = (
+            "Held reviews are ruled on from their own page, and records from theirs, by a listed maintainer."
+        )
+        options |= {"choices": choices, "error_messages": {"invalid_choice": elsewhere}}
+        return super().formfield_for_choice_field(db_field, request, **options)
+
+    has_add_permission = ReadOnlyAdmin.has_view_permission
+
+    def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> None:
+        """Appending it has noted it."""
+
+    def save_model(self, request: HttpRequest, obj: Ruling, form: Any, change: bool) -> None:
+        obj.author_id = request.user.pk
+        rulings.append(obj)

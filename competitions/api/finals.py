@@ -1,0 +1,40 @@
+"""A team's entry for the final."""
+
+from typing import Any
+
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from competitions.api.base import ERRORS, CompetitionView, json_object
+from competitions.phases import finals
+
+
+class FinalEntrySerializer(serializers.Serializer[Any]):
+    submission = serializers.IntegerField(
+        allow_null=True, min_value=1, max_value=2**31 - 1, help_text="Send null to go back to your best."
+    )
+    picked = serializers.BooleanField(read_only=True, help_text="If not, it is your best.")
+    locked = serializers.BooleanField(read_only=True, help_text="The final has started.")
+
+
+class FinalEntry(CompetitionView):
+    @extend_schema(operation_id="final_entry_retrieve", responses={200: FinalEntrySerializer, **ERRORS})
+    def get(self, request: Request, slug: str) -> Response:
+        """The submission that will stand for your team in the final."""
+        choice = finals.choice(self.competition.current_phase(timezone.now()), self.team())
+        return Response(FinalEntrySerializer(choice).data)
+
+    @extend_schema(
+        operation_id="final_entry_update",
+        request={"application/json": FinalEntrySerializer},
+        responses={200: FinalEntrySerializer, **ERRORS},
+    )
+    def put(self, request: Request, slug: str) -> Response:
+        """Pick it. You can change your mind until the final starts."""
+        team, sent = self.team(), FinalEntrySerializer(data=json_object(request))
+        sent.is_valid(raise_exception=True)
+        finals.pick(self.competition.current_phase(timezone.now()), team, sent.validated_data["submission"])
+        return self.get(request, slug)

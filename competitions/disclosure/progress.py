@@ -1,0 +1,42 @@
+"""What may be seen of a submission that is run on many inputs, such as cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Count, Q, QuerySet
+
+from competitions.models import Run, Submission
+from competitions.models.extension_bases import on_withdrawn_input
+from competitions.schedules.contract import Purpose
+
+BEFORE_THE_FINAL = (Purpose.PRACTICE, Purpose.SCORE)
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int
+    total: int
+    infrastructure_errors: int
+
+
+def progress(submissions: Sequence[Submission]) -> dict[int, Progress]:
+    """By primary key, for those that have got as far as their cases."""
+    if not (begun := [each for each in submissions if each.has_cases]):
+        return {}
+    runs = _runs_on_inputs(begun).order_by()
+    done, broken = (Count("pk", filter=Q(state=state)) for state in (Run.State.DONE, Run.State.BROKEN))
+    counted = runs.values_list("submission").annotate(done=done, total=Count("pk"), broken=broken)
+    return {key: Progress(*counts) for key, *counts in counted}
+
+
+def failure_verdict(submission: Submission) -> str:
+    """Why it failed its first failed case. One verdict, with no detail, can carry out only a few bits."""
+    if not (submission.has_cases and submission.status in Submission.FAILURES):
+        return ""
+    failed = _runs_on_inputs([submission]).filter(status=submission.status).order_by("purpose", "input_id")
+    return failed.values_list("verdict", flat=True).first() or ""
+
+
+def _runs_on_inputs(submissions: Sequence[Submission]) -> QuerySet[Run]:
+    runs = Run.objects.filter(submission__in=submissions, purpose__in=BEFORE_THE_FINAL)
+    return runs.exclude(input_id=None).exclude(on_withdrawn_input())

@@ -1,0 +1,247 @@
+"""What may be seen of submissions, and of the teams that made them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Prefetch, Q, QuerySet, prefetch_related_objects
+from django.urls import reverse
+
+from challenges.contracts.requests import Audience
+from competitions import extensions
+from competitions.boards import board_store
+from competitions.disclosure.progress import Progress, failure_verdict, progress
+from competitions.disclosure.runs import Output, ShownArtifact, artifacts, status_of
+from competitions.disclosure.viewer import Viewer
+from competitions.judging import rulings
+from competitions.judging.runs import place_in_queue
+from competitions.models import Competition, Phase, Run, Seat, Submission, Team
+from competitions.models.competition import SEEN_BY_OWNER
+from competitions.models.extension_bases import on_withdrawn_input
+from competitions.phases import finals
+from competitions.schedules.contract import Purpose
+from scoring.board import Cell
+from scoring.plugin import SettingsError
+from scoring.values import Metrics, Status
+
+PARKED: dict[str, str] = {
+    Run.State.BROKEN: "The platform or the challenge failed, not the entry. It costs the team nothing.",
+    Run.State.CANCELLED: "It was cancelled. It costs the team nothing.",
+    Run.State.HELD: "The model gave no verdict, so an organizer will decide. It costs the team nothing.",
+}
+NOT_FINAL = "The platform failed on some cases. The score is not final until an organizer has run them again."
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShownRun:
+    problem: str
+    challenge: str
+    purpose: str
+    status: str
+    verdict: str
+    metrics: Metrics
+    strikes: int
+    output: Output
+    names: Sequence[str]  # of the teams in its seats
+    artifacts: Sequence[ShownArtifact]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mention:
+    number: int
+    team: str
+    team_id: int
+    score: float | None
+    decimals: int | None  # of the score, on a page
+    board: Mapping[str, Cell]
+    claim_status: str | None
+
+    @property
+    def rounded_score(self) -> float | None:
+        return self.score if self.score is None or self.decimals is None else round(self.score, self.decimals)
+
+    @property
+    def points(self) -> Cell:
+        return self.board.get("points")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShownSubmission(Mention):
+    competition: str
+    phase: str
+    digest: str
+    size: int
+    label: str
+    baseline: str  # what is frozen of it, if it is the organizer's
+    submitted_at: datetime
+    finished_at: datetime | None
+    status: str
+    queue_position: int | None  # for its own team, while it waits for a worker
+    verdict: str
+    set_aside: str
+    outdated: bool  # it was played by another version of the challenge
+    hidden: bool  # from the public, until the board is revealed
+    has_source: bool
+    runs: Sequence[ShownRun]  # without those of its cases
+    progress: Progress | None
+
+
+def submissions(viewer: Viewer, competition: Competition) -> QuerySet[Submission]:
+    """The submissions whose existence the viewer may know of."""
+    everything = competition.submissions.filter(is_upload=True).select_related("team", "phase")
+    if viewer.is_organizer:
+        return everything
+    visible = Submission.PUBLISHED
+    if viewer.team:
+        visible |= Q(team=viewer.team) & SEEN_BY_OWNER
+    if viewer.is_maintainer:
+        visible |= ~Q(subject="")
+    return everything.filter(visible)
+
+
+def active_entry(viewer: Viewer, phase: Phase, team: Team) -> int | None:
+    """The team's entry for the next round, as far as the viewer may know."""
+    own = submissions(viewer, phase.competition).filter(team=team)
+    return (finals.active_entries(phase, own) or {}).get(team.pk)
+
+
+def teams(viewer: Viewer, competition: Competition) -> QuerySet[Team]:
+    """The teams whose existence the viewer may know of."""
+    if viewer.is_organizer:
+        return competition.teams.all()
+    published = Q(pk__in=competition.submissions.filter(Submission.PUBLISHED).values("team"))
+    return competition.teams.filter(published | Q(pk=viewer.team.pk) if viewer.team else published)
+
+
+def may_read_source(viewer: Viewer, submission: Submission) -> bool:
+    if submission.subject:  # a claim's files become public one by one, when a maintainer shows them
+        return viewer.is_maintainer or viewer.is_in(Audience.OWNER, submission)
+    return not submission.is_sealed and viewer.is_in(Audience(submission.phase.source_audience), submission)
+
+
+def show(viewer: Viewer, listed: Sequence[Submission]) -> list[ShownSubmission]:
+    """What the viewer may see of each of these, which come from `submissions`."""
+    prefetch_related_objects(
+        listed,
+        Prefetch("runs", Run.objects.filter(Q(input_id=None) | Q(purpose=Purpose.TRIAL))),
+        Prefetch("runs__seats", Seat.objects.select_related("submission__team")),
+        *(
+            "runs__problem",
+            "runs__artifacts",
+            "runs__result__rulings",
+            "team__rulings",
+            "rulings__submission",
+        ),
+    )
+    cells, through = board_store().cells(listed), progress(listed)
+    old = _outdated(listed)
+    return [_submission(viewer, each, cells.get(each.pk, {}), through.get(each.pk), old) for each in listed]
+
+
+def baseline_summaries(baselines: Sequence[Submission]) -> dict[int, str]:
+    """Describe each of the organizer's own entries, by submission number."""
+    return {
+        number: text
+        for each in extensions.installed()
+        for number, text in each.baseline_summaries(baselines).items()
+    }
+
+
+def mentions(listed: Sequence[Submission]) -> list[Mention]:
+    """Like `show`, at a fraction of its cost, but for a feed. Those that do not count are left out."""
+    scored = Run.objects.filter(input_id=None, purpose=Purpose.SCORE).select_related("result")
+    scored = scored.only("submission", "purpose", "result__id", "result__run")
+    prefetch_related_objects(
+        listed, Prefetch("runs", scored), "runs__seats", "runs__result__rulings", "team__rulings"
+    )
+    prefetch_related_objects([each for each in listed if each.subject], "rulings__submission")
+    cells, through = board_store().cells(listed), progress(listed)
+    return [
+        _mention(each, cells.get(each.pk, {}), through.get(each.pk))
+        for each in listed
+        if not rulings.set_aside(each) and (not each.has_cases or "score" in cells.get(each.pk, {}))
+    ]
+
+
+def _mention(submission: Submission, cells: Mapping[str, Cell], through: Progress | None) -> Mention:
+    scores = [run.seats.all()[0].score for run in submission.runs.all() if run.purpose == Purpose.SCORE]
+    scores = [cells.get("score")] if through else scores
+    played = next(iter(submission.competition.plugins.challenges.values())) if through else None
+    return Mention(
+        number=submission.number,
+        team=submission.team.name,
+        team_id=submission.team_id,
+        score=scores[0] if len(scores) == 1 else None,
+        decimals=played.metrics[0].decimals if played else None,
+        board=cells,
+        claim_status=rulings.claim_status(submission) if submission.subject else None,
+    )
+
+
+def _outdated(listed: Sequence[Submission]) -> set[int]:
+    try:
+        versions = {name: each.version for name, each in listed[0].competition.plugins.challenges.items()}
+    except (IndexError, SettingsError):  # a verdict can be read while a plugin is broken
+        return set()
+    scored = Run.objects.filter(submission__in=listed, purpose=Purpose.SCORE, state=Run.State.DONE)
+    played = scored.exclude(on_withdrawn_input()).order_by().distinct()
+    rows = played.values_list("submission", "problem__slug", "challenge_version")
+    return {submission for submission, problem, version in rows if version != versions[problem]}
+
+
+def _submission(
+    viewer: Viewer,
+    submission: Submission,
+    cells: Mapping[str, Cell],
+    through: Progress | None,
+    outdated: set[int],
+) -> ShownSubmission:
+    runs = [_run(viewer, submission, run) for run in submission.runs.all()]
+    verdicts = (run.verdict for run in runs if run.verdict and run.status != Status.SUCCEEDED)
+    is_awaited = submission.status in Submission.UNFINISHED and viewer.team == submission.team
+    return ShownSubmission(
+        **vars(_mention(submission, cells, through)),
+        competition=submission.competition.slug,
+        phase=submission.phase.slug,
+        digest=submission.digest,
+        size=submission.size,
+        label=submission.label,
+        baseline=baseline_summaries([submission]).get(submission.number, "")
+        if submission.team.is_baseline
+        else "",
+        submitted_at=submission.submitted_at,
+        finished_at=submission.finished_at,
+        status=submission.status,
+        queue_position=place_in_queue(submission) if is_awaited else None,
+        verdict=next(verdicts, "")
+        or (NOT_FINAL if through and through.infrastructure_errors else failure_verdict(submission)),
+        set_aside=rulings.set_aside(submission),
+        outdated=submission.pk in outdated,
+        hidden=submission.phase.hides(submission.submitted_at),
+        has_source=may_read_source(viewer, submission),
+        runs=runs,
+        progress=through,
+    )
+
+
+def _run(viewer: Viewer, submission: Submission, run: Run) -> ShownRun:
+    seat = run.seats.all()[0]
+    output, place = Output.of(viewer, seat), [submission.competition.slug, submission.number]
+    return ShownRun(
+        problem=run.problem.slug,
+        challenge=run.problem.challenge,
+        purpose=run.purpose,
+        status=status_of(run),
+        verdict=PARKED.get(run.state, output.verdict(run) or output.verdict(seat)),
+        metrics=seat.metrics,
+        strikes=seat.strikes,
+        output=output,
+        names=[each.submission.team.name for each in run.seats.all()],
+        artifacts=artifacts(viewer, run, lambda pk: reverse("podium-api:artifact", args=[*place, pk])),
+    )
+
+
+def submission_artifacts(viewer: Viewer, submission: Submission, key: int) -> list[ShownArtifact]:
+    """Return the artifacts that the viewer may have, of the run that has the one with this key."""
+    runs = submission.runs.filter(artifacts__key=key).exclude(on_withdrawn_input(), ~Q(purpose=Purpose.TRIAL))
+    return [artifact for run in runs for artifact in artifacts(viewer, run, lambda key: "")]

@@ -1,0 +1,262 @@
+"""The class through which a Django app extends Podium. docs/extensions.md shows how to write one."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+
+from django.core.exceptions import ImproperlyConfigured
+
+from competitions.plugins.extension_apps import extension_apps
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from django import forms
+    from django.db.models import QuerySet
+    from django.http import HttpRequest, HttpResponse
+
+    from challenges.contracts.challenge import Game
+    from challenges.contracts.submission_kind import Entry
+    from competitions.disclosure import Viewer
+    from competitions.events import Event
+    from competitions.models import Competition, Phase, Problem, Ruling, Run, RunInput, Submission
+    from competitions.refusal import Refusal
+    from competitions.setup.competition_file import Definition
+    from podium.client import Client
+    from podium.server.supervisor import Server
+    from sandboxing.contract import Sandbox
+    from scoring.contract import Measures
+
+ReferenceRun = tuple[str, "RunInput | None"]  # the name of an example entry, and the input to run it on
+
+
+class Tab(NamedTuple):
+    """A link in the tabs of a competition's site."""
+
+    label: str
+    url: str
+    pages: tuple[str, ...] = ()  # other pages, by template name, on which the tab is highlighted
+    is_last: bool = False  # it comes after Podium's own tabs
+    is_exported: bool = False  # a static export shows it too
+
+
+class Control(NamedTuple):
+    """An action on the admin's Controls page. `action` gets the phase, and the number if there is one."""
+
+    action: Callable[..., object]
+    message: str  # shown afterwards; {} stands for the number
+    number: tuple[str, int, int] | None = None  # the name, default and maximum of a field for a number
+
+
+class ChecklistItem(NamedTuple):
+    """A line of the organizer's checklist."""
+
+    state: Literal["succeeded", "failed", "waiting", "caution"]
+    text: str
+    blocks_opening: bool = False
+
+
+class Extension:
+    """The base class of an extension. Each method has a default, so override only those that you need.
+
+    Podium calls a method only for competitions that the extension `applies_to`, unless it says otherwise.
+    """
+
+    events: ClassVar[tuple[type[Event], ...]] = ()
+    """The events that `handle_event` gets."""
+
+    input_model: ClassVar[type[RunInput] | None] = None
+    """The model that `PlannedRun.case` refers to."""
+
+    refusal_statuses: ClassVar[Mapping[str, int]] = {}
+    """The HTTP status for each of the extension's own `Refusal` codes."""
+
+    team_page: ClassVar[str] = ""
+    """The name of the URL to which a team goes after signing in."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def applies_to(self, competition: Competition) -> bool:
+        """Return whether the competition uses this extension."""
+        return True
+
+    # Background work
+
+    def periodic_tasks(self) -> Mapping[Callable[[], object], float]:
+        """Return functions to call regularly, each with its interval in seconds. Each gets its own thread."""
+        return {}
+
+    def handle_event(self, event: Event) -> None:
+        """React to an event after it is committed. An event may arrive twice, and is retried on an error."""
+
+    # The site and the API
+
+    def tabs(self, competition: Competition, viewer: Viewer) -> Iterable[Tab]:
+        """Return tabs to add to the competition's site."""
+        return ()
+
+    def page_context(self, page: str, context: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Return more context for a page, such as "team" or "admin/controls", to use in its slots."""
+        return {}
+
+    def submission_page(self, request: HttpRequest, submission: Submission) -> HttpResponse | None:
+        """Return a page to show in place of the usual page of a submission."""
+        return None
+
+    def board_fields(self) -> Mapping[str, Any]:
+        """Return a serializer field for each key of `board_data`."""
+        return {}
+
+    def board_data(self, phase: Phase) -> Mapping[str, Any]:
+        """Return public JSON data to add to a board. It is called for every competition."""
+        return {}
+
+    def featured_replay(self, competition: Competition, board: Mapping[str, Any]) -> dict[str, Any] | None:
+        """Return the replay that the projector plays in place of the record's."""
+        return None
+
+    def baseline_summaries(self, submissions: Sequence[Submission]) -> Mapping[int, str]:
+        """Describe the organizer's own entries, by submission number. It is called for every competition."""
+        return {}
+
+    # The admin
+
+    def settings_sections(self, competition: Competition) -> Iterable[tuple[str, Mapping[str, Any]]]:
+        """Return fieldsets to add to the competition's Settings page."""
+        return ()
+
+    def controls(self) -> Mapping[str, Control]:
+        """Return actions for the Controls page, by name. Their buttons go into the slot `controls.html`."""
+        return {}
+
+    def alerts(self, competition: Competition) -> Iterable[tuple[int, str, str]]:
+        """Return what awaits the organizer, for the control room: each is a count, a title and a URL."""
+        return ()
+
+    def checklist(self, competition: Competition) -> Iterable[ChecklistItem]:
+        """Return items for the checklist. Cautions and failures are also shown when settings are saved."""
+        return ()
+
+    def download_rows(self, competition: Competition) -> Iterable[dict[str, Any]] | None:
+        """Return rows to download in place of the submissions. Each needs a time under the key "at"."""
+        return None
+
+    def archive_obstacles(self, competition: Competition) -> Iterable[str]:
+        """Return the reasons why the competition cannot be archived yet."""
+        return ()
+
+    # Setting up
+
+    def populate(
+        self, competition: Competition, definition: Definition, source: Competition | None, is_demo: bool
+    ) -> None:
+        """Add data to a new competition, from its file or from the `source` that it is a copy of."""
+
+    def settings_saved(self, competition: Competition) -> None:
+        """Follow a change of settings, or raise SettingsError. It is called for every competition."""
+
+    def locks_challenge(self, problem: Problem) -> bool:
+        """Return whether stored data ties the problem to its challenge. It is called for every problem."""
+        return False
+
+    def policies(self, phase: Phase) -> Mapping[str, Any]:
+        """Return values that need an announcement to change, once the policies are locked."""
+        return {}
+
+    def export_files(
+        self, competition: Competition, definition: Definition
+    ) -> Mapping[str, Callable[[], bytes]]:
+        """Name attachments in the definition, and return a function that makes each one, by file name."""
+        return {}
+
+    def kit_version(self, phase: Phase) -> object:
+        """Return a value whose `repr` changes whenever `add_to_kit` would add something else."""
+        return None
+
+    def add_to_kit(self, phase: Phase, files: dict[str, bytes]) -> None:
+        """Change the files of the starter kit."""
+
+    # Submissions, runs and rulings
+
+    def upload_obstacle(self, phase: Phase) -> Refusal | None:
+        """Return the reason why the phase cannot take entries yet."""
+        return None
+
+    def check_entry(self, competition: Competition, entry: Entry) -> Callable[[Submission], None] | None:
+        """Check an upload, and raise EntryRejected to refuse it. A returned function gets its submission."""
+        return None
+
+    def active_entries(self, phase: Phase, among: QuerySet[Submission]) -> Mapping[int, int] | None:
+        """Return, by team id, the number of the submission that plays for the team in the next round."""
+        return None
+
+    def run_inputs(self, phase: Phase) -> Mapping[str, Sequence[int]]:
+        """Return the ids of the phase's inputs, in groups. A schedule gets them as `Situation.cases`."""
+        return {}
+
+    def measures(self, phase: Phase, measures: Measures) -> Measures:
+        """Return what the scoring is told about the phase, with any changes."""
+        return measures
+
+    def prepare_entry(self, run: Run, submission: Submission, entry: Entry) -> Entry:
+        """Return the entry that plays a seat of the run, with any changes."""
+        return entry
+
+    def prepare_game(self, run: Run, entry: Entry, game: Game) -> Game:
+        """Return the game that the run plays, with any inputs added. `entry` is the first seat's."""
+        return game
+
+    def plan_reference_runs(self, phase: Phase, planned: list[ReferenceRun]) -> list[ReferenceRun]:
+        """Return the runs with which the checklist tries a problem, with any changes."""
+        return planned
+
+    def play_reference_run(self, run: Run, sandbox: Sandbox) -> str | None:
+        """Play such a run in Podium's place, and describe the result. Raise EntryFault if it fails."""
+        return None
+
+    def check_ruling(self, ruling: Ruling) -> None:
+        """Raise Refusal to refuse a ruling before it is saved. It is called for every competition."""
+
+    def apply_ruling(self, ruling: Ruling) -> None:
+        """Act on a ruling, in the transaction that saves it. It is called for every competition."""
+
+    def ruling_fields(self, request: HttpRequest) -> Mapping[str, forms.Field]:
+        """Return fields for the admin's ruling form, each of which chooses a `RulingTarget`."""
+        return {}
+
+    # Demos and rehearsals
+
+    def start_demo(self, competition: Competition, address: str, token: str) -> Iterable[str]:
+        """Start this extension's part of `podium serve --demo`, and return lines to print."""
+        return ()
+
+    def after_example(self, competition: Competition, example: Path, number: int, team: Client) -> str:
+        """Act on an example entry that a demo or a rehearsal has submitted, and return any new status."""
+        return ""
+
+    def rehearse(self, server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:
+        """Play this extension's part of `podium rehearse`, after the examples. Raise RehearsalFailed."""
+
+
+@cache
+def installed() -> list[Extension]:
+    """Return the enabled extensions, in the order of their names."""
+    found = []
+    for name, app in extension_apps().items():
+        module = import_module(f"{app}.extension")
+        classes = (each for _, each in inspect.getmembers(module, inspect.isclass))
+        own = [each for each in classes if issubclass(each, Extension) and each.__module__ == module.__name__]
+        if len(own) != 1:
+            raise ImproperlyConfigured(f"{module.__name__} must define exactly one subclass of Extension.")
+        found.append(own[0](name))
+    return found
+
+
+def of(competition: Competition) -> list[Extension]:
+    """Return the extensions that apply to the competition. None does while a broken plugin stops it."""
+    return [] if competition.stoppage else [each for each in installed() if each.applies_to(competition)]

@@ -1,0 +1,1 @@
+"""Queueing and judging runs, and recording results and rulings in the ledger."""

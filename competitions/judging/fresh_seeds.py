@@ -1,0 +1,91 @@
+"""After an event: each team's best entry on seeds that nobody has played, which shows overfitting."""
+
+import secrets
+from dataclasses import dataclass, replace
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from competitions.boards import board_store
+from competitions.judging import queueing, rejudging
+from competitions.models import Batch, Phase, Run
+from competitions.phases import lookup
+from competitions.refusal import Refusal
+from competitions.schedules.contract import Purpose
+from scoring.values import Status
+
+
+@dataclass(frozen=True)
+class Comparison:
+    team: str
+    submission: int
+    problem: str
+    score: float
+    fresh: float | None
+    status: str
+    decimals: int | None
+
+    @property
+    def change(self) -> float | None:
+        return None if self.fresh is None else self.fresh - self.score
+
+
+def on_seeds(phase: Phase) -> QuerySet[Run]:
+    """The runs that scored an entry on the phase's own seeds."""
+    runs = phase.runs.filter(purpose=Purpose.SCORE, status=Status.SUCCEEDED, input_id=None)
+    return runs.exclude(submission=None) if phase.competition.plugins.replays_entries else runs.none()
+
+
+@transaction.atomic
+def start(phase: Phase) -> Batch:
+    """Raises Refusal."""
+    if (phase := lookup.lock_phase(phase)).state(timezone.now()) != "closed":
+        raise Refusal("still_open", "The check is for after the event. End the phase first.")
+    best = list(board_store().best_entries(phase).values())
+    runs = sorted(
+        on_seeds(phase).filter(submission__number__in=best), key=lambda run: best.index(_number(run))
+    )
+    if not runs:
+        raise Refusal("no_results", "No entry on the board was scored on the phase's seeds.")
+    batch, seeds = (
+        phase.batches.create(kind=Batch.Kind.FRESH_SEEDS),
+        [secrets.token_hex(16) for _ in phase.seeds],
+    )
+    plans = [replace(rejudging.repetition(run), seeds=tuple(seeds)) for run in runs]
+    queueing.enqueue(phase, plans, batch.started_at, cause=batch, originals={run.key: run for run in runs})
+    return batch
+
+
+def comparisons(batch: Batch) -> list[Comparison]:
+    """In the order of the standings when it was started."""
+    runs = batch.runs.select_related("problem").prefetch_related("seats__submission__team", "original__seats")
+    return [
+        Comparison(
+            team=str((seat := run.seats.all()[0]).submission.team),
+            submission=seat.submission.number,
+            problem=run.problem.slug,
+            score=run.source.seats.all()[0].score,
+            fresh=seat.score,
+            status=run.status or run.state,
+            decimals=batch.phase.competition.plugins.challenges[run.problem.slug].metrics[0].decimals,
+        )
+        for run in runs
+        if run.source.status == Status.SUCCEEDED
+    ]
+
+
+@transaction.atomic
+def publish(batch: Batch, is_public: bool) -> None:
+    """Raises Refusal."""
+    phase = lookup.lock_phase(batch.phase)
+    if is_public and (phase.hidden_from or batch.runs.exclude(state=Run.State.DONE).exists()):
+        raise Refusal("board_hidden", "It can be published once its runs are done and the board is revealed.")
+    phase.batches.filter(kind=batch.kind, state=Batch.State.APPLIED).update(state=Batch.State.OPEN)
+    if is_public:
+        phase.batches.filter(pk=batch.pk).update(state=Batch.State.APPLIED)
+
+
+def _number(run: Run) -> int:
+    assert run.submission
+    return run.submission.number

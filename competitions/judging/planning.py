@@ -1,0 +1,122 @@
+"""Turns a schedule's plans into runs, and finished runs into a submission's verdict.
+
+All of it happens under the competition's lock, in the transaction of the change that called for it.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from django.db.models import F, QuerySet
+from django.db.models.functions import Greatest
+from django.utils import timezone
+
+from competitions import events, extensions
+from competitions.judging.queueing import enqueue
+from competitions.models import Phase, Run, Submission, Team
+from competitions.schedules.contract import Candidate, PlannedRun, Purpose, Situation
+from competitions.submissions.house_bots import house_entries
+from scoring.values import Status
+
+
+class _Step(NamedTuple):
+    """Where one of a submission's runs stands."""
+
+    state: str
+    status: Status | None = None
+
+
+def advance(submission: Submission) -> None:
+    """Call it when one of its runs is done. After the last, it gets its next runs or its verdict."""
+    if not _deciding(submission).filter(state__in=Run.UNFINISHED).exists():
+        plan(submission)
+
+
+def plan(submission: Submission) -> None:
+    """Queue the runs that the submission lacks."""
+    steps = _steps(submission)
+    plans = lacking(submission, {key: step.status for key, step in steps.items()})
+    # Each of its runs keeps the upload's place in the queue.
+    enqueue(submission.phase, plans, submission.submitted_at, cause=submission)
+    submission.has_cases |= any(each.case and each.purpose is Purpose.SCORE for each in plans)
+    _settle(submission, [*steps.values(), *(_Step(Run.State.QUEUED) for _ in plans)])
+
+
+def statuses_of(submission: Submission) -> dict[str, Status | None]:
+    return {key: step.status for key, step in _steps(submission).items()}
+
+
+def lacking(submission: Submission, statuses: Mapping[str, Status | None]) -> list[PlannedRun]:
+    """What it needs next, if its runs have these statuses."""
+    return [each for each in _plans(submission, statuses) if each.key not in statuses]
+
+
+def settle(submission: Submission) -> None:
+    """Set the submission's status from its runs. It asks no plugin, so it works when one is broken."""
+    _settle(submission, _steps(submission).values())
+
+
+def situation(phase: Phase, candidate: Candidate) -> Situation:
+    return Situation(
+        now=timezone.now(),
+        problems=phase.competition.plugins.challenges,
+        hidden_seeds=tuple(phase.seeds),
+        candidates=[candidate],
+        house=house_entries(phase),
+        cases={
+            name: ids
+            for each in extensions.of(phase.competition)
+            for name, ids in each.run_inputs(phase).items()
+        },
+    )
+
+
+def _deciding(submission: Submission) -> QuerySet[Run]:
+    """A final's runs must not show in the submission's status."""
+    return submission.runs.exclude(purpose=Purpose.FINAL)
+
+
+def _steps(submission: Submission) -> dict[str, _Step]:
+    runs = _deciding(submission).values_list("key", "state", "status")
+    return {key: _Step(state, Status(status) if status else None) for key, state, status in runs}
+
+
+def _plans(submission: Submission, statuses: Mapping[str, Status | None]) -> Iterable[PlannedRun]:
+    competition = submission.phase.competition  # as `situation` has it, so that one format serves both
+    chosen, number = competition.plugins, submission.number
+    checks = [PlannedRun.alone(Purpose.SCREEN, number, problem) for problem in chosen.challenges]
+    if any(statuses.get(check.key) is not Status.SUCCEEDED for check in checks):
+        return checks
+    review = PlannedRun.alone(Purpose.REVIEW, number, checks[0].problem)
+    # Switching the review on does not call back entries that are past it, nor does switching it off free any.
+    is_due = review.key in statuses or (competition.is_reviewed and len(statuses) == len(checks))
+    if is_due and statuses.get(review.key) is not Status.SUCCEEDED:
+        return [review]
+    return chosen.schedule.plan(situation(submission.phase, Candidate(number, statuses)))
+
+
+def _settle(submission: Submission, steps: Collection[_Step]) -> None:
+    before, submission.status = submission.status, _status(steps)
+    if submission.status != before:
+        submission.finished_at = None if submission.status in Submission.UNFINISHED else timezone.now()
+    submission.save(update_fields=["status", "finished_at", "has_cases"])
+    if submission.status != before and submission.status == Submission.Status.SUCCEEDED:
+        events.publish(events.SubmissionScored(submission.competition_id, submission.pk))
+    # An extra entry is given back if it is cancelled or breaks, and taken again if it is retried.
+    refund = (submission.status in Submission.UNCHARGED) - (before in Submission.UNCHARGED)
+    if submission.is_extra and refund:
+        left = Greatest(F("extra_entries") + refund, 0)
+        Team.objects.filter(pk=submission.team_id).update(extra_entries=left)
+
+
+def _status(steps: Collection[_Step]) -> str:
+    states = {step.state for step in steps}
+    if states.intersection(Run.UNFINISHED):
+        return Submission.Status.QUEUED if states == {Run.State.QUEUED} else Submission.Status.RUNNING
+    if Run.State.CANCELLED in states:
+        return Submission.Status.CANCELLED
+    if Run.State.HELD in states:
+        return Submission.Status.HELD
+    if Run.State.BROKEN in states:
+        return Submission.Status.ERROR
+    failures = (step.status for step in steps if step.status is not Status.SUCCEEDED)
+    return next(failures, None) or Submission.Status.SUCCEEDED

@@ -1,0 +1,164 @@
+"""Putting runs into the queue, and waking workers for them."""
+
+import itertools
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import datetime
+
+from celery import current_app
+from django.contrib.contenttypes.models import ContentType
+from django.db import connection, transaction
+from django.utils import timezone
+
+from competitions import extensions
+from competitions.models import Batch, Competition, Ledger, Phase, Run, Seat, Submission
+from competitions.models.extension_bases import RunCause
+from competitions.schedules.contract import PlannedRun, Purpose
+from competitions.submissions import numbering
+
+WORK_TASK = "podium.work"
+MAX_WAKES = 32  # at a time; each run that ends sends another
+
+Cause = Submission | Batch | RunCause
+
+logger = logging.getLogger(__name__)
+_wakes = ContextVar("wakes", default=0)  # how many this thread has sent
+
+
+def enqueue(
+    phase: Phase,
+    plans: Sequence[PlannedRun],
+    due_at: datetime,
+    *,
+    cause: Cause,
+    originals: Mapping[str, Run] | None = None,
+) -> None:
+    """Call it under the competition's lock. Matches are numbered in the order of the plans.
+
+    `originals` has, by key, the runs that a batch repeats.
+    """
+    if not plans:
+        return
+    competition = phase.competition
+    problems = dict(competition.problems.values_list("slug", "pk"))
+    batch = cause if isinstance(cause, Batch) else None
+    cause_type = ContentType.objects.get_for_model(cause) if isinstance(cause, RunCause) else None
+    input_type = _input_type(competition) if any(plan.case for plan in plans) else None
+    are_matches = [not batch and is_match(plan.purpose, len(plan.seats)) for plan in plans]
+    numbers = iter(_match_numbers(competition, cause, sum(are_matches)))
+    turns = {each: _turns(each, cause, len(plans)) for each in {plan.priority for plan in plans}}
+    runs = Run.objects.bulk_create(
+        Run(
+            phase_id=phase.pk,
+            problem_id=problems[plan.problem],
+            submission_id=cause.pk if isinstance(cause, Submission) else None,
+            cause_type=cause_type,
+            cause_id=cause.pk if cause_type else None,
+            batch=batch,
+            original=(originals or {}).get(plan.key),
+            match=next(numbers) if is_numbered else None,
+            key=batch.key_for(plan.key) if batch else plan.key,
+            purpose=plan.purpose,
+            seeds=plan.seeds,
+            input_type=input_type if plan.case else None,
+            input_id=plan.case,
+            priority=plan.priority,
+            turn=next(turns[plan.priority]),
+            at_once=plan.at_once,
+            retries=plan.retries,
+            entered_at=due_at,
+            due_at=due_at,
+        )
+        for plan, is_numbered in zip(plans, are_matches, strict=True)
+    )
+    keys = _submission_keys(competition, {number for plan in plans for number in plan.seats}, cause)
+    _insert_seats(
+        (run.pk, index, keys[number])
+        for run, plan in zip(runs, plans, strict=True)
+        for index, number in enumerate(plan.seats)
+    )
+    wake_workers(len(runs))
+
+
+def _input_type(competition: Competition) -> ContentType:
+    [model] = filter(None, (each.input_model for each in extensions.of(competition)))
+    return ContentType.objects.get_for_model(model)
+
+
+def _match_numbers(competition: Competition, cause: Cause, count: int) -> range:
+    if not count:
+        return range(0)
+    ledger = Ledger.lock(competition.pk)
+    if isinstance(cause, Submission):
+        return numbering.next_matches(ledger, timezone.now(), count)
+    return ledger.next_matches(count)
+
+
+def _submission_keys(competition: Competition, numbers: set[int], cause: Cause) -> dict[int, int]:
+    """By number, the primary keys of at least these."""
+    if isinstance(cause, Submission) and numbers == {cause.number}:
+        return {cause.number: cause.pk}
+    span = competition.submissions.filter(number__range=(min(numbers), max(numbers)))
+    return dict(span.values_list("number", "pk"))
+
+
+def _turns(priority: int, cause: Cause, count: int) -> Iterator[int]:
+    """Start-time fair queueing: each team, round and batch gets one run into each turn, from the present one.
+
+    So whoever comes next waits for one run of each that is ahead, however many those have queued.
+    """
+    alike = Run.objects.filter(priority=priority).order_by("turn").values_list("turn", flat=True)
+    # An entry's stages share one turn, or none of a flood would end before its last began.
+    is_stage = isinstance(cause, Submission) and count == 1
+    if is_stage and (begun := alike.filter(submission=cause.pk).last()) is not None:
+        return itertools.count(begun)
+    first = max(
+        alike.filter(state=Run.State.QUEUED).first() or 0, alike.filter(state=Run.State.RUNNING).last() or 0
+    )
+    if isinstance(cause, Submission):
+        last = alike.filter(submission__team=cause.team_id, state__in=Run.UNFINISHED).last()
+        first = first if last is None else max(first, last + 1)
+    return itertools.count(first)
+
+
+def is_match(purpose: str, seats: int) -> bool:
+    return purpose == Purpose.SCORE and seats > 1
+
+
+def _insert_seats(seats: Iterable[tuple[int, int, int]]) -> None:
+    """Each is (run, index, submission). `bulk_create` would take most of a second for a round of 10,000."""
+    fields = {field.name: field for field in Seat._meta.concrete_fields if not field.primary_key}
+    given, others = [fields.pop(name) for name in ("run", "index", "submission")], fields.values()
+    blanks = tuple(field.get_db_prep_save(field.get_default(), connection) for field in others)
+    columns = [connection.ops.quote_name(str(field.column)) for field in (*given, *others)]
+    marks = ", ".join(["%s"] * len(columns))
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"INSERT INTO {Seat._meta.db_table} ({', '.join(columns)}) VALUES ({marks})",
+            [seat + blanks for seat in seats],
+        )
+
+
+def wake_workers(runs: int = 1) -> None:
+    """If the messages are lost, or the broker is down, the sweeper sends others."""
+
+    def send() -> None:
+        try:
+            for _ in range(min(runs, MAX_WAKES)):
+                current_app.send_task(WORK_TASK)
+                _wakes.set(_wakes.get() + 1)
+        except Exception as error:
+            logger.warning("Could not wake a worker: %r", error)
+
+    transaction.on_commit(send)
+
+
+@contextmanager
+def waking_the_next() -> Iterator[None]:
+    """Afterwards a worker is woken, unless one was meanwhile: two would race for the same run."""
+    before = _wakes.get()
+    yield
+    if _wakes.get() == before:
+        wake_workers()

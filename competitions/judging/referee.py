@@ -1,0 +1,134 @@
+"""Carries out one claimed run in a worker, and sorts whatever goes wrong by its owner."""
+
+import logging
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import DatabaseError, connection
+from django.utils import timezone
+
+from challenges.contracts.challenge import Game
+from challenges.contracts.faults import ChallengeError, EntryFault, EntryRejected, ServiceFailure
+from challenges.contracts.submission_kind import Entry
+from challenges.runtime.driver import Report, evaluate
+from competitions import extensions
+from competitions.judging import reference_runs, runs
+from competitions.judging.log_redaction import sealed
+from competitions.models import Run, Seat, Submission
+from competitions.schedules.contract import Purpose
+from sandboxing.contract import Sandbox
+from sandboxing.interruptible import Interruptible
+from sandboxing.screening import review
+
+logger = logging.getLogger(__name__)
+
+
+def judge(run: Run, sandbox: Sandbox) -> None:
+    try:
+        with _renewing(run, interruptible := Interruptible(sandbox)):
+            _try(run, interruptible)
+    except runs.LeaseLost:
+        logger.warning("Run %s was cancelled or went to another worker, so this attempt is dropped.", run)
+
+
+def _try(run: Run, sandbox: Sandbox) -> None:
+    try:
+        report = _play(run, sandbox)
+        if not connection.in_atomic_block:
+            connection.close_if_unusable_or_obsolete()  # a restart of the database must not cost the run
+        runs.finish(run, report)
+    except runs.LeaseLost:
+        raise
+    except review.NoVerdict as trouble:
+        logger.warning("Try %d at run %s got no verdict. %s", run.tries, run, trouble)
+        runs.abandon(run, str(trouble), retry=trouble.may_pass, due_at=_time_after(trouble.retry_after))
+    except ServiceFailure as failure:
+        logger.warning("Try %d at run %s was lost. %s", run.tries, run, failure)
+        runs.abandon(run, str(failure), due_at=_time_after(failure.retry_after))
+    except Exception as error:
+        # A challenge is deterministic, so its bug would only happen again.
+        runs.abandon(run, traceback.format_exc(), retry=not isinstance(error, ChallengeError))
+        logger.exception("Try %d at run %s was lost.", run.tries, run)
+
+
+def _time_after(seconds: float | None) -> datetime | None:
+    return timezone.now() + timedelta(seconds=seconds) if seconds else None
+
+
+def _play(run: Run, sandbox: Sandbox) -> Report:
+    if run.purpose == Purpose.CHECK:
+        return reference_runs.play(run, sandbox)
+    kind = run.phase.competition.plugins.kinds[run.problem.slug]
+    seats = list(run.seats.select_related("submission__team"))
+    entries = [_prepared_entry(run, seat) for seat in seats]
+    try:
+        report = _carry_out(run, seats[0].submission, entries, sandbox)
+    except EntryFault as fault:
+        report = Report(fault=fault)
+    # Or a bot that is losing could have the run dropped.
+    if report.fault and run.source.cause_id:
+        raise ChallengeError(
+            "The challenge let one bot's fault end a run that must have an outcome."
+        ) from report.fault
+    for seat, entry in zip(seats, entries, strict=True):
+        if seat.submission.is_sealed and (source := kind.text(entry)):
+            report = sealed(report, seat.index, source)
+    return report
+
+
+def _prepared_entry(run: Run, seat: Seat) -> Entry:
+    entry = seat.entry()
+    for extension in extensions.of(run.phase.competition):
+        entry = extension.prepare_entry(run, seat.submission, entry)
+    return entry
+
+
+def _carry_out(run: Run, first: Submission, entries: list[Entry], sandbox: Sandbox) -> Report:
+    chosen = run.phase.competition.plugins
+    challenge, kind = chosen.challenges[run.problem.slug], chosen.kinds[run.problem.slug]
+    if run.purpose == Purpose.SCREEN:
+        kind.screen(entries[0], sandbox)
+    elif run.purpose == Purpose.REVIEW:
+        _review(kind.text(entries[0]), may_quote=not first.is_sealed)
+    else:
+        game = Game(tuple(run.seeds), len(entries), run.purpose == Purpose.TRIAL, run.has_hidden_seeds)
+        for extension in extensions.of(run.phase.competition):
+            game = extension.prepare_game(run, entries[0], game)
+        return evaluate(challenge, game, entries, sandbox, kind)
+    return Report()
+
+
+def _review(source: str | None, *, may_quote: bool) -> None:
+    if source is None:
+        raise review.NoVerdict("This kind of entry has no text for a model to read.", may_pass=False)
+    verdict = review.review(source, settings.PODIUM_REVIEW)
+    if verdict.verdict == "reject":
+        raise EntryRejected("The model's review rejected the entry.", verdict.reason if may_quote else "")
+
+
+@contextmanager
+def _renewing(run: Run, sandbox: Interruptible) -> Iterator[None]:
+    done = threading.Event()
+
+    def renew() -> None:
+        while not done.wait(settings.PODIUM_LEASE_SECONDS / 4):
+            try:
+                if not runs.renew(run):
+                    sandbox.interrupt()
+                    return
+            except DatabaseError:
+                logger.exception("Could not renew the lease on run %s.", run)
+            finally:
+                connection.close()
+
+    thread = threading.Thread(target=renew, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()

@@ -1,0 +1,94 @@
+"""What a rejudge would change: in results, and on the board. It is plain data, so that it can be kept."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from django.db import transaction
+
+from competitions.boards import board_store
+from competitions.judging import rejudging
+from competitions.models import Batch, Ledger, Run, Seat
+from scoring.board import Row
+from scoring.standings import Standings
+from scoring.values import Status
+
+
+def changes(batch: Batch) -> dict[str, Any]:
+    proposals = list(rejudging.proposals(batch))
+    proposed = [result.as_value() for _, result in proposals if result]
+    before, after = board_store().standings(batch.phase), board_store().standings(batch.phase, proposed)
+    old = {each.table.key: each for each in before}
+    names = {team.pk: str(team) for team in batch.phase.competition.teams.all()}
+    return {
+        "version": 1,
+        "played": len(proposals),
+        "results": [line for run, _ in proposals for line in _differences(run)],
+        "tables": [_table(old.get(new.table.key, Standings(new.table, [])), new, names) for new in after],
+    }
+
+
+@transaction.atomic
+def apply(batch: Batch, author_id: int) -> None:
+    """Raises Refusal."""
+    Ledger.lock(batch.phase.competition_id)
+    rejudging.apply(batch, author_id, changes(batch))
+
+
+def _differences(run: Run) -> Iterator[dict[str, Any]]:
+    old = run.original
+    for seat in run.seats.all():
+        former = old.seats.all()[seat.index] if old else None
+        # Of a case only the score is compared. Its other metrics may be times, which always differ.
+        compared = list(seat.metrics)[: 1 if run.input else None]
+        moved = [name for name in compared if former and former.metrics.get(name) != seat.metrics[name]]
+        if old and former and not moved and (old.status, old.grade) == (run.status, run.grade):
+            continue
+        other = moved[0] if former and moved and former.score == seat.score else None
+        if old or run.status != Status.SUCCEEDED or seat.score is not None:
+            what = old.title if old and (old.match or old.cause_id) else str(seat.submission)
+            yield {
+                "run": run.pk,
+                "what": f"{what}, {f'case {run.input}' if run.input else f'{run.purpose} run'}",
+                "team": str(seat.submission.team),
+                "before": _outcome(old, former, other) if old and former else None,
+                "after": _outcome(run, seat, other),
+            }
+
+
+def _outcome(run: Run, seat: Seat, other_metric: str | None) -> object:
+    if other_metric:
+        return f"{other_metric.replace('_', ' ')} {seat.metrics.get(other_metric)}"
+    is_scored = run.status == Status.SUCCEEDED and seat.score is not None
+    metrics = run.phase.competition.plugins.challenges[run.problem.slug].metrics
+    grade = (
+        run.grade if any(run.grade == each.name for each in metrics) else ""
+    )  # only if the challenge counts its grades
+    return grade or (seat.score if is_scored else run.status.replace("_", " "))
+
+
+def _table(before: Standings, after: Standings, names: Mapping[int, str]) -> dict[str, Any]:
+    """The rows whose rank or cells differ. Each value is a pair: as it is, and as it would be."""
+    columns = after.table.columns
+
+    def values(placed: tuple[int | None, Row] | None) -> list[Any]:
+        rank, cells = (placed[0], placed[1].cells) if placed else (None, {})
+        return [rank, *(cells.get(column.key) for column in columns)]
+
+    old, new = ({row.key: (rank, row) for rank, row in each.rows} for each in (before, after))
+    rows = [
+        {
+            "team": names[row.team],
+            "submission": row.submission,
+            "values": list(
+                zip(
+                    values(old.get(key)),
+                    values(new.get(key)),
+                    [0, *(c.decimals for c in columns)],
+                    strict=True,
+                )
+            ),
+        }
+        for key, (_, row) in (new | {key: old[key] for key in old if key not in new}).items()
+        if values(old.get(key)) != values(new.get(key))
+    ]
+    return {"title": after.table.title, "columns": ["Rank", *(each.label for each in columns)], "rows": rows}

@@ -1,0 +1,56 @@
+"""What the ledger keeps of a finished run."""
+
+from collections.abc import Sequence
+
+from competitions.models import Ledger, Result, Run, Seat
+from competitions.schedules.contract import Purpose
+from scoring.values import Status
+
+COUNTING = (Purpose.SCORE, Purpose.FINAL)
+
+
+def is_recorded(run: Run) -> bool:
+    return run.purpose in COUNTING or run.status != Status.SUCCEEDED
+
+
+def build_result(run: Run, seats: Sequence[Seat]) -> Result:
+    """It is not saved, and has no number. One that repeats a run takes the place of that run's result."""
+    source = run.source
+    return Result(
+        competition_id=run.phase.competition_id,
+        phase=run.phase,
+        run=None if run.original else run,
+        replaces=run.original.result.place if run.original else None,
+        entered_at=source.entered_at,
+        match=source.match,
+        window=source.cause.window_number() if source.cause else None,
+        input_type_id=run.input_type_id,
+        input_id=run.input_id,
+        is_final=run.purpose == Purpose.FINAL,
+        is_blind=run.phase.is_blind,
+        status=run.status,
+        problem=run.problem.slug,
+        challenge=run.problem.challenge,
+        challenge_version=run.challenge_version,
+        settings=run.settings,
+        kind_settings=run.kind_settings,
+        seeds=run.seeds,
+        seats=[
+            {
+                "team": seat.submission.team_id,
+                "submission": seat.submission.number,
+                "digest": seat.submission.digest,
+                "division": [seat.submission.division, seat.submission.division_label]
+                if seat.submission.division
+                else None,
+                "subject": seat.submission.subject,
+                "metrics": seat.metrics,
+            }
+            for seat in seats
+        ],
+    )
+
+
+def append(result: Result, ledger: Ledger) -> None:
+    result.number = ledger.next_number()
+    result.save()

@@ -1,0 +1,83 @@
+"""The decisions of organizers, maintainers and entrants, appended to the ledger."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from competitions import audit, events, extensions
+from competitions.boards import board_store
+from competitions.models import Competition, Ledger, Ruling, Submission
+from competitions.models.withdrawals import copies_of_void_entries
+from scoring.ledger import ClaimStatus, claim_statuses
+
+
+@transaction.atomic
+def append(ruling: Ruling) -> None:
+    """Number and save a new ruling and recompute the boards. Raises Refusal."""
+    append_without_refresh(ruling)
+    if not _is_unseen(ruling):
+        refresh_boards(ruling.competition_id)
+
+
+@transaction.atomic
+def append_all(proposed: Iterable[Ruling]) -> int:
+    """Those of them that can be made and change something. Says how many that were."""
+    made = []
+    for ruling in proposed:
+        with suppress(ValidationError):
+            ruling.clean()
+            append_without_refresh(ruling)
+            made.append(ruling)
+    for competition in {ruling.competition_id for ruling in made if not _is_unseen(ruling)}:
+        refresh_boards(competition)
+    return len(made)
+
+
+def _is_unseen(ruling: Ruling) -> bool:
+    """Whether it is about what a board hides. The board's number must not count such a ruling."""
+    if result := ruling.result:
+        return result.phase.hides(result.entered_at)
+    return bool(ruling.submission and ruling.submission.phase.hides(ruling.submission.submitted_at))
+
+
+def append_without_refresh(ruling: Ruling) -> None:
+    subject = ruling.batch.phase if ruling.batch else ruling.result or ruling.team or ruling.submission
+    ruling.competition_id = subject.competition_id if subject else ruling.target.competition_key()  # type: ignore[union-attr]
+    ruling.number = Ledger.lock(ruling.competition_id).next_number()
+    for extension in extensions.installed():
+        extension.check_ruling(ruling)
+    ruling.save()
+    audit.note(
+        ruling.competition_id,
+        ruling.author or f"The team {ruling.submission and ruling.submission.team}",
+        ruling.summary(),
+    )
+    for extension in extensions.installed():
+        extension.apply_ruling(ruling)
+    events.publish(events.RulingMade(ruling.competition_id, ruling.pk))
+
+
+@transaction.atomic
+def refresh_boards(competition_id: int) -> None:
+    """Call it after any change to what the boards show, such as settings or a team's name."""
+    Ledger.lock(competition_id)
+    for phase in Competition.objects.get(pk=competition_id).phases.all():
+        board_store().refresh(phase)
+
+
+def claim_status(submission: Submission) -> ClaimStatus:
+    """It reads rulings that were prefetched."""
+    ruled = (value for ruling in submission.rulings.all() for value in ruling.as_values())
+    return claim_statuses(ruled).get(submission.number, ClaimStatus.UNVERIFIED)
+
+
+def set_aside(submission: Submission) -> str:
+    """Why an organizer's ruling keeps it from counting, if one does. It reads what was prefetched."""
+    if submission.team.is_disqualified(submission.phase):
+        return "Its team is disqualified, so it does not count."
+    if submission.number in copies_of_void_entries(submission.phase):
+        return "An organizer voided the entry that this is a copy of, so it does not count."
+    is_void = any(run.result.is_void for run in submission.runs.all() if hasattr(run, "result"))
+    return "An organizer voided its result, so it does not count." if is_void else ""

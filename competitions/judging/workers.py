@@ -1,0 +1,90 @@
+"""Signs of life from workers, and what each can play."""
+
+import os
+import socket
+from collections.abc import Iterator
+from datetime import timedelta
+
+import psutil
+from django.db.models import Q, QuerySet, Sum
+from django.utils import timezone
+
+from competitions.models import Competition, Run, Worker
+from competitions.plugins.registry import CHALLENGES
+
+REPORT_INTERVAL_SECONDS = 5
+SILENT_AFTER = timedelta(seconds=30)
+
+
+def _name(pid: int) -> str:
+    return f"{socket.gethostname()}, process {pid}"
+
+
+# A worker's slots are forked from it, and so inherit this.
+_own = Worker(name=_name(os.getpid()))
+
+
+def own_name() -> str:
+    return _own.name
+
+
+def introduce(sandbox: str, slots: int, trouble: str = "") -> None:
+    _own.sandbox, _own.slots, _own.trouble = sandbox, slots, trouble
+    _own.challenges = {name: challenge.version for name, challenge in CHALLENGES.usable().items()}
+    Worker.objects.filter(seen_at__lt=timezone.now() - SILENT_AFTER).delete()
+    report()
+
+
+def report() -> None:
+    _own.seen_at = timezone.now()
+    _own.save()
+
+
+def remove(pid: int) -> None:
+    """Forget a worker on this machine whose slots have all ended, and end their leases."""
+    _end_leases(worker=_name(pid))
+    Worker.objects.filter(name=_name(pid)).delete()
+
+
+def remove_dead() -> None:
+    """The same for those that were killed along with their server. Call it only on an embedded server."""
+    for name in Worker.objects.values_list("name", flat=True):
+        if not psutil.pid_exists(pid := int(name.rpartition(" ")[2])):
+            remove(pid)
+
+
+def release_slot(pid: int) -> None:
+    """One of this worker's slots has died, so its run need not wait for the lease to end."""
+    _end_leases(worker=_own.name, slot_pid=pid)
+
+
+def _end_leases(**holder: object) -> None:
+    """The sweeper then queues the runs again."""
+    Run.objects.filter(state=Run.State.RUNNING, **holder).update(due_at=timezone.now())
+
+
+def heard_from() -> QuerySet[Worker]:
+    """One that is unfit reports once each time that it is started again, which is each minute."""
+    fit, unfit = (Q(seen_at__gte=timezone.now() - SILENT_AFTER * each) for each in (1, 3))
+    return Worker.objects.filter(fit | unfit & ~Q(trouble=""))
+
+
+def unsandboxed() -> QuerySet[Worker]:
+    return heard_from().filter(sandbox="none", trouble="")
+
+
+def idle_slots() -> int:
+    running = Run.objects.filter(state=Run.State.RUNNING, worker__in=heard_from().values("name"))
+    return max(0, (heard_from().aggregate(slots=Sum("slots"))["slots"] or 0) - running.count())
+
+
+def mismatches(competition: Competition) -> Iterator[str]:
+    """Where the workers' challenges are not this server's."""
+    fit = list(heard_from().filter(trouble=""))
+    for problem in competition.problems.all():
+        name, own = problem.challenge, competition.plugins.challenges[problem.slug].version
+        if fit and not any(name in worker.challenges for worker in fit):
+            yield f"No worker has the challenge {name}, so its runs wait."
+        for worker in fit:
+            if (version := worker.challenges.get(name, own)) != own:
+                yield f"{worker} has version {version} of {name}, and the server has {own}."

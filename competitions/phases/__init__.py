@@ -1,0 +1,1 @@
+"""A phase's times, freezes and finals."""

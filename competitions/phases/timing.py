@@ -1,0 +1,113 @@
+"""Moving a competition's calendar. Each step may raise Refusal, and then changes nothing."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from competitions.models import Competition, Ledger, Phase
+from competitions.models.competition import EVER
+from competitions.phases import lookup, planned_times
+from competitions.refusal import Refusal
+from competitions.setup import definitions
+
+
+@transaction.atomic
+def open_competition(competition: Competition, *, starts_now: bool) -> None:
+    Ledger.lock(competition.pk)
+    competition.refresh_from_db()
+    if not competition.is_draft:
+        raise Refusal("no_change", "It is open already.")
+    if reasons := [item.text for item in definitions.extension_checks(competition) if item.blocks_opening]:
+        raise Refusal("public_cases", " ".join(["It cannot open yet.", *reasons]))
+    if starts_now:
+        start_now(competition)
+    competition.is_draft = False
+    competition.save(update_fields=["is_draft"])
+
+
+def start_now(competition: Competition) -> None:
+    phases = list(competition.phases.all())
+    _move(phases, timezone.now().replace(second=0, microsecond=0) - phases[0].starts_at)
+    definitions.complete(competition)
+
+
+@transaction.atomic
+def pause(phase: Phase) -> None:
+    """No upload, attempt or round begins. What has begun is played to its end."""
+    if (phase := lookup.lock_phase(phase)).state(now := timezone.now()) not in ("open", "frozen"):
+        raise Refusal("not_open", "Only a phase that is going on can be paused.")
+    phase.paused_at = now
+    _save(phase)
+
+
+@transaction.atomic
+def resume(phase: Phase, *, gives_time_back: bool) -> None:
+    if (paused_at := (phase := lookup.lock_phase(phase)).paused_at) is None:
+        raise Refusal("no_change", "The phase is not paused.")
+    phase.paused_at = None
+    if gives_time_back and phase.ends_at:
+        _extend(phase, timedelta(seconds=round((timezone.now() - paused_at).total_seconds())), paused_at)
+    _save(phase)
+
+
+@transaction.atomic
+def extend(phase: Phase, minutes: int) -> None:
+    _extend(phase := lookup.lock_phase(phase), timedelta(minutes=minutes), timezone.now())
+    _save(phase)
+
+
+@transaction.atomic
+def begin_now(phase: Phase) -> None:
+    """It keeps its length."""
+    before = (phase := lookup.lock_phase(phase)).previous()
+    if phase.state(now := timezone.now()) != "upcoming":
+        raise Refusal("no_change", "The phase has started already.")
+    if before and (before.paused_at or not before.ends_at or before.ends_at > now):
+        raise Refusal("still_open", f"End {before} first.")
+    planned_times.remember(phase)
+    _move([phase], max(now.replace(microsecond=0), (before and before.ends_at) or EVER) - phase.starts_at)
+    _save(phase)
+
+
+@transaction.atomic
+def end_now(phase: Phase) -> None:
+    if (phase := lookup.lock_phase(phase)).state(now := timezone.now()) in ("upcoming", "closed"):
+        raise Refusal("not_open", "Only a phase that is going on can be ended.")
+    planned_times.remember(phase)
+    end = max(
+        now.replace(microsecond=0), phase.starts_at + timedelta(microseconds=1)
+    )  # one that can be typed
+    phase.ends_at, phase.paused_at = min(end, phase.ends_at or end), None
+    _save(phase)
+
+
+def _extend(phase: Phase, by: timedelta, as_of: datetime) -> None:
+    """Later phases make way, and a freeze that had not begun keeps its distance from the end."""
+    if phase.ends_at is None:
+        raise Refusal("no_change", "The phase has no end.")
+    if phase.has_open_seeds or phase.final_at or phase.final_started_at:
+        raise Refusal("not_open", "Its final has begun or its seeds are revealed, so it cannot go on.")
+    planned_times.remember(phase)
+    if phase.board_frozen_at and as_of < phase.board_frozen_at <= phase.ends_at:
+        phase.board_frozen_at += by
+    phase.ends_at += by
+    later = list(phase.competition.phases.filter(starts_at__gt=phase.starts_at))
+    if later and later[0].starts_at < phase.ends_at:
+        if any(each.submissions.exists() or each.is_seated for each in later):
+            raise Refusal("not_open", f"That would overlap {later[0]}, which has entries already.")
+        _move(later, phase.ends_at - later[0].starts_at)
+
+
+def _move(phases: Iterable[Phase], by: timedelta) -> None:
+    for phase in phases:
+        for name in planned_times.TIMES:
+            if moment := getattr(phase, name):
+                setattr(phase, name, moment + by)
+        phase.save()
+
+
+def _save(phase: Phase) -> None:
+    phase.save()
+    definitions.complete(phase.competition)

@@ -1,0 +1,1 @@
+"""Finding the installed plugins, and configuring a competition's set of them."""

@@ -1,0 +1,168 @@
+"""A competition's four plugins, configured and checked against each other."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+from challenges.contracts.challenge import Challenge
+from challenges.contracts.submission_kind import SubmissionKind
+from competitions.plugins.registry import CHALLENGES, KINDS, SCHEDULES, SCORINGS, P, PluginFault, Registry
+from competitions.schedules.contract import Schedule
+from sandboxing import runtime
+from sandboxing.contract import SandboxFailure
+from scoring.contract import STANDINGS, Measures, Scoring
+from scoring.plugin import Plugin, SettingsError
+
+C = TypeVar("C", bound=Challenge)
+NO_PROBLEM = "A competition needs at least one problem."
+
+
+class Reviewing(StrEnum):
+    OFF = "off"
+    AUTO = "auto"
+    REQUIRED = "required"
+
+
+class Registration(StrEnum):
+    INVITE_ONLY = "invite_only"
+    APPROVED = "approved"
+    OPEN = "open"
+
+
+class Choice(BaseModel):
+    """A plugin by name, and its settings."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    plugin: str
+    settings: dict[str, Any] = {}
+
+    def build(self, registry: Registry[P], base: P | None = None) -> P:
+        plugin = registry.load(self.plugin)
+        with registry.blaming(self.plugin):
+            try:
+                return plugin.configured(self.settings, base)
+            except SettingsError as error:
+                place = f"In the settings of the {registry.noun} {self.plugin!r}"
+                raise SettingsError(f"{place}: {error}") from None
+
+
+class Stopped(SettingsError):
+    """A competition whose plugins no longer work, as after an upgrade. It goes on once they do."""
+
+    def __init__(self, error: SettingsError) -> None:
+        super().__init__(str(error))
+        cause = error.brief if isinstance(error, PluginFault) else error
+        self.notice = f"This competition is stopped until the server's operator mends a plugin. {cause}"
+
+
+def own_kind(problems: Iterable[Choice]) -> Choice:
+    """The submission kind that their challenges take. Raises SettingsError."""
+    for problem in problems:
+        wanted = type(CHALLENGES.load(problem.plugin).entry)
+        for name, kind in KINDS.usable().items():
+            if kind is wanted:
+                return Choice(plugin=name)
+        brief = f"The challenge {problem.plugin!r} takes a kind of entry that is not installed."
+        raise PluginFault(brief, f"Name {wanted.__name__} in the entry-point group {KINDS.group}.")
+    raise SettingsError(NO_PROBLEM)
+
+
+@dataclass(frozen=True)
+class PluginSet:
+    challenges: Mapping[str, Challenge]  # by problem
+    kinds: Mapping[str, SubmissionKind]  # by problem: the challenge's own, with the competition's settings
+    scoring: Scoring
+    schedule: Schedule
+
+    @classmethod
+    def assemble(
+        cls, *, problems: Mapping[str, Choice], kind: Choice | None, scoring: Choice, schedule: Choice
+    ) -> Self:
+        """Raises SettingsError, with the reason, for settings or a pairing that cannot work."""
+        if not problems:
+            raise SettingsError(NO_PROBLEM)
+        kind = kind or own_kind(problems.values())
+        challenges = {problem: choice.build(CHALLENGES) for problem, choice in problems.items()}
+        for problem, challenge in challenges.items():
+            if type(challenge.entry) is not KINDS.load(kind.plugin):
+                raise SettingsError(
+                    f"The challenge {problems[problem].plugin!r} does not take the submission kind "
+                    f"{kind.plugin!r}. It takes {own_kind([problems[problem]]).plugin!r}."
+                )
+        kinds = {problem: kind.build(KINDS, challenge.entry) for problem, challenge in challenges.items()}
+        assembled = cls(challenges, kinds, scoring.build(SCORINGS), schedule.build(SCHEDULES))
+        with SCORINGS.blaming(scoring.plugin):
+            tables = assembled.scoring.tables(assembled.measures)
+            if STANDINGS not in [table.key for table in tables]:
+                raise PluginFault(f"The scoring {scoring.plugin!r} has no table of standings.")
+        if assembled.measures.has_claims and not all(table.is_grouped for table in tables):
+            raise SettingsError(
+                f"The scoring {scoring.plugin!r} would rank claims that cannot be compared. Use one with "
+                "groups."
+            )
+        with SCHEDULES.blaming(schedule.plugin):
+            assembled.schedule.check(challenges)
+        return assembled
+
+    def check_installed(self) -> None:
+        """Raises SettingsError if entries are promised a library that is not there."""
+        for kind in self.kinds.values():
+            try:
+                runtime.libraries(kind.required_libraries())
+            except SandboxFailure as failure:
+                raise SettingsError(str(failure)) from None
+
+    @property
+    def kind(self) -> SubmissionKind:
+        """That of its first problem. One upload serves all problems, so they read it alike."""
+        return next(iter(self.kinds.values()))
+
+    @property
+    def starter(self) -> Path | None:
+        """The entry that teams start from: the weakest example."""
+        return next((example for each in self.challenges.values() for example in each.examples), None)
+
+    @property
+    def rules(self) -> list[str]:
+        """Its challenges' own, as Markdown. Several may share theirs."""
+        paths = dict.fromkeys(each.rules for each in self.challenges.values() if each.rules)
+        return [path.read_text(encoding="utf-8") for path in paths]
+
+    @property
+    def titled(self) -> list[tuple[str, Plugin]]:
+        """Each under a title, for a list of the settings in force."""
+        listed: list[tuple[str, Plugin]] = [("Scoring", self.scoring), ("Schedule", self.schedule)]
+        for problem, challenge in self.challenges.items():
+            listed.append((f"Problem: {problem}", challenge))
+            if self.kinds[problem].setting_fields():
+                listed.append((f"Entries for {problem}", self.kinds[problem]))
+        return listed
+
+    def challenge_of(self, kind: type[C]) -> C | None:
+        """Return its first challenge of this class, if it has one."""
+        return next((each for each in self.challenges.values() if isinstance(each, kind)), None)
+
+    @property
+    def replays_entries(self) -> bool:
+        """Whether an entry is a program, which can be played again on other seeds or cases."""
+        return all(each.replays_entries for each in self.challenges.values())
+
+    @property
+    def measures(self) -> Measures:
+        return measures_of(self.challenges)
+
+
+def measures_of(challenges: Mapping[str, Challenge]) -> Measures:
+    measures = Measures(
+        {problem: challenge.metrics for problem, challenge in challenges.items()},
+        max(challenge.seats for challenge in challenges.values()),
+        lower_seat_wins_ties=tuple(name for name, each in challenges.items() if each.lower_seat_wins_ties),
+    )
+    for challenge in challenges.values():
+        measures = challenge.measures(measures)
+    return measures

@@ -1,0 +1,75 @@
+"""Finds plugins by their entry points. The built-in ones are found the same way as anyone's."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Generic, TypeVar
+
+from challenges.contracts.challenge import Challenge
+from challenges.contracts.submission_kind import SubmissionKind
+from competitions.plugins.extension_apps import extension_apps
+from competitions.schedules.contract import Schedule
+from sandboxing.installed import Group, Unusable
+from scoring.contract import Scoring
+from scoring.plugin import Plugin, SettingsError
+
+P = TypeVar("P", bound=Plugin)
+
+
+class PluginFault(Unusable, SettingsError):
+    """No settings can mend it."""
+
+
+class Registry(Group, Generic[P]):
+    def __init__(self, noun: str, group: str, contract: type[P]) -> None:
+        super().__init__(noun, group)
+        self.contract = contract
+        self._loaded: dict[str, type[P]] = {}
+        self._faults: dict[str, tuple[str, str]] = {}  # or each request would run a broken import again
+
+    def load(self, name: str) -> type[P]:
+        """The plugin's class. Raises PluginFault."""
+        if name not in self._loaded and name not in self._faults:
+            try:
+                self._loaded[name] = self._checked(name, self.imported(name))
+            except Unusable as fault:
+                if name not in self.names():
+                    raise PluginFault(fault.brief, fault.cause) from None
+                self._faults[name] = fault.brief, fault.cause
+        if name in self._faults:
+            raise PluginFault(*self._faults[name])
+        return self._loaded[name]
+
+    def usable(self) -> dict[str, type[P]]:
+        found = {}
+        for name in self.names():
+            with suppress(PluginFault):
+                found[name] = self.load(name)
+        return found
+
+    @contextmanager
+    def blaming(self, name: str) -> Iterator[None]:
+        """For a call of the plugin's code that may refuse, but should not crash."""
+        try:
+            yield
+        except SettingsError:
+            raise
+        except Exception as error:
+            raise PluginFault(f"The {self.noun} {name!r} has a bug.", f"It raised {error!r}.") from error
+
+    def _checked(self, name: str, plugin: object) -> type[P]:
+        brief = f"The {self.noun} {name!r} does not keep to its contract."
+        if not (isinstance(plugin, type) and issubclass(plugin, self.contract)):
+            raise Unusable(brief, f"It is not a subclass of {self.contract.__name__}.")
+        if plugin.extension and plugin.extension not in extension_apps():
+            brief = f"The {self.noun} {name!r} needs the extension {plugin.extension!r}."
+            raise Unusable(brief, "Install it, or remove it from PODIUM_DISABLED_EXTENSIONS.")
+        if defects := plugin.defects():
+            raise Unusable(brief, " ".join(defects))
+        return plugin
+
+
+CHALLENGES = Registry("challenge", "podium.challenges", Challenge)
+KINDS = Registry("submission kind", "podium.kinds", SubmissionKind)
+SCORINGS = Registry("scoring", "podium.scorings", Scoring)
+SCHEDULES = Registry("schedule", "podium.schedules", Schedule)
+PRESETS = Group("preset", "podium.presets")

@@ -1,0 +1,1 @@
+"""Creating, checking, changing and exporting a competition."""

@@ -1,0 +1,250 @@
+"""A competition as a TOML file. A preset is such a file, found through an entry point."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from importlib import resources
+from pathlib import Path
+from typing import IO, Annotated, Any, Literal, Self
+
+import tomli
+import tomli_w
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationError,
+    model_validator,
+)
+
+from challenges.contracts.requests import Audience
+from challenges.files.archive import LARGE_ARCHIVE, Archive, ArchiveError
+from challenges.files.documents import decode_text
+from competitions.phases.local_times import parse_time
+from competitions.plugins.plugin_set import Choice, PluginSet, Registration, Reviewing
+from competitions.plugins.registry import PRESETS, PluginFault
+from competitions.setup.file_errors import TOP, explain_file
+from sandboxing.installed import Unusable
+from scoring.plugin import SettingsError
+
+MAX_BYTES = 1024 * 1024
+NAME_IN_ZIP = "competition.toml"
+Time = Annotated[datetime, BeforeValidator(parse_time)]
+
+
+class ProblemDefinition(Choice):
+    slug: str
+
+
+class PageDefinition(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    slug: str
+    title: str
+    text: str
+
+
+class PhaseDefinition(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    slug: str
+    title: str
+    starts_at: Time | None = None  # by default when the phase before ends, or on import
+    ends_at: Time | None = None
+    minutes: int | None = Field(default=None, gt=0, le=10_000_000)
+    board_frozen_at: Time | None = None
+    blind: bool = False
+    cooldown_seconds: int = 0
+    failure_limit: int = 0
+    failure_window_seconds: int = 1800
+    in_flight_limit: int = 1
+    daily_limit: int = 0
+    source_audience: Audience | None = None  # by default that of the phase before, or else the owner
+    seeds: list[str] = []  # by default `seed_count` random ones
+    seed_count: int | None = Field(default=None, gt=0, le=1000)
+    cases: str | None = None  # a zip or folder beside the file; by default the cases of the phase before
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if self.ends_at and self.minutes:
+            raise ValueError("Give either ends_at or minutes, not both")
+        if self.seeds and self.seed_count not in (None, len(self.seeds)):
+            raise ValueError("Give either seeds or seed_count, not both")
+        return self
+
+
+class Definition(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+    version: Literal[1]
+    slug: str
+    title: str
+    description: str = ""
+    time_zone: str = "UTC"
+    rules: str = ""
+    private: bool = False
+    registration: Registration = Registration.INVITE_ONLY
+    team_size: int = 0
+    review: Reviewing = Reviewing.OFF
+    locks_policies: bool = False
+    open_baselines: int = 0
+    closed_baselines: int = 0
+    submission: Choice | None = None  # by default that which the challenge takes
+    scoring: Choice
+    schedule: Choice
+    problems: list[ProblemDefinition]
+    phases: list[PhaseDefinition]
+    pages: list[PageDefinition] = []
+    briefs: str | None = None  # a zip or folder beside the file; by default the challenge's own
+
+    _attachments: Path | Archive | None = PrivateAttr(default=None)  # the folder or the zip that it came from
+
+    @classmethod
+    def load(cls, preset_or_file: str) -> Self:
+        """Raises SettingsError, which names the place and the cause."""
+        if preset_or_file in PRESETS.names():
+            return cls._preset(preset_or_file)
+        try:
+            with Path(preset_or_file).open("rb") as file:
+                return cls.read(file, Path(preset_or_file).parent)
+        except OSError as error:
+            presets = ", ".join(PRESETS.names())
+            raise SettingsError(
+                f"Cannot read {preset_or_file}: {error.strerror}. Name a TOML file or a preset: {presets}."
+            ) from None
+
+    @classmethod
+    def read(cls, file: IO[bytes], folder: Path | None = None) -> Self:
+        """From TOML, or an exported zip. An upload has no `folder`, so it cannot name the server's files."""
+        content = file.read(MAX_BYTES + 1)
+        if not content.startswith(b"PK\x03\x04"):
+            definition = cls.parse(content)
+            definition._attachments = folder
+            return definition
+        try:
+            archive = Archive(content + file.read(LARGE_ARCHIVE.unpacked_bytes), LARGE_ARCHIVE)
+            if NAME_IN_ZIP not in archive.names or archive.size(NAME_IN_ZIP) > MAX_BYTES:
+                raise SettingsError(f"The zip has no {NAME_IN_ZIP} of up to 1 MiB, so it is not an export.")
+            definition = cls.parse(archive.read(NAME_IN_ZIP))
+        except ArchiveError as error:
+            raise SettingsError(str(error)) from None
+        definition._attachments = archive
+        return definition
+
+    def attachment(self, name: str) -> Path | bytes:
+        """The cases or briefs that the file names. Raises SettingsError."""
+        source = self._attachments
+        try:
+            if isinstance(source, Path) and (source / name).exists():
+                return source / name
+            if isinstance(source, Archive) and name in source.names:
+                return source.read(name)
+        except (ArchiveError, OSError) as error:
+            raise SettingsError(f"Cannot read {name}: {error}") from None
+        raise SettingsError(
+            f"The file needs {name}, which did not come with it. Export the competition as a zip, which "
+            "includes its cases and briefs. To start without them, delete the line that names them."
+        )
+
+    @classmethod
+    def _preset(cls, name: str) -> Self:
+        try:
+            package = PRESETS.imported(name)
+        except Unusable as fault:
+            raise PluginFault(fault.brief, fault.cause) from None
+        try:
+            return cls.parse(resources.files(package).joinpath(f"{name}.toml").read_bytes())
+        except (OSError, TypeError, AttributeError, SettingsError) as error:
+            raise PluginFault(f"The preset {name!r} cannot be read.", f"{error}".rstrip(".") + ".") from None
+
+    @classmethod
+    def parse(cls, content: bytes) -> Self:
+        if len(content) > MAX_BYTES:
+            raise SettingsError("The file is larger than 1 MiB, which no competition is.")
+        document = parse_toml(_text(content))
+        try:
+            return cls.model_validate(document)
+        except ValidationError as error:
+            raise SettingsError(explain_file(error, document, TABLES)) from None
+
+    def assembled(self) -> PluginSet:
+        """Raises SettingsError."""
+        problems = {each.slug: each for each in self.problems}
+        return PluginSet.assemble(
+            problems=problems, kind=self.submission, scoring=self.scoring, schedule=self.schedule
+        )
+
+    def changes_since(self, old: Self) -> Iterator[str]:
+        """For the audit log, which must not hold the seeds."""
+        before, after = (dict(_flattened(each.model_dump(mode="json"))) for each in (old, self))
+        for name in before | after:
+            values = before.get(name), after.get(name)
+            if values[0] != values[1] and not _is_one_instant(name, *values):
+                is_shown = not name.endswith(".seeds") and len(repr(values)) < 300
+                yield f"{name} from {values[0]!r} to {values[1]!r}" if is_shown else name
+
+    def to_toml(self) -> str:
+        return tomli_w.dumps(without_nulls(self.model_dump(exclude_unset=True)), multiline_strings=True)
+
+
+TABLES: dict[str, type[BaseModel]] = {
+    TOP: Definition,
+    **dict.fromkeys(["[submission]", "[scoring]", "[schedule]"], Choice),
+    "[[problems]]": ProblemDefinition,
+    "[[phases]]": PhaseDefinition,
+    "[[pages]]": PageDefinition,
+}
+
+
+def without_nulls(value: Any) -> Any:
+    """TOML has no null."""
+    if isinstance(value, dict):
+        return {name: without_nulls(each) for name, each in value.items() if each is not None}
+    return list(map(without_nulls, value)) if isinstance(value, list) else value
+
+
+def _flattened(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    if name in ("problems", "phases", "pages"):
+        value = {each["slug"]: each for each in value}
+    if not isinstance(value, dict):
+        yield name, value
+        return
+    for key, each in value.items():
+        yield from _flattened(each, f"{name}.{key}".lstrip("."))
+
+
+def _is_one_instant(name: str, *values: Any) -> bool:
+    is_moment = name.startswith("phases.") and name.endswith("_at") and all(values)
+    return is_moment and len(set(map(datetime.fromisoformat, values))) == 1
+
+
+def usable_presets() -> dict[str, Definition]:
+    found = {}
+    for name in PRESETS.names():
+        with suppress(SettingsError):
+            (definition := Definition.load(name)).assembled()
+            found[name] = definition
+    return found
+
+
+def parse_toml(text: str) -> dict[str, object]:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        return tomli.loads(text)
+    except tomli.TOMLDecodeError as error:
+        line = text.split("\n")[error.lineno - 1].strip()[:200]
+        raise SettingsError(f"This is not valid TOML: {error}. The line is: {repr(line)[1:-1]}") from None
+    except RecursionError:
+        raise SettingsError("The TOML is nested too deeply.") from None
+    except ValueError as error:
+        raise SettingsError(f"This is not valid TOML: {error}.") from None
+
+
+def _text(content: bytes) -> str:
+    try:
+        return decode_text(content)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise SettingsError(f"Line {line} is not UTF-8. Save the file as UTF-8.") from None

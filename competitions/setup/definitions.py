@@ -1,0 +1,246 @@
+"""Making a competition from its definition, and the other way round."""
+
+import secrets
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.db import models, transaction
+from django.utils import timezone
+
+from challenges.contracts.requests import Audience
+from competitions import extensions
+from competitions.extensions import ChecklistItem
+from competitions.judging import rejudging
+from competitions.judging.rulings import refresh_boards
+from competitions.models import Competition, Page, Phase, Problem
+from competitions.models.competition import validate_calendar
+from competitions.phases import planned_times
+from competitions.phases.local_times import to_utc
+from competitions.plugins.plugin_set import Choice, own_kind
+from competitions.plugins.registry import SCHEDULES
+from competitions.setup import policy_versions
+from competitions.setup.competition_file import Definition, PageDefinition, PhaseDefinition, ProblemDefinition
+from scoring.plugin import SettingsError
+
+COPIED = (
+    *("slug", "title", "description", "time_zone", "rules", "review", "registration", "team_size"),
+    *("locks_policies", "open_baselines", "closed_baselines"),
+)
+COPIED_FOR_PHASES = (
+    *("slug", "title"),
+    *("cooldown_seconds", "failure_limit", "failure_window_seconds", "in_flight_limit", "daily_limit"),
+)
+
+
+@transaction.atomic
+def create_competition(
+    definition: Definition, *, is_draft: bool = False, like: Competition | None = None, is_demo: bool = False
+) -> Competition:
+    """All of it or nothing. Raises SettingsError.
+
+    Cases and briefs come from `like`, the definition's files, or the challenge. Only a demo gets the
+    challenge's hidden cases.
+    """
+    kind = definition.submission or own_kind(definition.problems)
+    competition = Competition(
+        **definition.model_dump(mode="json", include=set(COPIED)),
+        is_draft=is_draft,
+        is_private=definition.private,
+        kind=kind.plugin,
+        kind_settings=kind.settings,
+        scoring=definition.scoring.plugin,
+        scoring_settings=definition.scoring.settings,
+        schedule=definition.schedule.plugin,
+        schedule_settings=definition.schedule.settings,
+    )
+    problems = [
+        Problem(competition=competition, slug=each.slug, challenge=each.plugin, settings=each.settings)
+        for each in definition.problems
+    ]
+    competition.plugins_with(problems).check_installed()
+    _save(competition)
+    for problem in problems:
+        problem.competition = competition
+        _save(problem)
+    for phase in _phases(competition, definition.phases):
+        _save(phase)
+    try:
+        validate_calendar(competition.phases.all())
+    except ValidationError as error:
+        raise SettingsError(error.message) from None
+    for page in definition.pages:
+        _save(Page(competition=competition, **dict(page)))
+    for extension in extensions.of(competition):
+        extension.populate(competition, definition, like, is_demo)
+    complete(competition)
+    return competition
+
+
+def create_hurried(definition: Definition, seconds: float) -> Competition:
+    """For a demo or a rehearsal: a competition whose schedule never waits longer than that."""
+    schedule = definition.schedule.build(SCHEDULES).hurried(seconds)
+    choice = Choice(plugin=definition.schedule.plugin, settings=schedule.settings())
+    return create_competition(definition.model_copy(update={"schedule": choice}), is_demo=True)
+
+
+@transaction.atomic
+def complete(competition: Competition, announcement: str = "") -> None:
+    """After any change of settings: draw missing seeds, write out defaults, and bring the boards up to date.
+
+    With the defaults written out, an upgrade of a plugin cannot change a running event. Raises SettingsError.
+    """
+    problems = list(competition.problems.all())
+    chosen = competition.plugins = competition.plugins_with(problems)
+    if not chosen.replays_entries and (blind := competition.phases.filter(is_blind=True).first()):
+        raise SettingsError(f"{blind.slug} cannot be a blind final: these entries cannot be played again.")
+
+    for problem in problems:
+        problem.settings = chosen.challenges[problem.slug].settings()
+        problem.save()
+    first, *others = (kind.settings() for kind in chosen.kinds.values())
+    competition.kind_settings = {
+        name: value for name, value in first.items() if all(o[name] == value for o in others)
+    }
+    competition.scoring_settings = chosen.scoring.settings()
+    competition.schedule_settings = chosen.schedule.settings()
+    competition.save()
+    for phase in competition.phases.filter(seeds=[]):
+        phase.seeds = _random_seeds(competition)
+        phase.save()
+    for extension in extensions.installed():
+        extension.settings_saved(competition)
+    policy_versions.record(competition, announcement)
+    refresh_boards(competition.pk)
+
+
+def extension_checks(competition: Competition) -> list[ChecklistItem]:
+    return [item for each in extensions.of(competition) for item in each.checklist(competition)]
+
+
+def cautions(competition: Competition) -> list[str]:
+    """Return warnings about what is allowed, but is usually a mistake."""
+    items = (item for item in extension_checks(competition) if item.state in ("caution", "failed"))
+    return [*own_cautions(competition), *(item.text for item in items)]
+
+
+def own_cautions(competition: Competition) -> Iterator[str]:
+    """Yield the warnings that do not come from an extension."""
+    challenges = competition.plugins.challenges
+    public = {seed for challenge in challenges.values() for seed in challenge.public_seeds}
+    for phase in competition.phases.all():
+        if known := sorted(public.intersection(phase.seeds)):
+            yield f"The phase {phase.slug} scores on {', '.join(known)}, which teams know and can tune for."
+    for problem, challenge in challenges.items():
+        yield from (f"{problem}: {caution}" for caution in challenge.cautions())
+    revealing = [problem for problem, challenge in challenges.items() if challenge.reveals_seed]
+    if revealing and not competition.plugins.schedule.uses_fresh_seeds:
+        yield f"{revealing[0]} gives its seed away, and with this schedule all entries play the same seeds."
+    readable = [each.slug for each in competition.phases.all() if each.source_audience != Audience.NOBODY]
+    if 0 < len(readable) < competition.phases.count():
+        yield f"Entries in {', '.join(readable)} can be read, unlike other phases'. Check the rules' text."
+    if earlier := rejudging.outdated(competition).count():
+        yield f"Results that were played with other settings or another version, and still count: {earlier}."
+    for phase in competition.phases.exclude(board_frozen_at=None):
+        if phase.ends_at and phase.board_frozen_at and phase.board_frozen_at >= phase.ends_at:
+            yield f"The board of {phase.slug} freezes only after the phase has ended."
+
+    if competition.is_reviewed and not settings.PODIUM_REVIEW:
+        yield "The server has no endpoint for the model review, so every entry will be held for you."
+
+
+def define(competition: Competition, *, with_seeds: bool = False) -> Definition:
+    """The definition that makes this competition again, without its teams and results."""
+    zone = ZoneInfo(competition.time_zone)
+    return Definition(
+        version=1,
+        **{name: getattr(competition, name) for name in COPIED},
+        private=competition.is_private,
+        pages=[PageDefinition(**page) for page in competition.pages.values("slug", "title", "text")],
+        submission=Choice(plugin=competition.kind, settings=competition.kind_settings),
+        scoring=Choice(plugin=competition.scoring, settings=competition.scoring_settings),
+        schedule=Choice(plugin=competition.schedule, settings=competition.schedule_settings),
+        problems=[
+            ProblemDefinition(slug=problem.slug, plugin=problem.challenge, settings=problem.settings)
+            for problem in competition.problems.all()
+        ],
+        phases=[
+            PhaseDefinition(
+                **{name: getattr(phase, name) for name in COPIED_FOR_PHASES},
+                **({"seeds": phase.seeds} if with_seeds else {"seed_count": len(phase.seeds) or None}),
+                source_audience=phase.source_audience,
+                starts_at=phase.starts_at.astimezone(zone),
+                ends_at=phase.ends_at and phase.ends_at.astimezone(zone),
+                board_frozen_at=phase.board_frozen_at and phase.board_frozen_at.astimezone(zone),
+                blind=phase.is_blind,
+            )
+            for phase in competition.phases.all()
+        ],
+    )
+
+
+def define_copy(competition: Competition, *, with_seeds: bool = False) -> Definition:
+    """With its times as they were planned, whatever Controls did to them during the event."""
+    definition = define(competition, with_seeds=with_seeds)
+    times = planned_times.as_planned(list(competition.phases.all()))
+    zone = ZoneInfo(competition.time_zone)
+    definition.phases = [
+        each.model_copy(update={name: at and at.astimezone(zone) for name, at in plan.items()})
+        for each, plan in zip(definition.phases, times, strict=True)
+    ]
+    return definition
+
+
+def _random_seeds(competition: Competition, count: int | None = None) -> list[str]:
+    """Seeds of 128 random bits: by default, as many as the challenge has public ones."""
+    count = count or max(len(each.public_seeds) for each in competition.plugins.challenges.values())
+    return [secrets.token_hex(16) for _ in range(count)]
+
+
+def _phases(competition: Competition, definitions: list[PhaseDefinition]) -> Iterator[Phase]:
+    next_start = timezone.now().replace(microsecond=0)
+    audience = Audience.OWNER
+    for each in definitions:
+        audience = each.source_audience or audience
+        start, end, freeze = (_time(competition, each, key) for key in planned_times.TIMES)
+        start = start or next_start
+        end = start + timedelta(minutes=each.minutes) if each.minutes else end
+        phase = Phase(
+            **each.model_dump(mode="json", include=set(COPIED_FOR_PHASES)),
+            competition=competition,
+            source_audience=audience.value,
+            starts_at=start,
+            ends_at=end,
+            board_frozen_at=freeze,
+            is_blind=each.blind,
+            seeds=each.seeds or _random_seeds(competition, each.seed_count),
+        )
+        if fault := phase.misplaced_freeze(competition.time_zone):
+            if not end or end > timezone.now():
+                raise SettingsError(f"In the phase {each.slug!r}: board_frozen_at: {fault}")
+            phase.board_frozen_at = None  # an export of a past phase that was ended before its freeze
+        yield phase
+        next_start = end or start
+
+
+def _time(competition: Competition, phase: PhaseDefinition, key: str) -> datetime | None:
+    moment: datetime | None = getattr(phase, key)
+    try:
+        return moment and to_utc(moment, ZoneInfo(competition.time_zone))
+    except ValueError as error:
+        raise SettingsError(f"In the phase {phase.slug!r}: {key}: {error}") from None
+
+
+def _save(record: models.Model) -> None:
+    try:
+        record.full_clean()
+    except ValidationError as error:
+        findings = (
+            f"{'' if field == NON_FIELD_ERRORS else f'{field}: '}{' '.join(messages)}"
+            for field, messages in error.message_dict.items()
+        )
+        name = getattr(record, "slug", "")
+        raise SettingsError(f"In the {record._meta.verbose_name} {name!r}: {' '.join(findings)}") from None
+    record.save()

@@ -1,0 +1,34 @@
+"""A competition as a file that can be imported: TOML, or a zip of the TOML with its cases and briefs."""
+
+from collections.abc import Callable
+
+from challenges.files.archive import pack
+from competitions import extensions
+from competitions.models import Competition
+from competitions.setup import definitions
+from competitions.setup.competition_file import NAME_IN_ZIP, Definition
+
+
+def export(competition: Competition, *, with_seeds: bool = False) -> Definition:
+    """Return the definition. It names its attachments, so that an import cannot go ahead without them."""
+    return _with_attachments(competition, with_seeds)[0]
+
+
+def export_zip(competition: Competition, *, with_seeds: bool = False) -> bytes:
+    definition, attachments = _with_attachments(competition, with_seeds)
+    return pack(
+        [
+            (NAME_IN_ZIP, definition.to_toml().encode()),
+            *((name, make()) for name, make in attachments.items()),
+        ]
+    )
+
+
+def _with_attachments(
+    competition: Competition, with_seeds: bool
+) -> tuple[Definition, dict[str, Callable[[], bytes]]]:
+    definition = definitions.define_copy(competition, with_seeds=with_seeds)
+    attachments: dict[str, Callable[[], bytes]] = {}
+    for extension in extensions.of(competition):
+        attachments |= extension.export_files(competition, definition)
+    return definition, attachments

@@ -1,0 +1,63 @@
+"""Locked policies: once teams can submit, a change is a new version that the organizer announces."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from django.utils import timezone
+
+from competitions import extensions
+from competitions.models import Competition, PolicyVersion
+from scoring.plugin import SettingsError
+
+
+class Unannounced(SettingsError):
+    pass
+
+
+def is_locked(competition: Competition) -> bool:
+    has_opened = competition.phases.filter(starts_at__lte=timezone.now()).exists()
+    entrants = competition.teams.filter(is_house=False, is_baseline=False)
+    return competition.locks_policies and has_opened and not competition.is_draft and entrants.exists()
+
+
+def record(competition: Competition, announcement: str = "") -> None:
+    """Call it in the transaction of any change. Raises Unannounced."""
+    if not competition.locks_policies:
+        return
+    policies, last = dict(_policies(competition)), competition.policy_versions.last()
+    if last and last.policies == policies:
+        return
+    now = {"policies": policies, "announced_at": timezone.now()}
+    if last is None or (last.number == 1 and not is_locked(competition)):
+        PolicyVersion.objects.update_or_create(competition=competition, number=1, defaults=now)
+        return
+    changes: list[list[Any]] = [
+        [name, last.policies.get(name), policies.get(name)]
+        for name in {**last.policies, **policies}
+        if last.policies.get(name) != policies.get(name)
+    ]
+    if not (announcement := " ".join(announcement.split())[:500]):
+        names = ", ".join(name for name, *_ in changes[:5])
+        raise Unannounced(
+            f"The policies are locked, since submissions are open. Changing {names} makes version "
+            f"{last.number + 1} of them, which needs an announcement that tells the teams why."
+        )
+    competition.policy_versions.create(
+        number=last.number + 1, announcement=announcement, changes=changes, **now
+    )
+
+
+def _policies(competition: Competition) -> Iterator[tuple[str, Any]]:
+    groups = {
+        "submission": {"plugin": competition.kind, **competition.kind_settings},
+        "scoring": {"plugin": competition.scoring, **competition.scoring_settings},
+        "schedule": {"plugin": competition.schedule, **competition.schedule_settings},
+        **{each.slug: {"plugin": each.challenge, **each.settings} for each in competition.problems.all()},
+    }
+    for phase in competition.phases.all():
+        yield from ((f"{phase.slug}.{name}", value) for name, value in asdict(phase.allowance).items())
+        for extension in extensions.of(competition):
+            yield from ((f"{phase.slug}.{name}", value) for name, value in extension.policies(phase).items())
+    for group, settings in groups.items():
+        yield from ((f"{group}.{name}", value) for name, value in settings.items())

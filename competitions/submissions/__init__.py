@@ -1,0 +1,1 @@
+"""Accepting submissions: limits, storage, lineage and the starter kit."""

@@ -1,0 +1,200 @@
+"""Accepting an entry."""
+
+import math
+from collections.abc import Callable, Collection, Iterable
+from datetime import UTC, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from challenges.contracts.faults import EntryRejected
+from challenges.contracts.requests import Audience
+from challenges.contracts.submission_kind import Entry
+from competitions import blobs, events, extensions
+from competitions.boards import board_store
+from competitions.judging import planning, runs
+from competitions.models import Competition, Ledger, Phase, Submission, Team
+from competitions.refusal import Refusal
+from competitions.submissions import lineage, numbering
+from competitions.submissions.cooldown_and_limits import History, wait_for
+from competitions.submissions.storing import stored
+
+NOT_OPENED = "The organizer has not opened this competition yet."
+
+
+def submit(
+    team: Team,
+    entry: Entry,
+    idempotency_key: str = "",
+    based_on: Collection[int] = (),
+    received_at: datetime | None = None,
+) -> tuple[Submission, bool]:
+    """The submission, and whether it is new. Raises Refusal, which costs the team nothing.
+
+    Deadlines, freezes and limits apply as of `received_at`, however long the checks and the lock take.
+    """
+    now = received_at or timezone.now()
+    on_accept = check(team.competition, entry)
+    origin = lineage.trace(team, entry, based_on)
+    with transaction.atomic():
+        Ledger.lock(team.competition_id)  # the limits are checked and used up as one step
+        if earlier := _sent_before(team, entry, idempotency_key):
+            return earlier, False
+        phase = team.competition.current_phase(now)
+        team.refresh_from_db(fields=["extra_entries"])
+        if refusal := obstacle(team, phase, now):
+            raise refusal
+        is_extra = team.extra_entries and wait_for(phase.allowance, _history(team, phase, now), now)
+        submission = accept(team, phase, entry, idempotency_key, now, on_accept)
+        lineage.record(submission, origin)
+        if is_extra:
+            Team.objects.filter(pk=team.pk).update(extra_entries=F("extra_entries") - 1)
+            Submission.objects.filter(pk=submission.pk).update(is_free=True, is_extra=True)
+        return submission, True
+
+
+@transaction.atomic
+def cancel_own(submission: Submission, team: Team) -> None:
+    """Only before it has begun, or a team could take back what is about to fail. Raises Refusal."""
+    Ledger.lock(submission.competition_id)
+    submission.refresh_from_db()
+    if submission.team != team:
+        raise Refusal("not_entrant", "Only its own team can cancel a submission.")
+    if submission.subject:
+        raise Refusal("not_cancellable", "A record cannot be cancelled. Withdraw it instead.")
+    if submission.status != Submission.Status.QUEUED or submission.phase.is_blind:
+        raise Refusal("not_cancellable", "Only a submission that has not begun to run can be cancelled.")
+    runs.cancel(submission.runs.all()[0])
+
+
+def import_entry(team: Team, entry: Entry) -> Submission:
+    """For an organizer: as an upload, with all its checks, but outside the limits. Raises Refusal."""
+    on_accept = check(team.competition, entry)
+    with transaction.atomic():
+        Ledger.lock(team.competition_id)
+        phase = team.competition.current_phase(timezone.now())
+        if refusal := exclusion(team, phase):
+            raise refusal
+        return accept(team, phase, entry, on_accept=on_accept)
+
+
+def check(competition: Competition, entry: Entry) -> list[Callable[[Submission], None]]:
+    """Check the entry, and return the extensions' functions to call once it is accepted. Raises Refusal."""
+    try:
+        for kind in competition.plugins.kinds.values():
+            kind.check(entry)
+        return list(
+            filter(None, (each.check_entry(competition, entry) for each in extensions.of(competition)))
+        )
+    except EntryRejected as rejection:
+        raise Refusal("entry_refused", str(rejection)) from None
+
+
+def accept(
+    team: Team,
+    phase: Phase,
+    entry: Entry,
+    idempotency_key: str = "",
+    now: datetime | None = None,
+    on_accept: Iterable[Callable[[Submission], None]] = (),
+    *,
+    is_sealed: bool = False,
+) -> Submission:
+    """Store an entry that has passed `check`, and queue its runs. Call it in a transaction."""
+    now, ledger = now or timezone.now(), Ledger.lock(team.competition_id)
+    submission = Submission.objects.create(
+        competition=phase.competition,
+        phase=phase,
+        team=team,
+        number=numbering.next_submission(ledger, now),
+        filename=entry.filename,
+        digest=stored(entry.content),
+        size=len(entry.content),
+        label=phase.competition.plugins.kind.label(entry)[:200],
+        is_sealed=is_sealed or phase.source_audience == Audience.NOBODY,
+        idempotency_key=idempotency_key,
+        submitted_at=now,
+    )
+    for function in on_accept:
+        function(submission)
+    events.publish(events.SubmissionReceived(submission.competition_id, submission.pk))
+    planning.plan(submission)
+    if not phase.hides(submission.submitted_at):
+        board_store().refresh(phase)
+    return submission
+
+
+def phase_obstacle(phase: Phase) -> Refusal | None:
+    """Return why an extension keeps the phase from taking any entries, if one does."""
+    return next(
+        filter(None, (each.upload_obstacle(phase) for each in extensions.of(phase.competition))), None
+    )
+
+
+def exclusion(team: Team, phase: Phase) -> Refusal | None:
+    """Why the team cannot take part in the phase at all, if it cannot."""
+    if phase.competition.is_draft:
+        return Refusal("not_open", NOT_OPENED)
+    if team.is_pending:
+        return Refusal("not_open", "Your team awaits the organizer's approval.")
+    if team.is_disqualified(phase):
+        return Refusal("disqualified", "Your team is disqualified. Talk to the organizer.")
+    if team.is_author or team.is_baseline:
+        return Refusal("is_author", "A challenge's authors cannot enter.")
+    return None
+
+
+def obstacle(team: Team, phase: Phase, now: datetime) -> Refusal | None:
+    """Why the team cannot submit now, if it cannot."""
+    if refusal := exclusion(team, phase):
+        return refusal
+    if phase.state(now) == "paused":
+        return Refusal("paused", "The organizer has paused the competition, so submit again when it resumes.")
+    if phase.is_blind and phase.state(now) != "closed":
+        return Refusal("not_open", "The final plays the entry that your team chose, and takes no uploads.")
+    if phase.state(now) == "frozen":
+        return Refusal(
+            "frozen", "The organizer has frozen uploads. The entries that are in stay as they are."
+        )
+    if phase.state(now) != "open":
+        if coming := phase.competition.phases.filter(starts_at__gt=now, is_blind=False).first():
+            local = coming.starts_at.astimezone(ZoneInfo(phase.competition.time_zone))
+            opening = f"Submissions open at {local:%Y-%m-%d %H:%M %Z}. Submit then."
+            return Refusal("not_open", opening, math.ceil((coming.starts_at - now).total_seconds()))
+        return Refusal("not_open", "The competition takes no more entries.")
+    allowance = phase.allowance.waived() if team.extra_entries else phase.allowance
+    if wait := wait_for(allowance, _history(team, phase, now), now):
+        return Refusal(wait.code, wait.reason, wait.seconds)
+    return phase_obstacle(phase)
+
+
+def _history(team: Team, phase: Phase, now: datetime) -> History:
+    zone = ZoneInfo(phase.competition.time_zone)
+    midnight = datetime.combine(now.astimezone(zone).date(), time(), zone)
+    window_start = now - timedelta(seconds=phase.failure_window_seconds)
+    day_ends_at = (midnight + timedelta(days=1)).astimezone(UTC)
+    fields = ("status", "is_free", "submitted_at", "finished_at")
+    own = list(team.submissions.filter(phase=phase).values_list(*fields, named=True))
+    charged = [each for each in own if not each.is_free and each.status not in Submission.UNCHARGED]
+    ended = [(each.status, at) for each in charged if (at := each.finished_at) and at <= now]
+    # An entry that got its verdict after `now` was still in flight when the upload arrived.
+    in_flight = sum(each.status in Submission.UNFINISHED or (each.finished_at or now) > now for each in own)
+    # One held entry is free. More would let a team that can confuse the model stack them past the cooldown.
+    held = sum(each.status == Submission.Status.HELD for each in own)
+    return History(
+        today=sum(midnight <= each.submitted_at < day_ends_at for each in charged),
+        day_ends_at=day_ends_at,
+        in_flight=in_flight + max(0, held - 1),
+        last_scored=max((at for status, at in ended if status == Submission.Status.SUCCEEDED), default=None),
+        failures=[at for status, at in ended if status in Submission.FAILURES and at > window_start],
+    )
+
+
+def _sent_before(team: Team, entry: Entry, key: str) -> Submission | None:
+    earlier = team.submissions.filter(idempotency_key=key).first() if key else None
+    if earlier and earlier.digest != blobs.digest_of(entry.content):
+        message = f"Submission {earlier.number} used this Idempotency-Key for another file. Send a new key."
+        raise Refusal("idempotency_key_reused", message)
+    return earlier

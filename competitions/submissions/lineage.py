@@ -1,0 +1,96 @@
+"""Finding what an upload built on: what its team says, or else the entry that is most like it."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from challenges.contracts.requests import Audience
+from challenges.contracts.submission_kind import Entry
+from competitions.boards import board_store
+from competitions.models import Competition, ParentLink, SourceFingerprint, Submission, Team
+from competitions.models.competition import SEEN_BY_OWNER
+from competitions.refusal import Refusal
+from competitions.submissions import similarity
+
+MAX_DECLARED = 5
+MAX_COMPARED = 500  # the latest
+MAX_ENTRIES_READ = 40
+MAX_BYTES_READ = 2**20
+
+
+@dataclass(frozen=True)
+class Origin:
+    parents: Mapping[int, float | None] = field(default_factory=dict)  # by primary key, as `ParentLink.share`
+    fingerprint: bytes = b""
+
+
+def trace(team: Team, entry: Entry, declared: Collection[int]) -> Origin:
+    """Call it before taking the lock, since it reads the whole entry. Raises Refusal."""
+    if len(set(declared)) > MAX_DECLARED:
+        raise Refusal("invalid", f"An entry can be based on at most {MAX_DECLARED} others.")
+    known = _known_to(team)
+    parents = dict(known.filter(number__in=declared).values_list("number", "pk"))
+    if unknown := set(declared) - parents.keys():
+        message = (
+            f"Submission {min(unknown)} is neither your team's nor published, so yours cannot build on it."
+        )
+        raise Refusal("invalid", message)
+    if (text := _text(team.competition, entry)) is None:
+        return Origin(dict.fromkeys(parents.values()))
+    starter = team.competition.plugins.starter
+    given = (starter and _text(team.competition, Entry.read(starter))) or ""
+    fingerprint = similarity.fingerprint(text, given)
+    if parents:
+        return Origin(dict.fromkeys(parents.values()), fingerprint)
+    scored = known.filter(Submission.SCORED)
+    record_number = board_store().record_entry(team.competition.current_phase(timezone.now()))
+    holder = scored.filter(number=record_number or 0).first()
+    candidates = _texts(team.competition, [*filter(None, [holder]), *_shortlist(fingerprint, scored)])
+    found = similarity.closest(text, candidates, given, preferred=holder.pk if holder else None)
+    return Origin(dict([found] if found else []), fingerprint)
+
+
+def _shortlist(fingerprint: bytes, among: QuerySet[Submission]) -> Iterable[Submission]:
+    """The most alike first. Of identical files, only the earliest."""
+    earlier = SourceFingerprint.objects.filter(submission__in=among).order_by("-pk")
+    keys = similarity.shortlist(fingerprint, earlier.values_list("pk", "hashes")[:MAX_COMPARED])
+    entries = Submission.objects.only("filename", "digest", "size").in_bulk(keys)
+    originals = {entries[key].digest: entries[key] for key in sorted(keys, reverse=True)}
+    return list(dict.fromkeys(originals[entries[key].digest] for key in keys))[:MAX_ENTRIES_READ]
+
+
+def _texts(competition: Competition, entries: Iterable[Submission]) -> Iterator[tuple[int, str]]:
+    """The upload waits for this, so it stops at a size. It reads at least the record and the most alike."""
+    size = 0
+    for count, submission in enumerate(dict.fromkeys(entries)):
+        if count > 1 and size >= MAX_BYTES_READ:
+            return
+        try:
+            text = _text(competition, submission.entry()) or ""
+        except OSError:  # an earlier entry that cannot be read must not stop this upload
+            return
+        size += max(submission.size, len(text))
+        yield submission.pk, text
+
+
+def record(submission: Submission, origin: Origin) -> None:
+    if submission.is_sealed:  # a fingerprint says a little of its text
+        return
+    ParentLink.objects.bulk_create(
+        ParentLink(submission=submission, parent_id=parent, share=share)
+        for parent, share in origin.parents.items()
+    )
+    if origin.fingerprint:
+        SourceFingerprint.objects.create(submission=submission, hashes=origin.fingerprint)
+
+
+def _known_to(team: Team) -> QuerySet[Submission]:
+    """Its own entries, and those whose source anyone can read."""
+    is_open = Submission.PUBLISHED & Q(phase__source_audience=Audience.PUBLIC, is_sealed=False, subject="")
+    return team.competition.submissions.filter(is_open | Q(team=team) & SEEN_BY_OWNER, is_upload=True)
+
+
+def _text(competition: Competition, entry: Entry) -> str | None:
+    return competition.plugins.kind.text(entry) if competition.plugins.replays_entries else None

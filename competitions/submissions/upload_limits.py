@@ -1,0 +1,32 @@
+"""How large an upload may be. A competition's own limit holds, even where the server's is lower."""
+
+from importlib import import_module
+
+from django.conf import settings
+from django.http import HttpRequest
+
+from competitions.models import Competition
+from competitions.teams import sessions, tokens
+
+MIB = 1024 * 1024
+
+
+def max_entry_bytes(competition: Competition) -> int:
+    """The server's limit, if the competition's kind of entry states none."""
+    stated = (kind.max_entry_bytes() for kind in competition.plugins.kinds.values())
+    return min(filter(None, stated), default=settings.PODIUM_MAX_REQUEST_MB * MIB)
+
+
+def for_sender(request: HttpRequest) -> int:
+    """The largest entry in the competitions that the sender is in or organizes. 0 if there are none.
+
+    It reads only the headers, because no middleware has run and the body has not arrived.
+    """
+    token = request.headers.get("Authorization", "").strip().partition(" ")[2]
+    if token and (team := tokens.team_with(tokens.token_digest(token))):
+        competitions = [team.competition]
+    else:
+        key = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
+        request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)
+        competitions = list(sessions.joined_by(request))
+    return max((max_entry_bytes(each) for each in competitions if not each.stoppage), default=0)

@@ -1,0 +1,1 @@
+"""Teams, their members, tokens, rosters and messages."""

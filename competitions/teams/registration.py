@@ -1,0 +1,127 @@
+"""Making a team, joining it, leaving it and being removed from it. Each step may raise Refusal."""
+
+from collections.abc import Collection, Iterable
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from competitions import audit
+from competitions.models import Competition, FormerMember, Ledger, Member, Team
+from competitions.plugins.plugin_set import Registration
+from competitions.refusal import Refusal
+from competitions.teams import registration
+from competitions.teams.tokens import issue_token
+
+
+def obstacle(competition: Competition) -> Refusal | None:
+    if competition.registration == Registration.INVITE_ONLY or competition.is_draft:
+        return Refusal("invite_only", "Teams are by invitation. Ask the organizer for a link or a token.")
+    if all(phase.state(timezone.now()) == "closed" for phase in competition.phases.all()):
+        return Refusal("not_open", "The competition is over.")
+    return None
+
+
+@transaction.atomic
+def register(competition: Competition, user: User, name: str) -> Team:
+    Ledger.lock(competition.pk)
+    if refusal := obstacle(competition):
+        raise refusal
+    team = Team(competition=competition, name=name, is_pending=competition.registration != Registration.OPEN)
+    registration.save_new_team(team)
+    join(team, user, is_founder=True)
+    return team
+
+
+@transaction.atomic
+def join(team: Team, user: User, *, is_founder: bool = False) -> None:
+    Ledger.lock(team.competition_id)
+    if not Team.objects.filter(pk=team.pk, invitation=team.invitation).exists():
+        raise Refusal("invalid", "This link has been replaced. Ask the team for the new one.")
+    if member := Member.objects.filter(competition=team.competition, user=user).first():
+        raise Refusal("has_team", f"You are in {member.team} already. One person has one team.")
+    earlier = FormerMember.objects.filter(competition=team.competition, user=user)
+    if former := earlier.exclude(team=team).first():
+        raise Refusal(
+            "has_team",
+            f"You were in {former.team}, which has entered. Ask the organizer to let you change teams.",
+        )
+    if 0 < (most := team.competition.team_size) <= team.members.count():
+        raise Refusal("team_full", f"{team} is full: a team may have {most} member(s).")
+    earlier.delete()
+    team.members.create(competition=team.competition, user=user, is_founder=is_founder)
+    audit.note(team.competition_id, user, f"Joined the team {team}.")
+
+
+@transaction.atomic
+def leave(member: Member) -> None:
+    Ledger.lock(member.competition_id)
+    team = member.team
+    if refusal := obstacle_to_leaving(team):
+        raise refusal
+    deletes_team = leaving_deletes_team(member)
+    member.delete()
+    audit.note(team.competition_id, member.user, f"Left the team {team}.")
+    if deletes_team:
+        audit.note(team.competition_id, member.user, f"Deleted the empty team {team}.")
+        team.delete()
+
+
+def obstacle_to_leaving(team: Team) -> Refusal | None:
+    """After an entry, people could carry the team's work, or a fresh quota, to another team."""
+    if _has_entered(team):
+        return Refusal(
+            "has_entered", "Your team has entered already, so you cannot leave it. Ask the organizer."
+        )
+    return None
+
+
+def leaving_deletes_team(member: Member) -> bool:
+    """A team is deleted with its last member only if it holds nothing but its name."""
+    team = member.team
+    is_organizers = team.people or team.affiliation or team.extra_entries or team.is_author
+    if is_organizers or team.competition.registration == Registration.INVITE_ONLY:
+        return False
+    records = team.members.exclude(pk=member.pk), team.tokens, team.messages
+    return not any(each.exists() for each in records)
+
+
+@transaction.atomic
+def remove_members(team: Team, member_ids: Collection[str], among: Iterable[Member], who: object) -> None:
+    """The caller replaces the tokens and the link in the same transaction, or the members could return."""
+    Ledger.lock(team.competition_id)
+    removable = {str(each.pk): each for each in among}
+    if not removable.keys() >= set(member_ids):
+        raise Refusal(
+            "invalid", "Nothing was changed. That member has left, or only the organizer can remove them."
+        )
+    for member in (removable[each] for each in set(member_ids)):
+        member.delete()
+        if _has_entered(team):
+            team.former_members.create(competition=team.competition, user=member.user)
+        audit.note(team.competition_id, who, f"Removed {member} from the team {team}.")
+
+
+def _has_entered(team: Team) -> bool:
+    return team.submissions.exists() or team.rulings.exists()
+
+
+@transaction.atomic
+def create_team(competition: Competition, name: str) -> tuple[Team, str]:
+    """The new team and its first token. Raises ValidationError."""
+    Ledger.lock(competition.pk)
+    team = Team(competition=competition, name=name.strip())
+    team.full_clean()
+    team.save()
+    return team, issue_token(team)
+
+
+def save_new_team(team: Team) -> Team:
+    """Save a new team if its name may be used. Raises Refusal."""
+    try:
+        team.full_clean()
+    except ValidationError as error:
+        raise Refusal("invalid", error.messages[0]) from None
+    team.save()
+    return team

@@ -1,0 +1,94 @@
+"""Who is behind a browser: an account with its roles, a team that signed in with its token, or nobody."""
+
+from django.contrib import auth
+from django.contrib.auth.models import AnonymousUser, User
+from django.db.models import Max, Q, QuerySet
+from django.http import HttpRequest
+
+from competitions.disclosure import Viewer
+from competitions.models import Competition, Member, Organizer, Team, Token
+from competitions.teams import tokens
+
+TOKEN_KEY = "podium-team-"
+BORROWED_KEY = "podium-as-team-"
+LAST_MEMBER_KEY = "podium-last-member-"  # the team's newest member when the browser first used its token
+
+
+def organized_by(user: User | AnonymousUser) -> QuerySet[Competition]:
+    if user.is_active and user.is_superuser:
+        return Competition.objects.all()
+    listed = Organizer.objects.filter(user=user.pk or 0, user__is_active=True)
+    return Competition.objects.filter(pk__in=listed.values("competition"))
+
+
+def viewer_of(request: HttpRequest, competition: Competition) -> Viewer:
+    # The cookie's store holds the token's digest, so revoking the token signs the browser out too.
+    digest = request.session.get(f"{TOKEN_KEY}{competition.pk}")
+    team = tokens.team_with(digest) if digest else None
+    user = auth.get_user(request)  # DRF replaces `request.user` with its own
+    if not isinstance(user, User):
+        return Viewer(team=team)
+    is_organizer = organized_by(user).contains(competition)
+    borrowed = request.session.get(f"{BORROWED_KEY}{competition.pk}")
+    if is_organizer and borrowed and (other := competition.teams.filter(pk=borrowed).first()):
+        return Viewer(team=other, is_borrowed=True)
+    return Viewer(
+        team=team or competition.teams.filter(members__user=user, is_pending=False).first(),
+        is_organizer=is_organizer,
+        is_maintainer=competition.maintainers.filter(user=user).exists(),
+    )
+
+
+def open_to(request: HttpRequest, team: Team | None = None) -> QuerySet[Competition]:
+    """The competitions that the browser, or else this team, may visit."""
+    is_public = Q(is_private=False)
+    if team:
+        return Competition.objects.filter(is_public | Q(pk=team.competition_id), is_draft=False)
+    return Competition.objects.filter(is_public & Q(is_draft=False) | Q(pk__in=joined_by(request)))
+
+
+def joined_by(request: HttpRequest) -> QuerySet[Competition]:
+    """The competitions in which the browser has a team or a role. Only organizers get a draft."""
+    user = auth.get_user(request)
+    digests = [value for key, value in request.session.items() if key.startswith(TOKEN_KEY)]
+    is_inside = (
+        Q(pk__in=Token.objects.filter(digest__in=digests).values("team__competition"))
+        | Q(pk__in=Member.objects.filter(user=user.pk or 0, team__is_pending=False).values("competition"))
+        | Q(pk__in=Competition.objects.filter(maintainers__user=user.pk or 0).values("pk"))
+    )
+    return Competition.objects.filter(is_inside & Q(is_draft=False) | Q(pk__in=organized_by(user)))
+
+
+def sign_in(request: HttpRequest, competition: Competition, token: str) -> bool:
+    digest = tokens.token_digest(token)
+    team = tokens.team_with(digest)
+    if team is None or team.competition_id != competition.pk:
+        return False
+    request.session.cycle_key()
+    request.session[f"{TOKEN_KEY}{competition.pk}"] = digest
+    request.session.setdefault(f"{LAST_MEMBER_KEY}{team.pk}", team.members.aggregate(pk=Max("pk"))["pk"] or 0)
+    return True
+
+
+def removable_members(request: HttpRequest, team: Team) -> QuerySet[Member]:
+    """Those who joined after the visitor did, so that a leaked token cannot remove the team's own members."""
+    own = team.members.filter(user=request.user.pk or 0).values_list("pk", flat=True).first()
+    marks = [mark for mark in (own, request.session.get(f"{LAST_MEMBER_KEY}{team.pk}")) if mark is not None]
+    if not marks:
+        return team.members.none()
+    return team.members.filter(pk__gt=min(marks), is_founder=False).exclude(pk=own or 0)
+
+
+def has_token(request: HttpRequest, competition: Competition) -> bool:
+    digest = request.session.get(f"{TOKEN_KEY}{competition.pk}")
+    return bool(digest and tokens.team_with(digest))
+
+
+def borrow(request: HttpRequest, team: Team) -> None:
+    request.session[f"{BORROWED_KEY}{team.competition_id}"] = team.pk
+
+
+def sign_out(request: HttpRequest, competition: Competition) -> None:
+    """Of the view as a team, if there is one, or else of the token."""
+    if request.session.pop(f"{BORROWED_KEY}{competition.pk}", None) is None:
+        request.session.pop(f"{TOKEN_KEY}{competition.pk}", None)

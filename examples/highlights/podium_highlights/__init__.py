@@ -1,0 +1,1 @@
+"""Lists each new record on a page of its own."""

@@ -1,0 +1,93 @@
+"""`podium cases`: proving cases sound, and adding them to a competition."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from podium.cli.competition import find
+from podium.cli.options import Data, SandboxName, mistakes_explained, stop
+
+cases_app = typer.Typer(
+    help="Prove or add the cases of a challenge that is played on them.", no_args_is_help=True
+)
+app = typer.Typer()
+app.add_typer(cases_app, name="cases")
+LAYOUT = "A zip or a folder, with development/, validation/ or test/ in it."
+
+
+@cases_app.command()
+def prove(
+    challenge: Annotated[str, typer.Argument(help="A challenge's name.")],
+    cases: Annotated[Path | None, typer.Argument(help=f"{LAYOUT} By default the challenge's own.")] = None,
+    write: Annotated[
+        bool,
+        typer.Option("--write", help="Save into each case's folder what it takes from a real run: its log."),
+    ] = False,
+    sandbox: SandboxName = "auto",
+) -> None:
+    """Show that each case is sound, by the challenge's own test of that. Exits with 1 if not."""
+    from challenges.runtime.driver import carry_out
+    from competitions.plugins.registry import CHALLENGES
+    from formats.cases.contracts.case import CaseError, read_cases
+    from formats.cases.contracts.challenge import CaseChallenge
+    from sandboxing import backends
+
+    flawed = 0
+    with mistakes_explained(CaseError):
+        played = CHALLENGES.load(challenge).configured({})
+        if not isinstance(played, CaseChallenge) or (source := cases or played.cases) is None:
+            stop(f"{challenge} has no cases.")
+        if write and not any((source / split).is_dir() for split in ("development", "validation", "test")):
+            stop("--write needs the folder that has development/, validation/ or test/ in it.")
+        chosen = backends.choose(sandbox)
+        for case in read_cases(source):
+            try:
+                if not write:
+                    played.check_case(case)
+                if tools := played.missing_tools(case):
+                    raise CaseError(f"It needs {' and '.join(tools)}, which this machine lacks.")
+                proof = carry_out(played, played.prove(case), chosen)
+                flaws, fresh = proof.flaws, proof.fresh_files
+            except CaseError as error:
+                flaws, fresh = (str(error),), {}
+            typer.echo(
+                "\n       ".join([f"{'FLAWED' if flaws else 'sound '} {case.split}/{case.id}", *flaws])
+            )
+            flawed += bool(flaws)
+            for name, content in fresh.items() if write else ():
+                (path := source / case.split / case.id / name).parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+    raise typer.Exit(1 if flawed else 0)
+
+
+@cases_app.command()
+def add(
+    slug: str,
+    cases: Annotated[Path, typer.Argument(help=LAYOUT)],
+    replace: Annotated[bool, typer.Option("--replace", help="Withdraw all the other cases.")] = False,
+    announce: Annotated[str, typer.Option(help="What teams are told, once the policies are locked.")] = "",
+    phase: Annotated[str | None, typer.Option(help="The current one by default.")] = None,
+    data: Data = None,
+) -> None:
+    """Add cases to a competition. One with the name of an old case replaces that."""
+    competition = find(slug, data)
+    from django.utils import timezone
+
+    from competitions import audit
+    from formats.cases.contracts.case import CaseError
+    from formats.cases.services import cases as service
+
+    chosen = (
+        competition.phases.filter(slug=phase).first() if phase else competition.current_phase(timezone.now())
+    )
+    if chosen is None:
+        stop(
+            f"There is no phase {phase!r}. There is: "
+            f"{', '.join(each.slug for each in competition.phases.all())}."
+        )
+    with mistakes_explained(CaseError):
+        typer.echo(done := service.add(chosen, cases, replace_all=replace, announcement=announce))
+    audit.note(competition.pk, audit.SHELL, done)
+    for caution in service.cautions(competition):
+        typer.echo(caution, err=True)

@@ -1,0 +1,81 @@
+"""A challenge that is played once for each of the organizer's cases."""
+
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import ClassVar
+
+from challenges.contracts.challenge import Challenge, Game, Steps
+from challenges.contracts.requests import Grade, Judgement
+from challenges.files.archive import ArchiveError
+from formats.cases.contracts.case import Case, CaseError, Split
+from sandboxing import runtime
+from sandboxing.files import Files
+from scoring.contract import CaseCounts, Measures
+
+
+@dataclass(frozen=True)
+class Proof:
+    """What came of trying a case with no agent."""
+
+    flaws: tuple[str, ...] = ()
+    fresh_files: Files = field(default_factory=dict)  # those that the case takes from such a try
+
+
+class CaseChallenge(Challenge):
+    """A challenge that is played once for each case, which it finds in `game.case`.
+
+    The organizer uploads the cases, so they are the place for hidden data.
+    """
+
+    extension = "cases"
+    schedule_needed = "is played on cases, so it needs a schedule that runs each case"
+    local_runner = "formats.cases.local_runner:CaseRunner"
+
+    grades: ClassVar[Mapping[str, str]] = {}
+    """Grades of its own, beside `Grade`, each with the character that marks it in the grid."""
+
+    cases: ClassVar[Path | None] = None
+    """A folder of sample cases. A new competition gets the development cases, and a demo or rehearsal all."""
+
+    def check_case(self, case: Case) -> None:
+        """Raise CaseError if this is not a case of the challenge. It runs on upload: be quick."""
+
+    def tools_for(self, case: Case) -> tuple[str, ...]:
+        """The programs that judging it needs. One of `cases` is left out where they are not installed."""
+        return ()
+
+    def prove(self, case: Case) -> Steps[Proof]:
+        """Show, with no agent, that the case is sound."""
+        yield from ()
+        return Proof()
+
+    def measures(self, measures: Measures) -> Measures:
+        return replace(measures, cases=CaseCounts())
+
+    def default_judgement(self, has_failed: bool) -> Judgement:
+        return Judgement(Grade.FAILED if has_failed else Grade.SUCCEEDED)
+
+    def with_archived_input(self, game: Game, name: str, split: str, content: bytes) -> Game:
+        try:
+            return on_case(game, Case.unpacked(name, Split(split), content))
+        except CaseError as error:
+            raise ArchiveError(str(error)) from None
+
+    def checked(self, cases: Iterable[Case]) -> Iterator[Case]:
+        """Raises CaseError, which names the case."""
+        for case in cases:
+            try:
+                self.check_case(case)
+            except CaseError as error:
+                raise CaseError(f"In the case {case.split}/{case.id}: {error}") from None
+            yield case
+
+    def missing_tools(self, case: Case) -> list[str]:
+        return [tool for tool in self.tools_for(case) if not shutil.which(tool, path=runtime.PATH)]
+
+
+def on_case(game: Game, case: Case) -> Game:
+    """Return the game with the case as its input, and the case's id as its only seed."""
+    return Game((case.id,), game.seats, game.trial, game.secret, case=case)

@@ -1,0 +1,64 @@
+"""The part of a rehearsal that is about cases."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+
+from challenges.contracts.submission_kind import Entry
+from challenges.runtime.driver import carry_out
+from competitions.models import Phase, Run
+from competitions.phases import controls, finals
+from formats.cases.contracts.case import Split
+from formats.cases.contracts.challenge import CaseChallenge
+from formats.cases.models import cases_in_force
+from formats.cases.services import baselines, cases
+from formats.cases.services.cases import lack_of_cases
+from podium.client import POLL_SECONDS, Client
+from podium.server.rehearsal import RehearsalFailed, patience
+from podium.server.supervisor import Server
+from sandboxing import backends
+
+
+def prove_cases(phase: Phase, challenge: CaseChallenge, say: Callable[[str], None]) -> None:
+    for caution in cases.cautions(phase.competition):
+        say(caution)
+    sandbox, records = backends.choose(settings.PODIUM_SANDBOX), cases_in_force(phase)
+    for record in records:
+        if flaws := carry_out(challenge, challenge.prove(record.as_value()), sandbox).flaws:
+            raise RehearsalFailed(f"The case {record.name} is flawed. {' '.join(flaws)}")
+    say(f"{phase.slug}: all {len(records)} cases are sound")
+
+
+def play_final(server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:
+    _finish_runs(server, phase)
+    grid = visitor.read("cases/")
+    pages = (
+        f"submissions/{row['submission']}/cases/{case['label']}/"
+        for row in grid["rows"][:1]
+        for case in grid["cases"]
+    )
+    for page in ("cases/", *pages):
+        visitor.get(f"{phase.competition.get_absolute_url()}{page}")
+    visitor.get("kit/")
+    if finals.is_played(phase):
+        controls.freeze(phase)
+        controls.start_final(phase)
+        _finish_runs(server, phase)
+        tests = cases_in_force(phase).filter(split=Split.TEST).count()
+        say(f"{phase.slug}: {phase.finalists.count()} entries played the final's cases: {tests}")
+
+
+def _finish_runs(server: Server, phase: Phase) -> None:
+    pause = patience(server, phase.competition)
+    while phase.runs.filter(state__in=Run.UNFINISHED).exists():
+        pause(POLL_SECONDS)
+    if broken := phase.runs.filter(state=Run.State.BROKEN).first():
+        raise RehearsalFailed(f"The run {broken} broke. {broken.trouble}")
+
+
+def enter_baseline(phase: Phase) -> None:
+    """The weakest example, where there can be baselines and there is none yet."""
+    challenge = phase.competition.plugins.challenge_of(CaseChallenge)
+    is_due = not phase.submissions.filter(team__is_baseline=True).exists() and not lack_of_cases(phase)
+    for example in challenge.examples[:1] if challenge and is_due and not phase.final_started_at else ():
+        baselines.add(phase, "Starter kit", Entry.read(example))

@@ -1,0 +1,1 @@
+"""Every change to cases, baselines and provider keys."""

@@ -1,0 +1,1 @@
+"""The evidence lab format: teams submit claims, and maintainers verify them."""

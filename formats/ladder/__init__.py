@@ -1,0 +1,1 @@
+"""The ladder format: rounds of matches between the teams."""

@@ -1,0 +1,42 @@
+"""The contract of a schedule with rounds."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from competitions.schedules.contract import Schedule
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draw:
+    """All that a round is drawn from. It is recorded, and the same must give the same lobbies."""
+
+    seed: str
+    strengths: Mapping[int, float]  # by submission: each team's newest that passed; never empty
+    seats: Mapping[str, int]  # by problem
+    house: Mapping[str, Sequence[int]]  # by problem
+
+
+class Lobby(NamedTuple):
+    """One match of a round."""
+
+    problem: str
+    seats: tuple[int, ...]  # submissions
+    seed: str  # it is published with the match, so it must be a fresh one
+
+
+class RoundSchedule(Schedule):
+    """A schedule that also has the teams' entries meet in rounds, one round at a time."""
+
+    extension = "ladder"
+    uses_fresh_seeds = True
+
+    @abstractmethod
+    def next_round_at(self, opening: datetime, last: datetime | None) -> datetime:
+        """When a round is due, given when the phase opened and when its last round started."""
+
+    @abstractmethod
+    def draw(self, draw: Draw) -> Iterable[Lobby]:
+        """The matches of a round."""

@@ -1,0 +1,74 @@
+"""Connects the ladder to Podium."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from competitions.disclosure import VISITOR, Viewer
+from competitions.extensions import Control, Extension, Tab
+from competitions.models import Competition, Phase, Submission
+from formats.ladder import controls, rehearsal, services, visibility
+from formats.ladder.api import LatestMatchSerializer, RoundsSerializer
+from formats.ladder.contracts import RoundSchedule
+from podium.client import Client
+from podium.server.supervisor import Server
+
+MATCHES_ON_TEAM_PAGE = 10
+
+
+class LadderExtension(Extension):
+    """Shows the matches of any challenge with several seats, and starts rounds if the schedule has them."""
+
+    def applies_to(self, competition: Competition) -> bool:
+        return competition.plugins.measures.seats > 1 or isinstance(
+            competition.plugins.schedule, RoundSchedule
+        )
+
+    def periodic_tasks(self) -> Mapping[Callable[[], object], float]:
+        return {services.start_due_rounds: 1}
+
+    def tabs(self, competition: Competition, viewer: Viewer) -> list[Tab]:
+        return [Tab("Matches", reverse("podium:matches", args=[competition.slug]), ("ladder/match",))]
+
+    def page_context(self, page: str, context: Mapping[str, Any]) -> Mapping[str, Any]:
+        if page == "admin/controls":
+            return {"rounds": services.round_status(context["phase"])}
+        if page != "team":
+            return {}
+        viewer, competition, phase = context["viewer"], context["competition"], context["phase"]
+        own = visibility.matches(viewer, competition, team=context["team"]["id"]).filter(phase=phase)
+        matches = visibility.show_matches(viewer, competition, list(own[:MATCHES_ON_TEAM_PAGE]))
+        return {"matches": matches, "rounds": services.round_status_as_json(phase)}
+
+    def board_fields(self) -> Mapping[str, Any]:
+        matches = LatestMatchSerializer(many=True, help_text="The latest that were played.")
+        return {"matches": matches, "rounds": RoundsSerializer(allow_null=True)}
+
+    def board_data(self, phase: Phase) -> Mapping[str, Any]:
+        matches = visibility.latest_matches(phase) if self.applies_to(phase.competition) else []
+        return {"matches": matches, "rounds": services.round_status_as_json(phase)}
+
+    def featured_replay(self, competition: Competition, board: Mapping[str, Any]) -> dict[str, Any] | None:
+        numbers = [each["match"] for each in board["matches"][:1]]
+        latest = list(visibility.matches(VISITOR, competition).filter(match__in=numbers))
+        return next(map(visibility.match_replay, visibility.show_matches(VISITOR, competition, latest)), None)
+
+    def controls(self) -> Mapping[str, Control]:
+        converging = "Uploads are frozen. Rounds that now follow, back to back: {}."
+        return {
+            "pause": Control(controls.pause, "Rounds are paused."),
+            "resume": Control(controls.resume, "Rounds go on."),
+            "run_round": Control(controls.run_round, "A round has started."),
+            "converge": Control(controls.converge, converging, ("rounds", 20, 10_000)),
+            "follow_clock": Control(controls.follow_clock, "Rounds go by the clock again."),
+        }
+
+    def active_entries(self, phase: Phase, among: QuerySet[Submission]) -> Mapping[int, int] | None:
+        has_rounds = isinstance(phase.competition.plugins.schedule, RoundSchedule)
+        return services.active_entries(phase, among) if has_rounds else None
+
+    def rehearse(self, server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:
+        if services.round_status(phase):
+            rehearsal.play_rounds(server, visitor, phase, say)

@@ -1,0 +1,35 @@
+"""A batch of matches that were drawn together."""
+
+from django.db import models
+
+from competitions.models import Phase, RunCause
+from formats.ladder.contracts import Draw
+
+
+class Round(RunCause):
+    """It keeps all that went into its draw, so that the draw can be repeated."""
+
+    is_public = True
+
+    phase = models.ForeignKey(Phase, models.PROTECT, related_name="rounds")
+    number = models.PositiveIntegerField()
+    started_at = models.DateTimeField()
+    schedule = models.CharField(max_length=64)
+    settings = models.JSONField()
+    seed = models.CharField(max_length=64)
+    strengths = models.JSONField(help_text="For each entry that was drawn: its number and its strength.")
+    seats = models.JSONField(help_text="By problem.")
+    house = models.JSONField(help_text="By problem, the submissions that could fill empty seats.")
+
+    class Meta:
+        db_table = "podium_competitions_round"
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["phase", "number"], name="podium_round_number")]
+
+    def __str__(self) -> str:
+        return f"Round {self.number}"
+
+    def as_draw(self) -> Draw:
+        # JSON objects do not keep their order in every database, and the draw follows that of `seats`.
+        seats = dict(sorted(self.seats.items()))
+        return Draw(seed=self.seed, strengths=dict(self.strengths), seats=seats, house=self.house)

@@ -1,0 +1,159 @@
+"""What may be seen of matches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.contrib.contenttypes.prefetch import GenericPrefetch
+from django.db.models import Prefetch, Q, QuerySet, prefetch_related_objects
+from django.urls import reverse
+
+from competitions import disclosure
+from competitions.disclosure import Output, ShownArtifact, Viewer, artifacts, status_of
+from competitions.models import SEEN_BY_OWNER, Competition, Phase, Run, Seat, Submission, not_hidden
+from formats.ladder.models import Round
+from leaderboards.replays import Replay, find_replay
+from leaderboards.snapshot import LATEST
+from scoring.values import Metrics, Status
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShownSeat:
+    index: int
+    team: str
+    team_id: int
+    house: bool
+    submission: int
+    place: int | None
+    metrics: Metrics
+    strikes: int
+    out: bool
+    disqualified: bool
+    verdict: str
+    output: Output
+
+    @property
+    def label(self) -> str:
+        """Its name where there is no room for a badge."""
+        return f"{self.team} (house)" if self.house else self.team
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShownMatch:
+    competition: str
+    number: int
+    phase: str
+    round: int | None
+    problem: str
+    challenge: str
+    status: str
+    played_at: datetime | None
+    voided: bool
+    outdated: bool  # it was played by another version of the challenge
+    seats: Sequence[ShownSeat]
+    artifacts: Sequence[ShownArtifact]
+
+    @property
+    def by_place(self) -> list[ShownSeat]:
+        return sorted(self.seats, key=lambda seat: seat.place or 0)
+
+    @property
+    def winners(self) -> list[str]:
+        """Several, if they drew for the first place."""
+        return list(dict.fromkeys(seat.label for seat in self.seats if seat.place == 1))
+
+
+def matches(
+    viewer: Viewer, competition: Competition, team: int | None = None, round: int | None = None
+) -> QuerySet[Run]:
+    """Newest first. A round's are public from the draw, and a submission's own go with the submission."""
+    everything = Run.objects.filter(phase__competition=competition, match__isnull=False).order_by("-match")
+    if team:
+        everything = everything.filter(pk__in=Seat.objects.filter(submission__team=team).values("run"))
+    if round:
+        everything = everything.filter(round__number=round)
+    if viewer.is_organizer:
+        return everything
+    visible = (Q(submission=None) | Q(submission__status=Submission.Status.SUCCEEDED)) & not_hidden(
+        "entered_at"
+    )
+    if viewer.team:
+        visible |= Q(pk__in=Seat.objects.filter(submission__team=viewer.team).values("run")) & SEEN_BY_OWNER
+    return everything.filter(visible)
+
+
+def show_matches(viewer: Viewer, competition: Competition, listed: Sequence[Run]) -> list[ShownMatch]:
+    """What the viewer may see of each of these, which come from `matches`."""
+    prefetch_related_objects(
+        listed,
+        Prefetch("seats", Seat.objects.select_related("submission__team")),
+        GenericPrefetch("cause", [Round.objects.only("number")]),
+        *("seats__submission__team__rulings", "phase", "problem", "artifacts", "result__rulings"),
+    )
+    return [_match(viewer, competition, run) for run in listed]
+
+
+def _match(viewer: Viewer, competition: Competition, run: Run) -> ShownMatch:
+    assert run.match
+    seats, result = list(run.seats.all()), getattr(run, "result", None)
+    metrics = (challenge := competition.plugins.challenges[run.problem.slug]).metrics
+    is_placed = all(metric.name in seat.metrics for seat in seats for metric in metrics)
+    places = challenge.placing().places([seat.metrics for seat in seats]) if is_placed else None
+    return ShownMatch(
+        competition=competition.slug,
+        number=run.match,
+        phase=run.phase.slug,
+        round=run.cause.number if isinstance(run.cause, Round) else None,
+        problem=run.problem.slug,
+        challenge=run.problem.challenge,
+        status=status_of(run),
+        played_at=result and result.recorded_at,
+        voided=bool(result and result.is_void),
+        outdated=run.challenge_version not in ("", challenge.version),
+        seats=[_seat(viewer, seat, places[seat.index] if places else None) for seat in seats],
+        artifacts=artifacts(
+            viewer,
+            run,
+            lambda pk: reverse("podium-api:match-artifact", args=[competition.slug, run.match, pk]),
+        ),
+    )
+
+
+def _seat(viewer: Viewer, seat: Seat, place: int | None) -> ShownSeat:
+    team, output = seat.submission.team, Output.of(viewer, seat)
+    return ShownSeat(
+        index=seat.index,
+        team=team.name,
+        team_id=team.pk,
+        house=team.is_house,
+        submission=seat.submission.number,
+        place=place,
+        metrics=seat.metrics,
+        strikes=seat.strikes,
+        out=seat.is_out,
+        disqualified=team.is_disqualified(seat.run.phase),
+        verdict=output.verdict(seat),
+        output=output,
+    )
+
+
+def latest_matches(phase: Phase) -> list[dict[str, Any]]:
+    competition = phase.competition
+    played = matches(disclosure.VISITOR, competition).filter(phase=phase, status=Status.SUCCEEDED)
+    return [
+        {
+            "match": shown.number,
+            "round": shown.round,
+            "teams": [seat.label for seat in shown.by_place],
+            "winners": shown.winners,
+        }
+        for shown in show_matches(disclosure.VISITOR, competition, list(played[:LATEST]))
+        if not shown.voided
+    ]
+
+
+def match_replay(shown: ShownMatch) -> Replay | None:
+    return find_replay(
+        shown.artifacts, shown.challenge, f"Match {shown.number}", [seat.team for seat in shown.seats]
+    )

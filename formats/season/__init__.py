@@ -1,0 +1,1 @@
+"""The season format: remote agents play by tool calls, in announced windows."""

@@ -1,0 +1,1 @@
+"""The season's routes in the REST API."""

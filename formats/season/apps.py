@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class SeasonConfig(AppConfig):
+    name = "formats.season"
+    label = "podium_season"

@@ -1,0 +1,3 @@
+from formats.season.tools.mcp import Endpoint
+
+applications = {"/mcp": Endpoint()}

@@ -1,0 +1,73 @@
+"""The base of challenges that are played by tool calls."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from pydantic import Field
+
+from challenges.contracts.challenge import Challenge, Game, Play
+from challenges.contracts.requests import Artifact, Ask
+from formats.season.contracts.kind import RemoteAgent
+from formats.season.contracts.marks import Marks
+from formats.season.contracts.session import Session
+from formats.season.contracts.transcript import Call, Ending
+from formats.season.contracts.world import Agent, Tool, World
+from scoring.values import Metric, Outcome
+
+FULL_SCORE = 100
+REPLAY = "replay.json.gz"
+
+
+class ToolChallenge(Challenge):
+    """A game has two seeds: that of the instance, which many attempts share, and the attempt's salt."""
+
+    extension = "season"
+    replays_entries = False
+    schedule_needed = "is played by remote agents, so it needs a schedule with a calendar"
+    local_runner = "formats.season.local_runner:RemoteOnlyRunner"
+    entry = RemoteAgent()
+    metrics = (Metric("score"), Metric("violations", better="lower"), Metric("calls", better="lower"))
+
+    tools: ClassVar[Sequence[type[Tool]]]
+
+    budget_seconds: float = Field(default=60, exclude=True)  # the agent's time is the schedule's to set
+
+    @abstractmethod
+    def world(self, seed: str, marks: Marks) -> World:
+        """The instance of this seed. Only ids, the canary and the watermark may come from `marks`."""
+
+    @abstractmethod
+    def solver(self) -> Agent:
+        """An agent that gets the full score on every instance, with the tools alone."""
+
+    def example_agents(self) -> Mapping[str, Agent]:
+        """By name. They play in demos and rehearsals."""
+        return {"careful": self.solver()}
+
+    def session(self, seed: str, salt: str) -> Session:
+        marks = Marks(salt)
+        return Session(self.world(seed, marks), self.tools, marks)
+
+    def flaw(self, seed: str, budget: int) -> str:
+        """Why the instance is not fit to be played, if it is not."""
+        if (score := self.session(seed, "check").host(self.solver(), budget).score) != FULL_SCORE:
+            return f"The reference solver scores {score:g} within {budget} calls, not {FULL_SCORE}."
+        if self.session(seed, "check").world.verify("").score >= FULL_SCORE:
+            return "Doing nothing gets the full score."
+        return ""
+
+    def play(self, game: Game) -> Play:
+        session = self.session(*game.seeds)
+        said = session.opening()
+        while isinstance(move := (yield Ask("next", said, expect=Call | Ending)), Call):
+            said = session.answer(move)
+        verdict = session.world.verify(move.note)
+        yield Artifact(REPLAY, session.replay(move, verdict))
+        return Outcome(score=verdict.score, violations=verdict.violations, calls=len(session.steps))
+
+
+def tools_of(challenges: Mapping[str, Challenge]) -> dict[str, type[Tool]]:
+    """Return the tools of all the challenges, by name."""
+    own = (each for each in challenges.values() if isinstance(each, ToolChallenge))
+    return {tool.name: tool for challenge in own for tool in challenge.tools}

@@ -1,0 +1,124 @@
+"""Connects the season to Podium."""
+
+import shlex
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from http import HTTPStatus
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.admin.widgets import AutocompleteSelect
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+
+from competitions.admin.scope import for_organizer, list_url
+from competitions.disclosure import Viewer
+from competitions.extensions import ChecklistItem, Extension, Tab
+from competitions.models import Competition, Phase, Ruling
+from formats.season import visibility
+from formats.season.api.season import LatestAttemptSerializer
+from formats.season.contracts.challenge import ToolChallenge
+from formats.season.models import Attempt, Call, FairPlayFlag, SubRound
+from formats.season.services import attempts, calendar, fair_play_flags, outages, voiding
+from leaderboards.snapshot import PAGE_ROWS
+from podium.client import Client
+from podium.server.supervisor import Server
+
+
+class SeasonExtension(Extension):
+    """Lets remote agents play challenges with tools, in the windows of a calendar."""
+
+    team_page = "podium:connect"
+    refusal_statuses = {
+        **dict.fromkeys(["gate_closed", "new_account"], HTTPStatus.FORBIDDEN),
+        **dict.fromkeys(["unknown_round", "unknown_tool", "unknown_attempt"], HTTPStatus.NOT_FOUND),
+        **dict.fromkeys(
+            ["attempt_used", "attempt_closed", "round_cancelled", "model_locked"], HTTPStatus.CONFLICT
+        ),
+    }
+
+    def applies_to(self, competition: Competition) -> bool:
+        return bool(competition.plugins.challenge_of(ToolChallenge))
+
+    def periodic_tasks(self) -> Mapping[Callable[[], object], float]:
+        return {
+            attempts.queue_due_attempts: 1,
+            fair_play_flags.examine_finished: 1,
+            outages.watch_sub_rounds: 1,
+        }
+
+    def tabs(self, competition: Competition, viewer: Viewer) -> Iterator[Tab]:
+        yield Tab("Schedule", reverse("podium:schedule", args=[competition.slug]))
+        yield Tab("Attempts", reverse("podium:attempts", args=[competition.slug]), ("season/attempt",))
+        yield Tab("Connect", reverse("podium:connect", args=[competition.slug]))
+        for each in (playbooks := visibility.playbooks(viewer, competition)):
+            label = f"Playbook: {each.phase.title}" if len(playbooks) > 1 else "Playbook"
+            yield Tab(label, each.get_absolute_url(), is_last=True)
+
+    def page_context(self, page: str, context: Mapping[str, Any]) -> Mapping[str, Any]:
+        if page != "team":
+            return {}
+        visible = visibility.attempts(context["viewer"], context["competition"])
+        own = visible.filter(team=context["team"]["id"], phase=context["phase"])
+        return {"attempts": visibility.show_attempts(context["viewer"], list(own[:PAGE_ROWS]))}
+
+    def board_fields(self) -> Mapping[str, Any]:
+        return {"attempts": LatestAttemptSerializer(many=True)}
+
+    def board_data(self, phase: Phase) -> Mapping[str, Any]:
+        return {"attempts": visibility.latest_attempts(phase) if self.applies_to(phase.competition) else []}
+
+    def alerts(self, competition: Competition) -> Iterator[tuple[int, str, str]]:
+        flags = FairPlayFlag.objects.filter(attempt__phase__competition=competition, is_open=True)
+        yield flags.count(), "Fair-play signals", list_url(FairPlayFlag, competition)
+
+    def checklist(self, competition: Competition) -> Iterator[ChecklistItem]:
+        own = SubRound.objects.filter(window__phase__competition=competition)
+        if count := own.filter(flaw="", deadline_at__gt=timezone.now()).count():
+            yield ChecklistItem(
+                "succeeded", f"The reference solver gets the full score in {count} coming sub-rounds."
+            )
+        if first := (flawed := own.exclude(flaw="")).first():
+            text = (
+                f"Sub-rounds that failed their check, and stay shut: {flawed.count()}. {first}: {first.flaw}"
+            )
+            yield ChecklistItem("caution", text)
+        for phase in competition.phases.filter(windows=None):
+            yield ChecklistItem("caution", f"No window fits into the phase {phase.slug}.")
+
+    def download_rows(self, competition: Competition) -> Iterator[dict[str, Any]]:
+        return visibility.download_rows(competition)
+
+    def archive_obstacles(self, competition: Competition) -> Iterator[str]:
+        waiting = Attempt.objects.filter(
+            phase__competition=competition, is_queued=False, window__isnull=False
+        )
+        if count := waiting.count():
+            yield f"Attempts that have not been scored yet: {count}."
+
+    def settings_saved(self, competition: Competition) -> None:
+        for phase in competition.phases.all():
+            calendar.lay_out(phase)
+
+    def apply_ruling(self, ruling: Ruling) -> None:
+        voiding.apply_ruling(ruling)
+
+    def ruling_fields(self, request: HttpRequest) -> Mapping[str, forms.Field]:
+        widget = AutocompleteSelect(Call._meta.get_field("attempt"), admin.site)  # any key to Attempt will do
+        own = for_organizer(Attempt.objects.all(), request)
+        return {"attempt": forms.ModelChoiceField(own, required=False, widget=widget)}
+
+    def start_demo(self, competition: Competition, address: str, token: str) -> list[str]:
+        from formats.season.example_bots import show_first_window  # the MCP client is slow to import
+
+        threading.Thread(target=show_first_window, args=(address, competition), daemon=True).start()
+        command = f"{shlex.quote(sys.executable)} -m podium.example_bot {address}/mcp {token} --practice"
+        return [f"  To practise     {command}"]
+
+    def rehearse(self, server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:
+        from formats.season.rehearsal import play_window
+
+        play_window(server, visitor, phase, say)

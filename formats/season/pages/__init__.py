@@ -1,0 +1,1 @@
+"""The season's pages on the site."""

@@ -1,0 +1,49 @@
+"""The model that a bot's owner says it runs on. Each change is a new submission."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from challenges.contracts.submission_kind import Entry
+from competitions.models import Ledger, Phase, Submission, Team
+from competitions.refusal import Refusal
+from competitions.submissions.storing import enter_directly
+from formats.season.contracts.kind import Declaration
+from formats.season.models import Window
+
+
+def declared(team: Team) -> Declaration:
+    submission = team.submissions.first()
+    return Declaration.model_validate_json(submission.entry().content) if submission else Declaration()
+
+
+@transaction.atomic
+def declare(team: Team, declaration: Declaration) -> None:
+    """Raises Refusal."""
+    Ledger.lock(team.competition_id)
+    if declaration != declared(team):
+        if refusal := lock(team):
+            raise refusal
+        _enter(team, team.competition.current_phase(timezone.now()), declaration)
+
+
+def lock(team: Team) -> Refusal | None:
+    """While a window is open, only a bot with no model yet may name one, and only before it joins."""
+    now = timezone.now()
+    windows = Window.objects.filter(phase__competition=team.competition_id)
+    window = windows.filter(opens_at__lte=now, closes_at__gt=now).first()
+    if window and (declared(team).division or window.attempts.filter(team=team).exists()):
+        until = f"{window.closes_at:%Y-%m-%d %H:%M %Z}"
+        return Refusal(
+            "model_locked", f"The model cannot be changed while a window is open. Try after {until}."
+        )
+    return None
+
+
+def in_force(team: Team, phase: Phase) -> Submission:
+    """A bot that has declared nothing plays in the open class alone. Call it under the competition's lock."""
+    return team.submissions.first() or _enter(team, phase, Declaration())
+
+
+def _enter(team: Team, phase: Phase, declaration: Declaration) -> Submission:
+    entry = Entry("model.json", declaration.model_dump_json().encode())
+    return enter_directly(team, phase, entry, declaration.division)

@@ -1,0 +1,151 @@
+"""The tools over MCP's Streamable HTTP. It is stateless, so any web process can take any request."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractAsyncContextManager
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.db import connection
+from django.http.request import split_domain_port, validate_host
+from django.utils import timezone
+from mcp import MCPError, types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from pydantic_core import from_json
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse
+from starlette.types import Message, Receive, Scope, Send
+
+from competitions.api.base import MAX_BODY_BYTES
+from competitions.plugins.plugin_set import Stopped
+from competitions.refusal import Refusal
+from competitions.submissions.pending_uploads import RECEIVED_AT
+from competitions.teams import rate_limits, tokens
+from formats.season.tools.catalogue import catalogue
+from formats.season.tools.dispatch import TOO_LARGE, dispatch
+
+T = TypeVar("T")
+
+INSTRUCTIONS = (
+    "Call ck_status to see what is open. ck_join starts an attempt and gives its briefing and "
+    "attempt_token. Play it with the other tools, and end it with ck_submit. Practice rounds are always "
+    "open, and do not count."
+)
+
+# One thread with one lasting connection: SQLite has a single writer anyway, and waiting for its lock is slow.
+_database = ThreadPoolExecutor(1, thread_name_prefix="podium-mcp")
+
+
+async def _in_database(function: Callable[..., T], *arguments: Any) -> T:
+    def call() -> T:
+        try:
+            return function(*arguments)
+        finally:
+            if connection.errors_occurred:
+                connection.close_if_unusable_or_obsolete()
+
+    return await asyncio.get_running_loop().run_in_executor(_database, call)
+
+
+async def _list_tools(context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
+    assert context.request
+    team = context.request.scope["team"]
+    try:
+        listed = await _in_database(lambda: catalogue(team.competition))
+    except Stopped as stopped:
+        raise MCPError(types.INTERNAL_ERROR, stopped.notice) from None
+    return types.ListToolsResult(tools=[types.Tool(**tool) for tool in listed])
+
+
+async def _call_tool(
+    context: ServerRequestContext[Any], call: types.CallToolRequestParams
+) -> types.CallToolResult:
+    assert context.request
+    scope = context.request.scope
+    result = await _in_database(dispatch, scope["team"], call.name, call.arguments or {}, scope[RECEIVED_AT])
+    text = types.TextContent(type="text", text=json.dumps(result, ensure_ascii=False))
+    return types.CallToolResult(content=[text], structured_content=result, is_error="error" in result)
+
+
+class Endpoint:
+    """An ASGI application. It bypasses Django's middleware, so it checks the host and the token itself."""
+
+    def __init__(self) -> None:
+        server = Server(
+            "podium", instructions=INSTRUCTIONS, on_list_tools=_list_tools, on_call_tool=_call_tool
+        )
+        self._manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
+
+    def lifespan(self) -> AbstractAsyncContextManager[None]:
+        return self._manager.run()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        try:
+            body = await self._body(request)  # first, because finding the team waits for other calls
+            scope[RECEIVED_AT] = timezone.now()
+            scope["team"] = await self._team(request)
+        except ClientDisconnect:
+            return
+        except _Refused as refused:
+            await refused.response(scope, receive, send)
+            return
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        await self._manager.handle_request(scope, again, send)
+
+    async def _team(self, request: Request) -> object:
+        if not _is_ours(request.headers.get("host", "")):
+            raise _Refused(
+                421, "This server does not answer to that name. Its operator can add it to PODIUM_HOSTS."
+            )
+        if (origin := request.headers.get("origin")) and not _is_ours(origin.partition("://")[2]):
+            raise _Refused(403, "Pages of other sites may not call this server.")
+        scheme, _, token = request.headers.get("authorization", "").strip().partition(" ")
+        team = await _in_database(tokens.team_with, tokens.token_digest(token))
+        if not (team and scheme.lower() == "bearer"):
+            try:
+                await _in_database(rate_limits.wrong_token, request.client.host if request.client else "")
+            except Refusal as refusal:
+                raise _Refused(429, str(refusal), {"Retry-After": str(refusal.retry_after)}) from None
+            message = (
+                "The token is missing or not known. Check it, and send it as 'Authorization: Bearer TOKEN'."
+            )
+            raise _Refused(401, message, {"WWW-Authenticate": "Bearer"})
+        return team
+
+    async def _body(self, request: Request) -> bytes:
+        body = bytearray()
+        async for piece in request.stream():
+            body += piece
+            if len(body) > MAX_BODY_BYTES:
+                raise _Refused(413, TOO_LARGE)
+        try:
+            from_json(body or b"{}")
+        except ValueError as error:  # the SDK would say only "Parse error"
+            message = f"Send one JSON-RPC message, shallowly nested. This cannot be read: {error}."
+            raise _Refused(400, message, code=types.PARSE_ERROR) from None
+        return bytes(body)
+
+
+class _Refused(Exception):
+    def __init__(
+        self,
+        status: int,
+        message: str,
+        headers: dict[str, str] | None = None,
+        code: int = types.INVALID_REQUEST,
+    ) -> None:
+        error = {"jsonrpc": "2.0", "id": None, "error": {"code": code, "message": message}}
+        self.response = JSONResponse(error, status, headers)
+
+
+def _is_ours(host: str) -> bool:
+    return validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)

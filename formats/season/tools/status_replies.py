@@ -1,0 +1,88 @@
+"""What the free tools tell a bot."""
+
+from datetime import datetime
+from itertools import groupby
+
+from django.utils import timezone
+
+from competitions import disclosure
+from competitions.models import Team
+from formats.season import visibility
+from formats.season.contracts.world import Json
+from formats.season.models import SubRound
+from formats.season.models.attempt import practice_id
+from formats.season.services.attempts import Admission
+
+UPCOMING = 9
+OWN_ATTEMPTS = 30
+ANNOUNCEMENTS = 5
+ATTEMPT_FIELDS = (
+    "round_id",
+    "practice",
+    "status",
+    "calls_used",
+    "deadline_at",
+    "results_at",
+    "score",
+    "set_aside",
+)
+
+
+def status(team: Team) -> Json:
+    admission, viewer = Admission(team, now := timezone.now()), disclosure.Viewer(team=team)
+    coming = visibility.sub_rounds(team.competition).filter(deadline_at__gt=now, is_void=False, flaw="")
+    listed = list(coming[: UPCOMING + 1])
+    own = visibility.attempts(viewer, team.competition).filter(team=team)[:OWN_ATTEMPTS]
+    told = disclosure.messages(viewer, team.competition).filter(question="")
+    return {
+        "server_time": now.isoformat(),
+        "bot": team.name,
+        "open_rounds": [
+            _round(each, admission)
+            for each in listed
+            if each.opens_at <= now < each.gate_closes_at or admission.resumable(each)
+        ],
+        "upcoming_rounds": [_round(each, admission) for each in listed if each.opens_at > now][:UPCOMING],
+        "practice_rounds": [
+            {"round_id": practice_id(problem.slug), "problem": problem.slug, "challenge": problem.challenge}
+            for problem in team.competition.problems.all()
+        ],
+        "attempts": [
+            {"attempt_id": each.id, **{name: _plain(getattr(each, name)) for name in ATTEMPT_FIELDS}}
+            for each in visibility.show_attempts(viewer, list(own))
+        ],
+        "warnings": team.warnings(),
+        "announcements": list(told.values_list("text", flat=True)[:ANNOUNCEMENTS]),
+    }
+
+
+def schedule(team: Team) -> Json:
+    admission = Admission(team, now := timezone.now())
+    listed = list(
+        visibility.sub_rounds(team.competition).filter(window__phase__in=team.competition.phases_from(now))
+    )
+    playable = (each for each in listed if not admission.at(max(now, each.opens_at)).refusal(each))
+    return {
+        "server_time": now.isoformat(),
+        "windows": [
+            {
+                "phase": window.phase.slug,
+                "window": window.number,
+                "opens_at": window.opens_at.isoformat(),
+                "closes_at": window.closes_at.isoformat(),
+                "rounds": [_round(each, admission) for each in own],
+            }
+            for window, own in groupby(listed, lambda each: each.window)
+        ],
+        "next_round": next((_round(each, admission) for each in playable), None),
+    }
+
+
+def _round(sub_round: SubRound, admission: Admission) -> Json:
+    shown, refusal = visibility.show_sub_round(sub_round, admission.now), admission.refusal(sub_round)
+    plain = {name: _plain(value) for name, value in vars(shown).items()}
+    return {**plain, "joinable": refusal is None, "why_not": refusal and refusal.code}
+
+
+def _plain(value: object) -> object:
+    return value.isoformat() if isinstance(value, datetime) else value

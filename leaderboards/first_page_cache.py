@@ -1,0 +1,42 @@
+"""A board's first page, made once for each of its versions, however many pages and sockets ask for it."""
+
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from django.conf import settings
+from django.core.cache import caches
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.safestring import SafeString, mark_safe
+
+from competitions.models import Phase
+from leaderboards.models import Board
+from leaderboards.snapshot import snapshot
+
+T = TypeVar("T")
+
+
+class CachedFirstPage:
+    def __init__(self, phase_id: int) -> None:
+        self._phase_id = phase_id
+        # First, so that what is kept under a version is never older than that.
+        self._version = Board.objects.filter(pk=phase_id).values_list("version", flat=True).first()
+        self.board: dict[str, Any] = self._kept("board", snapshot)
+
+    def html(self, template: str) -> SafeString:
+        def rendered(phase: Phase) -> str:
+            with timezone.override(phase.competition.time_zone):
+                text = render_to_string(f"podium/_{template}.html", {"board": self.board})
+            return re.sub(r">\s+<", "> <", text)  # which is a third of its size
+
+        return mark_safe(self._kept(f"{template}-{self.board['number']}", rendered))
+
+    def _kept(self, part: str, make: Callable[[Phase], T]) -> T:
+        key = f"podium-first_page-{self._phase_id}-{self._version}-{part}"
+        return cast(
+            T,
+            caches["boards"].get_or_set(
+                key, lambda: make(Phase.objects.get(pk=self._phase_id)), settings.PODIUM_BOARD_KEPT_SECONDS
+            ),
+        )

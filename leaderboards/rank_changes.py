@@ -1,0 +1,82 @@
+"""Telling the organizer which ranks changed when a new version counts a stored board again."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from competitions import audit
+from leaderboards import places
+from leaderboards.models import Board
+from scoring.contract import Scoring
+from scoring.standings import with_ranks
+
+CORE_CHANGES = {
+    2: "House bots take no place. A cancelled entry does not count, and nor does a void entry in a final.",
+}
+"""By version, what Podium itself counts differently, whatever the scoring."""
+
+CORE_VERSION = max(CORE_CHANGES)
+MAX_CHANGES_IN_AUDIT_LOG = 20
+
+
+def is_outdated(board: Board, scoring: type[Scoring] | Scoring) -> bool:
+    return (board.core_version, board.scoring_version) != (CORE_VERSION, scoring.version)
+
+
+@contextmanager
+def reporting_changed_ranks(board: Board) -> Iterator[None]:
+    """Wraps the counting of a board. The caller saves the board."""
+    scoring = board.phase.competition.plugins.scoring
+    before = _ranks(board) if is_outdated(board, scoring) and board.sizes else None
+    causes = [text for version, text in CORE_CHANGES.items() if version > board.core_version]
+    if board.scoring_version != scoring.version:
+        causes += scoring.changes_since(board.scoring_version)
+    yield
+    board.core_version, board.scoring_version = CORE_VERSION, scoring.version
+    if before is not None and (rows := _differences(board, before, _ranks(board))):
+        board.rank_changes = [*(board.rank_changes or ()), {"causes": causes, "rows": rows}]
+        audit.note(board.phase.competition_id, "Podium", _summary(board, rows))
+
+
+Ranks = dict[tuple[str, int], tuple[int | None, int, int]]
+"""By table title and row key: the rank, the team and the submission."""
+
+
+def _ranks(board: Board) -> Ranks:
+    """Those of the stored rows, as the version that stored them showed them."""
+    competition, found = board.phase.competition, Ranks()
+    chosen, unranked = competition.plugins, places.unranked_teams(competition)
+    tables = [
+        *filter(None, [chosen.scoring.final_table(chosen.measures)]),
+        *chosen.scoring.tables(chosen.measures),
+    ]
+    if board.core_version == 1:
+        unranked -= set(competition.teams.filter(is_house=True).values_list("pk", flat=True))
+        tables = [replace(table, shares_ranks=False) for table in tables]
+    for table in tables:
+        stored = (row.as_value() for row in board.rows.filter(table=table.key))
+        for rank, row in with_ranks(table, stored, unranked):
+            found[table.title, row.key] = rank, row.team, row.submission
+    return found
+
+
+def _differences(board: Board, before: Ranks, after: Ranks) -> list[dict[str, Any]]:
+    names, rows = {team.pk: str(team) for team in board.phase.competition.teams.all()}, []
+    for key, (_, team, submission) in (before | after).items():
+        old, new = (ranks[key][0] if key in ranks else None for ranks in (before, after))
+        if old != new:
+            rows.append(
+                {"table": key[0], "team": names[team], "submission": submission, "before": old, "after": new}
+            )
+    return rows
+
+
+def _summary(board: Board, rows: list[dict[str, Any]]) -> str:
+    changes = [
+        f"{row['table']}: {row['team']} from {row['before'] or 'no rank'} to {row['after'] or 'no rank'}."
+        for row in rows[:MAX_CHANGES_IN_AUDIT_LOG]
+    ]
+    if left := len(rows) - len(changes):
+        changes.append(f"And {left:,} more.")
+    return f"An upgrade changed ranks in {board.phase}. {' '.join(changes)}"

@@ -1,0 +1,285 @@
+"""Keeps each phase's board equal to what the ledger gives. `competitions.boards` says when it is called.
+
+The stored board is counted without hidden results, so nothing that reads it can give one away.
+"""
+
+import hashlib
+import logging
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Count, Max, Min, Q, QuerySet
+
+from competitions import events, extensions, notifications
+from competitions.models import Competition, Ledger, Phase, Result, Submission
+from competitions.models.ledger import results_in, rulings_on
+from competitions.models.withdrawals import withdrawn_entries
+from competitions.plugins.registry import SCORINGS
+from leaderboards import places, rank_changes
+from leaderboards.models import Board, Row
+from scoring import board as values
+from scoring import ledger
+from scoring.contract import FINAL, RECORDS, RESULTS, STANDINGS, Measures
+from scoring.plugin import SettingsError
+from scoring.standings import Standings, standings_of, with_ranks
+from scoring.subtotals import SUBTOTALS
+
+logger = logging.getLogger(__name__)
+
+
+def refresh(phase: Phase) -> None:
+    board, _ = Board.objects.get_or_create(phase=phase)
+    board.phase, board.version, board.is_stale = phase, board.version + 1, False
+    try:
+        with transaction.atomic():
+            with rank_changes.reporting_changed_ranks(board), _publishing_new_record(board):
+                _catch_up(board)
+            board.save()  # here, so that a summary that cannot be stored is the scoring's failure
+    except Exception:  # a scoring's bug must not cost the result that is being recorded
+        logger.exception("The board of %s could not be brought up to date.", phase.competition)
+        board.refresh_from_db()
+        board.version, board.is_stale = board.version + 1, True
+        board.save()
+    notifications.notify_changed()
+    if board.is_stale or not phase.competition.plugins.scoring.looks_back:
+        return
+    if following := phase.competition.phases.filter(starts_at__gt=phase.starts_at).first():
+        refresh(following)
+
+
+@contextmanager
+def _publishing_new_record(board: Board) -> Iterator[None]:
+    records = (
+        board.rows.filter(table=RECORDS) if events.subscribers(events.RecordBroken) else Row.objects.none()
+    )
+    before = records.last()
+    yield
+    if (after := records.last()) and (before is None or after.order > before.order):
+        events.publish(events.RecordBroken(board.phase.competition_id, board.pk, after.submission))
+
+
+def recount_outdated() -> None:
+    """After an upgrade: the boards that were counted by other versions than those installed."""
+    for board in Board.objects.select_related("phase__competition").defer("rank_changes"):
+        with suppress(SettingsError):  # a stopped competition's turn comes once its plugin works again
+            competition: Competition = board.phase.competition
+            if (
+                rank_changes.is_outdated(board, SCORINGS.load(competition.scoring))
+                and not competition.stoppage
+            ):
+                with transaction.atomic():
+                    Ledger.lock(competition.pk)
+                    refresh(Phase.objects.get(pk=board.pk))
+
+
+def recompute(phase: Phase, proposed: Sequence[ledger.Result] = ()) -> values.Board:
+    """The board from the ledger alone, with what is hidden."""
+    results, has_final = [*_results(phase), *proposed], bool(phase.final_at or phase.final_started_at)
+    scoring = phase.competition.plugins.scoring
+    return scoring.tally(results, rulings_on(phase), measures_of(phase), with_final=has_final)
+
+
+def standings(phase: Phase, proposed: Sequence[ledger.Result] = ()) -> list[Standings]:
+    chosen = phase.competition.plugins
+    unranked = places.unranked_teams(phase.competition)
+    return standings_of(recompute(phase, proposed), chosen.scoring, chosen.measures, unranked)
+
+
+def final(phase: Phase) -> list[tuple[int | None, values.Row]]:
+    scoring, measures = phase.competition.plugins.scoring, measures_of(phase)
+    if (table := scoring.final_table(measures)) is None:
+        return []
+    rows = scoring.final(scoring.in_order(_results(phase), rulings_on(phase)), measures)
+    ordered = sorted(rows, key=lambda row: (row.order, row.key))
+    return list(with_ranks(table, ordered, places.unranked_teams(phase.competition)))
+
+
+def ranking(phase: Phase) -> list[int]:
+    rows = Row.objects.filter(board_id=phase.pk, table=places.official_table(phase).key)
+    unranked = places.unranked_teams(phase.competition)
+    return [team for team in rows.values_list("team", flat=True) if team not in unranked]
+
+
+def record_entry(phase: Phase) -> int | None:
+    return Row.objects.filter(board_id=phase.pk, table=RECORDS).values_list("submission", flat=True).last()
+
+
+def best_entries(phase: Phase, teams: Sequence[int] | None = None) -> dict[int, int]:
+    if phase.hidden_from:
+        whole = recompute(phase).ranked(STANDINGS)
+        return {row.team: row.submission for row in whole if teams is None or row.team in teams}
+    rows = Row.objects.filter(board_id=phase.pk, table=STANDINGS)
+    return dict((rows if teams is None else rows.filter(key__in=teams)).values_list("team", "submission"))
+
+
+def strengths(phase: Phase, teams: Iterable[int]) -> dict[int, float]:
+    rows = {row.key: row.as_value() for row in Row.objects.filter(board_id=phase.pk, table=STANDINGS)}
+    return {team: phase.competition.plugins.scoring.strength(rows.get(team)) for team in teams}
+
+
+def cells(submissions: Sequence[Submission]) -> dict[int, Mapping[str, values.Cell]]:
+    found: dict[int, Mapping[str, values.Cell]] = {}
+    for phase in {submission.phase for submission in submissions}:
+        by_number = {each.number: each.pk for each in submissions if each.phase_id == phase.pk}
+        rows = list(Row.objects.filter(board_id=phase.pk, table__in=(SUBTOTALS, RESULTS), key__in=by_number))
+        rows.sort(key=lambda row: row.table == RESULTS)  # it has the last word
+        oldest = awaited(phase).oldest if rows else None
+        for row, shown in zip(rows, shown_cells(phase, rows, oldest), strict=True):
+            found[by_number[row.key]] = shown
+        own = (each for each in submissions if each.phase_id == phase.pk)
+        if hidden := [each for each in own if each.has_cases and phase.hides(each.submitted_at)]:
+            found.update(_subtotals(phase, hidden))
+    return found
+
+
+def _subtotals(
+    phase: Phase, submissions: Sequence[Submission]
+) -> Iterator[tuple[int, Mapping[str, values.Cell]]]:
+    """What each one's own cases add up to, which says nothing of any rival."""
+    rulings, measures = rulings_on(phase), measures_of(phase)
+    for submission in submissions:
+        own = results_in(phase, is_public=False).filter(entered_at=submission.submitted_at)
+        board = phase.competition.plugins.scoring.tally(_values(own), rulings, measures)
+        yield submission.pk, row.cells if (row := board.get(SUBTOTALS, submission.number)) else {}
+
+
+class Awaited(NamedTuple):
+    """Of a phase's submissions that have no verdict, what the public may know."""
+
+    evaluating: int  # the others wait for the organizer
+    oldest: int | None
+
+
+def awaited(phase: Phase) -> Awaited:
+    undecided = phase.submissions.filter(status__in=Submission.UNDECIDED)
+    undecided = undecided.filter(submitted_at__lt=phase.hidden_from) if phase.hidden_from else undecided
+    evaluating = Count("pk", filter=Q(status__in=Submission.UNFINISHED))
+    return Awaited(**undecided.aggregate(evaluating=evaluating, oldest=Min("number")))
+
+
+def shown_cells(phase: Phase, rows: Sequence[Row], oldest: int | None) -> list[dict[str, values.Cell]]:
+    """Each row's cells, and whether the oldest awaited submission, or a later one, could change them."""
+    try:
+        scoring = phase.competition.plugins.scoring if oldest else None
+    except SettingsError:
+        scoring = None
+    return [
+        {
+            **row.cells,
+            "provisional": bool(scoring and oldest and scoring.is_provisional(row.as_value(), oldest)),
+        }
+        for row in rows
+    ]
+
+
+class _StoredBoard(values.Board):
+    """Fetches only the rows that the scoring asks for. Those that it puts stay in `rows`."""
+
+    def __init__(self, board: Board) -> None:
+        super().__init__()
+        self.summary = dict(board.summary)
+        self._stored = board.rows
+
+    def get(self, table: str, key: int) -> values.Row | None:
+        if changed := super().get(table, key):
+            return changed
+        stored = self._stored.filter(table=table, key=key).first()
+        return stored.as_value() if stored else None
+
+    def ranked(self, table: str) -> list[values.Row]:
+        for stored in self._stored.filter(table=table):
+            self.rows.setdefault((table, stored.key), stored.as_value())
+        return super().ranked(table)
+
+
+def _catch_up(board: Board) -> None:
+    phase, scoring = board.phase, board.phase.competition.plugins.scoring
+    measures, records = measures_of(phase), Ledger.objects.get(pk=phase.competition_id).length
+    newest_input = measures.cases and _newest_input(phase)  # one may have replaced another
+    versions = (rank_changes.CORE_VERSION, scoring.version)
+    terms = (scoring, versions, measures, newest_input, phase.hidden_from, withdrawn_entries(phase))
+    method = hashlib.sha256(repr(terms).encode()).hexdigest()
+    has_changed = (records, method) != (board.counted, board.method) and _count(board, measures, method)
+    board.counted, board.method = records, method
+    if FINAL in board.sizes and (has_changed or not phase.shows_final):
+        board.rows.filter(table=FINAL).delete()
+        del board.sizes[FINAL]
+    if phase.shows_final and FINAL not in board.sizes:
+        _store(board, [row for _, row in final(phase)])
+
+
+def _count(board: Board, measures: Measures, method: str) -> bool:
+    """The new results, or all again if a ruling, the order or the method calls for that. Says if any were."""
+    scoring = board.phase.competition.plugins.scoring
+    ruled, public = rulings_on(board.phase), results_in(board.phase, is_public=True)
+    new = scoring.in_order(_values(public.filter(number__gt=board.counted)), ruled)
+    late = (result for result in new if list(scoring.place(result)) < board.last_place)
+    sheet: values.Board = _StoredBoard(board)
+    if (
+        method != board.method
+        or any(ruling.number > board.counted for ruling in ruled)
+        or not all(scoring.commutes(sheet, result) for result in late)
+    ):
+        board.rows.all().delete()
+        board.last_place, board.sizes, sheet = [], {}, values.Board()
+        new = scoring.in_order(_values(public), ruled)
+    for result in new:
+        scoring.take(sheet, result, measures)
+        board.last_place = max(board.last_place, list(scoring.place(result)))
+    _store(board, sheet.rows.values())
+    board.summary = sheet.summary
+    return bool(new)
+
+
+def _store(board: Board, rows: Collection[values.Row]) -> None:
+    if not rows:
+        return
+    newest = Row.objects.aggregate(pk=Max("pk"))["pk"] or 0
+    Row.objects.bulk_create(
+        (Row.of(board, row) for row in rows),
+        update_conflicts=True,
+        unique_fields=["board", "table", "key"],
+        update_fields=[
+            "team",
+            "submission",
+            "order",
+            "sort_key",
+            "cells",
+            "memory",
+            "division",
+            "division_label",
+            "is_qualified",
+        ],
+    )
+    added = board.rows.filter(pk__gt=newest).order_by().values_list("table", flat=True)
+    board.sizes = dict(Counter(board.sizes) + Counter(added))
+
+
+def measures_of(phase: Phase) -> Measures:
+    chosen = phase.competition.plugins
+    before = chosen.scoring.looks_back and phase.previous()
+    ranks = {team: rank for rank, team in enumerate(ranking(before), 1)} if before else {}
+    measures = replace(chosen.measures, previous=ranks)
+    if measures.seats > 1:
+        house = phase.competition.teams.filter(is_house=True).values_list("pk", flat=True)
+        measures = replace(measures, house=tuple(house))
+    for extension in extensions.of(phase.competition):
+        measures = extension.measures(phase, measures)
+    return measures
+
+
+def _newest_input(phase: Phase) -> object:
+    [model] = filter(None, (each.input_model for each in extensions.of(phase.competition)))
+    return model._default_manager.filter(phase=phase).aggregate(key=Max("pk"))
+
+
+def _results(phase: Phase) -> list[ledger.Result]:
+    return _values(results_in(phase, is_public=False))
+
+
+def _values(results: QuerySet[Result]) -> list[ledger.Result]:
+    return [result.as_value() for result in results]

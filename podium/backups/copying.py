@@ -1,0 +1,88 @@
+"""Copying all records from one database to another, exactly as they are."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.apps import apps
+from django.core.management.color import no_style
+from django.db import DEFAULT_DB_ALIAS, connections, transaction
+from django.db.models import Model
+
+from podium import data
+
+ALIAS = "backup"
+ROWS_AT_ONCE = 2000
+
+
+@contextmanager
+def attached(path: Path) -> Iterator[str]:
+    """The alias of an SQLite database there, which is made or upgraded. Raises SetupError."""
+    connections.settings[ALIAS] = connections.configure_settings({DEFAULT_DB_ALIAS: data.sqlite(path)})[
+        DEFAULT_DB_ALIAS
+    ]
+    try:
+        data.migrate(ALIAS)
+        yield ALIAS
+    finally:
+        connections[ALIAS].close()
+        del connections[ALIAS], connections.settings[ALIAS]
+
+
+def snapshot(path: Path) -> None:
+    """The server's records as they were at one moment. No writer waits for it."""
+    live = connections[DEFAULT_DB_ALIAS]
+    if live.vendor == "sqlite":
+        with live.cursor() as cursor:
+            cursor.execute("VACUUM INTO %s", [str(path)])
+        return
+    with attached(path) as target, transaction.atomic(), live.cursor() as cursor:
+        cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        copy(DEFAULT_DB_ALIAS, target)
+
+
+def copy(source: str, target: str) -> None:
+    """In place of all that the target has, and in one transaction."""
+    models, connection = apps.get_models(include_auto_created=True), connections[target]
+    tables = [model for model in models if not model._meta.proxy]
+    _check_no_table_is_left_out(source)
+    with transaction.atomic(target), connection.cursor() as cursor:
+        for statement in connection.ops.sql_flush(
+            no_style(), [model._meta.db_table for model in tables], allow_cascade=True
+        ):
+            cursor.execute(statement)
+        for model in tables:
+            _copy_table(model, source, target)
+        for statement in connection.ops.sequence_reset_sql(no_style(), tables):
+            cursor.execute(statement)
+
+
+def _check_no_table_is_left_out(source: str) -> None:
+    """Raise SetupError if an extension that is missing or disabled has data, which a copy would lose."""
+    connection = connections[source]
+    known = {*connection.introspection.django_table_names(), "django_migrations"}
+    with connection.cursor() as cursor:
+        for table in set(connection.introspection.table_names(cursor)) - known:
+            cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1")
+            if table.startswith("podium") and cursor.fetchone():
+                raise data.SetupError(
+                    f"The table {table} has data, but its extension is not enabled. Enable it first."
+                )
+
+
+def _copy_table(model: type[Model], source: str, target: str) -> None:
+    """By plain statements, since saving a model would set its times anew."""
+    fields, connection = model._meta.concrete_fields, connections[target]
+    quote = connection.ops.quote_name
+    columns, marks = ", ".join(quote(str(field.column)) for field in fields), ", ".join(["%s"] * len(fields))
+    rows = model._base_manager.using(source).order_by().values_list(*(field.attname for field in fields))
+    prepared = (
+        [field.get_db_prep_save(value, connection) for field, value in zip(fields, row, strict=True)]
+        for row in rows.iterator(ROWS_AT_ONCE)
+    )
+    with connection.cursor() as cursor:
+        while some := list(itertools.islice(prepared, ROWS_AT_ONCE)):
+            cursor.executemany(
+                f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({marks})", some
+            )

@@ -1,0 +1,146 @@
+"""A challenge set up to be played on this machine."""
+
+import pkgutil
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Self, cast
+
+import typer
+
+from challenges.contracts.challenge import Challenge, Game
+from challenges.contracts.faults import EntryFault
+from challenges.contracts.submission_kind import Entry, SubmissionKind
+from challenges.files.kit import Kit
+from challenges.runtime.driver import Report, evaluate
+from competitions.plugins.plugin_set import PluginSet
+from competitions.plugins.registry import CHALLENGES
+from podium.cli.options import stop
+from sandboxing import backends
+from sandboxing.contract import Sandbox
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of `podium run` that a runner may use."""
+
+    replays: Path | None = None
+    cases: Path | None = None
+    kit_cases: bytes | None = None
+    split: str = ""
+    briefs: Path | None = None
+    as_json: bool = False
+
+
+@dataclass(frozen=True)
+class LocalRunner:
+    """Plays entries for `podium run`. A challenge names a subclass in its `local_runner`."""
+
+    errors: ClassVar[tuple[type[Exception], ...]] = ()  # those that are the user's mistakes
+    can_try_alone: ClassVar[bool] = True  # whether `podium submit` can play a trial without the kit
+
+    challenge: Challenge
+    kind: SubmissionKind
+    sandbox: Sandbox
+    options: Options
+
+    @classmethod
+    def of(cls, plugin: type[Challenge], settings: dict[str, Any], sandbox: str, options: Options) -> Self:
+        """Make a runner. A setting may be the challenge's, or its submission kind's."""
+        known = [*plugin.setting_fields(), *plugin.entry.setting_fields()]
+        if unknown := sorted(settings.keys() - known):
+            stop(f"There is no setting {unknown[0]!r}. There is: {', '.join(known)}.")
+        for_kind = settings.keys() & plugin.entry.setting_fields().keys() - plugin.setting_fields().keys()
+        kind = plugin.entry.configured({key: settings[key] for key in for_kind}, plugin.entry)
+        challenge = plugin.configured({key: settings[key] for key in settings.keys() - for_kind})
+        return cls(challenge, kind, backends.choose(sandbox), options)
+
+    @classmethod
+    def try_with_kit(cls, plugins: PluginSet, entry: Entry, kit: Path, sandbox: str) -> None:
+        """Try the entry with the starter kit's files, for `podium submit`. Raises EntryFault."""
+
+    @classmethod
+    def check_packed(cls, challenge: Challenge, entry: Entry, folder: Path, briefs: Path | None) -> None:
+        """Check the entry that `podium pack` has made of the folder. Raises EntryRejected."""
+
+    def run(self, files: Sequence[Path], seeds: list[str], *, are_named: bool) -> dict[str, Any]:
+        """Play the files. The returned JSON document has a result for each under "entries"."""
+        from podium.cli import games
+
+        if self.options.cases:
+            stop("This challenge is not played on cases.")
+        if self.challenge.seats > 1:
+            return games.play(self, files, seeds)
+        return {"entries": [_result(file, self._play_alone(file, seeds)) for file in files]}
+
+    def line(self, result: dict[str, Any]) -> str:
+        if result["verdict"]:
+            return f"{result['file']}: {result['status'].replace('_', ' ')}. {result['verdict']}"
+        metrics = ", ".join(
+            f"{name.replace('_', ' ')} {value:,}" for name, value in result["metrics"].items()
+        )
+        return f"{result['file']}: score {result['score']:,} ({metrics}) in {result['seconds']:.1f} s"
+
+    def has_passed(self, result: dict[str, Any]) -> bool:
+        return bool(result["status"] == "succeeded")
+
+    def admit(self, file: Path) -> Entry:
+        """The entry, checked and screened as on a server. Raises EntryFault."""
+        entry = Entry.read(file)
+        self.kind.check(entry)
+        self.kind.screen(entry, self.sandbox)
+        return entry
+
+    def play(self, entries: Sequence[Entry], seeds: Sequence[str], name: str) -> Report:
+        """What the entries print goes to standard error. `name` begins that of the replay's file."""
+        self.challenge.warm_up()
+        report = self.evaluate(Game(tuple(seeds), len(entries)), entries)
+        sys.stderr.write("".join(report.logs))
+        for artifact in report.artifacts:
+            if (folder := self.options.replays) and artifact.is_replay:
+                try:
+                    folder.mkdir(parents=True, exist_ok=True)
+                    (folder / f"{name}-{artifact.name}").write_bytes(artifact.content)
+                except OSError as error:
+                    stop(f"Cannot save a replay in {folder}: {error.strerror}.")
+        return report
+
+    def evaluate(self, game: Game, entries: Sequence[Entry]) -> Report:
+        return evaluate(self.challenge, game, entries, self.sandbox, self.kind)
+
+    def _play_alone(self, file: Path, seeds: list[str]) -> Report:
+        try:
+            return self.play([self.admit(file)], seeds, file.stem)
+        except EntryFault as fault:
+            return Report(fault=fault)
+
+
+def runner_for(challenge: type[Challenge] | Challenge) -> type[LocalRunner]:
+    return cast(type[LocalRunner], pkgutil.resolve_name(challenge.local_runner))
+
+
+def read_kit(path: Path, challenge: str) -> tuple[dict[str, Any], bytes]:
+    """Return a starter kit's settings and cases. Raises SettingsError."""
+    kit = Kit.read(path)
+    if kit.challenge != challenge:
+        stop(f"That kit is for the challenge {kit.challenge}, not {challenge}.")
+    if kit.challenge_version != (own := CHALLENGES.load(challenge).version):
+        typer.echo(
+            f"The server has version {kit.challenge_version} of {challenge}, and this is {own}.", err=True
+        )
+    return kit.settings, kit.cases
+
+
+def _result(file: Path, report: Report) -> dict[str, Any]:
+    metrics = report.outcome.seats[0] if report.outcome else {}
+    return {
+        "file": str(file),
+        "status": report.status.value,
+        "score": next(iter(metrics.values()), None),
+        "metrics": metrics,
+        "verdict": str(report.fault or ""),
+        "seconds": round(report.seconds, 3),
+        "cpu_seconds": round(sum(each.cpu_seconds for each in report.aftermaths), 3),
+        "peak_memory_mb": round(sum(each.peak_memory_mb for each in report.aftermaths), 1),
+    }

@@ -1,0 +1,110 @@
+"""A real game of a challenge, with its own example entry, from which its checks start."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from challenges.contracts.challenge import Challenge, Game
+from challenges.contracts.faults import ChallengeError, EntryFault
+from challenges.contracts.requests import Grade
+from challenges.contracts.submission_kind import Entry, Player
+from challenges.runtime.driver import Report, drive, players_of
+from challenges.runtime.request_handler import RequestHandler
+from challenges.runtime.watchdog import PlayTimedOut
+from formats.cases.contracts.case import Case, Split, read_cases
+from formats.cases.contracts.challenge import CaseChallenge
+from formats.lab.contracts.challenge import ClaimChallenge, Shelf
+from formats.season.contracts.challenge import ToolChallenge
+from formats.season.contracts.transcript import Ending, transcript
+from podium.plugin.conformance.check import Breach, Subject, require
+from podium.plugin.conformance.recording import Recorder, RecordingHandler, Script
+
+SEEDS = tuple(hashlib.sha256(b"conformance %d" % number).hexdigest()[:32] for number in range(1000))
+MAX_CALLS = 5000
+PATIENCE_SECONDS = 20  # for a game, on top of ten times what the example's took
+
+
+@dataclass(frozen=True)
+class Played:
+    report: Report
+    table: RecordingHandler
+    scripts: Sequence[Script]
+
+
+class ExampleGame(Subject[Challenge]):
+    @cached_property
+    def entry(self) -> Entry:
+        """Its first example, or what its solver calls."""
+        if isinstance(challenge := self.plugin, ToolChallenge):
+            require(not (flaw := challenge.flaw(SEEDS[0], MAX_CALLS)), flaw)
+            (session := challenge.session(*SEEDS[:2])).host(challenge.solver(), MAX_CALLS)
+            return Entry("", transcript((call for call, _ in session.steps), Ending(ending="submitted")))
+        require(challenge.examples, "List an entry that succeeds in its `examples`, to check it with.")
+        entry = Entry.read(challenge.examples[0])
+        challenge.entry.check(entry)
+        challenge.entry.screen(entry, self.sandbox)
+        return entry
+
+    def game(self, entry: Entry) -> Game:
+        """One on hidden seeds. Raises EntryRejected."""
+        challenge = self.plugin
+        seeds = SEEDS[: 2 if isinstance(challenge, ToolChallenge) else len(challenge.public_seeds)]
+        game = Game(seeds, challenge.seats, secret=True)
+        if isinstance(challenge, ClaimChallenge):
+            return replace(game, inputs={"brief": challenge.examine(entry, self._shelf).brief})
+        return replace(game, inputs={"case": self._case}) if isinstance(challenge, CaseChallenge) else game
+
+    @cached_property
+    def _shelf(self) -> Shelf:
+        challenge = self.plugin
+        assert isinstance(challenge, ClaimChallenge)
+        require(challenge.briefs, "Give it `briefs`, to check it with.")
+        return Shelf.of(list(challenge.read_briefs(challenge.briefs or b"")))
+
+    @cached_property
+    def played(self) -> Played:
+        challenge = self.plugin
+        challenge.warm_up()
+        try:
+            entries, game = challenge.seated(self.entry), self.game(self.entry)
+            require(
+                len(entries) == game.seats, f"It has {game.seats} seats, and no `house_bots` to fill them."
+            )
+            players = [Recorder(each) for each in players_of(challenge, entries, self.sandbox)]
+            report = drive(game, table := RecordingHandler(challenge, players, self.sandbox))
+        except EntryFault as fault:
+            raise Breach(f"Its example is refused. {fault}") from None
+        except ChallengeError as error:
+            raise Breach(str(error)) from error
+        require(not report.fault, f"Its example fails. {report.fault}")
+        if report.judgement and report.judgement.grade == Grade.AGENT_ERROR:
+            raise Breach(f"Its example fails. {report.judgement.verdict} {report.judgement.detail}")
+        for seat, seat_report in enumerate(report.seat_reports):
+            require(
+                not (seat_report.out or seat_report.faulty),
+                f"The bot in seat {seat} fails. {seat_report.fault}",
+            )
+        return Played(report, table, [player.script for player in players])
+
+    def survives(self, players: Sequence[Player], when: str, entry: Entry | None = None) -> Report:
+        """Play with these in the seats. Any end will do that is not the challenge's own failure."""
+        game, table = self.game(entry or self.entry), RequestHandler(self.plugin, players, self.sandbox)
+        table.max_play_seconds = PATIENCE_SECONDS + 10 * self.played.report.seconds
+        try:
+            report = drive(game, table)
+        except PlayTimedOut:
+            raise Breach(f"When {when}, it does not come to an end.") from None
+        except ChallengeError as error:
+            raise Breach(f"When {when}: {error}") from error
+        require(report.outcome or game.seats == 1, f"When {when}, the match has no outcome for the others.")
+        return report
+
+    @cached_property
+    def _case(self) -> Case:
+        challenge = self.plugin
+        assert isinstance(challenge, CaseChallenge)
+        cases = challenge.checked(read_cases(challenge.cases)) if challenge.cases else ()
+        usable = [case for case in cases if not challenge.missing_tools(case)]
+        require(usable, "Give it `cases` that this machine can run, to check it with.")
+        return next((case for case in usable if case.split is Split.VALIDATION), usable[0])

@@ -1,0 +1,144 @@
+"""Plays a whole competition with its example entries, through a real server, and checks what comes out."""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+from websockets.sync.client import connect
+
+from competitions import extensions
+from competitions.models import Competition, Phase, Submission
+from competitions.phases import controls
+from competitions.refusal import Refusal
+from competitions.setup.competition_file import Definition
+from competitions.setup.definitions import create_hurried
+from leaderboards import recomputing
+from leaderboards.snapshot import PAGE_ROWS
+from podium.client import POLL_SECONDS, ApiError, Client
+from podium.server.examples import example_client, example_entries, outcome_of
+from podium.server.supervisor import Server
+
+SOCKET_SECONDS = 10
+SECONDS_BETWEEN_ROUNDS = 2
+
+
+def create(definition: Definition) -> Competition:
+    definition.private = False  # it is checked as a visitor sees it
+    for phase in definition.phases:
+        phase.board_frozen_at = None
+    return create_hurried(definition, SECONDS_BETWEEN_ROUNDS)
+
+
+def rehearse(
+    server: Server, competition: Competition, say: Callable[[str], None]
+) -> Iterator[dict[str, Any]]:
+    """Yields each phase's final board. A phase lasts only as long as its entries take."""
+    if not example_entries(competition) and competition.plugins.kind.takes_uploads:
+        raise RehearsalFailed("The challenge lists no `examples` to rehearse with.")
+    phases = list(competition.phases.all())
+    for days, phase in enumerate(phases, 1):
+        competition.phases.filter(pk=phase.pk).update(
+            starts_at=timezone.now() + timedelta(days), ends_at=None
+        )
+    for phase in phases:
+        competition.phases.filter(pk=phase.pk).update(starts_at=timezone.now())
+        phase.refresh_from_db()
+        try:
+            board = _play(server, competition, phase, say)
+        except (ApiError, Refusal) as error:
+            raise RehearsalFailed(str(error)) from None
+        competition.phases.filter(pk=phase.pk).update(ends_at=timezone.now())
+        phase.refresh_from_db()
+        _check_against_ledger(board, phase)
+        yield board
+
+
+def _play(
+    server: Server, competition: Competition, phase: Phase, say: Callable[[str], None]
+) -> dict[str, Any]:
+    address = f"ws{server.address.removeprefix('http')}/ws/competitions/{competition.slug}/"
+    with (
+        connect(address, proxy=None, max_queue=None) as socket,
+        closing(Client(server.address, competition.slug)) as visitor,
+    ):
+        if phase.is_blind:
+            _play_blind(server, phase, say)
+
+        for example in () if phase.is_blind else example_entries(competition):
+            with example_client(server.address, competition, example.stem) as client:
+                done = client.verdict(client.submit(example), patience(server, competition))
+                say(f"{phase.slug}: {example.name} {outcome_of(done)}")
+                if done["status"] != "succeeded":
+                    raise RehearsalFailed(f"{example.name} did not succeed. {done['verdict']}")
+                for extension in extensions.of(competition):
+                    if status := extension.after_example(competition, example, done["id"], client):
+                        say(f"{phase.slug}: {example.name} is {status}")
+                files = (artifact["url"] for run in done["runs"] for artifact in run["artifacts"])
+                for url in filter(None, (done["page_url"], done["source_url"], *files)):
+                    client.get(url)
+        for extension in extensions.of(competition):
+            extension.rehearse(server, visitor, phase, say)
+        if competition.plugins.scoring.final_table(competition.plugins.measures):
+            controls.publish_final(phase)
+        board = visitor.read("leaderboard/")
+        teams = (f"teams/{row['team_id']}/" for row in board["tables"]["standings"]["rows"])
+        for page in ("", "rules/", "submissions/", *teams):
+            visitor.get(f"{competition.get_absolute_url()}{page}")
+        try:
+            while json.loads(socket.recv(SOCKET_SECONDS))["board"] != board:
+                pass
+        except TimeoutError:
+            raise RehearsalFailed("The live board did not reach the final standings.") from None
+    return board
+
+
+def _play_blind(server: Server, phase: Phase, say: Callable[[str], None]) -> None:
+    pause = patience(server, phase.competition)
+    while not phase.is_seated or phase.submissions.filter(status__in=Submission.UNFINISHED).exists():
+        pause(POLL_SECONDS)
+        phase.refresh_from_db()
+    if failed := phase.submissions.exclude(status=Submission.Status.SUCCEEDED).first():
+        raise RehearsalFailed(f"The final entry of {failed.team} did not succeed.")
+    controls.reveal(phase)
+    say(f"{phase.slug}: {phase.submissions.count()} chosen entries played blind")
+
+
+def _check_against_ledger(board: dict[str, Any], phase: Phase) -> None:
+    recomputed = recomputing.recompute(phase)
+    for key, table in board["tables"].items():
+        columns = [column["key"] for column in table["columns"]]
+        shown = [(row["submission"], *map(row.get, columns)) for row in table["rows"]]
+        rows = sorted(
+            recomputed.ranked(key), key=lambda row: (row.division or ()) if table["grouped"] else ()
+        )
+        due = [(row.submission, *map(row.cells.get, columns)) for row in rows]
+        if shown != due[:PAGE_ROWS]:
+            raise RehearsalFailed(f"The table {key!r} shows {shown}, but the ledger gives {due}.")
+
+
+SPARE_SECONDS = 120
+
+
+class RehearsalFailed(Exception):
+    pass
+
+
+def patience(server: Server, competition: Competition) -> Callable[[float], None]:
+    """A pause that gives up once an entry has had the time for a trial and a run of each problem."""
+    seconds = 2 * sum(
+        challenge.limits().wall_seconds for challenge in competition.plugins.challenges.values()
+    )
+    deadline = time.monotonic() + seconds + SPARE_SECONDS
+
+    def pause(seconds: float) -> None:
+        server.tend(seconds)
+        if server.restarts:
+            raise RehearsalFailed("One of the server's processes died.")
+        if time.monotonic() > deadline:
+            raise RehearsalFailed("An entry or a round did not finish in time.")
+
+    return pause

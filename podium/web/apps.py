@@ -1,0 +1,16 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+from django.contrib.admin import apps as admin
+
+
+class WebConfig(AppConfig):
+    name = "podium.web"
+    label = "podium_web"
+
+    def ready(self) -> None:
+        import_module("podium.celery")  # so that any Django process can wake a worker
+
+
+class AdminConfig(admin.AdminConfig):
+    default_site = "competitions.admin_site.Site"

@@ -1,0 +1,161 @@
+"""What a load balancer and a monitor ask: /healthz, /readyz and /metrics."""
+
+import logging
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from ipaddress import ip_address
+
+from celery import current_app
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db import connection
+from django.db.models import Count, Min, Sum
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from competitions.judging import runs, workers
+from competitions.models import Competition, Ledger, Run
+from leaderboards.models import Board
+
+DISK_PROBE_BYTES = 64 * 1024
+# Anyone may ask, so a reply has only these fixed sentences. The details go to the log.
+CAUSES = {
+    "database": "The database does not answer.",
+    "disk": "The disk is full, or cannot be written to.",
+    "files": "The file store does not answer.",
+    "broker": "The message broker does not answer.",
+    "workers": "No working worker has reported.",
+    "judging": "Runs are waiting, and none is being judged.",
+}
+
+logger = logging.getLogger(__name__)
+
+
+def _database() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1")
+
+
+def _disk() -> None:
+    """A real write, because free space alone says nothing of quotas or inodes."""
+    for folder in (settings.DATA, tempfile.gettempdir()):  # a large upload is received into the second
+        try:
+            with tempfile.TemporaryFile(dir=folder) as file:
+                file.write(bytes(DISK_PROBE_BYTES))
+        except OSError as error:
+            raise OSError(error.errno, f"{error.strerror}: {folder}") from None
+
+
+def _broker() -> None:
+    with closing(current_app.connection_for_write()) as broker:
+        broker.ensure_connection(max_retries=0)
+
+
+def _workers() -> None:
+    if not workers.heard_from().filter(trouble="").exists():
+        raise LookupError("No fit worker has been heard from.")
+
+
+def _judging() -> None:
+    if runs.is_stalled():
+        raise LookupError(CAUSES["judging"])
+
+
+PROBES: dict[str, Callable[[], object]] = {
+    "database": _database,
+    "disk": _disk,
+    "files": lambda: default_storage.exists("00"),
+    "broker": _broker,
+    "workers": _workers,
+    "judging": _judging,
+}
+
+
+def troubles(parts: Iterable[str]) -> dict[str, str]:
+    found = {}
+    for part in parts:
+        try:
+            PROBES[part]()
+        except Exception as error:
+            found[part] = getattr(error, "strerror", None) or str(error)
+    return found
+
+
+def _state(parts: Iterable[str]) -> JsonResponse:
+    if failing := troubles(parts):
+        logger.warning("Not healthy: %s", failing)
+        causes = [CAUSES[part] for part in failing]
+        return JsonResponse({"status": "failing", "parts": list(failing), "causes": causes}, status=503)
+    return JsonResponse({"status": "ok"})
+
+
+def health(request: HttpRequest) -> JsonResponse:
+    return _state(["database"])
+
+
+def readiness(request: HttpRequest) -> JsonResponse:
+    return _state(PROBES)
+
+
+class _Figures(Collector):
+    """They come from the database, so every web process gives the same."""
+
+    def collect(self) -> Iterator[Metric]:
+        states, now = (*Run.UNFINISHED, *Run.PARKED), timezone.now()
+        counts = dict(
+            Run.objects.filter(state__in=states).order_by().values_list("state").annotate(Count("pk"))
+        )
+        by_state = GaugeMetricFamily("podium_runs", "The runs that are not done.", labels=["state"])
+        for state in states:
+            by_state.add_metric([state.value], counts.get(state, 0))
+        yield by_state
+        oldest = Run.objects.filter(state=Run.State.QUEUED, due_at__lte=now).aggregate(at=Min("due_at"))["at"]
+        fit = workers.heard_from().filter(trouble="")
+        gauges = {
+            "queue_wait_seconds": (
+                "The age of the oldest run that waits.",
+                (now - (oldest or now)).total_seconds(),
+            ),
+            "workers": ("The fit workers that have been heard from.", fit.count()),
+            "worker_slots": (
+                "The runs that those take at once.",
+                fit.aggregate(sum=Sum("slots"))["sum"] or 0,
+            ),
+            "stale_boards": ("The boards whose scoring failed.", Board.objects.filter(is_stale=True).count()),
+            "stopped_competitions": (
+                "Those that a plugin has stopped.",
+                sum(bool(each.stoppage) for each in Competition.objects.prefetch_related("problems")),
+            ),
+        }
+        for name, (meaning, value) in gauges.items():
+            yield GaugeMetricFamily(f"podium_{name}", meaning, value)
+        totals = {
+            # A freeze leaves gaps in the numbers of submissions and matches, so these are counted.
+            "submissions": Competition.objects.values_list("slug").annotate(Count("submissions")),
+            "records": Ledger.objects.values_list("competition__slug", "length"),
+            "matches": Competition.objects.values_list("slug").annotate(Count("phases__runs__match")),
+        }
+        for name, by_competition in totals.items():
+            counter = CounterMetricFamily(
+                f"podium_{name}", f"The {name} in a ledger.", labels=["competition"]
+            )
+            for slug, count in by_competition:
+                counter.add_metric([slug], count)
+            yield counter
+
+
+def metrics(request: HttpRequest) -> HttpResponse:
+    """Not for the public: the counts would tell what a frozen board hides."""
+    if token := settings.PODIUM_METRICS_TOKEN:
+        may_read = constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {token}")
+    else:
+        is_forwarded = any(name.lower().startswith(("x-forwarded-", "forwarded")) for name in request.headers)
+        may_read = not is_forwarded and ip_address(request.META["REMOTE_ADDR"]).is_loopback
+    if not may_read:
+        raise Http404
+    return HttpResponse(generate_latest(_Figures()), content_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -1,0 +1,108 @@
+"""The list of competitions, and each one's overview, board and rules."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from competitions.disclosure import VISITOR
+from competitions.judging import fresh_seeds
+from competitions.models import Batch
+from competitions.phases.countdown import Moment
+from competitions.phases.lookup import chosen_phase
+from competitions.plugins.registry import CHALLENGES
+from competitions.submissions import starter_kit, terms
+from competitions.teams import sessions
+from leaderboards.api.board import BoardQuerySerializer
+from leaderboards.first_page_cache import CachedFirstPage
+from leaderboards.snapshot import leaders, snapshot
+from podium.web.visit import Visit
+from scoring.plugin import SettingsError
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    now = timezone.now()
+    phases = (each.current_phase(now) for each in sessions.open_to(request).prefetch_related("phases"))
+    listed = [(Moment.of(phase, now), leaders(phase)) for phase in phases]
+    listed.sort(key=lambda each: each[0].state == "closed")
+    return render(request, "podium/home.html", {"competitions": listed})
+
+
+@require_safe
+def overview(request: HttpRequest, slug: str) -> HttpResponse:
+    visit = Visit(request, slug)
+    entry = starter_kit.starter_name(visit.competition.plugins) or "YOUR_ENTRY"
+    return visit.render(
+        "overview",
+        board=CachedFirstPage(visit.phase.pk).board,
+        leaders=leaders(visit.phase),
+        starter=f"{starter_kit.folder(visit.phase)}/{entry}",
+        **_terms(visit),
+    )
+
+
+@require_safe
+def projector(request: HttpRequest, slug: str) -> HttpResponse:
+    """It shows what is public, whoever is signed in."""
+    visit = Visit(request, slug)
+    visit.phase = chosen_phase(visit.competition, request.GET.get("phase"))
+    visit.viewer = VISITOR
+    return visit.render(
+        "projector", board=CachedFirstPage(visit.phase.pk).board, is_pinned=bool(request.GET.get("phase"))
+    )
+
+
+@require_safe
+def board(request: HttpRequest, slug: str) -> HttpResponse:
+    visit = Visit(request, slug)
+    query = BoardQuerySerializer(data=request.GET)
+    if not query.is_valid():
+        raise Http404
+    visit.phase = chosen_phase(visit.competition, query.validated_data.get("phase"))
+    page, division = query.validated_data["page"], query.validated_data["division"]
+    fresh = visit.phase.batches.filter(kind=Batch.Kind.FRESH_SEEDS, state=Batch.State.APPLIED).first()
+    first_page = CachedFirstPage(visit.phase.pk) if page == 1 and not division else None
+    return visit.render(
+        "board",
+        board=first_page.board if first_page else snapshot(visit.phase, page, division),
+        live=first_page and first_page.html("board"),
+        fresh=fresh and not visit.phase.hidden_from and fresh_seeds.comparisons(fresh),
+    )
+
+
+@require_safe
+def page(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    visit = Visit(request, slug)
+    return visit.render("page", written=get_object_or_404(visit.competition.pages, slug=name))
+
+
+@require_safe
+def rules(request: HttpRequest, slug: str) -> HttpResponse:
+    visit = Visit(request, slug)
+    return visit.render(
+        "rules",
+        policy_versions=list(visit.competition.policy_versions.reverse()),
+        **_terms(visit),
+    )
+
+
+def _terms(visit: Visit) -> dict[str, Any]:
+    return {
+        "phases": [(each, each.state(timezone.now())) for each in visit.competition.phases.all()],
+        "terms": list(terms.for_submitting(visit.phase)),
+    }
+
+
+@require_safe
+def viewer(request: HttpRequest, challenge: str) -> HttpResponse:
+    """A challenge's replay viewer, which comes from its own package."""
+    try:
+        module = CHALLENGES.load(challenge).viewer
+    except SettingsError:
+        module = None
+    if module is None:
+        raise Http404
+    return HttpResponse(module.read_bytes(), content_type="text/javascript; charset=utf-8")

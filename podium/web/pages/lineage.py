@@ -1,0 +1,77 @@
+"""Which entry built on which, and what changed between any two."""
+
+import re
+
+from django.core.paginator import Paginator
+from django.db.models import Count, F
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_safe
+
+from competitions import disclosure
+from competitions.models import Submission
+from leaderboards import replays
+from leaderboards.snapshot import PAGE_ROWS
+from podium.web import highlighting, lineage_graph
+from podium.web.visit import Visit
+
+MAX_INFLUENTIAL_ENTRIES = 5
+
+
+@require_safe
+def lineage(request: HttpRequest, slug: str) -> HttpResponse:
+    visit = Visit(request, slug)
+    if not visit.has_lineage:
+        raise Http404
+    viewer, competition = visit.viewer, visit.competition
+    scored = disclosure.readable(viewer, competition).filter(Submission.SCORED)
+    page = Paginator(scored, PAGE_ROWS).get_page(request.GET.get("page"))
+    shown = disclosure.show(viewer, list(page))
+    numbers = [each.number for each in shown]
+    parents = disclosure.parents(viewer, competition, numbers)
+    drawn = lineage_graph.lay_out(numbers, parents)
+    borrowed = disclosure.parent_links(viewer, competition).filter(submission__in=scored)
+    influential = (
+        borrowed.exclude(submission__team=F("parent__team"))
+        .values(number=F("parent__number"), team=F("parent__team__name"), team_id=F("parent__team"))
+        .annotate(teams=Count("submission__team", distinct=True))
+        .order_by("-teams", "number")
+    )
+    return visit.render(
+        "lineage",
+        page=page,
+        graph=drawn,
+        rows=[(each, parents[each.number], node) for each, node in zip(shown, drawn.nodes, strict=True)],
+        influential=influential[:MAX_INFLUENTIAL_ENTRIES],
+    )
+
+
+@require_safe
+def diff(request: HttpRequest, slug: str, number: int) -> HttpResponse:
+    """Against `?with=NUMBER`, or else what it built on, or else the entry before it."""
+    visit = Visit(request, slug)
+    viewer, competition = visit.viewer, visit.competition
+    visible = disclosure.submissions(viewer, competition).filter(subject="")
+    later = get_object_or_404(visible, number=number)
+    asked = request.GET.get("with", "").strip().removeprefix("#")[:20]
+    if not asked:
+        parents = disclosure.parents(viewer, competition, [number])[number]
+        before = visible.filter(Submission.SCORED, number__lt=number).values_list("number", flat=True)
+        asked = str(parents[0].number if parents else before.first() or "")
+    earlier = visible.filter(number=asked).first() if re.fullmatch("[0-9]{1,9}", asked) else None
+    if earlier is None:
+        return visit.render("diff", number=number, asked=asked)
+    shown = disclosure.show(viewer, [earlier, later])
+    old, new = (
+        competition.plugins.kind.text(record.entry()) if each.has_source else None
+        for record, each in zip((earlier, later), shown, strict=True)
+    )
+    return visit.render(
+        "diff",
+        number=number,
+        asked=asked,
+        sides=shown,
+        has_sources=old is not None and new is not None,
+        diff=None if old is None or new is None else highlighting.diff(old, new, later.filename),
+        replays=list(filter(None, map(replays.of_submission, shown))),
+    )

@@ -1,0 +1,84 @@
+"""Registering a team, and its own page: uploads, history, members, invitation and token."""
+
+from http import HTTPStatus
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from competitions.api import errors
+from competitions.models import Member, Team
+from competitions.refusal import Refusal
+from competitions.teams import registration, sessions, token_display, tokens
+from podium.web.pages import team_access, uploads
+from podium.web.visit import Visit
+
+
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def own_team(request: HttpRequest, slug: str) -> HttpResponse:
+    visit = Visit(request, slug)
+    member = visit.competition.members.filter(user=request.user.pk or 0).first()
+    team = visit.viewer.team or (
+        member.team if member else None
+    )  # one that awaits approval is no viewer's team yet
+    member = member if member and member.team == team and not visit.viewer.is_borrowed else None
+    context: dict[str, Any] = {
+        "team": team,
+        "member": member,
+        "removable": sessions.removable_members(request, team) if team else (),
+        "closed": registration.obstacle(visit.competition),
+        **(uploads.of_team(visit, team) if team and not team.is_pending else {}),
+    }
+    if request.method != "POST":
+        if team and (confirmation := team_access.confirmation(visit, team, member)):
+            return confirmation
+        token = token_display.shown_token(request, team)
+        return visit.render("own_team", token=token, shown_minutes=token_display.SHOWN_MINUTES, **context)
+    if "upload" in request.POST and visit.viewer.team:
+        try:
+            uploads.accept(request, visit.viewer.team)
+        except Refusal as refusal:
+            return visit.render("own_team", errors.status_of(refusal.code), not_taken=refusal, **context)
+        return redirect(request.path)
+    try:
+        return _act(visit, team, member)
+    except Refusal as refusal:
+        name = request.POST.get("name", "")
+        return visit.render("own_team", HTTPStatus.CONFLICT, refusal=refusal, typed=name, **context)
+
+
+def _act(visit: Visit, team: Team | None, member: Member | None) -> HttpResponse:
+    request = visit.request
+    if "token" in request.POST and team:
+        return team_access.new_token(visit, team, member)
+    if "leave" in request.POST and member:
+        return team_access.leave(visit, member)
+    if "register" in request.POST and isinstance(request.user, User):
+        registration.register(visit.competition, request.user, request.POST.get("name", ""))
+    elif "invitation" in request.POST and team:
+        tokens.replace_invitation(team)
+    else:
+        raise PermissionDenied
+    return redirect(request.path)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def invitation(request: HttpRequest, code: str) -> HttpResponse:
+    """The link is the secret, so it names the competition even if that is private."""
+    team = get_object_or_404(Team, invitation=code, is_house=False, is_baseline=False)
+    if request.method != "POST" or not isinstance(request.user, User):
+        has_joined = team.members.filter(user=request.user.pk or 0).exists()
+        return render(request, "podium/invitation.html", {"team": team, "has_joined": has_joined})
+    try:
+        registration.join(team, request.user)
+    except Refusal as refusal:
+        context = {"team": team, "refusal": refusal}
+        return render(request, "podium/invitation.html", context, status=HTTPStatus.CONFLICT)
+    if team.competition.is_draft:
+        return redirect(request.path)
+    return redirect("podium:own-team", team.competition.slug)

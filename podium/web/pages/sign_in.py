@@ -1,0 +1,51 @@
+"""A team signs a browser in with its token."""
+
+import re
+from http import HTTPStatus
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST
+
+from competitions import extensions
+from competitions.models import Competition
+from competitions.refusal import Refusal
+from competitions.teams import rate_limits, sessions
+from podium.web.visit import Visit
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def sign_in(request: HttpRequest, slug: str) -> HttpResponse:
+    """Until it succeeds, a private competition looks like one that does not exist."""
+    competition, is_sent = Competition.objects.filter(slug=slug).first(), request.method == "POST"
+    if is_sent and competition and sessions.sign_in(request, competition, request.POST.get("token", "")):
+        if re.fullmatch("[0-9]{1,9}", wanted := request.GET.get("submission", "")):
+            return redirect("podium:submission", slug, wanted)
+        pages = (each.team_page for each in extensions.of(competition))
+        return redirect(next(filter(None, pages), "podium:own-team"), slug)
+    if is_sent and (throttled := count_wrong_token(request)):
+        return throttled
+    try:
+        visit = Visit(request, slug)
+    except Http404:
+        context = {"slug": slug, "refused": is_sent}
+        return render(request, "podium/not_found.html", context, status=HTTPStatus.NOT_FOUND)
+    return visit.render("sign_in", HTTPStatus.FORBIDDEN if is_sent else HTTPStatus.OK, refused=is_sent)
+
+
+def count_wrong_token(request: HttpRequest) -> HttpResponse | None:
+    """The page to answer with, once the address has sent too many."""
+    try:
+        rate_limits.wrong_token(request.META["REMOTE_ADDR"])
+    except Refusal as refusal:
+        return render(
+            request, "podium/forbidden.html", {"reason": refusal}, status=HTTPStatus.TOO_MANY_REQUESTS
+        )
+    return None
+
+
+@require_POST
+def sign_out(request: HttpRequest, slug: str) -> HttpResponse:
+    if competition := Competition.objects.filter(slug=slug).first():
+        sessions.sign_out(request, competition)
+    return redirect("podium:board", slug)

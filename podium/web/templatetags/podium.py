@@ -1,0 +1,146 @@
+"""How values are written on pages."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import nh3
+from django import template
+from django.conf import settings
+from django.contrib import admin
+from django.http import HttpRequest
+from django.utils.dateparse import parse_datetime
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+from competitions import extensions
+from competitions.judging import workers
+from competitions.models import Submission
+from competitions.submissions.cooldown_and_limits import spell
+from leaderboards.number_format import figure
+from leaderboards.snapshot import PAGE_ROWS
+from podium.web import charts, highlighting
+from scoring.plugin import Plugin
+from scoring.values import Metric
+
+register = template.Library()
+register.filter(figure)
+register.filter("duration", spell)
+register.filter("bar", charts.bar)
+register.filter("steps", charts.steps)
+register.filter("highlighted", highlighting.highlighted)
+register.filter("moment", parse_datetime)
+
+
+@register.filter
+def signed(change: float) -> str:
+    return f"{change:+,}" if isinstance(change, int) else f"{change:+z,.1f}"
+
+
+@register.filter
+def at(mapping: Mapping[str, Any], key: str) -> Any:
+    return mapping.get(key)
+
+
+@register.filter
+def metric_label(name: str) -> str:
+    return Metric(name).label
+
+
+@register.filter
+def status_label(status: str) -> str:
+    return Submission.Status(status).label
+
+
+@register.filter
+def outcome_label(outcome: str) -> str:
+    return outcome.replace("_", " ").capitalize()
+
+
+@register.filter
+def state_label(state: str) -> str:
+    return {"between": "Between phases", "frozen": "Uploads frozen", "blind": "Blind final"}.get(
+        state, state.capitalize()
+    )
+
+
+@register.filter
+def last_line(text: str) -> str:
+    """Of a traceback, that is the error."""
+    return text.strip().rpartition("\n")[2][:300]
+
+
+@register.filter
+def may_administer(request: HttpRequest) -> bool:
+    return admin.site.has_permission(request)
+
+
+@register.filter
+def is_wide(board: Mapping[str, Any]) -> bool:
+    """Whether its tables need the room of the column beside them."""
+    return any(len(table["columns"]) > 7 or table["grouped"] for table in board["tables"].values())
+
+
+@register.filter
+def has_next_page(board: Mapping[str, Any]) -> bool:
+    return any(table["count"] > board["page"] * PAGE_ROWS for table in board["tables"].values())
+
+
+@register.filter
+def settings_of(plugin: Plugin) -> list[tuple[str, Any, str | None]]:
+    fields = plugin.setting_fields()
+    return [(name, value, fields[name].description) for name, value in plugin.settings().items()]
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    scrollable = {tag: {"tabindex": "0"} for tag in ("pre", "table")}  # by keyboard too
+    return mark_safe(nh3.clean(MarkdownIt("js-default").render(text), set_tag_attribute_values=scrollable))
+
+
+@register.filter
+def hue(team_id: int) -> int:
+    """A team's colour. The golden angle keeps those of neighbours far apart."""
+    return round(team_id * 137.508 + 130) % 360
+
+
+@register.simple_tag
+def dot(team_id: int) -> SafeString:
+    return format_html('<i class="dot team" style="--hue: {}"></i>', hue(team_id))
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+@register.filter
+def is_record(board: Mapping[str, Any], submission: int) -> bool:
+    """Whether it set the record, in its day."""
+    return any(each["submission"] == submission for each in (board["records"] or {}).get("steps", ()))
+
+
+@register.filter
+def leading(board: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The table that says who is winning."""
+    return dict(board["tables"][board["official"]])
+
+
+@register.simple_tag(takes_context=True)
+def is_unsandboxed(context: template.Context) -> bool:
+    """The page of a server error has no request, and must do without the database."""
+    return settings.PODIUM_SANDBOX == "none" or ("request" in context and workers.unsandboxed().exists())
+
+
+@register.simple_tag(takes_context=True)
+def slot(context: template.Context, name: str) -> SafeString:
+    """Render each extension's template EXTENSION/slots/NAME. A board's slots get only `board` as context."""
+    assert context.template
+    competition, parts = context.get("competition"), []
+    for extension in extensions.of(competition) if competition else extensions.installed():
+        try:
+            found = context.template.engine.get_template(f"{extension.name}/slots/{name}")
+        except template.TemplateDoesNotExist:
+            continue
+        parts.append(found.render(context).strip())
+    return mark_safe("\n".join(filter(None, parts)))

@@ -1,0 +1,46 @@
+"""The head of a competition's pages in the admin."""
+
+from django import template
+from django.db.models import Model
+from django.urls import reverse
+from django.utils import timezone
+
+from competitions.models import Competition, Submission, Team
+
+register = template.Library()
+
+
+@register.filter
+def state(competition: Competition) -> str:
+    return competition.state(timezone.now())
+
+
+@register.simple_tag
+def competition_tabs(competition: Competition) -> list[tuple[str, str, str]]:
+    """Each has a name, a label and an address."""
+
+    from competitions.admin.scope import list_url  # Unfold loads template tags while it is being imported
+
+    def page(name: str, label: str = "") -> tuple[str, str, str]:
+        return name, label or name.capitalize(), reverse(f"admin:competition-{name}", args=[competition.slug])
+
+    def listing(name: str, model: type[Model]) -> tuple[str, str, str]:
+        return name, name.capitalize(), list_url(model, competition)
+
+    return [
+        page("checklist"),
+        (
+            "settings",
+            "Settings",
+            reverse("admin:podium_competitions_competition_change", args=[competition.pk]),
+        ),
+        listing("teams", Team),
+        page("room", "Control room"),
+        page("controls"),
+        page("messages"),
+        listing("submissions", Submission),
+        page("rejudge"),
+        page("standings"),
+        page("afterwards"),
+        page("audit", "Audit log"),
+    ]

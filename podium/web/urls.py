@@ -1,0 +1,35 @@
+from django.urls import path
+
+from competitions.plugins.extension_apps import extension_modules
+from leaderboards.live.board import BoardConsumer
+from podium.web.message_socket import MessagesConsumer
+from podium.web.pages import competition, lineage, messages, own_team, sign_in, submissions, team
+
+app_name = "podium"
+
+urlpatterns = [
+    path("", competition.home, name="home"),
+    path("competitions/<slug:slug>/", competition.board, name="board"),
+    path("competitions/<slug:slug>/overview/", competition.overview, name="overview"),
+    path("competitions/<slug:slug>/projector/", competition.projector, name="projector"),
+    path("competitions/<slug:slug>/lineage/", lineage.lineage, name="lineage"),
+    path("competitions/<slug:slug>/submissions/<int:number>/diff/", lineage.diff, name="diff"),
+    path("competitions/<slug:slug>/rules/", competition.rules, name="rules"),
+    path("competitions/<slug:slug>/submissions/", submissions.submissions, name="submissions"),
+    path("competitions/<slug:slug>/submissions/<int:number>/", submissions.submission, name="submission"),
+    path("competitions/<slug:slug>/submissions/<int:number>/act/", submissions.act, name="act"),
+    path("competitions/<slug:slug>/teams/<int:id>/", team.team, name="team"),
+    path("competitions/<slug:slug>/pages/<slug:name>/", competition.page, name="page"),
+    path("competitions/<slug:slug>/messages/", messages.messages, name="messages"),
+    path("competitions/<slug:slug>/team/", own_team.own_team, name="own-team"),
+    path("invitations/<slug:code>/", own_team.invitation, name="invitation"),
+    path("competitions/<slug:slug>/sign-in/", sign_in.sign_in, name="sign-in"),
+    path("competitions/<slug:slug>/sign-out/", sign_in.sign_out, name="sign-out"),
+    path("challenges/<slug:challenge>/viewer.js", competition.viewer, name="viewer"),
+    *(route for each in extension_modules("urls") for route in getattr(each, "urlpatterns", ())),
+]
+
+socket_urlpatterns = [
+    path("ws/competitions/<slug:slug>/", BoardConsumer.as_asgi()),
+    path("ws/competitions/<slug:slug>/messages/", MessagesConsumer.as_asgi()),
+]

@@ -1,0 +1,84 @@
+"""What the pages of a competition share."""
+
+from http import HTTPStatus
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.utils import timezone
+
+from challenges.contracts.requests import Audience
+from competitions import disclosure, extensions
+from competitions.extensions import Tab
+from competitions.models import Competition
+from competitions.phases.countdown import Moment
+from competitions.teams import sessions
+
+EXPORTING = "podium.exporting"  # in the META of a request that makes a static site
+
+
+class Visit:
+    """A request for one of a competition's pages. To those who may not see it, it does not exist."""
+
+    def __init__(self, request: HttpRequest, slug: str) -> None:
+        self.request = request
+        self.competition = get_object_or_404(Competition.objects.prefetch_related("phases"), slug=slug)
+        self.viewer = sessions.viewer_of(request, self.competition)
+        if not self.viewer.may_visit(self.competition):
+            raise Http404
+        if stopped := self.competition.stoppage:
+            raise stopped
+        if self.viewer.is_borrowed and request.method == "POST":
+            raise PermissionDenied("You are viewing the site as a team, and cannot act for it.")
+        self.phase = self.competition.current_phase(timezone.now())
+
+    @property
+    def has_lineage(self) -> bool:
+        """Only where source is published."""
+        is_open = any(each.source_audience == Audience.PUBLIC for each in self.competition.phases.all())
+        return is_open and self.competition.plugins.replays_entries
+
+    def render(self, name: str, status: int = HTTPStatus.OK, **context: Any) -> HttpResponse:
+        """Render a page. `name` is "board" for podium/board.html, or "app/page" for app/page.html."""
+        competition, now = self.competition, timezone.now()
+        context |= {
+            "competition": competition,
+            "viewer": self.viewer,
+            "tab": name,
+            "is_export": EXPORTING in self.request.META,
+            "has_token_cookie": sessions.has_token(self.request, competition),
+            "phase": self.phase,
+            "phase_moment": Moment.of(self.phase, now),
+            "request": self.request,
+            "tabs": self._tabs(),
+            "news": disclosure.messages(self.viewer, competition).exclude(text="").first(),
+        }
+        for extension in extensions.of(competition):
+            context |= extension.page_context(name, context)
+        with timezone.override(competition.time_zone):
+            template = f"{name}.html" if "/" in name else f"podium/{name}.html"
+            return render(self.request, template, context, status=status)
+
+    def _tabs(self) -> list[Tab]:
+        def tab(label: str, name: str, *pages: str) -> Tab:
+            return Tab(label, reverse(f"podium:{name}", args=[self.competition.slug]), pages)
+
+        competition = self.competition
+        added = [tab for each in extensions.of(competition) for tab in each.tabs(competition, self.viewer)]
+        tabs = [
+            tab("Overview", "overview"),
+            tab("Board", "board"),
+            *(each for each in added if not each.is_last),
+        ]
+        if competition.plugins.kind.takes_uploads:
+            tabs.append(tab("Submissions", "submissions", "submission", "diff"))
+        if self.has_lineage:
+            tabs.append(tab("Lineage", "lineage"))
+        tabs += [
+            tab("Rules", "rules"),
+            *(Tab(each.title, each.get_absolute_url()) for each in competition.pages.all()),
+        ]
+        tabs += [tab("Messages", "messages"), *(each for each in added if each.is_last)]
+        return [each for each in tabs if each.is_exported or EXPORTING not in self.request.META]

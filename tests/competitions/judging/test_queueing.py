@@ -1,0 +1,93 @@
+"""Whose turn it is."""
+
+import pytest
+from celery import current_app
+from django.utils import timezone
+
+from challenges.runtime.driver import Report
+from competitions import tasks
+from competitions.judging import runs, workers
+from competitions.models import Run, Worker
+from formats.ladder.controls import run_round
+from scoring.values import Outcome
+from tests.support.contest import shouting
+from tests.support.ladder import bidding
+
+pytestmark = pytest.mark.both_databases
+
+
+def served(count):
+    """The next runs, each finished at once, as by one worker."""
+    done = []
+    for _ in range(count):
+        done.append(run := runs.claim())
+        metrics = {each.name: 1 for each in run.phase.competition.plugins.challenges["task"].metrics}
+        runs.finish(
+            run,
+            Report() if run.purpose == "screen" else Report(outcome=Outcome(*[metrics] * run.seats.count())),
+        )
+    return done
+
+
+def teams_of(done):
+    return [run.submission.team.name if run.submission else "round" for run in done]
+
+
+def test_a_flood_holds_another_team_up_by_one_entry(make_event):
+    event = make_event(in_flight_limit=0)
+    for _ in range(30):
+        event.submit(1, "Flood")
+    served(30)
+    late = event.submit(1, "Late")
+    assert event.read(late, "Late")["queue_position"] == 2
+    assert teams_of(served(7)) == ["Flood"] * 3 + ["Late"] * 3 + ["Flood"]
+    assert list(event.competition.results.values_list("run__submission__number", flat=True)) == [
+        *range(1, 12),
+        31,
+    ]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_each_stage_that_ends_wakes_one_worker(event, monkeypatch):
+    event.submit(1)
+    monkeypatch.setattr(current_app._get_current_object(), "send_task", (sent := []).append)
+    counts = []
+    while tasks.work():
+        counts.append(len(sent))
+    assert counts == [1, 2, 3]
+
+
+def test_teams_with_many_cases_take_turns(make_contest):
+    words = {"validation": [f"word{number}" for number in range(30)]}
+    contest = make_contest(words=words, schedule={"parallel": 0})
+    contest.submit(shouting(), "First")
+    served(11)
+    contest.submit(shouting(), "Second")
+    assert teams_of(served(7)) == ["Second"] + ["First", "Second"] * 3
+
+
+def test_a_large_round_lets_an_upload_through(ladder):
+    ladder.wave_through(*(f"Bot {number}" for number in range(25)))
+    run_round(ladder.phase)
+    ladder.submit(bidding(1), "New")
+    assert teams_of(served(4)) == ["round", "New", "New", "round"]
+
+
+def test_a_rejudge_waits_for_every_team(event):
+    event.play(101)
+    event.press("rejudge/", "", phase=event.phase.pk, reason="A bug.")
+    assert Run.objects.filter(state="queued").exclude(batch=None).exists()
+    event.submit(102, "Blue")
+    assert [run.batch_id for run in served(3)] == [None] * 3
+
+
+def test_the_control_room_says_when_no_worker_has_the_challenge_or_one_has_another_version(event):
+    Worker.objects.create(name="far", slots=2, seen_at=timezone.now(), challenges={"warehouse": "1"})
+    assert "No worker has the challenge claim" in event.organizer.get("/admin/desk/event/").text
+    Worker.objects.update(challenges={"claim": "0"})
+    assert list(workers.mismatches(event.competition)) == [
+        "far has version 0 of claim, and the server has 1."
+    ]
+    event.submit(101)
+    runs.claim("far")
+    assert workers.idle_slots() == 1

@@ -1,0 +1,51 @@
+"""A server with an extension from outside, and one with none at all."""
+
+import os
+import re
+from contextlib import closing
+
+import httpx
+import pytest
+
+from tests.e2e.upgrade.organizer import Organizer
+from tests.support.commands import podium
+from tests.support.packages import ROOT, pip
+from tests.support.server import Server, prepare, preset
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.slow
+
+NO_FORMATS = {"PODIUM_DISABLED_EXTENSIONS": "cases, lab, ladder, season"}
+STARTER = ROOT / "challenges/warehouse/examples/starter.py"
+
+
+def test_the_example_extension_works_once_its_wheel_is_installed(tmp_path, sandbox):
+    pip("wheel", "--wheel-dir", tmp_path, ROOT / "examples/highlights")
+    pip("install", "--target", tmp_path / "site", *tmp_path.glob("*.whl"))
+    token = prepare(tmp_path / "data", ["Red"], cup=preset(seed_count=1))["cup"]["Red"]
+    with Server(tmp_path, "--workers", "1", PYTHONPATH=str(tmp_path / "site")) as server:
+        site, api = f"{server.address}/competitions/cup/", f"{server.address}/api/v1/competitions/cup/"
+
+        def highlights():
+            return httpx.get(f"{api}highlights/").json()["results"]
+
+        assert '/competitions/cup/highlights/">Highlights</a>' in httpx.get(site).text
+        upload = {"files": {"file": STARTER.open("rb")}, "headers": {"Authorization": f"Bearer {token}"}}
+        httpx.post(f"{api}submissions/", **upload).raise_for_status()
+        assert until(highlights) == [{"submission": 1, "pinned": False}]
+        assert "Red set a record with submission 1" in httpx.get(f"{site}highlights/").text
+
+        with closing(Organizer(server.address, "admin", server.printed(r"Admin password +(\S+)"))) as admin:
+            listing = re.search(r"/admin/podium_highlights/highlight/", admin.get("/admin/").text)[0]
+            admin.submit(listing, action="pin", _selected_action=1)
+        assert highlights() == [{"submission": 1, "pinned": True}]
+
+        server.query("UPDATE podium_highlights_highlight SET is_pinned = 0, created_at = '2020-01-01 00:00'")
+        until(lambda: highlights() == [])
+
+
+def test_with_no_format_a_new_server_migrates_and_rehearses_the_frontier_preset(tmp_path, sandbox):
+    (file := tmp_path / "frontier.toml").write_text(preset(seed_count=1))
+    done = podium("rehearse", file, env=os.environ | NO_FORMATS)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "Example: planner" in done.stdout

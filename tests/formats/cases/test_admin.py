@@ -1,0 +1,74 @@
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from competitions.models import Competition
+from formats.cases.contracts.case import read_cases
+from tests.support.admin import ADMIN, change
+from tests.support.contest import collection, shouting
+from tests.support.event import work
+
+
+def upload(client, contest, content, **fields):
+    file = SimpleUploadedFile("cases.zip", content)
+    return client.post(
+        "/admin/podium_cases/case/add/", {"phase": contest.phase.pk, "file": file, **fields}, follow=True
+    )
+
+
+def test_cases_are_uploaded_downloaded_and_withdrawn(contest, admin_client):
+    assert "Nothing was changed. This is not a zip" in upload(admin_client, contest, b"text").text
+    reply = upload(admin_client, contest, collection(validation=["vole", "emu"]), replace_all="on")
+    assert "Cases added: 1. Withdrawn: 4. Already there: 1." in reply.text
+    page = f"/admin/podium_cases/case/{contest.phase.cases.get(name='emu').pk}/"
+    [case] = read_cases(admin_client.get(f"{page}download/").getvalue())
+    assert (case.id, case.hidden) == ("emu", {"answer.txt": b"EMU"})
+    contest.team()
+    assert "needs an announcement" in admin_client.post(f"{page}change/", {"announcement": " "}).text
+    assert (
+        "It is withdrawn." in admin_client.post(f"{page}change/", {"announcement": "Bad."}, follow=True).text
+    )
+    assert contest.browser().get(f"{page}download/").status_code == 302
+
+
+def test_policies_lock_once_a_team_can_submit(contest, admin_client):
+    def save(**fields):
+        return change(admin_client, contest.competition, locks_policies="on", **fields)
+
+    def versions():
+        listed = contest.client().get(contest.api).json()["policy_versions"]
+        return [(each["announcement"], each["changes"]) for each in listed]
+
+    assert save(phases_0_daily_limit="5").status_code == 302
+    contest.team()
+    assert save(title="Another title").status_code == 302
+    refused = save(phases_0_daily_limit="7")
+    assert ("Changing main.daily_limit makes version 2" in refused.text, 'value="7"' in refused.text) == (
+        True,
+        True,
+    )
+    assert (contest.phase.daily_limit, versions()) == (5, [("", [])])
+    assert save(phases_0_daily_limit="7", announcement="<b>More.").status_code == 302
+    assert versions()[1] == ("<b>More.", [["main.daily_limit", 5, 7]])
+    assert "&lt;b&gt;More." in contest.client().get(contest.site).text
+
+
+def test_a_baseline_is_added_and_the_final_is_run_and_published(contest, admin_client):
+    form = {"phase": contest.phase.pk, "name": "Ours", "weights": "none"}
+    admin_client.post(
+        "/admin/podium_cases/baseline/add/",
+        {**form, "file": SimpleUploadedFile("a.zip", shouting().content)},
+    )
+    work()
+    controls = "/admin/desk/contest/controls/"
+    for action in ("freeze", "start_final", "publish_final"):
+        reply = admin_client.post(controls, {"action": action}, follow=True)
+    assert ("0 of its 2 runs are done" in reply.text, "still being played: 2" in reply.text) == (True, True)
+    work()
+    admin_client.post(controls, {"action": "publish_final"})
+    assert [(row["team"], row["score"]) for row in contest.board()["tables"]["final"]["rows"]] == [
+        ("Ours", 100)
+    ]
+
+
+def test_a_competition_whose_cases_were_never_run_can_be_deleted(contest, admin_client):
+    admin_client.post(f"{ADMIN}competition/{contest.competition.pk}/delete/", {"post": "yes"})
+    assert not Competition.objects.exists()
