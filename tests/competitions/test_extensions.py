@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import pytest
@@ -116,3 +117,9 @@ def test_a_restore_does_not_drop_the_data_of_a_disabled_extension(tmp_path):
     variables = os.environ | {"PODIUM_DISABLED_EXTENSIONS": "ladder"}
     done = podium("restore", backup, "--data", data_folder(tmp_path / "data"), env=variables)
     assert (done.returncode, "podium_competitions_round has data" in done.stderr) == (2, True)
+
+
+def test_the_manual_shows_the_examples_own_code():
+    source = "".join(path.read_text() for path in ROOT.glob("examples/highlights/*/*.py"))
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/extensions.md").read_text(), re.S)
+    assert [block in source for block in blocks] == [True] * 5
