@@ -1,1 +1,1 @@
-"""Boards kept from the ledger, and the pages, API and sockets that show them."""
+"""Boards computed from the ledger, and the admin pages, API and sockets that show them."""

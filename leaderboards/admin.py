@@ -1,4 +1,4 @@
-"""The organizer's pages of results: the whole standings, downloads, and what follows an event."""
+"""Admin pages for results: the full standings, downloads, fresh-seed checks and the archive."""
 
 import json
 
@@ -36,7 +36,7 @@ def standings(visit: AdminVisit) -> HttpResponse:
 
 
 @competition_page("downloads/<slug:name>.<slug:form>", "download")
-def take_away(visit: AdminVisit, name: str, form: str) -> FileResponse:
+def download_file(visit: AdminVisit, name: str, form: str) -> FileResponse:
     competition, query = visit.competition, visit.request.GET
     filename = f"{competition.slug}-{name}.{form}"
     if name == "competition" and form in ("toml", "zip"):

@@ -1,4 +1,4 @@
-"""What an organizer can take away, as rows of plain data. Nothing is hidden from these."""
+"""An organizer's downloads, as rows of plain data. They include hidden results."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -20,18 +20,17 @@ Rows = list[dict[str, Any]]
 
 
 def tables(phase: Phase) -> dict[str, Any]:
-    return tables_of(
-        recomputing.standings(phase), {team.pk: str(team) for team in phase.competition.teams.all()}
-    )
+    names = {team.pk: str(team) for team in phase.competition.teams.all()}
+    return tables_of(recomputing.standings(phase), names)
 
 
 def standings(table: dict[str, Any]) -> Rows:
-    """One of `tables`."""
+    """Return the flat rows of one table from `tables()`."""
     return [with_cells(row, row.pop("cells")) for row in table["rows"]]
 
 
 def teams(competition: Competition) -> Rows:
-    """It can be imported as a roster."""
+    """Return a row for each team, in a form that can be imported as a roster."""
     listed = competition.teams.filter(is_house=False, is_baseline=False, is_pending=False)
     return [
         {
@@ -45,7 +44,7 @@ def teams(competition: Competition) -> Rows:
 
 
 def _members_cell(people: list[str]) -> str:
-    """A roster's cell with no semicolon is split at commas, so a lone "Doe, Jane" ends with a semicolon."""
+    """Join names with semicolons. A lone "Doe, Jane" ends with one, or an import would split it."""
     return "; ".join(people) + (";" if len(people) == 1 and LIST_SEPARATOR.search(people[0]) else "")
 
 
@@ -61,30 +60,22 @@ def _uploads(competition: Competition) -> Iterator[dict[str, Any]]:
     boards = {phase.slug: recomputing.recompute(phase) for phase in competition.phases.all()}
     listed = list(disclosure.submissions(ORGANIZER, competition).reverse())
     for start in range(0, len(listed), AT_ONCE):
-        for shown in disclosure.show(ORGANIZER, listed[start : start + AT_ONCE]):
-            row = {
-                "submission": shown.number,
-                "phase": shown.phase,
-                "team": shown.team,
-                "at": shown.submitted_at,
-            }
-            row |= {name: getattr(shown, name) for name in ("status", "score", "set_aside", "outdated")}
-            row |= {
-                name: getattr(shown, name) or "" for name in ("claim_status", "verdict", "label", "digest")
-            }
-            scored = [run for run in shown.runs if run.purpose == Purpose.SCORE]
+        for each in disclosure.show(ORGANIZER, listed[start : start + AT_ONCE]):
+            row = {"submission": each.number, "phase": each.phase, "team": each.team, "at": each.submitted_at}
+            row |= {key: getattr(each, key) for key in ("status", "score", "set_aside", "outdated")}
+            row |= {key: getattr(each, key) or "" for key in ("claim_status", "verdict", "label", "digest")}
+            scored = [run for run in each.runs if run.purpose == Purpose.SCORE]
             cells: dict[str, Any] = {
                 f"{run.problem}/{name}" if scored[1:] else name: value
                 for run in scored
                 for name, value in run.metrics.items()
             }
-            for counted in filter(
-                None, (boards[shown.phase].get(table, shown.number) for table in (SUBTOTALS, RESULTS))
-            ):
-                cells |= {key: value for key, value in counted.cells.items() if key != "score"}
+            for table in (SUBTOTALS, RESULTS):
+                if counted := boards[each.phase].get(table, each.number):
+                    cells |= {key: value for key, value in counted.cells.items() if key != "score"}
             yield with_cells(row, cells)
 
 
 def with_cells(row: dict[str, Any], cells: dict[str, Any]) -> dict[str, Any]:
-    """A plugin may call a metric what a column of ours is called."""
+    """Add the cells to the row. A metric named like an existing column gets the prefix `metric/`."""
     return row | {f"metric/{key}" if key in row else key: value for key, value in cells.items()}

@@ -1,4 +1,4 @@
-"""A cache of what the ledger adds up to. Deleting it loses no result."""
+"""Stored boards: a cache that is computed from the ledger. Deleting it loses no result."""
 
 import struct
 from collections.abc import Iterable
@@ -60,9 +60,9 @@ class Row(models.Model):
         return f"{self.table} {self.key}"
 
     @classmethod
-    def of(cls, kept: Board, row: values.Row) -> Self:
+    def of(cls, board: Board, row: values.Row) -> Self:
         return cls(
-            board=kept,
+            board=board,
             table=row.table,
             key=row.key,
             team_id=row.team,
@@ -91,7 +91,7 @@ class Row(models.Model):
 
 
 def sort_key(order: Iterable[float]) -> bytes:
-    """Bytes that sort as the numbers do, so that one index serves every scoring method."""
+    """Encode numbers as bytes that sort in the same order, so that one index serves every scoring."""
     key = b""
     for number in order:
         bits = int.from_bytes(struct.pack(">d", number + 0.0))  # adding 0.0 turns -0.0 into 0.0

@@ -1,4 +1,4 @@
-"""How a number is written, on a page or in a terminal."""
+"""Formats numbers for pages and terminals."""
 
 
 def figure(value: object, decimals: int | None = None) -> str:

@@ -1,6 +1,5 @@
-"""Official places: which table gives them, who takes none, and the ranks of stored rows."""
+"""Official places: the table that gives them, the teams that get none, and the ranks of stored rows."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -15,14 +14,14 @@ from scoring.standings import with_ranks
 
 
 def official_table(phase: Phase) -> Table:
-    """The final once it is published, and the standings until then."""
-    chosen = phase.competition.plugins
-    final = chosen.scoring.final_table(chosen.measures) if phase.shows_final else None
-    return final or next(each for each in chosen.scoring.tables(chosen.measures) if each.key == STANDINGS)
+    """Return the final once it is published, and the standings until then."""
+    plugins = phase.competition.plugins
+    final = plugins.scoring.final_table(plugins.measures) if phase.shows_final else None
+    return final or next(each for each in plugins.scoring.tables(plugins.measures) if each.key == STANDINGS)
 
 
 def official_place(phase: Phase, team: Team) -> dict[str, Any] | None:
-    """The team's rank and figures in the official table. None if it has no row there."""
+    """Return the team's rank and cells in the official table, or None if it has no row there."""
     table = official_table(phase)
     rows = Row.objects.filter(board_id=phase.pk, table=table.key)
     if (own := rows.filter(key=team.pk).select_related("team").first()) is None:
@@ -37,30 +36,24 @@ def official_place(phase: Phase, team: Team) -> dict[str, Any] | None:
 
 
 def awaits_final(phase: Phase) -> bool:
-    """Whether a final can still take the place of the standings."""
-    chosen = phase.competition.plugins
-    if phase.shows_final or phase.has_open_seeds or not chosen.scoring.final_table(chosen.measures):
+    """Return whether a final can still replace the standings."""
+    plugins = phase.competition.plugins
+    if phase.shows_final or phase.has_open_seeds or not plugins.scoring.final_table(plugins.measures):
         return False
-    measures = chosen.measures
+    measures = plugins.measures
     for extension in extensions.of(phase.competition):
         measures = extension.measures(phase, measures)
     return measures.cases is None or measures.cases.final > 0
 
 
-def takes_a_place(team: Team) -> bool:
-    """House bots and the organizer's baselines are on the board only for comparison."""
-    return not (team.is_house or team.is_baseline)
-
-
 def unranked_teams(competition: Competition) -> set[int]:
+    """Return the ids of house bots and baselines, which are on the board only for comparison."""
     return set(competition.teams.filter(Q(is_house=True) | Q(is_baseline=True)).values_list("pk", flat=True))
 
 
-def ranks(
-    table: Table, rows: Sequence[Row], among: QuerySet[Row], *, are_first: bool = False
-) -> list[int | None]:
-    """The ranks of consecutive rows of `among`. Unless they are its first, those before them are counted."""
-    unranked = {row.team_id for row in rows if not takes_a_place(row.team)}
+def ranks(table: Table, rows: list[Row], among: QuerySet[Row], are_first: bool = False) -> list[int | None]:
+    """Return the ranks of consecutive rows of `among`. Unless `are_first`, earlier rows are counted too."""
+    unranked = {row.team_id for row in rows if row.team.is_house or row.team.is_baseline}
     by_key = {row.key: rank for rank, row in with_ranks(table, map(Row.as_value, rows), unranked)}
     if rows and not are_first:
         first = rows[0]

@@ -1,4 +1,4 @@
-"""A team as the public sees it in one phase. Its page and the API show this one document."""
+"""A team's public profile in one phase, which both its page and the API show."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -14,8 +14,10 @@ from scoring.board import Cell
 from scoring.contract import HISTORY
 from scoring.placing import head_to_head
 
+Data = dict[str, Any]
 
-def profile(viewer: disclosure.Viewer, phase: Phase, team: Team) -> dict[str, Any]:
+
+def profile(viewer: disclosure.Viewer, phase: Phase, team: Team) -> Data:
     own = Seat.objects.filter(submission__team=team, run__match__isnull=False).values("run__match")
     results = list(results_in(phase, is_public=True).filter(match__in=own))
     passed = team.submissions.filter(status=Submission.Status.SUCCEEDED).order_by("number")
@@ -36,14 +38,12 @@ def profile(viewer: disclosure.Viewer, phase: Phase, team: Team) -> dict[str, An
 
 
 def movements(phase: Phase, match: int, teams: Sequence[int]) -> dict[int, dict[str, Cell]]:
-    """What the history says of each of these teams after the match."""
+    """Return each team's cells in the history table after the match."""
     rows = Row.objects.filter(board_id=phase.pk, table=HISTORY, team__in=teams).order_by()
     return {team: cells for team, cells in rows.values_list("team", "cells") if cells.get("match") == match}
 
 
-def _history(
-    phase: Phase, team: Team, results: Sequence[Result], versions: dict[int, int]
-) -> dict[str, Any] | None:
+def _history(phase: Phase, team: Team, results: list[Result], versions: dict[int, int]) -> Data | None:
     if (column := phase.competition.plugins.scoring.history()) is None:
         return None
     times = {result.match: result.recorded_at for result in reversed(results)}
@@ -61,22 +61,15 @@ def _history(
     return {**asdict(column), "points": points}
 
 
-def _head_to_head(phase: Phase, team: Team, results: Sequence[Result]) -> list[dict[str, Any]]:
-    """The rivals that it has met most come first."""
-    chosen = phase.competition.plugins
-    counted = chosen.scoring.in_order((result.as_value() for result in results), rulings_on(phase))
-    measures = chosen.measures
-    records = head_to_head(team.pk, (measures.placing(each.problem).finishers(each) for each in counted))
-    rivals = Team.objects.in_bulk(records)
-    rows: list[dict[str, Any]] = [
-        {
-            "team": rivals[rival].name,
-            "team_id": rival,
-            "house": rivals[rival].is_house,
-            "ahead": record["ahead"],
-            "drawn": record["drawn"],
-            "behind": record["behind"],
-        }
-        for rival, record in records.items()
+def _head_to_head(phase: Phase, team: Team, results: Sequence[Result]) -> list[Data]:
+    """Return the team's tally against each rival, the most often met first."""
+    plugins = phase.competition.plugins
+    counted = plugins.scoring.in_order((result.as_value() for result in results), rulings_on(phase))
+    measures = plugins.measures
+    tallies = head_to_head(team.pk, (measures.placing(each.problem).finishers(each) for each in counted))
+    rows: list[Data] = [
+        {"team": rival.name, "team_id": pk, "house": rival.is_house}
+        | {outcome: tallies[pk][outcome] for outcome in ("ahead", "drawn", "behind")}
+        for pk, rival in Team.objects.in_bulk(tallies).items()
     ]
     return sorted(rows, key=lambda row: (-row["ahead"] - row["drawn"] - row["behind"], row["team_id"]))

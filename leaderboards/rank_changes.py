@@ -1,4 +1,4 @@
-"""Telling the organizer which ranks changed when a new version counts a stored board again."""
+"""Tells the organizer which ranks changed when an upgrade recomputed a stored board."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ from scoring.standings import with_ranks
 CORE_CHANGES = {
     2: "House bots take no place. A cancelled entry does not count, and nor does a void entry in a final.",
 }
-"""By version, what Podium itself counts differently, whatever the scoring."""
+"""What each version of Podium's own rules counts differently, whatever the scoring."""
 
 CORE_VERSION = max(CORE_CHANGES)
 MAX_CHANGES_IN_AUDIT_LOG = 20
@@ -26,7 +26,7 @@ def is_outdated(board: Board, scoring: type[Scoring] | Scoring) -> bool:
 
 @contextmanager
 def reporting_changed_ranks(board: Board) -> Iterator[None]:
-    """Wraps the counting of a board. The caller saves the board."""
+    """Wrap a board's recomputation, and note any ranks that an upgrade changed. The caller saves."""
     scoring = board.phase.competition.plugins.scoring
     before = _ranks(board) if is_outdated(board, scoring) and board.sizes else None
     causes = [text for version, text in CORE_CHANGES.items() if version > board.core_version]
@@ -40,25 +40,23 @@ def reporting_changed_ranks(board: Board) -> Iterator[None]:
 
 
 Ranks = dict[tuple[str, int], tuple[int | None, int, int]]
-"""By table title and row key: the rank, the team and the submission."""
+"""Maps a table's title and a row's key to the rank, the team and the submission."""
 
 
 def _ranks(board: Board) -> Ranks:
-    """Those of the stored rows, as the version that stored them showed them."""
-    competition, found = board.phase.competition, Ranks()
-    chosen, unranked = competition.plugins, places.unranked_teams(competition)
-    tables = [
-        *filter(None, [chosen.scoring.final_table(chosen.measures)]),
-        *chosen.scoring.tables(chosen.measures),
-    ]
+    """Return the ranks of the stored rows, by the rules of the version that stored them."""
+    competition, ranks = board.phase.competition, Ranks()
+    plugins, unranked = competition.plugins, places.unranked_teams(competition)
+    final = plugins.scoring.final_table(plugins.measures)
+    tables = list(filter(None, [final, *plugins.scoring.tables(plugins.measures)]))
     if board.core_version == 1:
         unranked -= set(competition.teams.filter(is_house=True).values_list("pk", flat=True))
         tables = [replace(table, shares_ranks=False) for table in tables]
     for table in tables:
         stored = (row.as_value() for row in board.rows.filter(table=table.key))
         for rank, row in with_ranks(table, stored, unranked):
-            found[table.title, row.key] = rank, row.team, row.submission
-    return found
+            ranks[table.title, row.key] = rank, row.team, row.submission
+    return ranks
 
 
 def _differences(board: Board, before: Ranks, after: Ranks) -> list[dict[str, Any]]:
@@ -66,9 +64,8 @@ def _differences(board: Board, before: Ranks, after: Ranks) -> list[dict[str, An
     for key, (_, team, submission) in (before | after).items():
         old, new = (ranks[key][0] if key in ranks else None for ranks in (before, after))
         if old != new:
-            rows.append(
-                {"table": key[0], "team": names[team], "submission": submission, "before": old, "after": new}
-            )
+            row = {"table": key[0], "team": names[team], "submission": submission}
+            rows.append(row | {"before": old, "after": new})
     return rows
 
 
@@ -77,6 +74,6 @@ def _summary(board: Board, rows: list[dict[str, Any]]) -> str:
         f"{row['table']}: {row['team']} from {row['before'] or 'no rank'} to {row['after'] or 'no rank'}."
         for row in rows[:MAX_CHANGES_IN_AUDIT_LOG]
     ]
-    if left := len(rows) - len(changes):
-        changes.append(f"And {left:,} more.")
+    if remaining := len(rows) - len(changes):
+        changes.append(f"And {remaining:,} more.")
     return f"An upgrade changed ranks in {board.phase}. {' '.join(changes)}"

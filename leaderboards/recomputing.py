@@ -1,6 +1,6 @@
-"""Keeps each phase's board equal to what the ledger gives. `competitions.boards` says when it is called.
+"""Keeps each phase's stored board in step with the ledger. `competitions.boards` defines the interface.
 
-The stored board is counted without hidden results, so nothing that reads it can give one away.
+The stored board leaves out hidden results, so code that reads it cannot leak them.
 """
 
 import hashlib
@@ -28,6 +28,8 @@ from scoring.plugin import SettingsError
 from scoring.standings import Standings, standings_of, with_ranks
 from scoring.subtotals import SUBTOTALS
 
+Cells = Mapping[str, values.Cell]
+
 logger = logging.getLogger(__name__)
 
 
@@ -38,7 +40,7 @@ def refresh(phase: Phase) -> None:
         with transaction.atomic():
             with rank_changes.reporting_changed_ranks(board), _publishing_new_record(board):
                 _catch_up(board)
-            board.save()  # here, so that a summary that cannot be stored is the scoring's failure
+            board.save()  # inside the try: a summary that cannot be stored is the scoring's failure
     except Exception:  # a scoring's bug must not cost the result that is being recorded
         logger.exception("The board of %s could not be brought up to date.", phase.competition)
         board.refresh_from_db()
@@ -53,9 +55,8 @@ def refresh(phase: Phase) -> None:
 
 @contextmanager
 def _publishing_new_record(board: Board) -> Iterator[None]:
-    records = (
-        board.rows.filter(table=RECORDS) if events.subscribers(events.RecordBroken) else Row.objects.none()
-    )
+    has_subscribers = events.subscribers(events.RecordBroken)
+    records = board.rows.filter(table=RECORDS) if has_subscribers else Row.objects.none()
     before = records.last()
     yield
     if (after := records.last()) and (before is None or after.order > before.order):
@@ -63,30 +64,28 @@ def _publishing_new_record(board: Board) -> Iterator[None]:
 
 
 def recount_outdated() -> None:
-    """After an upgrade: the boards that were counted by other versions than those installed."""
+    """Recompute the boards that other versions of Podium or the scoring computed, after an upgrade."""
     for board in Board.objects.select_related("phase__competition").defer("rank_changes"):
-        with suppress(SettingsError):  # a stopped competition's turn comes once its plugin works again
+        with suppress(SettingsError):  # a stopped competition is recomputed once its plugin works again
             competition: Competition = board.phase.competition
-            if (
-                rank_changes.is_outdated(board, SCORINGS.load(competition.scoring))
-                and not competition.stoppage
-            ):
+            scoring = SCORINGS.load(competition.scoring)
+            if rank_changes.is_outdated(board, scoring) and not competition.stoppage:
                 with transaction.atomic():
                     Ledger.lock(competition.pk)
                     refresh(Phase.objects.get(pk=board.pk))
 
 
 def recompute(phase: Phase, proposed: Sequence[ledger.Result] = ()) -> values.Board:
-    """The board from the ledger alone, with what is hidden."""
+    """Compute the board from the ledger alone, including hidden results."""
     results, has_final = [*_results(phase), *proposed], bool(phase.final_at or phase.final_started_at)
     scoring = phase.competition.plugins.scoring
     return scoring.tally(results, rulings_on(phase), measures_of(phase), with_final=has_final)
 
 
 def standings(phase: Phase, proposed: Sequence[ledger.Result] = ()) -> list[Standings]:
-    chosen = phase.competition.plugins
+    plugins = phase.competition.plugins
     unranked = places.unranked_teams(phase.competition)
-    return standings_of(recompute(phase, proposed), chosen.scoring, chosen.measures, unranked)
+    return standings_of(recompute(phase, proposed), plugins.scoring, plugins.measures, unranked)
 
 
 def final(phase: Phase) -> list[tuple[int | None, values.Row]]:
@@ -121,12 +120,12 @@ def strengths(phase: Phase, teams: Iterable[int]) -> dict[int, float]:
     return {team: phase.competition.plugins.scoring.strength(rows.get(team)) for team in teams}
 
 
-def cells(submissions: Sequence[Submission]) -> dict[int, Mapping[str, values.Cell]]:
-    found: dict[int, Mapping[str, values.Cell]] = {}
+def cells(submissions: Sequence[Submission]) -> dict[int, Cells]:
+    found: dict[int, Cells] = {}
     for phase in {submission.phase for submission in submissions}:
         by_number = {each.number: each.pk for each in submissions if each.phase_id == phase.pk}
         rows = list(Row.objects.filter(board_id=phase.pk, table__in=(SUBTOTALS, RESULTS), key__in=by_number))
-        rows.sort(key=lambda row: row.table == RESULTS)  # it has the last word
+        rows.sort(key=lambda row: row.table == RESULTS)  # a RESULTS row overrides a SUBTOTALS row
         oldest = awaited(phase).oldest if rows else None
         for row, shown in zip(rows, shown_cells(phase, rows, oldest), strict=True):
             found[by_number[row.key]] = shown
@@ -136,10 +135,8 @@ def cells(submissions: Sequence[Submission]) -> dict[int, Mapping[str, values.Ce
     return found
 
 
-def _subtotals(
-    phase: Phase, submissions: Sequence[Submission]
-) -> Iterator[tuple[int, Mapping[str, values.Cell]]]:
-    """What each one's own cases add up to, which says nothing of any rival."""
+def _subtotals(phase: Phase, submissions: Sequence[Submission]) -> Iterator[tuple[int, Cells]]:
+    """Yield each submission's subtotal from its own cases only, which reveals nothing about rivals."""
     rulings, measures = rulings_on(phase), measures_of(phase)
     for submission in submissions:
         own = results_in(phase, is_public=False).filter(entered_at=submission.submitted_at)
@@ -148,7 +145,7 @@ def _subtotals(
 
 
 class Awaited(NamedTuple):
-    """Of a phase's submissions that have no verdict, what the public may know."""
+    """What the public may know about a phase's submissions that have no verdict yet."""
 
     evaluating: int  # the others wait for the organizer
     oldest: int | None
@@ -162,22 +159,17 @@ def awaited(phase: Phase) -> Awaited:
 
 
 def shown_cells(phase: Phase, rows: Sequence[Row], oldest: int | None) -> list[dict[str, values.Cell]]:
-    """Each row's cells, and whether the oldest awaited submission, or a later one, could change them."""
+    """Return each row's cells, marked provisional if submission `oldest` or a later one may change them."""
     try:
         scoring = phase.competition.plugins.scoring if oldest else None
     except SettingsError:
         scoring = None
-    return [
-        {
-            **row.cells,
-            "provisional": bool(scoring and oldest and scoring.is_provisional(row.as_value(), oldest)),
-        }
-        for row in rows
-    ]
+    flags = (bool(scoring and oldest and scoring.is_provisional(row.as_value(), oldest)) for row in rows)
+    return [{**row.cells, "provisional": flag} for row, flag in zip(rows, flags, strict=True)]
 
 
 class _StoredBoard(values.Board):
-    """Fetches only the rows that the scoring asks for. Those that it puts stay in `rows`."""
+    """A board that fetches only the rows that the scoring asks for. Rows that it writes stay in `rows`."""
 
     def __init__(self, board: Board) -> None:
         super().__init__()
@@ -198,13 +190,13 @@ class _StoredBoard(values.Board):
 
 def _catch_up(board: Board) -> None:
     phase, scoring = board.phase, board.phase.competition.plugins.scoring
-    measures, records = measures_of(phase), Ledger.objects.get(pk=phase.competition_id).length
-    newest_input = measures.cases and _newest_input(phase)  # one may have replaced another
+    measures, length = measures_of(phase), Ledger.objects.get(pk=phase.competition_id).length
+    newest_input = measures.cases and _newest_input(phase)  # a case may have replaced another
     versions = (rank_changes.CORE_VERSION, scoring.version)
-    terms = (scoring, versions, measures, newest_input, phase.hidden_from, withdrawn_entries(phase))
-    method = hashlib.sha256(repr(terms).encode()).hexdigest()
-    has_changed = (records, method) != (board.counted, board.method) and _count(board, measures, method)
-    board.counted, board.method = records, method
+    inputs = (scoring, versions, measures, newest_input, phase.hidden_from, withdrawn_entries(phase))
+    method = hashlib.sha256(repr(inputs).encode()).hexdigest()
+    has_changed = (length, method) != (board.counted, board.method) and _count(board, measures, method)
+    board.counted, board.method = length, method
     if FINAL in board.sizes and (has_changed or not phase.shows_final):
         board.rows.filter(table=FINAL).delete()
         del board.sizes[FINAL]
@@ -213,25 +205,25 @@ def _catch_up(board: Board) -> None:
 
 
 def _count(board: Board, measures: Measures, method: str) -> bool:
-    """The new results, or all again if a ruling, the order or the method calls for that. Says if any were."""
+    """Count the new results, or all if a ruling, the order or the method needs it. Return True if any."""
     scoring = board.phase.competition.plugins.scoring
-    ruled, public = rulings_on(board.phase), results_in(board.phase, is_public=True)
-    new = scoring.in_order(_values(public.filter(number__gt=board.counted)), ruled)
+    rulings, public = rulings_on(board.phase), results_in(board.phase, is_public=True)
+    new = scoring.in_order(_values(public.filter(number__gt=board.counted)), rulings)
     late = (result for result in new if list(scoring.place(result)) < board.last_place)
-    sheet: values.Board = _StoredBoard(board)
+    tally: values.Board = _StoredBoard(board)
     if (
         method != board.method
-        or any(ruling.number > board.counted for ruling in ruled)
-        or not all(scoring.commutes(sheet, result) for result in late)
+        or any(ruling.number > board.counted for ruling in rulings)
+        or not all(scoring.commutes(tally, result) for result in late)
     ):
         board.rows.all().delete()
-        board.last_place, board.sizes, sheet = [], {}, values.Board()
-        new = scoring.in_order(_values(public), ruled)
+        board.last_place, board.sizes, tally = [], {}, values.Board()
+        new = scoring.in_order(_values(public), rulings)
     for result in new:
-        scoring.take(sheet, result, measures)
+        scoring.take(tally, result, measures)
         board.last_place = max(board.last_place, list(scoring.place(result)))
-    _store(board, sheet.rows.values())
-    board.summary = sheet.summary
+    _store(board, tally.rows.values())
+    board.summary = tally.summary
     return bool(new)
 
 
@@ -239,31 +231,22 @@ def _store(board: Board, rows: Collection[values.Row]) -> None:
     if not rows:
         return
     newest = Row.objects.aggregate(pk=Max("pk"))["pk"] or 0
+    updated = ["team", "submission", "order", "sort_key", "cells", "memory"]
     Row.objects.bulk_create(
         (Row.of(board, row) for row in rows),
         update_conflicts=True,
         unique_fields=["board", "table", "key"],
-        update_fields=[
-            "team",
-            "submission",
-            "order",
-            "sort_key",
-            "cells",
-            "memory",
-            "division",
-            "division_label",
-            "is_qualified",
-        ],
+        update_fields=[*updated, "division", "division_label", "is_qualified"],
     )
     added = board.rows.filter(pk__gt=newest).order_by().values_list("table", flat=True)
     board.sizes = dict(Counter(board.sizes) + Counter(added))
 
 
 def measures_of(phase: Phase) -> Measures:
-    chosen = phase.competition.plugins
-    before = chosen.scoring.looks_back and phase.previous()
+    plugins = phase.competition.plugins
+    before = plugins.scoring.looks_back and phase.previous()
     ranks = {team: rank for rank, team in enumerate(ranking(before), 1)} if before else {}
-    measures = replace(chosen.measures, previous=ranks)
+    measures = replace(plugins.measures, previous=ranks)
     if measures.seats > 1:
         house = phase.competition.teams.filter(is_house=True).values_list("pk", flat=True)
         measures = replace(measures, house=tuple(house))

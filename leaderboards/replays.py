@@ -1,4 +1,4 @@
-"""Replays for pages, and the one that the projector plays."""
+"""Finds the replays that pages and the projector play."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -11,7 +11,7 @@ from competitions.disclosure import VISITOR, ShownArtifact, ShownSubmission
 from competitions.models import Competition
 from competitions.plugins.registry import CHALLENGES
 
-Replay = dict[str, Any]  # as replays.js takes it
+Replay = dict[str, Any]  # in the shape that replays.js expects
 
 
 def of_submission(shown: ShownSubmission, title: str = "") -> Replay | None:

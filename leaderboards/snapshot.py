@@ -1,4 +1,4 @@
-"""A board as the public sees it. The page, the API and the socket all show this one document."""
+"""The public view of a board, which the page, the API and the socket all show."""
 
 import itertools
 from dataclasses import asdict
@@ -20,23 +20,23 @@ LATEST_RECORDS = 100
 
 
 def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
-    """A page of each table. A change made while it is read has a higher number, and so is sent again."""
-    competition, chosen = phase.competition, phase.competition.plugins
+    """Return one page of each table. A change made during the read has a higher number, so it is resent."""
+    competition, plugins = phase.competition, phase.competition.plugins
     board = _board(phase)
     published = disclosure.submissions(disclosure.VISITOR, competition).filter(phase=phase)
     latest = published.exclude(status__in=Submission.UNFINISHED)[:LATEST]
     policy_version = competition.policy_versions.only("announcement", "competition").last()
-    final = chosen.scoring.final_table(chosen.measures) if phase.shows_final else None
+    final = plugins.scoring.final_table(plugins.measures) if phase.shows_final else None
     awaited = recomputing.awaited(phase)
-    tables = filter(None, [final, *chosen.scoring.tables(chosen.measures)])
+    tables = filter(None, [final, *plugins.scoring.tables(plugins.measures)])
     return {
         "number": board.version,
         "competition": competition.slug,
         "phase": phase.slug,
         "page": page,
         "division": division,
-        "divisions": _divisions(board, chosen.scoring.least_for_a_title()),
-        "takes_uploads": chosen.kind.takes_uploads,
+        "divisions": _divisions(board, plugins.scoring.least_for_a_title()),
+        "takes_uploads": plugins.kind.takes_uploads,
         "stale": board.is_stale,
         "paused": phase.paused_at is not None,
         "blind": phase.is_blind and not phase.is_revealed,
@@ -44,13 +44,13 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
         "evaluating": awaited.evaluating,
         "headlines": [
             {**asdict(column), "value": board.summary.get(column.key)}
-            for column in chosen.scoring.headlines(chosen.measures)
+            for column in plugins.scoring.headlines(plugins.measures)
         ],
         "tables": {table.key: _table(board, table, page, division, awaited.oldest) for table in tables},
         "official": places.official_table(phase).key,
         "awaits_final": places.awaits_final(phase),
         "records": _records(board, phase),
-        "under_way": _under_way(published) if chosen.measures.cases else [],
+        "under_way": _under_way(published) if plugins.measures.cases else [],
         "announcement": policy_version.announcement if policy_version else "",
         "latest": [
             {
@@ -68,19 +68,16 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
 
 
 def leaders(phase: Phase) -> dict[str, Any] | None:
-    """The table that says who is winning, cut to three places, or to none if its rows are not all rivals."""
+    """Return the official table with only its top three rows, or with no rows if it is grouped."""
     try:
         table = places.official_table(phase)
     except SettingsError:  # one broken plugin must not take the list of competitions down
         return None
     oldest = recomputing.awaited(phase).oldest
     shown = _table(_board(phase), table, page=1, division="", oldest=oldest)
-    return shown | {
-        "rows": [row for row in shown["rows"] if row["rank"] and not table.is_grouped][:3],
-        "provisional": bool(
-            places.awaits_final(phase) or phase.hidden_from or (oldest and not phase.shows_final)
-        ),
-    }
+    top = [row for row in shown["rows"] if row["rank"] and not table.is_grouped][:3]
+    is_provisional = places.awaits_final(phase) or phase.hidden_from or (oldest and not phase.shows_final)
+    return shown | {"rows": top, "provisional": bool(is_provisional)}
 
 
 def _board(phase: Phase) -> Board:
@@ -90,48 +87,46 @@ def _board(phase: Phase) -> Board:
 
 
 def _records(board: Board, phase: Phase) -> dict[str, Any] | None:
-    chosen = phase.competition.plugins
-    if (column := chosen.scoring.record(chosen.measures)) is None:
+    plugins = phase.competition.plugins
+    if (column := plugins.scoring.record(plugins.measures)) is None:
         return None
     rows = list(board.rows.filter(table=RECORDS).select_related("team").reverse()[:LATEST_RECORDS])[::-1]
     results = Result.objects.filter(competition=phase.competition, number__in=[row.key for row in rows])
     recorded = dict(results.values_list("number", "recorded_at"))
-    # Where results count by upload, a record stands only from when those before it were in.
-    moments = itertools.accumulate((recorded[row.key] for row in rows), max)
-    return {
-        **asdict(column),
-        "steps": [
-            {
-                "submission": row.submission,
-                "team": row.team.name,
-                "team_id": row.team_id,
-                "score": row.cells["score"],
-                "points": row.cells.get("points"),
-                "merit": row.order[0],
-                "at": moment.isoformat(),
-            }
-            for row, moment in zip(rows, moments, strict=True)
-        ],
-    }
+    # If results count in upload order, a record dates from when all earlier records were in the ledger.
+    times = itertools.accumulate((recorded[row.key] for row in rows), max)
+    steps = [
+        {
+            "submission": row.submission,
+            "team": row.team.name,
+            "team_id": row.team_id,
+            "score": row.cells["score"],
+            "points": row.cells.get("points"),
+            "merit": row.order[0],
+            "at": time.isoformat(),
+        }
+        for row, time in zip(rows, times, strict=True)
+    ]
+    return {**asdict(column), "steps": steps}
 
 
 def _under_way(published: QuerySet[Submission]) -> list[dict[str, Any]]:
     entries = list(published.filter(status__in=Submission.UNFINISHED).order_by("number")[:LATEST])
-    through = disclosure.progress(entries)
+    counts = disclosure.progress(entries)
     return [
-        {"submission": each.number, "team": each.team.name, **asdict(through[each.pk])}
+        {"submission": each.number, "team": each.team.name, **asdict(counts[each.pk])}
         for each in entries
-        if each.pk in through
+        if each.pk in counts
     ]
 
 
-def _divisions(board: Board, least: int) -> list[dict[str, Any]]:
-    """The largest first. Of a division's spellings, the first in the alphabet is shown."""
+def _divisions(board: Board, minimum: int) -> list[dict[str, Any]]:
+    """Return the divisions, largest first. Each is labelled with its alphabetically first spelling."""
     groups = board.rows.filter(table=STANDINGS).exclude(division="").values(name=F("division"))
-    counted = groups.annotate(
-        label=Min("division_label"), teams=Count("pk"), qualified=Count("pk", filter=Q(is_qualified=True))
-    )
-    return [{**each, "provisional": each["qualified"] < least} for each in counted.order_by("-teams", "name")]
+    qualified = Count("pk", filter=Q(is_qualified=True))
+    counted = groups.annotate(label=Min("division_label"), teams=Count("pk"), qualified=qualified)
+    ordered = counted.order_by("-teams", "name")
+    return [{**each, "provisional": each["qualified"] < minimum} for each in ordered]
 
 
 def _baselines(phase: Phase, rows: list[Row]) -> dict[int, str]:
@@ -141,11 +136,11 @@ def _baselines(phase: Phase, rows: list[Row]) -> dict[int, str]:
 
 
 def _table(board: Board, table: Table, page: int, division: str, oldest: int | None) -> dict[str, Any]:
-    everything = board.rows.filter(table=table.key, **({"division": division} if division else {}))
-    everything = everything.order_by("division", "sort_key", "key") if table.is_grouped else everything
+    all_rows = board.rows.filter(table=table.key, **({"division": division} if division else {}))
+    all_rows = all_rows.order_by("division", "sort_key", "key") if table.is_grouped else all_rows
     start = (page - 1) * PAGE_ROWS
-    rows = list(everything.select_related("team")[start : start + PAGE_ROWS])
-    ranks = places.ranks(table, rows, everything, are_first=not start)
+    rows = list(all_rows.select_related("team")[start : start + PAGE_ROWS])
+    ranks = places.ranks(table, rows, all_rows, are_first=not start)
     baselines, shown = _baselines(board.phase, rows), recomputing.shown_cells(board.phase, rows, oldest)
     return {
         "title": table.title,
@@ -154,7 +149,7 @@ def _table(board: Board, table: Table, page: int, division: str, oldest: int | N
         "grouped": table.is_grouped,
         "links_to": table.links_to,
         "interval": list(table.interval or ()),
-        "count": everything.count() if division else board.sizes.get(table.key, 0),
+        "count": all_rows.count() if division else board.sizes.get(table.key, 0),
         "rows": [
             {
                 **cells,

@@ -1,4 +1,4 @@
-"""A competition's settings."""
+"""The Settings page of a competition."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ from competitions.models import Competition, Ledger, Maintainer, Organizer, Page
 from competitions.setup import definitions
 from scoring.plugin import SettingsError
 
-REFUSAL, BEFORE = "podium.refusal", "podium.before"
+SAVE_ERROR_KEY, ORIGINAL_KEY = "podium.save_error", "podium.original"  # in request.META
 
 
 class ProblemInline(ForOrganizers, StackedInline):
@@ -38,14 +38,8 @@ class PhaseInline(ForOrganizers, StackedInline):
     formfield_overrides = {models.DateTimeField: {"form_class": MomentField}}
     fields = (
         *("title", "slug", "starts_at", "ends_at", "board_frozen_at", "is_blind", "cooldown_seconds"),
-        *(
-            "failure_limit",
-            "failure_window_seconds",
-            "in_flight_limit",
-            "daily_limit",
-            "source_audience",
-            "seeds",
-        ),
+        *("failure_limit", "failure_window_seconds", "in_flight_limit", "daily_limit"),
+        *("source_audience", "seeds"),
     )
     extra = 0
     tab = True
@@ -76,28 +70,25 @@ class CompetitionAdmin(ScopedAdmin):
 
     @admin.display(description="Rights")
     def people(self, competition: Competition) -> str:
-        return links(
-            {
-                f"Organizers: {competition.organizers.count()}": list_url(Organizer, competition),
-                "List an organizer": add_url(Organizer, competition=competition.pk),
-                f"Maintainers: {competition.maintainers.count()}": list_url(Maintainer, competition),
-                "List a maintainer": add_url(Maintainer, competition=competition.pk),
-            }
-        )
+        urls = {
+            f"Organizers: {competition.organizers.count()}": list_url(Organizer, competition),
+            "List an organizer": add_url(Organizer, competition=competition.pk),
+            f"Maintainers: {competition.maintainers.count()}": list_url(Maintainer, competition),
+            "List a maintainer": add_url(Maintainer, competition=competition.pk),
+        }
+        return links(urls)
 
     def get_fieldsets(self, request: HttpRequest, obj: Competition | None = None) -> Any:
-        added = (
-            (section for each in extensions.of(obj) for section in each.settings_sections(obj)) if obj else ()
-        )
+        added = [part for each in extensions.of(obj) for part in each.settings_sections(obj)] if obj else []
         return [*super().get_fieldsets(request, obj), *added]
 
     def get_form(self, request: HttpRequest, obj: Competition | None = None, **options: Any) -> Any:
         form = super().get_form(request, obj, **options)
-        form.refusal = request.META.get(REFUSAL)
+        form.save_error = request.META.get(SAVE_ERROR_KEY)
         return form
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """All that the database does not protect goes with its competition."""
+        """Delete every related object with the competition, unless the database protects the object."""
         if count := Submission.objects.filter(competition__in=objs).count():  # Django would list them all
             return [], {}, set(), [f"Submissions: {count:,}, with their runs and results"]
         deleted, counts, _, protected = super().get_deleted_objects(objs, request)
@@ -109,24 +100,24 @@ class CompetitionAdmin(ScopedAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return redirect("admin:index")
 
-    def add_view(self, request: HttpRequest, *more: Any, **options: Any) -> HttpResponse:
+    def add_view(self, request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
         if not self.has_add_permission(request):
             raise PermissionDenied("Only the server's admin can let you make competitions.")
         if competition := (form := NewCompetitionForm(request)).create():
             return redirect("admin:competition-checklist", competition.slug)
-        intro = "It begins as a draft that only its organizers can see. You can change all of it."
+        intro = "It begins as a draft that only its organizers can see. You can change every setting later."
         return form_page(self, request, form, title="New competition", intro=intro, button="Create")
 
-    def changeform_view(self, request: HttpRequest, *more: Any, **options: Any) -> Any:
+    def changeform_view(self, request: HttpRequest, *args: Any, **options: Any) -> Any:
         try:
-            return super().changeform_view(request, *more, **options)
-        except SettingsError as refusal:  # it shows only once all the forms are saved, which is now undone
-            request.META[REFUSAL] = str(refusal)
-            return super().changeform_view(request, *more, **options)
+            return super().changeform_view(request, *args, **options)
+        except SettingsError as error:  # raised only after all forms are saved, which is now rolled back
+            request.META[SAVE_ERROR_KEY] = str(error)
+            return super().changeform_view(request, *args, **options)
 
     def save_model(self, request: HttpRequest, obj: Competition, form: Any, change: bool) -> None:
         Ledger.lock(obj.pk)
-        request.META[BEFORE] = definitions.define(Competition.objects.get(pk=obj.pk), with_seeds=True)
+        request.META[ORIGINAL_KEY] = definitions.define(Competition.objects.get(pk=obj.pk), with_seeds=True)
         super().save_model(request, obj, form, change)
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
@@ -136,12 +127,9 @@ class CompetitionAdmin(ScopedAdmin):
         for caution in definitions.cautions(form.instance):
             self.message_user(request, caution, messages.WARNING)
 
-    def construct_change_message(
-        self, request: HttpRequest, form: Any, formsets: Any, add: bool = False
-    ) -> str:
-        return "; ".join(
-            definitions.define(form.instance, with_seeds=True).changes_since(request.META[BEFORE])
-        )
+    def construct_change_message(self, request: HttpRequest, form: Any, formsets: Any, *args: Any) -> str:
+        definition = definitions.define(form.instance, with_seeds=True)
+        return "; ".join(definition.changes_since(request.META[ORIGINAL_KEY]))
 
     def response_post_save_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
         return redirect(request.path)

@@ -25,7 +25,7 @@ site = cast(Site, admin.site)
 
 
 class AdminVisit:
-    """An organizer's request about a competition of theirs."""
+    """An organizer's request for an admin page of one of their competitions."""
 
     def __init__(self, request: HttpRequest, competition: Competition) -> None:
         self.request, self.competition = request, competition
@@ -40,23 +40,21 @@ class AdminVisit:
         context = {"competition": self.competition, "tab": name, "title": title, **context}
         for extension in extensions.of(self.competition):
             context |= extension.page_context(f"admin/{name}", context)
-        response = TemplateResponse(
-            self.request, f"podium/admin/{name}.html", site.each_context(self.request) | context
-        )
+        context = site.each_context(self.request) | context
         with timezone.override(self.competition.time_zone):
-            return response.render()
+            return TemplateResponse(self.request, f"podium/admin/{name}.html", context).render()
 
     def note(self, what: str) -> None:
         audit.note(self.competition.pk, self.request.user, what)
 
     def done(self, what: str, then: object = None) -> HttpResponse:
-        """Note it in the audit log, say it, and go on."""
+        """Add `what` to the audit log, show it as a message, and redirect to `then` or to this page."""
         self.note(what)
         messages.success(self.request, what)
         return redirect(cast(Any, then) or self.request.path)
 
     def serve(self, view: View, **arguments: Any) -> Any:
-        """What is sent happens whole or not at all, and a refusal is shown on the page."""
+        """Call the view. A POST runs in one transaction, and a refusal is shown as a warning."""
         if self.request.method != "POST":
             return view(self, **arguments)
         # A pause, a freeze or an end must not turn away an upload that arrived before the organizer's click.
@@ -70,7 +68,7 @@ class AdminVisit:
 
 
 def competition_page(route: str, name: str) -> Callable[[View], View]:
-    """Adds a page below /admin/desk/SLUG/. Its view gets a `AdminVisit`."""
+    """Register a view as a page under /admin/desk/SLUG/. The view receives an `AdminVisit`."""
 
     def register(view: View) -> View:
         @wraps(view)
@@ -81,9 +79,8 @@ def competition_page(route: str, name: str) -> Callable[[View], View]:
                 return redirect("admin:podium_competitions_competition_change", competition.pk)
             return AdminVisit(request, competition).serve(view, **arguments)
 
-        site.competition_pages.append(
-            path(f"desk/<slug:slug>/{route}", site.admin_view(respond), name=f"competition-{name}")
-        )
+        pattern = path(f"desk/<slug:slug>/{route}", site.admin_view(respond), name=f"competition-{name}")
+        site.competition_pages.append(pattern)
         return view
 
     return register

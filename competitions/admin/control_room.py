@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from django.core.paginator import Paginator
-from django.db.models import Min, QuerySet
+from django.db.models import Min, Q, QuerySet
 from django.http import HttpResponse
 from django.urls import reverse
 from django.utils import timezone
@@ -21,35 +21,31 @@ from competitions.submissions.cooldown_and_limits import spell
 
 MAX_ROWS = 15
 PAGE_ROWS = 100
-STEPS = {"cancel": (runs.cancel, "Cancelled"), "retry": (runs.retry, "Queued again")}
+RUN_ACTIONS = {"cancel": (runs.cancel, "Cancelled"), "retry": (runs.retry, "Queued again")}
 
 
 @competition_page("", "room")
 def room(visit: AdminVisit) -> HttpResponse:
     competition, now = visit.competition, timezone.now()
-    own = Run.objects.filter(phase__competition=competition).exclude(purpose=Purpose.CHECK)
+    all_runs = Run.objects.filter(phase__competition=competition).exclude(purpose=Purpose.CHECK)
     if visit.action:
-        return _step(visit, own)
-    listed = own.select_related("submission__team", "batch", "phase__competition").prefetch_related(
-        "input", "cause"
-    )
-    waiting = own.filter(state=Run.State.QUEUED)
-    oldest = (
-        waiting.filter(batch=None, due_at__lte=now)
-        .exclude(purpose=Purpose.FINAL)
-        .aggregate(at=Min("due_at"))["at"]
-    )
+        return _act_on_runs(visit, all_runs)
+    listed = all_runs.select_related("submission__team", "batch", "phase__competition")
+    listed = listed.prefetch_related("input", "cause")
+    waiting = all_runs.filter(state=Run.State.QUEUED)
+    due = waiting.filter(batch=None, due_at__lte=now).exclude(purpose=Purpose.FINAL)
+    oldest = due.aggregate(at=Min("due_at"))["at"]
     running = Run.objects.filter(state=Run.State.RUNNING)
     failures = competition.submissions.filter(status__in=Submission.FAILURES).select_related("team")
     return visit.render(
         "room",
         "Control room",
         phase=competition.current_phase(now),
-        needs=[need for need in _needs(competition, own) if need[0]],
+        needs=[alert for alert in _alerts(competition, all_runs) if alert[0]],
         workers=[(worker, running.filter(worker=worker.name).count()) for worker in workers.heard_from()],
         mismatches=list(workers.mismatches(competition)),
         queued=waiting.count(),
-        running=own.filter(state=Run.State.RUNNING).count(),
+        running=all_runs.filter(state=Run.State.RUNNING).count(),
         age=spell(int((now - oldest).total_seconds())) if oldest else None,
         failed=failures.count(),
         unfinished=listed.filter(state__in=Run.UNFINISHED).order_by("-state", *Run.IN_TURN)[:MAX_ROWS],
@@ -59,31 +55,30 @@ def room(visit: AdminVisit) -> HttpResponse:
     )
 
 
-def _step(visit: AdminVisit, own: QuerySet[Run]) -> HttpResponse:
+def _act_on_runs(visit: AdminVisit, all_runs: QuerySet[Run]) -> HttpResponse:
     if visit.action == "retry_all":
-        return visit.done(
-            f"Broken runs queued again: {sum(map(runs.retry, own.filter(state=Run.State.BROKEN)))}."
-        )
+        count = sum(map(runs.retry, all_runs.filter(state=Run.State.BROKEN)))
+        return visit.done(f"Broken runs queued again: {count}.")
     key = visit.request.POST.get("run", "")
-    run = own.filter(pk=key).first() if key.isdecimal() else None
-    if not (run and visit.action in STEPS and STEPS[visit.action][0](run)):
+    run = all_runs.filter(pk=key).first() if key.isdecimal() else None
+    if not (run and visit.action in RUN_ACTIONS and RUN_ACTIONS[visit.action][0](run)):
         raise Refusal("no_change", "That run has moved on meanwhile.")
-    return visit.done(f"{STEPS[visit.action][1]}: {run.submission or run}.")
+    return visit.done(f"{RUN_ACTIONS[visit.action][1]}: {run.submission or run}.")
 
 
-def _needs(competition: Competition, own: QuerySet[Run]) -> Iterator[tuple[int, str, str]]:
-    """What waits for the organizer: how many, what, and where to deal with it."""
+def _alerts(competition: Competition, all_runs: QuerySet[Run]) -> Iterator[tuple[int, str, str]]:
+    """Yield a count, a description and a URL for each kind of thing that awaits the organizer."""
 
     def page(name: str, query: str = "") -> str:
         return reverse(f"admin:competition-{name}", args=[competition.slug]) + query
 
     batches = Batch.objects.filter(Batch.OPEN_REJUDGE, phase__competition=competition)
 
-    yield own.filter(state=Run.State.HELD).count(), "Held reviews", list_url(HeldReview, competition)
-    yield own.filter(state=Run.State.BROKEN).count(), "Broken runs", "#broken"
-    retried = own.filter(state=Run.State.QUEUED, tries__gt=0).exclude(trouble="")
+    yield all_runs.filter(state=Run.State.HELD).count(), "Held reviews", list_url(HeldReview, competition)
+    yield all_runs.filter(state=Run.State.BROKEN).count(), "Broken runs", "#broken"
+    retried = all_runs.filter(state=Run.State.QUEUED, tries__gt=0).exclude(trouble="")
     if latest := retried.order_by("due_at").last():
-        cause = latest.trouble.strip().rpartition("\n")[2][:400]  # of a traceback, the last line
+        cause = latest.trouble.strip().rpartition("\n")[2][:400]  # the last line of a traceback
         yield retried.count(), f"Runs that wait for a retry after a platform failure. {cause}", "#queue"
     stale = "Boards whose scoring failed; see the server's log. After renaming a metric, rejudge"
     yield competition.phases.filter(board__is_stale=True).count(), stale, page("rejudge")
@@ -103,16 +98,15 @@ def _needs(competition: Competition, own: QuerySet[Run]) -> Iterator[tuple[int, 
 
 
 @competition_page("checklist/", "checklist")
-def before_opening(visit: AdminVisit) -> HttpResponse:
+def checklist_page(visit: AdminVisit) -> HttpResponse:
     competition = visit.competition
     if visit.action == "check":
         checklist.run_references(competition)
         return visit.done("The reference entries are being run.")
     if visit.action == "open":
         timing.open_competition(competition, starts_now="starts_now" in visit.request.POST)
-        return visit.done(
-            f"{competition} is open.", reverse("admin:competition-room", args=[competition.slug])
-        )
+        room_url = reverse("admin:competition-room", args=[competition.slug])
+        return visit.done(f"{competition} is open.", room_url)
     items, phases = checklist.items(competition), list(competition.phases.all())
     return visit.render(
         "checklist",
@@ -127,12 +121,7 @@ def before_opening(visit: AdminVisit) -> HttpResponse:
 
 @competition_page("audit/", "audit")
 def audit_log(visit: AdminVisit) -> HttpResponse:
-    wanted = visit.request.GET.get("q", "").replace("\0", "")
-    everything = visit.competition.audit.all()
-    found = everything.filter(what__icontains=wanted) | everything.filter(who__icontains=wanted)
-    return visit.render(
-        "audit",
-        "Audit log",
-        q=wanted,
-        page=Paginator(found, PAGE_ROWS).get_page(visit.request.GET.get("page")),
-    )
+    query = visit.request.GET.get("q", "").replace("\0", "")
+    matches = visit.competition.audit.filter(Q(what__icontains=query) | Q(who__icontains=query))
+    page = Paginator(matches, PAGE_ROWS).get_page(visit.request.GET.get("page"))
+    return visit.render("audit", "Audit log", q=query, page=page)

@@ -1,4 +1,4 @@
-"""The page from which an organizer steers a running phase."""
+"""The Controls page, where an organizer pauses, extends, freezes or ends a phase."""
 
 from functools import partial
 from typing import Any
@@ -19,23 +19,18 @@ from competitions.refusal import Refusal
 from competitions.schedules.contract import Purpose
 
 PREVIEW_ROWS = 20
+resume_same_end = partial(timing.resume, gives_time_back=False)
+resume_later_end = partial(timing.resume, gives_time_back=True)
 CONTROLS = {
     "pause_phase": Control(timing.pause, "The phase is paused."),
-    "resume_phase": Control(
-        partial(timing.resume, gives_time_back=False), "The phase goes on, with the same end."
-    ),
-    "resume_later": Control(
-        partial(timing.resume, gives_time_back=True),
-        "The phase goes on, with the lost time added.",
-    ),
+    "resume_phase": Control(resume_same_end, "The phase goes on, with the same end."),
+    "resume_later": Control(resume_later_end, "The phase goes on, with the lost time added."),
     "begin_now": Control(timing.begin_now, "The phase has started."),
     "end_now": Control(timing.end_now, "The phase has ended."),
     "freeze_board": Control(controls.freeze_board, "The board is frozen."),
     "reveal": Control(controls.reveal, "The board is revealed."),
     "hide_again": Control(controls.hide_again, "The board is hidden again."),
-    "seat_finalists": Control(
-        controls.seat_finalists, "Every team that has an entry for the final is in it."
-    ),
+    "seat_finalists": Control(controls.seat_finalists, "Every team with a final entry is in the final."),
     "freeze": Control(controls.freeze, "Uploads are frozen."),
     "unfreeze": Control(controls.unfreeze, "Uploads are no longer frozen."),
     "start_final": Control(controls.start_final, "The final has started."),
@@ -46,7 +41,7 @@ CONTROLS = {
 
 
 class ControlForm(forms.Form):
-    """Has the chosen action, and a field for each control that takes a number."""
+    """The chosen action, with a field for each control that takes a number."""
 
     def __init__(self, competition: Competition, data: Any) -> None:
         super().__init__(data)
@@ -77,7 +72,7 @@ class ControlForm(forms.Form):
 
 
 @competition_page("controls/", "controls")
-def steer(visit: AdminVisit) -> HttpResponse:
+def controls_page(visit: AdminVisit) -> HttpResponse:
     slug, form = visit.request.GET.get("phase"), ControlForm(visit.competition, visit.request.POST or None)
     competition, now = visit.competition, timezone.now()
     phase = chosen_phase(competition, slug)

@@ -1,4 +1,4 @@
-"""Form fields that give back exactly what they were given, unless it was changed."""
+"""Form fields that return their initial value exactly, unless the user changed it."""
 
 import re
 from datetime import UTC, datetime, tzinfo
@@ -26,7 +26,7 @@ class ListField(forms.CharField):
 
 
 class TableField(forms.CharField):
-    """For what has no simpler field: `name = value` lines."""
+    """A dictionary, edited as TOML `name = value` lines."""
 
     def __init__(self, **options: Any) -> None:
         style = {"rows": 5, "style": "font-family: monospace", "spellcheck": "false"}
@@ -46,7 +46,7 @@ class TableField(forms.CharField):
 
 
 class ValueField(TableField):
-    """Any other value, as a line that begins with `value =`."""
+    """A value that has no simpler field, edited as the TOML line `value = ...`."""
 
     def prepare_value(self, value: Any) -> Any:
         return value if isinstance(value, str) else super().prepare_value({"value": value})
@@ -56,13 +56,13 @@ class ValueField(TableField):
 
 
 class TextField(forms.CharField):
-    """It keeps the text as it is, but for the line ends that a browser changes."""
+    """Text that is kept as typed, except that a browser's CRLF line ends become LF."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**{**options, "strip": False})
 
     def prepare_value(self, value: Any) -> Any:
-        """A browser drops a line end that a text area begins with."""
+        """Add a newline before a leading one, because browsers drop a textarea's first newline."""
         return f"\n{value}" if value and value[0] in "\r\n" else value
 
     def to_python(self, value: Any) -> Any:
@@ -70,7 +70,7 @@ class TextField(forms.CharField):
 
 
 class MomentField(forms.Field):
-    """A wall clock's time. One that was not touched keeps its instant, even in an hour that comes twice."""
+    """A local date and time. An unchanged value keeps its instant, even in an hour that DST repeats."""
 
     shown_in: tzinfo = UTC
     typed_in: tzinfo = UTC
@@ -78,12 +78,11 @@ class MomentField(forms.Field):
 
     def __init__(self, **options: Any) -> None:
         widget = widgets.UnfoldAdminTextInputWidget({"type": "datetime-local", "step": 1})
-        super().__init__(
-            widget=widget, **{name: options[name] for name in ("label", "help_text", "required")}
-        )
+        options = {name: options[name] for name in ("label", "help_text", "required")}
+        super().__init__(widget=widget, **options)
 
     def prepare_value(self, value: Any) -> Any:
-        return self._on_the_clock(value).isoformat() if isinstance(value, datetime) else value
+        return self._local_time(value).isoformat() if isinstance(value, datetime) else value
 
     def to_python(self, value: Any) -> datetime | None:
         if isinstance(value, datetime):  # a disabled field is given its stored value
@@ -92,13 +91,13 @@ class MomentField(forms.Field):
             return None
         try:
             typed = parse_time(value)
-            if self.stored and typed == self._on_the_clock(self.stored):
+            if self.stored and typed == self._local_time(self.stored):
                 return self.stored
             return to_utc(typed, self.typed_in)
         except ValueError as error:
             raise ValidationError(str(error)) from None
 
-    def _on_the_clock(self, moment: datetime) -> datetime:
+    def _local_time(self, moment: datetime) -> datetime:
         return moment.astimezone(self.shown_in).replace(tzinfo=None, microsecond=0)
 
 

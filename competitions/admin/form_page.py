@@ -1,15 +1,19 @@
-"""Admin pages that are one form, which calls a service."""
+"""Admin pages that consist of one form."""
 
 from typing import Any
 
 from django import forms
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.db.models import QuerySet
+from django.forms import Form
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from unfold import widgets
 
 from competitions.admin.scope import ScopedAdmin, for_organizer
-from competitions.models import Phase
+from competitions.judging import rulings
+from competitions.models import Phase, Ruling
+from scoring.ledger import Action
 
 
 class PhaseField(forms.ModelChoiceField):  # type: ignore[type-arg]
@@ -17,8 +21,8 @@ class PhaseField(forms.ModelChoiceField):  # type: ignore[type-arg]
         return f"{phase.competition}: {phase}"
 
 
-class OwnRecordsForm(forms.Form):
-    """Its fields offer only the records of the organizer's competitions."""
+class OwnRecordsForm(Form):
+    """A form whose choice fields offer only objects from the organizer's competitions."""
 
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request.POST or None, request.FILES or None, initial=request.GET.dict())
@@ -34,30 +38,39 @@ class PhaseForm(OwnRecordsForm):
     )
 
 
-class ReasonForm(forms.Form):
+class ReasonForm(Form):
     reason = forms.CharField(
-        max_length=500, widget=widgets.UnfoldAdminTextInputWidget, help_text="It is kept in the ledger."
+        max_length=500, widget=widgets.UnfoldAdminTextInputWidget, help_text="The ledger keeps the reason."
     )
 
 
-def form_page(
-    admin: ScopedAdmin, request: HttpRequest, form: forms.Form | None, **texts: Any
-) -> TemplateResponse:
+def form_page(admin: ScopedAdmin, request: HttpRequest, form: Form | None, **texts: Any) -> TemplateResponse:
     context = {**admin.admin_site.each_context(request), "form": form, **texts}
     return TemplateResponse(request, "podium/admin/form.html", context)
 
 
 def confirmed(request: HttpRequest) -> Any:
-    """The data for the form with which an action on a list asks for more, once that has been sent."""
+    """Return the POST data if the confirmation form of a list action was submitted, or else None."""
     return request.POST if "confirmed" in request.POST else None
 
 
-def ask_for_more(
-    admin: ScopedAdmin, request: HttpRequest, form: forms.Form, **texts: Any
+def confirmation_page(
+    admin: ScopedAdmin, request: HttpRequest, form: Form, title: str, intro: str, button: str
 ) -> TemplateResponse:
-    """The form, which sends the action and its selection again."""
+    """Show the confirmation form of a list action, which submits the action and its selection again."""
     names = ("action", "select_across", ACTION_CHECKBOX_NAME)
     hidden = [("confirmed", "1"), *((name, value) for name in names for value in request.POST.getlist(name))]
-    return form_page(
-        admin, request, form, hidden=hidden, competition=admin.filtered_by(request), tab=admin.tab, **texts
-    )
+    context = {"hidden": hidden, "competition": admin.filtered_by(request), "tab": admin.tab}
+    return form_page(admin, request, form, title=title, intro=intro, button=button, **context)
+
+
+def confirm_rulings(
+    admin: ScopedAdmin, request: HttpRequest, action: Action, intro: str, field: str, subjects: QuerySet[Any]
+) -> TemplateResponse | None:
+    """Ask for a reason, then append a ruling for each subject, which goes in the ruling's `field`."""
+    if not (form := ReasonForm(confirmed(request))).is_valid():
+        return confirmation_page(admin, request, form, action.capitalize(), intro, action.capitalize())
+    shared = {"action": action, "author_id": request.user.pk, **form.cleaned_data}
+    new = (Ruling(**shared, **{field: subject}) for subject in subjects)
+    admin.message_user(request, f"Rulings added to the ledger: {rulings.append_all(new)}.")
+    return None

@@ -23,28 +23,31 @@ from competitions.setup.definitions import define
 from competitions.setup.policy_versions import is_locked
 from scoring.plugin import SettingsError
 
-SLUG_HELP = "Its name in addresses. Empty means that it is made from the title."
-SWITCHING = "Another one starts from its own defaults, which show here once you have saved."
+SWITCH_HELP = "If you switch plugins, the new one starts with its defaults, which appear here after you save."
 
 
 def select(values: list[str], **options: Any) -> forms.ChoiceField:
-    return forms.ChoiceField(
-        choices=[(each, each) for each in values], widget=UnfoldAdminSelectWidget, **options
-    )
+    choices = [(each, each) for each in values]
+    return forms.ChoiceField(choices=choices, widget=UnfoldAdminSelectWidget, **options)
+
+
+def slug_field() -> forms.SlugField:
+    hint = "The name in URLs. Leave empty to make it from the title."
+    return forms.SlugField(required=False, max_length=50, widget=UnfoldAdminTextInputWidget, help_text=hint)
 
 
 class CompetitionForm(StampedForm):
-    time_zone = select(time_zones(), help_text="Phases are typed and shown in it.")
+    time_zone = select(time_zones(), help_text="The times of phases are typed and shown in this zone.")
     rules = TextField(
         required=False,
         widget=UnfoldAdminTextareaWidget,
         help_text="Markdown. The rules page adds all settings.",
     )
-    kind = select(KINDS.names(), label="Submission kind", help_text=SWITCHING)
+    kind = select(KINDS.names(), label="Submission kind", help_text=SWITCH_HELP)
     kind_settings = SettingsField()
-    scoring = select(SCORINGS.names(), help_text=SWITCHING)
+    scoring = select(SCORINGS.names(), help_text=SWITCH_HELP)
     scoring_settings = SettingsField()
-    schedule = select(SCHEDULES.names(), help_text=SWITCHING)
+    schedule = select(SCHEDULES.names(), help_text=SWITCH_HELP)
     schedule_settings = SettingsField()
     announcement = forms.CharField(
         required=False,
@@ -52,7 +55,7 @@ class CompetitionForm(StampedForm):
         widget=UnfoldAdminTextInputWidget,
         help_text="What the teams are told, if this save changes a locked policy.",
     )
-    refusal: str | None = None  # what showed only once all of it was saved
+    save_error: str | None = None  # an error that was found only after all forms were saved
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
@@ -63,40 +66,38 @@ class CompetitionForm(StampedForm):
         show_settings(self, "scoring", "scoring_settings", SCORINGS)
         show_settings(self, "schedule", "schedule_settings", SCHEDULES)
         if is_locked(self.instance):
-            _fix(self, "locks_policies")
+            _disable(self, "locks_policies")
 
     def stored_values(self) -> str:
         return define(self.instance, with_seeds=True).to_toml()
 
     def clean(self) -> None:
         super().clean()
-        if self.refusal:
-            raise ValidationError(self.refusal)
+        if self.save_error:
+            raise ValidationError(self.save_error)
 
 
 class ProblemForm(forms.ModelForm):  # type: ignore[type-arg]
-    challenge = select(["", *CHALLENGES.names()], help_text=SWITCHING)
+    challenge = select(["", *CHALLENGES.names()], help_text=SWITCH_HELP)
     settings = SettingsField()
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         if self.instance.pk and self.instance.runs.exclude(purpose=Purpose.CHECK).exists():
-            _fix(self, "slug", "challenge")
+            _disable(self, "slug", "challenge")
         elif self.instance.pk and any(each.locks_challenge(self.instance) for each in extensions.installed()):
-            _fix(self, "challenge")
+            _disable(self, "challenge")
         show_settings(self, "challenge", "settings", CHALLENGES)
 
 
 class TitledForm(forms.ModelForm):  # type: ignore[type-arg]
-    slug = forms.SlugField(
-        required=False, max_length=50, widget=UnfoldAdminTextInputWidget, help_text=SLUG_HELP
-    )
+    slug = slug_field()
 
     def clean_slug(self) -> str:
-        made = self.cleaned_data["slug"] or slugify(self.cleaned_data.get("title", ""))[:50]
-        if not made:
+        slug = self.cleaned_data["slug"] or slugify(self.cleaned_data.get("title", ""))[:50]
+        if not slug:
             raise ValidationError("Give it a name in Latin letters.")
-        return str(made)
+        return str(slug)
 
 
 class PageForm(TitledForm):
@@ -108,11 +109,11 @@ class PhaseForm(TitledForm):
         label="Hidden seeds",
         required=False,
         widget=UnfoldAdminTextareaWidget({"rows": 2, "style": "font-family: monospace"}),
-        help_text="With commas between them. Empty means random. The first submission fixes them.",
+        help_text="Separate with commas, or leave empty for random seeds. The first submission locks them.",
     )
 
     def __init__(self, *arguments: Any, zone: str = "UTC", **options: Any) -> None:
-        """The page was shown in `zone`. A time that was typed is meant in the one that was chosen on it."""
+        """`zone` is the time zone that the page was shown in. Typed times use the submitted time zone."""
         super().__init__(*arguments, **options)
         self.zone = chosen if (chosen := self.data.get("time_zone", "")) in time_zones() else zone
         for name, field in self.fields.items():
@@ -121,9 +122,9 @@ class PhaseForm(TitledForm):
                 field.typed_in = zoneinfo.ZoneInfo(self.zone)
                 field.help_text = f"In {zone}. {field.help_text}"
         if self.instance.pk and (self.instance.submissions.exists() or self.instance.has_open_seeds):
-            _fix(self, "seeds", "is_blind")  # results on different seeds cannot share a board
+            _disable(self, "seeds", "is_blind")  # results on different seeds cannot share a board
         if self.instance.has_open_seeds:
-            _fix(self, *planned_times.TIMES)
+            _disable(self, *planned_times.TIMES)
 
     def clean(self) -> None:
         super().clean()
@@ -133,17 +134,17 @@ class PhaseForm(TitledForm):
         planned_times.forget(self.instance, changed)
         if changed & set(planned_times.TIMES) and not self.errors:
             typed = Phase(**{name: self.cleaned_data[name] for name in planned_times.TIMES})
-            if fault := typed.misplaced_freeze(self.zone):
-                self.add_error("board_frozen_at", fault)
+            if error := typed.misplaced_freeze(self.zone):
+                self.add_error("board_frozen_at", error)
 
 
-def _fix(form: forms.BaseForm, *names: str) -> None:
+def _disable(form: forms.BaseForm, *names: str) -> None:
     for name in form.fields.keys() & names:
         form.fields[name].disabled = True
 
 
-class WholeFormSet(forms.BaseInlineFormSet):  # type: ignore[type-arg]
-    """Checks the records that would remain, together, once each is valid by itself."""
+class CheckedTogetherFormSet(forms.BaseInlineFormSet):  # type: ignore[type-arg]
+    """Once each form is valid, validates together the objects that are not being deleted."""
 
     def clean(self) -> None:
         super().clean()
@@ -151,21 +152,21 @@ class WholeFormSet(forms.BaseInlineFormSet):  # type: ignore[type-arg]
             kept = (form for form in self.forms if form.cleaned_data and not form.cleaned_data.get("DELETE"))
             self.check_together([form.instance for form in kept])
 
-    def check_together(self, records: list[Any]) -> None:
+    def check_together(self, objects: list[Any]) -> None:
         raise NotImplementedError
 
 
-class ProblemFormSet(WholeFormSet):
-    def check_together(self, records: list[Problem]) -> None:
+class ProblemFormSet(CheckedTogetherFormSet):
+    def check_together(self, objects: list[Problem]) -> None:
         try:
-            self.instance.plugins_with(records).check_installed()
+            self.instance.plugins_with(objects).check_installed()
         except SettingsError as error:
             raise ValidationError(str(error)) from None
 
 
-class PhaseFormSet(WholeFormSet):
+class PhaseFormSet(CheckedTogetherFormSet):
     def get_form_kwargs(self, index: int | None) -> dict[str, Any]:
-        """A new phase follows the last one, and keeps entries as private as that does."""
+        """Make a new phase start when the last phase ends, with the same source audience."""
         saved = Competition.objects.get(pk=self.instance.pk)  # the instance has what was just typed
         last = saved.phases.last()
         options = super().get_form_kwargs(index) | {"zone": saved.time_zone}
@@ -174,10 +175,10 @@ class PhaseFormSet(WholeFormSet):
             options["initial"] = {"source_audience": last.source_audience, "starts_at": start}
         return options
 
-    def check_together(self, records: list[Phase]) -> None:
-        validate_calendar(records)
+    def check_together(self, objects: list[Phase]) -> None:
+        validate_calendar(objects)
         edited = [form.instance for form in self.forms if {"starts_at", "is_blind"} & set(form.changed_data)]
-        for phase in (each for each in records if each.is_blind and not each.is_seated and each in edited):
+        for phase in (each for each in objects if each.is_blind and not each.is_seated and each in edited):
             if phase.starts_at <= timezone.now() and not self.instance.is_draft:
                 raise ValidationError(
                     f"The start of {phase} has passed, so it would start at once, before teams can choose "

@@ -1,4 +1,4 @@
-"""Announcing, and answering questions."""
+"""The page where an organizer makes announcements and answers questions."""
 
 from django import forms
 from django.core.paginator import Paginator
@@ -33,22 +33,22 @@ class AnnouncementForm(forms.Form):
 
 
 @competition_page("messages/", "messages")
-def listing(visit: AdminVisit) -> HttpResponse:
+def messages_page(visit: AdminVisit) -> HttpResponse:
     competition = visit.competition
     form = AnnouncementForm(visit.request.POST if visit.action == "announce" else None)
     form.fields["team"].queryset = competition.teams.filter(is_house=False, is_baseline=False)  # type: ignore[attr-defined]
     if form.is_valid():
         sent = messages.announce(competition, **form.cleaned_data)
         return visit.done(f"Announced to {sent.team or 'everybody'}: {sent.text}")
-    standing = competition.messages.filter(is_withdrawn=False).select_related("team")
-    ordered = standing.alias(is_open=Q(text="")).order_by("-is_open", "-sent_at")
-    page = Paginator(ordered, PAGE_ROWS).get_page(visit.request.GET.get("page"))
+    visible = competition.messages.filter(is_withdrawn=False).select_related("team")
     if visit.action in ("answer", "publish", "withdraw"):
         key = visit.request.POST.get("message", "")
-        message = get_object_or_404(standing, pk=key if key.isdecimal() else 0)
+        message = get_object_or_404(visible, pk=key if key.isdecimal() else 0)
         if visit.action == "withdraw":
             messages.withdraw(message)
             return visit.done(f"Withdrew the message: {message}")
         messages.answer(message, visit.request.POST.get("text", ""), is_public=visit.action == "publish")
         return visit.done(f"Answered {message.team}{', for everybody' * message.is_public}: {message.text}")
+    ordered = visible.alias(is_open=Q(text="")).order_by("-is_open", "-sent_at")
+    page = Paginator(ordered, PAGE_ROWS).get_page(visit.request.GET.get("page"))
     return visit.render("messages", "Messages", form=form, page=page, longest=MAX_MESSAGE_LENGTH)

@@ -1,33 +1,42 @@
-"""Listing a competition's organizers and maintainers."""
+"""Admin pages for people: a competition's organizers and maintainers, and Django's users and groups."""
 
 from typing import Any
 
+from allauth.account.admin import EmailAddress
+from allauth.socialaccount.admin import SocialAccount, SocialApp, SocialToken
 from django import forms
 from django.contrib import admin
-from django.contrib.auth.models import User
+from django.contrib.auth import admin as auth
+from django.contrib.auth.models import Group, User
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from unfold.admin import ModelAdmin
+from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 from competitions.admin.scope import ScopedAdmin
 from competitions.admin.stamped_form import StampedForm
 from competitions.models import Competition, Ledger, Maintainer, Organizer
 
+LAST_SUPERUSER = "This is the last superuser. Make another account a superuser first."
+
+# Accounts have no mail address, and providers are set by the operator.
+admin.site.unregister([User, Group, EmailAddress, SocialAccount, SocialApp, SocialToken])
+
 
 class UserField(forms.CharField):
-    """Typed, since a list would show every account on the server."""
+    """A typed username, because a dropdown would reveal every account on the server."""
 
     def to_python(self, value: Any) -> Any:
         if not (name := super().to_python(value)):
             return None
-        named = (
-            User.objects.filter(username=name).first() or User.objects.filter(username__iexact=name).first()
-        )
-        if named is None:
+        users = User.objects
+        user = users.filter(username=name).first() or users.filter(username__iexact=name).first()
+        if user is None:
             raise ValidationError("No account has that name. They can make one under Sign in.")
-        return named
+        return user
 
 
 class RoleForm(StampedForm):
@@ -57,7 +66,7 @@ class RoleAdmin(ScopedAdmin):
 
 
 def last_organizers(leaving: QuerySet[Organizer]) -> list[str]:
-    """A sentence for each competition that would be left without an active organizer."""
+    """Return an error message for each competition that would be left without an active organizer."""
     staying = Organizer.objects.filter(user__is_active=True).exclude(pk__in=leaving)
     orphaned = Competition.objects.filter(organizers__in=leaving).exclude(organizers__in=staying)
     return [f"This is the last organizer of {each}. List another one first." for each in orphaned.distinct()]
@@ -70,14 +79,50 @@ class OrganizerAdmin(RoleAdmin):
         return super().response_action(request, queryset)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        if request.method == "POST":  # or two organizers could remove each other at the same moment
+        if request.method == "POST":  # lock, or two organizers could remove each other at the same moment
             for competition_id in sorted({each.competition_id for each in objs}):
                 Ledger.lock(competition_id)
-        *found, protected = super().get_deleted_objects(objs, request)
+        *summary, protected = super().get_deleted_objects(objs, request)
         leaving = Organizer.objects.filter(pk__in=[each.pk for each in objs])
-        return *found, [*protected, *last_organizers(leaving)]
+        return *summary, [*protected, *last_organizers(leaving)]
 
 
 @admin.register(Maintainer)
 class MaintainerAdmin(RoleAdmin):
     autocomplete_fields = ("teams",)
+
+
+def _includes_every_superuser(user_ids: list[int]) -> bool:
+    superusers = set(User.objects.filter(is_superuser=True, is_active=True).values_list("pk", flat=True))
+    return bool(superusers) and superusers <= set(user_ids)
+
+
+class UserForm(UserChangeForm):
+    def clean(self) -> None:
+        super().clean()
+        is_superuser = self.cleaned_data.get("is_superuser") and self.cleaned_data.get("is_active")
+        if not is_superuser and _includes_every_superuser([self.instance.pk]):
+            raise ValidationError(LAST_SUPERUSER)
+        is_deactivated = "is_active" in self.changed_data and not self.cleaned_data.get("is_active")
+        if is_deactivated and (errors := last_organizers(Organizer.objects.filter(user=self.instance))):
+            raise ValidationError(errors)
+
+
+@admin.register(User)
+class UserAdmin(auth.UserAdmin, ModelAdmin):  # type: ignore[type-arg]
+    form = UserForm
+    add_form = UserCreationForm
+    change_password_form = AdminPasswordChangeForm
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        *summary, protected = super().get_deleted_objects(objs, request)
+        user_ids = [each.pk for each in objs]
+        protected += last_organizers(Organizer.objects.filter(user__in=user_ids))
+        if _includes_every_superuser(user_ids):
+            protected.append(LAST_SUPERUSER)
+        return *summary, protected
+
+
+@admin.register(Group)
+class GroupAdmin(auth.GroupAdmin, ModelAdmin):
+    pass

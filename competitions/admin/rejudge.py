@@ -1,4 +1,4 @@
-"""Choosing what to rejudge, and the page of a batch of runs."""
+"""The page that starts a rejudge, and the page of a batch of runs."""
 
 import re
 from typing import Any
@@ -10,6 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from unfold import widgets
+from unfold.widgets import UnfoldAdminSelectWidget as Select
 
 from competitions.admin.competition_page import AdminVisit, competition_page
 from competitions.admin.form_page import ReasonForm
@@ -20,7 +21,7 @@ from scoring.values import Status
 
 MAX_NUMBERS = 10_000
 MAX_LINES = 200
-STUCK = (Run.State.BROKEN, Run.State.CANCELLED)
+RETRYABLE = (Run.State.BROKEN, Run.State.CANCELLED)
 
 
 class NumbersField(forms.CharField):
@@ -41,19 +42,15 @@ class NumbersField(forms.CharField):
 class SelectionForm(ReasonForm):
     """Each field that is filled in narrows the selection."""
 
-    phase: Any = forms.ModelChoiceField(None, empty_label=None, widget=widgets.UnfoldAdminSelectWidget)
-    problem: Any = forms.ModelChoiceField(
-        None, required=False, empty_label="All", widget=widgets.UnfoldAdminSelectWidget
-    )
-    team: Any = forms.ModelChoiceField(
-        None, required=False, empty_label="All", widget=widgets.UnfoldAdminSelectWidget
-    )
+    phase: Any = forms.ModelChoiceField(None, empty_label=None, widget=Select)
+    problem: Any = forms.ModelChoiceField(None, required=False, empty_label="All", widget=Select)
+    team: Any = forms.ModelChoiceField(None, required=False, empty_label="All", widget=Select)
     submissions = NumbersField(required=False, help_text="Such as 3, 7-12. Empty means all.")
-    matches = NumbersField(required=False, help_text="Likewise.")
+    matches = NumbersField(required=False, help_text="Such as 3, 7-12. Empty means all.")
     outcome = forms.ChoiceField(
         choices=[("", "Any"), ("succeeded", "Succeeded"), ("failed", "Rejected, failed or timed out")],
         required=False,
-        widget=widgets.UnfoldAdminSelectWidget,
+        widget=Select,
     )
     outdated = forms.BooleanField(
         label="Only what was played with other settings, or by another version of the challenge",
@@ -66,10 +63,8 @@ class SelectionForm(ReasonForm):
         super().__init__(data, initial={"phase": competition.current_phase(timezone.now()), **initial})
         self.competition = competition
         fields: dict[str, Any] = self.fields
-        fields["phase"].queryset, fields["problem"].queryset = (
-            competition.phases.all(),
-            competition.problems.all(),
-        )
+        fields["phase"].queryset = competition.phases.all()
+        fields["problem"].queryset = competition.problems.all()
         fields["team"].queryset = competition.teams.filter(is_house=False)
         unused = {
             "problem": len(competition.plugins.challenges) == 1,
@@ -78,19 +73,18 @@ class SelectionForm(ReasonForm):
         self.fields = {name: field for name, field in fields.items() if not unused.get(name)}
 
     def selection(self) -> QuerySet[Run]:
-        given = self.cleaned_data
-        chosen = (rejudging.outdated if given["outdated"] else rejudging.judged)(self.competition)
+        data = self.cleaned_data
+        candidates = (rejudging.outdated if data["outdated"] else rejudging.judged)(self.competition)
         seated = Seat.objects.filter(submission__competition=self.competition)
+        statuses = [Status.SUCCEEDED] if data["outcome"] == "succeeded" else Submission.FAILURES
         conditions = {
-            "problem": Q(problem=given.get("problem")),
-            "team": Q(pk__in=seated.filter(submission__team=given["team"]).values("run")),
-            "submissions": Q(pk__in=seated.filter(submission__number__in=given["submissions"]).values("run")),
-            "matches": Q(match__in=given.get("matches")),
-            "outcome": Q(status=Status.SUCCEEDED)
-            if given["outcome"] == "succeeded"
-            else Q(status__in=Submission.FAILURES),
+            "problem": Q(problem=data.get("problem")),
+            "team": Q(pk__in=seated.filter(submission__team=data["team"]).values("run")),
+            "submissions": Q(pk__in=seated.filter(submission__number__in=data["submissions"]).values("run")),
+            "matches": Q(match__in=data.get("matches")),
+            "outcome": Q(status__in=statuses),
         }
-        return chosen.filter(*(condition for name, condition in conditions.items() if given.get(name)))
+        return candidates.filter(*(condition for name, condition in conditions.items() if data.get(name)))
 
 
 @competition_page("rejudge/", "rejudge")
@@ -104,25 +98,22 @@ def rejudge(visit: AdminVisit) -> HttpResponse:
         else:
             return visit.done(f"Started {batch}, of {batch.runs.count()} run(s). {batch.reason}", batch)
     earlier = Batch.objects.filter(phase__competition=visit.competition, kind=Batch.Kind.REJUDGE)
-    return visit.render(
-        "rejudge", "Rejudge", form=form, batches=earlier.annotate(size=Count("runs")).order_by("-id")
-    )
+    batches = earlier.annotate(size=Count("runs")).order_by("-id")
+    return visit.render("rejudge", "Rejudge", form=form, batches=batches)
 
 
 @competition_page("batches/<int:id>/", "batch")
 def batch_page(visit: AdminVisit, id: int) -> HttpResponse:
-    batch = get_object_or_404(
-        Batch.objects.exclude(kind=Batch.Kind.REFERENCES), phase__competition=visit.competition, pk=id
-    )
+    batches = Batch.objects.exclude(kind=Batch.Kind.REFERENCES)
+    batch = get_object_or_404(batches, phase__competition=visit.competition, pk=id)
     batch.phase.competition, is_rejudge = visit.competition, batch.kind == Batch.Kind.REJUDGE
     if visit.action:
         return _act(visit, batch, is_rejudge)
     counts = dict(batch.runs.order_by().values_list("state").annotate(Count("pk")))
-    left, stuck = sum(counts.get(state, 0) for state in Run.UNFINISHED), batch.runs.filter(state__in=STUCK)
+    unfinished = sum(counts.get(state, 0) for state in Run.UNFINISHED)
     is_open = batch.state == Batch.State.OPEN
-    changes = batch.changes or (
-        rejudge_previews.changes(batch) if is_rejudge and is_open and not left else None
-    )
+    can_preview = is_rejudge and is_open and not unfinished
+    changes = batch.changes or (rejudge_previews.changes(batch) if can_preview else None)
     return visit.render(
         "batch",
         f"{batch}, in {batch.phase}",
@@ -130,8 +121,8 @@ def batch_page(visit: AdminVisit, id: int) -> HttpResponse:
         batch=batch,
         total=sum(counts.values()),
         done=counts.get(Run.State.DONE, 0),
-        left=left,
-        stuck=list(stuck[:5]) if is_open else [],
+        left=unfinished,
+        stuck=list(batch.runs.filter(state__in=RETRYABLE)[:5]) if is_open else [],
         changes=changes,
         lines=changes and changes["results"][:MAX_LINES],
         fresh=None if is_rejudge else fresh_seeds.comparisons(batch),
@@ -141,9 +132,8 @@ def batch_page(visit: AdminVisit, id: int) -> HttpResponse:
 def _act(visit: AdminVisit, batch: Batch, is_rejudge: bool) -> HttpResponse:
     match visit.action:
         case "retry":
-            return visit.done(
-                f"Runs of {batch} queued again: {sum(map(runs.retry, batch.runs.filter(state__in=STUCK)))}."
-            )
+            count = sum(map(runs.retry, batch.runs.filter(state__in=RETRYABLE)))
+            return visit.done(f"Runs of {batch} queued again: {count}.")
         case "discard":
             rejudging.discard(batch)
             return visit.done(f"Discarded {batch}.")
@@ -151,8 +141,7 @@ def _act(visit: AdminVisit, batch: Batch, is_rejudge: bool) -> HttpResponse:
             rejudge_previews.apply(batch, visit.user_id)
             return visit.done(f"Applied {batch}.")
         case "publish" | "unpublish" if not is_rejudge:
-            fresh_seeds.publish(batch, is_public=visit.action == "publish")
-            return visit.done(
-                f"{batch} is {'now' if visit.action == 'publish' else 'no longer'} on the board's page."
-            )
+            is_public = visit.action == "publish"
+            fresh_seeds.publish(batch, is_public=is_public)
+            return visit.done(f"{batch} is {'now' if is_public else 'no longer'} on the board's page.")
     return redirect(batch)

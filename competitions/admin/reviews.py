@@ -1,4 +1,4 @@
-"""Entries that wait for an organizer, because the model gave no verdict."""
+"""Admin pages for entries that await an organizer because the reviewing model gave no verdict."""
 
 from typing import Any
 
@@ -16,8 +16,6 @@ from competitions.judging import held_reviews, runs
 from competitions.models import Competition, HeldReview, Run, Submission
 from competitions.refusal import Refusal
 from scoring.ledger import Action
-
-LIST = "admin:podium_competitions_heldreview_changelist"
 
 
 class DecisionForm(forms.Form):
@@ -47,7 +45,7 @@ class HeldReviewAdmin(ReadOnlyAdmin):
     def team(self, run: Run) -> str:
         return self.submission(run).team.name
 
-    def change_view(self, request: HttpRequest, object_id: str, *more: Any, **options: Any) -> HttpResponse:
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
         run = self.get_object(request, object_id)
         form = DecisionForm(request.POST or None)
         try:
@@ -55,17 +53,17 @@ class HeldReviewAdmin(ReadOnlyAdmin):
                 raise Refusal("not_held", held_reviews.NOT_HELD)
             if not form.is_valid():
                 return self._page(request, run, form)
-            self.message_user(request, self._carry_out(request, run, **form.cleaned_data))
+            self.message_user(request, self._apply_decision(request, run, **form.cleaned_data))
         except Refusal as refusal:
             self.message_user(request, str(refusal), messages.WARNING)
-        return redirect(LIST)
+        return redirect("admin:podium_competitions_heldreview_changelist")
 
-    def _carry_out(self, request: HttpRequest, run: Run, decision: str, reason: str) -> str:
+    def _apply_decision(self, request: HttpRequest, run: Run, decision: str, reason: str) -> str:
         if decision == "retry":
             if not runs.retry(run):
                 raise Refusal("not_held", held_reviews.NOT_HELD)
-            self.note(request, run, done := f"{self.submission(run)} goes to the model again.")
-            return done
+            self.note(request, run, message := f"{self.submission(run)} goes to the model again.")
+            return message
         assert request.user.pk
         held_reviews.decide(run, Action(decision), reason, request.user.pk)
         return f"{self.submission(run)} is {'approved' if decision == 'approve' else 'rejected'}."

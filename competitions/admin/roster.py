@@ -1,4 +1,4 @@
-"""Importing teams from a spreadsheet, with a preview in which the organizer can correct how it is read."""
+"""The page that imports teams from a spreadsheet, after a preview in which the organizer can correct it."""
 
 import base64
 from typing import Any
@@ -10,7 +10,7 @@ from unfold import widgets
 
 from competitions.admin.competition_page import AdminVisit, competition_page
 from competitions.admin.scope import list_url
-from competitions.admin.team import cards
+from competitions.admin.team import redirect_to_cards
 from competitions.models import Team
 from competitions.refusal import Refusal
 from competitions.teams.rosters import importing
@@ -40,7 +40,7 @@ class RosterForm(forms.Form):
 @competition_page("roster/", "roster")
 def roster(visit: AdminVisit) -> HttpResponse:
     if visit.action:
-        return _answer_preview(visit)
+        return _submit_preview(visit)
     form = RosterForm(*((visit.request.POST, visit.request.FILES) if visit.request.method == "POST" else ()))
     if form.is_valid():
         content = form.cleaned_data["file"].read(MAX_BYTES + 1)
@@ -51,15 +51,15 @@ def roster(visit: AdminVisit) -> HttpResponse:
     return visit.render("form", "Import a roster", tab="teams", form=form, intro=intro, button="Preview")
 
 
-def _answer_preview(visit: AdminVisit) -> HttpResponse:
-    """Only what a preview has shown is imported, so a changed choice leads to another preview."""
-    sent = visit.request.POST
+def _submit_preview(visit: AdminVisit) -> HttpResponse:
+    """Import exactly what the preview showed. If the organizer changed a choice, show a new preview."""
+    data = visit.request.POST
     try:
-        encoded, shown_encoding, shown_roles = signing.loads(sent.get("roster", ""), salt=SALT)
+        encoded, shown_encoding, shown_roles = signing.loads(data.get("roster", ""), salt=SALT)
     except (signing.BadSignature, ValueError):
-        raise Refusal("invalid", "The preview was damaged on its way. Choose the file again.") from None
-    content, encoding = base64.b64decode(encoded), sent.get("encoding", shown_encoding)
-    roles = sent.getlist("role") or shown_roles
+        raise Refusal("invalid", "The preview's data was damaged. Choose the file again.") from None
+    content, encoding = base64.b64decode(encoded), data.get("encoding", shown_encoding)
+    roles = data.getlist("role") or shown_roles
     if visit.action != "import" or (encoding, roles) != (shown_encoding, shown_roles):
         return _preview(visit, content, encoding, roles)
     try:
@@ -69,9 +69,9 @@ def _answer_preview(visit: AdminVisit) -> HttpResponse:
     except RosterError as error:
         raise Refusal("invalid", " ".join(error.args)) from None
     done = importing.summary(steps)
-    if new := [(step.team, step.token) for step in steps if step.token]:
+    if new_tokens := [step.token for step in steps if step.token]:
         visit.note(done)
-        return cards(visit.request, new)
+        return redirect_to_cards(visit.request, new_tokens)
     return visit.done(done, list_url(Team, visit.competition))
 
 
@@ -94,14 +94,12 @@ def _preview(visit: AdminVisit, content: bytes, encoding: str, chosen: list[str]
     if not is_workbook(content):
         context["encodings"] = {encoding: encoding or "Choose one"} | ENCODINGS
     shown = [base64.b64encode(content).decode(), encoding, list(map(str, roles))]
-    signed = signing.dumps(shown, salt=SALT, compress=True)
-    return visit.render(
-        "roster", "Preview of the roster", tab="teams", encoding=encoding, signed=signed, **context
-    )
+    context["signed"] = signing.dumps(shown, salt=SALT, compress=True)
+    return visit.render("roster", "Preview of the roster", tab="teams", encoding=encoding, **context)
 
 
 def _roles(table: Table, chosen: list[str]) -> list[Role]:
-    """The organizer's choices, if they are for this table's columns."""
+    """Return the column roles that the organizer chose if they fit this table, or else a guess."""
     known = {str(role): role for role in Role.choices(len(table.header))}
     if len(chosen) == len(table.header) and known.keys() >= set(chosen):
         return [known[name] for name in chosen]

@@ -1,4 +1,4 @@
-"""What has happened. It can be read, and answered with a ruling or a retry, but never edited."""
+"""Admin lists of runs, results and rulings. An organizer can retry or add a ruling, but never edit."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,6 +20,8 @@ from competitions.models.extension_bases import RulingTarget
 from scoring.ledger import CLAIM_ACTIONS, Action
 from scoring.plugin import SettingsError
 
+RunAction = Callable[[Run], bool]
+
 
 @admin.register(Run)
 class RunAdmin(ReadOnlyAdmin):
@@ -29,24 +31,14 @@ class RunAdmin(ReadOnlyAdmin):
     list_select_related = ("problem",)
     fields = (
         *("key", "state", "status", "grade", "verdict", "detail", "trouble", "seats", "submission", "match"),
-        *(
-            "case",
-            "caused_by",
-            "batch",
-            "phase",
-            "problem",
-            "version",
-            "settings",
-            "tries",
-            "worker",
-            "seconds",
-        ),
+        *("case", "caused_by", "batch", "phase", "problem", "version", "settings"),
+        *("tries", "worker", "seconds"),
     )
     actions = ("retry", "cancel")
     readonly_fields = ("seats", "version", "case", "caused_by")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
-        """Prefetched, the rows share their competition, and so its format."""
+        """Prefetch the competition, so that the rows share one instance and its loaded plugins."""
         return super().get_queryset(request).prefetch_related("phase__competition", "input")
 
     def case(self, run: Run) -> object:
@@ -66,19 +58,17 @@ class RunAdmin(ReadOnlyAdmin):
 
     @admin.action(description="Retry those that are broken, held or cancelled")
     def retry(self, request: HttpRequest, selected: QuerySet[Run]) -> None:
-        self._step(request, selected, runs.retry, "queued again")
+        self._apply(request, selected, runs.retry, "queued again")
 
     @admin.action(description="Cancel those that are not done, with their submissions")
     def cancel(self, request: HttpRequest, selected: QuerySet[Run]) -> None:
-        self._step(request, selected, runs.cancel, "cancelled")
+        self._apply(request, selected, runs.cancel, "cancelled")
 
     @transaction.atomic
-    def _step(
-        self, request: HttpRequest, selected: QuerySet[Run], step: Callable[[Run], bool], done: str
-    ) -> None:
-        for run in (stepped := list(filter(step, selected))):
-            self.note(request, run, f"The run {run} is {done}.")
-        self.message_user(request, f"Runs {done}: {len(stepped)}.")
+    def _apply(self, request: HttpRequest, selected: QuerySet[Run], action: RunAction, outcome: str) -> None:
+        for run in (changed := list(filter(action, selected))):
+            self.note(request, run, f"The run {run} is {outcome}.")
+        self.message_user(request, f"Runs {outcome}: {len(changed)}.")
 
 
 @admin.register(Result)
@@ -91,7 +81,7 @@ class ResultAdmin(ReadOnlyAdmin):
 
 
 class RulingForm(forms.ModelForm):  # type: ignore[type-arg]
-    """The fields that extensions add each choose the ruling's target."""
+    """A ruling's form. Each field that an extension adds can choose the ruling's target."""
 
     def clean(self) -> None:
         super().clean()
@@ -117,11 +107,8 @@ class RulingAdmin(ReadOnlyAdmin):
         return super().get_form(request, obj, **options, form=form)
 
     def _target_fields(self, request: HttpRequest) -> dict[str, forms.Field]:
-        return {
-            name: field
-            for each in extensions.installed()
-            for name, field in each.ruling_fields(request).items()
-        }
+        installed = extensions.installed()
+        return {name: field for each in installed for name, field in each.ruling_fields(request).items()}
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
         field = super().formfield_for_foreignkey(db_field, request, **options)
@@ -130,21 +117,16 @@ class RulingAdmin(ReadOnlyAdmin):
         return field
 
     def formfield_for_choice_field(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
-        choices = [
-            each
-            for each in db_field.choices
-            if each[0] not in (Action.APPROVE, Action.REJECT, Action.REJUDGE, *CLAIM_ACTIONS)
-        ]
-        elsewhere = (
-            "Held reviews are ruled on from their own page, and records from theirs, by a listed maintainer."
-        )
+        excluded = (Action.APPROVE, Action.REJECT, Action.REJUDGE, *CLAIM_ACTIONS)
+        choices = [each for each in db_field.choices if each[0] not in excluded]
+        elsewhere = "Held reviews and claims are decided on their own pages, claims by a listed maintainer."
         options |= {"choices": choices, "error_messages": {"invalid_choice": elsewhere}}
         return super().formfield_for_choice_field(db_field, request, **options)
 
     has_add_permission = ReadOnlyAdmin.has_view_permission
 
     def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> None:
-        """Appending it has noted it."""
+        """Log nothing, because `rulings.append` has already written to the audit log."""
 
     def save_model(self, request: HttpRequest, obj: Ruling, form: Any, change: bool) -> None:
         obj.author_id = request.user.pk

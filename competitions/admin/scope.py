@@ -1,8 +1,8 @@
-"""Keeps each organizer to the records of their own competitions, and notes what they change."""
+"""Admin base classes that limit each organizer to their own competitions, and log their changes."""
 
 from collections.abc import Mapping
 from functools import reduce
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import admin
 from django.contrib.admin.templatetags.admin_urls import admin_urlname
@@ -18,27 +18,25 @@ from competitions.models import Competition
 from competitions.plugins.extension_apps import extension_apps
 from competitions.teams.sessions import organized_by
 
-PARENTS = ("competition", "phase", "problem", "submission", "team")
+PREFERRED_FOREIGN_KEYS = ("competition", "phase", "problem", "submission", "team")
 
 
 def path_to_competition(model: type[Model]) -> list[str]:
-    """The fields that lead from a model to its competition."""
+    """Return the names of the foreign keys that lead from a model to its competition."""
     if model is Competition:
         return []
     fields = {field.name: field for field in model._meta.fields if field.is_relation and not field.null}
-    name = next(name for name in (*PARENTS, *fields) if name in fields)
+    name = next(name for name in (*PREFERRED_FOREIGN_KEYS, *fields) if name in fields)
     return [name, *path_to_competition(fields[name].related_model)]  # type: ignore[arg-type]
 
 
-def for_organizer(records: QuerySet[Any], request: HttpRequest) -> QuerySet[Any]:
-    return records.filter(
-        **{"__".join([*path_to_competition(records.model), "pk__in"]): organized_by(request.user)}
-    )
+def for_organizer(queryset: QuerySet[Any], request: HttpRequest) -> QuerySet[Any]:
+    lookup = "__".join([*path_to_competition(queryset.model), "pk__in"])
+    return queryset.filter(**{lookup: organized_by(request.user)})
 
 
-def competition_of(record: Model) -> Competition:
-    competition: Any = reduce(getattr, path_to_competition(type(record)), record)
-    return competition  # type: ignore[no-any-return]
+def competition_of(obj: Model) -> Competition:
+    return cast(Competition, reduce(getattr, path_to_competition(type(obj)), obj))
 
 
 def list_url(model: type[Model], competition: Competition) -> str:
@@ -62,14 +60,14 @@ class CompetitionFilter(admin.RelatedFieldListFilter):
         return list(organized_by(request.user).values_list("pk", "title"))
 
     def has_output(self) -> bool:
-        return True  # or Django would not apply it
+        return True  # otherwise Django would not apply the filter
 
 
 class ForOrganizers:
-    """Whatever a query finds is within reach, so nothing depends on the record."""
+    """Allows any organizer. Querysets are already limited to their competitions, so no object is checked."""
 
     def has_module_permission(self, request: HttpRequest) -> bool:
-        if "podium.organizes" not in request.META:  # it is asked dozens of times for a page
+        if "podium.organizes" not in request.META:  # cached, since a page asks dozens of times
             request.META["podium.organizes"] = organized_by(request.user).exists()
         return bool(request.META["podium.organizes"])
 
@@ -96,13 +94,13 @@ class ScopedAdmin(ForOrganizers, ModelAdmin):
         return for_organizer(super().get_queryset(request), request)
 
     def get_or_404(self, request: HttpRequest, key: str) -> Any:
-        if (record := self.get_object(request, key)) is None:
+        if (obj := self.get_object(request, key)) is None:
             raise Http404
-        return record
+        return obj
 
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
-        way = "__".join(path_to_competition(self.model))
-        return [*([(way, CompetitionFilter)] if way else []), *self.list_filter]
+        lookup = "__".join(path_to_competition(self.model))
+        return [*([(lookup, CompetitionFilter)] if lookup else []), *self.list_filter]
 
     def get_field_queryset(self, db: Any, db_field: Any, request: HttpRequest) -> QuerySet[Any]:
         return for_organizer(db_field.related_model._default_manager.all(), request)
@@ -115,20 +113,20 @@ class ScopedAdmin(ForOrganizers, ModelAdmin):
         return super().changelist_view(request, {"competition": self.filtered_by(request), "tab": self.tab})
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], **options: Any) -> Any:
-        record = options.get("obj") if options.get("change") else None
-        context |= {"competition": record and competition_of(record), "tab": self.tab}
+        obj = options.get("obj") if options.get("change") else None
+        context |= {"competition": obj and competition_of(obj), "tab": self.tab}
         context |= {"show_save_and_add_another": False, "show_save_and_continue": False}
         return super().render_change_form(request, context, **options)
 
     @admin.display()
-    def competition(self, record: Model) -> str:
-        return competition_of(record).title
+    def competition(self, obj: Model) -> str:
+        return competition_of(obj).title
 
-    def note(self, request: HttpRequest, record: Model, what: str) -> None:
-        audit.note(competition_of(record).pk, request.user, what)
+    def note(self, request: HttpRequest, obj: Model, what: str) -> None:
+        audit.note(competition_of(obj).pk, request.user, what)
 
     def response_post_save_change(self, request: HttpRequest, obj: Model) -> Any:
-        """Back to the list of its own competition."""
+        """Redirect to the list, filtered by the object's competition."""
         return redirect(list_url(self.model, competition_of(obj)))
 
     response_post_save_add = response_post_save_change
@@ -141,17 +139,15 @@ class ScopedAdmin(ForOrganizers, ModelAdmin):
             self.note(request, obj, f"Changed the {obj._meta.verbose_name} {obj}: {message}")
 
     def log_deletions(self, request: HttpRequest, queryset: Any) -> None:
-        for record in queryset:
-            self.note(request, record, f"Deleted the {record._meta.verbose_name} {record}.")
+        for obj in queryset:
+            self.note(request, obj, f"Deleted the {obj._meta.verbose_name} {obj}.")
 
-    def construct_change_message(
-        self, request: HttpRequest, form: Any, formsets: Any, add: bool = False
-    ) -> str:
+    def construct_change_message(self, request: HttpRequest, form: Any, formsets: Any, *args: Any) -> str:
         changes = [
             f"{form[name].label} from {form[name].initial!r} to {form.cleaned_data[name]!r}"
             for name in form.changed_data
         ]
-        removed = [f"removed {record}" for formset in formsets or () for record in formset.deleted_objects]
+        removed = [f"removed {obj}" for formset in formsets or () for obj in formset.deleted_objects]
         return "; ".join([*changes, *removed])[:2000]
 
 

@@ -2,7 +2,7 @@
 
 import types
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin
 
 import pydantic
 from django import forms
@@ -21,25 +21,20 @@ UNITS = {"mb": "MB", "ms": "ms", "cpus": "CPUs", "k": "K"}
 
 
 class SettingsForm(forms.Form):
-    def __init__(
-        self, plugin: Plugin | type[Plugin], stored: Mapping[str, Any], data: Any, prefix: str
-    ) -> None:
-        """What is not stored comes from the plugin, or from the defaults of its class."""
+    def __init__(self, plugin: Plugin | type[Plugin], stored: dict[str, Any], data: Any, prefix: str) -> None:
+        """A setting that is not stored takes its value from the plugin, or from its class's default."""
         self.plugin, self._stored = plugin, stored
-        described = plugin.setting_fields()
-        defaults = plugin.settings() if isinstance(plugin, Plugin) else _defaults(described)
+        infos = plugin.setting_fields()
+        defaults = plugin.settings() if isinstance(plugin, Plugin) else _defaults(infos)
         initial = {name: plain_number(value) for name, value in {**defaults, **stored}.items()}
         super().__init__(data, prefix=prefix, initial=initial, use_required_attribute=False)
-        self.fields = {name: _field(name, info) for name, info in described.items()}
+        self.fields = {name: _field(name, info) for name, info in infos.items()}
 
     def clean(self) -> None:
         for name in self.cleaned_data.keys() & self.changed_data:
             info = self.plugin.setting_fields()[name]
-            value = (
-                None
-                if self.cleaned_data[name] in ("", []) and _is_optional(info)
-                else self.cleaned_data[name]
-            )
+            if (value := self.cleaned_data[name]) in ("", []) and _is_optional(info):
+                value = None
             bounded: Any = Annotated[(info.annotation, None, *info.metadata)]
             adapter = pydantic.TypeAdapter(bounded)
             try:
@@ -48,11 +43,11 @@ class SettingsForm(forms.Form):
                 self.add_error(name, explain(error))
 
     def has_changed(self) -> bool:
-        """Also if a stored setting is no longer the plugin's, so that saving drops it."""
+        """Also return True if the plugin no longer has a stored setting, so that saving drops the setting."""
         return super().has_changed() or bool(self._stored.keys() - self.fields.keys())
 
     def settings(self) -> dict[str, Any]:
-        """What was not touched stays exactly as it is stored."""
+        """Return the settings to store. An unchanged setting keeps its stored value exactly."""
         kept = {name: value for name, value in self._stored.items() if name in self.fields}
         return kept | {name: self.cleaned_data[name] for name in self.changed_data} if self.is_bound else kept
 
@@ -84,7 +79,7 @@ class SettingsField(forms.Field):
         if (form := self.widget.form) is None:
             return {}
         if form.errors:
-            raise ValidationError("One of these settings needs mending.")
+            raise ValidationError("Fix the errors in these settings.")
         return dict(form.settings())
 
     def has_changed(self, initial: Any, data: Any) -> bool:
@@ -92,18 +87,18 @@ class SettingsField(forms.Field):
 
 
 def show_settings(
-    form: Any, chooser: str, name: str, registry: Registry[Any], base: Plugin | None = None
+    form: Any, plugin_field: str, name: str, registry: Registry[Any], base: Plugin | None = None
 ) -> None:
-    """Fill the model form's `SettingsField`. A plugin that was only now chosen starts from its defaults."""
+    """Fill the `SettingsField` called `name`. A newly chosen plugin starts with its defaults."""
     if name not in form.fields:
         return
-    chosen = saved = getattr(form.instance, chooser)
-    if form.is_bound and not form.fields[chooser].disabled:
-        chosen = form.data.get(form.add_prefix(chooser), "")
+    chosen = saved = getattr(form.instance, plugin_field)
+    if form.is_bound and not form.fields[plugin_field].disabled:
+        chosen = form.data.get(form.add_prefix(plugin_field), "")
     try:
         plugin = registry.load(chosen)
     except SettingsError:
-        return  # saving says what is wrong
+        return  # the error is reported on save
     prefix, widget = form.add_prefix(name), form.fields[name].widget
     stored = getattr(form.instance, name) if chosen == saved else {}
     data = form.data if form.is_bound and form.data.get(f"{prefix}_of") == chosen else None
@@ -113,56 +108,51 @@ def show_settings(
 
 def _field(name: str, info: FieldInfo) -> forms.Field:
     label = " ".join(UNITS.get(word, word) for word in name.split("_"))
-    said: dict[str, Any] = {
-        "label": info.title or label[0].upper() + label[1:],
-        "help_text": info.description or "",
-    }
-    kind, needed = _bare(info), {"required": not _is_optional(info), **said}
+    label = info.title or label[0].upper() + label[1:]
+    texts: dict[str, Any] = {"label": label, "help_text": info.description or ""}
+    kind, field_options = _without_none(info), {"required": not _is_optional(info), **texts}
     if kind is bool and not _is_optional(info):
-        return forms.BooleanField(required=False, widget=widgets.UnfoldBooleanSwitchWidget, **said)
+        return forms.BooleanField(required=False, widget=widgets.UnfoldBooleanSwitchWidget, **texts)
     if kind is int:
-        return forms.IntegerField(widget=widgets.UnfoldAdminIntegerFieldWidget, **needed)
+        return forms.IntegerField(widget=widgets.UnfoldAdminIntegerFieldWidget, **field_options)
     if kind is float:
-        return forms.FloatField(widget=widgets.UnfoldAdminIntegerFieldWidget, **needed)
+        return forms.FloatField(widget=widgets.UnfoldAdminIntegerFieldWidget, **field_options)
     if kind is str:
         is_long = "\n" in str(info.default)
         widget = widgets.UnfoldAdminTextareaWidget if is_long else widgets.UnfoldAdminTextInputWidget
-        return TextField(required=False, widget=widget, **said)
-    if options := _options(kind):
+        return TextField(required=False, widget=widget, **texts)
+    if choices := _choices(kind):
         return forms.TypedChoiceField(
-            choices=[(each, each) for each in [*[""] * _is_optional(info), *options]],
-            coerce=options.__getitem__,
+            choices=[(each, each) for each in [*[""] * _is_optional(info), *choices]],
+            coerce=choices.__getitem__,
             widget=widgets.UnfoldAdminSelectWidget,
-            **needed,
+            **field_options,
         )
     if get_origin(kind) in (list, tuple) and set(get_args(kind)) <= {str, int, float, ...}:
-        said["help_text"] = f"{said['help_text']} Put commas between them.".strip()
-        return ListField(required=False, widget=widgets.UnfoldAdminTextareaWidget({"rows": 2}), **said)
-    return ValueField(**said)
+        texts["help_text"] = f"{texts['help_text']} Put commas between them.".strip()
+        return ListField(required=False, widget=widgets.UnfoldAdminTextareaWidget({"rows": 2}), **texts)
+    return ValueField(**texts)
 
 
-def _options(kind: Any) -> dict[str, Any]:
-    is_enum = isinstance(kind, type) and hasattr(kind, "__members__")
-    values = (
-        get_args(kind) if get_origin(kind) is Literal else [each.value for each in kind] if is_enum else ()
-    )
-    return {str(value): value for value in values}
+def _choices(kind: Any) -> dict[str, Any]:
+    if isinstance(kind, type) and hasattr(kind, "__members__"):  # an enum
+        return {str(each.value): each.value for each in cast(Any, kind)}
+    return {str(value): value for value in get_args(kind)} if get_origin(kind) is Literal else {}
 
 
 def _is_optional(info: FieldInfo) -> bool:
-    return get_origin(info.annotation) in (Union, types.UnionType) and types.NoneType in get_args(
-        info.annotation
-    )
+    is_union = get_origin(info.annotation) in (Union, types.UnionType)
+    return is_union and types.NoneType in get_args(info.annotation)
 
 
-def _bare(info: FieldInfo) -> Any:
+def _without_none(info: FieldInfo) -> Any:
     others = [each for each in get_args(info.annotation) if each is not types.NoneType]
     return others[0] if _is_optional(info) and len(others) == 1 else info.annotation
 
 
 def _defaults(fields: Mapping[str, FieldInfo]) -> dict[str, Any]:
-    optional = {name: info for name, info in fields.items() if not info.is_required()}
     return {
         name: to_jsonable_python(info.get_default(call_default_factory=True))
-        for name, info in optional.items()
+        for name, info in fields.items()
+        if not info.is_required()
     }

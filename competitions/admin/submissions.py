@@ -1,4 +1,4 @@
-"""Submissions, and what an organizer can do to a selection of them."""
+"""The admin's list of submissions, and its actions."""
 
 from zoneinfo import ZoneInfo
 
@@ -8,13 +8,12 @@ from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.http import urlencode
 
-from competitions.admin.form_page import ReasonForm, ask_for_more, confirmed
+from competitions.admin.form_page import confirm_rulings
 from competitions.admin.scope import ReadOnlyAdmin
-from competitions.judging import results, rulings, runs
+from competitions.judging import results, runs
 from competitions.judging.rulings import set_aside
-from competitions.models import Result, Ruling, Run, Submission
+from competitions.models import Result, Run, Submission
 from competitions.schedules.contract import Purpose
 from scoring.ledger import Action
 
@@ -28,16 +27,10 @@ class SubmissionAdmin(ReadOnlyAdmin):
     tab = "submissions"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
-        own = (
-            super()
-            .get_queryset(request)
-            .filter(is_upload=True)
-            .select_related("competition", "phase", "team")
-        )
+        uploads = super().get_queryset(request).select_related("competition", "phase", "team")
         scored = Run.objects.filter(purpose=Purpose.SCORE, input_id=None).prefetch_related("seats")
-        return own.prefetch_related(
-            "runs__result__rulings", "team__rulings", Prefetch("runs", scored, to_attr="scored_runs")
-        ).order_by("-id")
+        related = ("runs__result__rulings", "team__rulings", Prefetch("runs", scored, to_attr="scored_runs"))
+        return uploads.filter(is_upload=True).prefetch_related(*related).order_by("-id")
 
     def set_aside(self, submission: Submission) -> str:
         return set_aside(submission)
@@ -54,32 +47,25 @@ class SubmissionAdmin(ReadOnlyAdmin):
     @admin.action(description="Rejudge")
     def rejudge(self, request: HttpRequest, selected: QuerySet[Submission]) -> HttpResponse | None:
         if len({each.phase_id for each in selected}) > 1:
-            self.message_user(request, "A rejudge is of one phase. Select fewer.", messages.WARNING)
+            self.message_user(request, "A Select submissions from one phase only.", messages.WARNING)
             return None
-        query = {
-            "phase": str(selected[0].phase_id),
-            "submissions": ", ".join(str(each.number) for each in selected),
-        }
-        return redirect(
-            f"{reverse('admin:competition-rejudge', args=[selected[0].competition.slug])}?{urlencode(query)}"
-        )
+        first, numbers = selected[0], ", ".join(str(each.number) for each in selected)
+        query = {"phase": str(first.phase_id), "submissions": numbers}
+        return redirect(reverse("admin:competition-rejudge", args=[first.competition.slug], query=query))
 
     @admin.action(description="Void their results")
     def void(self, request: HttpRequest, selected: QuerySet[Submission]) -> HttpResponse | None:
-        effect = (
-            "They stop counting, until you restore them. A submission without a verdict is cancelled too."
-        )
+        effect = "They stop counting until you restore them. A submission without a verdict is cancelled too."
         with transaction.atomic():
-            question = self._rule(request, selected, Action.VOID, effect)
-            if not question and selected.filter(status__in=Submission.UNDECIDED).exists():
-                self.cancel(request, selected)  # or its later results would count
-        return question
+            page = self._rule(request, selected, Action.VOID, effect)
+            if not page and selected.filter(status__in=Submission.UNDECIDED).exists():
+                self.cancel(request, selected)  # otherwise their later results would count
+        return page
 
     @admin.action(description="Restore their results")
     def restore(self, request: HttpRequest, selected: QuerySet[Submission]) -> HttpResponse | None:
-        return self._rule(
-            request, selected, Action.RESTORE, "They count again. If one was cancelled, retry its run too."
-        )
+        effect = "They count again. If one was cancelled, retry its run too."
+        return self._rule(request, selected, Action.RESTORE, effect)
 
     @admin.action(description="Cancel those without a verdict")
     @transaction.atomic
@@ -93,15 +79,6 @@ class SubmissionAdmin(ReadOnlyAdmin):
     def _rule(
         self, request: HttpRequest, selected: QuerySet[Submission], action: Action, effect: str
     ) -> HttpResponse | None:
-        own, title = (
-            Result.objects.filter(run__submission__in=selected, run__purpose__in=results.COUNTING),
-            action.capitalize(),
-        )
-        if not (form := ReasonForm(confirmed(request))).is_valid():
-            intro = f"The {own.count()} result(s) of {selected.count()} submission(s). {effect}"
-            return ask_for_more(self, request, form, title=title, intro=intro, button=title)
-        made = (
-            Ruling(action=action, result=each, author_id=request.user.pk, **form.cleaned_data) for each in own
-        )
-        self.message_user(request, f"Rulings made: {rulings.append_all(made)}.")
-        return None
+        counting = Result.objects.filter(run__submission__in=selected, run__purpose__in=results.COUNTING)
+        intro = f"The {counting.count()} result(s) of {selected.count()} submission(s). {effect}"
+        return confirm_rulings(self, request, action, intro, "result", counting)

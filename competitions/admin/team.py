@@ -1,4 +1,4 @@
-"""Teams, and what an organizer can do to a selection of them."""
+"""The admin's pages for teams, and the actions on their list."""
 
 from typing import Any
 
@@ -15,11 +15,11 @@ from unfold.admin import TabularInline
 from unfold.widgets import UnfoldAdminIntegerFieldWidget
 
 from competitions.admin.competition_page import site
-from competitions.admin.form_page import ReasonForm, ask_for_more, confirmed
+from competitions.admin.form_page import confirm_rulings, confirmation_page, confirmed
 from competitions.admin.scope import ForOrganizers, ScopedAdmin
 from competitions.admin.stamped_form import StampedForm
 from competitions.judging import rulings
-from competitions.models import FormerMember, Ledger, Member, Ruling, Team
+from competitions.models import FormerMember, Ledger, Member, Team
 from competitions.teams import sessions, token_display
 from competitions.teams import tokens as teams
 from scoring.ledger import Action
@@ -56,10 +56,8 @@ class TeamForm(StampedForm):
             Ledger.lock(competition.pk)  # the name is checked and saved as one step
 
 
-def cards(request: HttpRequest, tokens: list[tuple[Team, str]]) -> HttpResponse:
-    """Redirects to the page that shows the tokens."""
-    address = reverse("admin:podium_team_cards")
-    return token_display.redirect_showing(request, "cards", [token for _, token in tokens], address)
+def redirect_to_cards(request: HttpRequest, tokens: list[str]) -> HttpResponse:
+    return token_display.redirect_showing(request, "cards", tokens, reverse("admin:podium_team_cards"))
 
 
 @admin.register(Team)
@@ -75,10 +73,8 @@ class TeamAdmin(ScopedAdmin):
     tab = "teams"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Team]:
-        own = super().get_queryset(request).filter(is_house=False)
-        return own.select_related("competition").prefetch_related(
-            "members__user", "rulings", "competition__phases"
-        )
+        listed = super().get_queryset(request).filter(is_house=False).select_related("competition")
+        return listed.prefetch_related("members__user", "rulings", "competition__phases")
 
     def accounts(self, team: Team) -> str:
         return ", ".join(map(str, team.members.all()))
@@ -93,7 +89,7 @@ class TeamAdmin(ScopedAdmin):
         return format_html(link, team.invitation_path()) if team.pk else "It is on the team's card."
 
     def has_change_permission(self, request: HttpRequest, obj: Team | None = None) -> bool:
-        """A baseline is listed so that a ruling can name it."""
+        """A baseline cannot be changed. It is listed only so that a ruling can name it."""
         return super().has_change_permission(request, obj) and not (obj and obj.is_baseline)
 
     def get_form(self, request: HttpRequest, obj: Team | None = None, **options: Any) -> Any:
@@ -140,12 +136,11 @@ class TeamAdmin(ScopedAdmin):
         super().save_formset(request, form, formset, change)
         if formset.model is Member and formset.deleted_objects:
             teams.replace_invitation(form.instance)
-            self.message_user(
-                request, "The invitation link is replaced. If the member had a token, replace the tokens too."
-            )
+            message = "The invitation link is replaced. If the member had a token, replace the tokens too."
+            self.message_user(request, message)
 
     def response_add(self, request: HttpRequest, obj: Team, post_url_continue: None = None) -> HttpResponse:
-        return cards(request, [(obj, teams.issue_token(obj))])
+        return redirect_to_cards(request, [teams.issue_token(obj)])
 
     @admin.action(description="View the site as this team")
     def view_as(self, request: HttpRequest, selected: QuerySet[Team]) -> HttpResponse | None:
@@ -168,8 +163,8 @@ class TeamAdmin(ScopedAdmin):
     @transaction.atomic
     def grant(self, request: HttpRequest, selected: QuerySet[Team]) -> HttpResponse | None:
         if not (form := GrantForm(confirmed(request))).is_valid():
-            intro = f"For {_named(selected)}. Each lets one entry past the cooldown, failure or daily limit."
-            return ask_for_more(self, request, form, title="Grant extra entries", intro=intro, button="Grant")
+            intro = f"For {_names(selected)}. Each lets one entry past the cooldown, failure or daily limit."
+            return confirmation_page(self, request, form, "Grant extra entries", intro, "Grant")
         for team in selected:
             self.note(request, team, f"Granted {team} extra entries: {form.cleaned_data['count']}.")
         count = selected.update(extra_entries=F("extra_entries") + form.cleaned_data["count"])
@@ -180,42 +175,22 @@ class TeamAdmin(ScopedAdmin):
     @transaction.atomic
     def replace_tokens(self, request: HttpRequest, selected: QuerySet[Team]) -> HttpResponse:
         if not confirmed(request):
-            intro = f"The tokens and invitation links of {_named(selected)} stop working at once."
-            return ask_for_more(
-                self, request, forms.Form(), title="Replace the tokens", intro=intro, button="Replace"
-            )
+            intro = f"The tokens and invitation links of {_names(selected)} stop working at once."
+            return confirmation_page(self, request, forms.Form(), "Replace the tokens", intro, "Replace")
         for team in selected:
             self.note(request, team, f"Replaced the tokens of {team}.")
-        return cards(request, [(team, teams.replace_tokens(team)) for team in selected])
+        return redirect_to_cards(request, [teams.replace_tokens(team) for team in selected])
 
     @admin.action(description="Disqualify")
     def disqualify(self, request: HttpRequest, selected: QuerySet[Team]) -> HttpResponse | None:
-        return self._rule(
-            request,
-            selected,
-            Action.DISQUALIFY,
-            "They leave the board and cannot enter, until you reinstate them.",
-        )
+        intro = f"For {_names(selected)}. They leave the board and cannot enter, until you reinstate them."
+        return confirm_rulings(self, request, Action.DISQUALIFY, intro, "team", selected)
 
     @admin.action(description="Reinstate")
     def reinstate(self, request: HttpRequest, selected: QuerySet[Team]) -> HttpResponse | None:
-        return self._rule(request, selected, Action.REINSTATE, "Their results count again.")
-
-    def _rule(
-        self, request: HttpRequest, selected: QuerySet[Team], action: Action, effect: str
-    ) -> HttpResponse | None:
-        title = action.capitalize()
-        if not (form := ReasonForm(confirmed(request))).is_valid():
-            return ask_for_more(
-                self, request, form, title=title, intro=f"For {_named(selected)}. {effect}", button=title
-            )
-        made = (
-            Ruling(action=action, team=team, author_id=request.user.pk, **form.cleaned_data)
-            for team in selected
-        )
-        self.message_user(request, f"Rulings made: {rulings.append_all(made)}.")
-        return None
+        intro = f"For {_names(selected)}. Their results count again."
+        return confirm_rulings(self, request, Action.REINSTATE, intro, "team", selected)
 
 
-def _named(selected: QuerySet[Team]) -> str:
+def _names(selected: QuerySet[Team]) -> str:
     return ", ".join(map(str, selected)) if len(selected) <= 10 else f"{len(selected)} teams"

@@ -1,4 +1,4 @@
-"""Team tokens as bearer credentials."""
+"""Authentication with a team's token as a bearer credential."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from competitions.teams import rate_limits, tokens
 
 
 class TeamToken(BaseAuthentication):
-    """Puts the team into `request.auth`."""
+    """Sets `request.auth` to the team whose token was sent."""
 
     def authenticate(self, request: Request) -> tuple[AnonymousUser, Team] | None:
         scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
@@ -24,9 +24,8 @@ class TeamToken(BaseAuthentication):
         if team := tokens.team_with(tokens.token_digest(token)):
             return AnonymousUser(), team
         rate_limits.wrong_token(request.META["REMOTE_ADDR"])
-        raise AuthenticationFailed(
-            "This token is not known. Check it, or ask for a new one.", "invalid_token"
-        )
+        message = "This token is not known. Check it, or ask for a new one."
+        raise AuthenticationFailed(message, "invalid_token")
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"

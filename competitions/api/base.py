@@ -1,4 +1,4 @@
-"""What every view below a competition shares."""
+"""The base class and helpers for API views that belong to a competition."""
 
 from functools import cached_property
 from typing import Any
@@ -27,25 +27,25 @@ class CompetitionView(GenericAPIView[Any]):
     queryset = Competition.objects.all()
 
     @cached_property
-    def _named(self) -> Competition:
+    def _requested(self) -> Competition:
         return get_object_or_404(Competition, slug=self.kwargs["slug"])
 
     @cached_property
     def competition(self) -> Competition:
-        """To those who may not see it, it does not exist."""
-        if not self.viewer.may_visit(self._named):
+        """Return the competition. If the viewer may not see it, raise Http404, or Refusal for its team."""
+        if not self.viewer.may_visit(self._requested):
             raise Refusal("not_open", NOT_OPENED) if self.viewer.team else Http404
-        return self._named
+        return self._requested
 
     @cached_property
     def viewer(self) -> Viewer:
-        """A token says who is reading. Without one a browser's cookie does, so that links on pages work."""
+        """Identify the reader by the token, or else by the session cookie, so that links on pages work."""
         if isinstance(team := self.request.auth, Team):
-            return Viewer.with_token_of(team, self._named)
-        return viewer_of(self.request._request, self._named)
+            return Viewer.with_token_of(team, self._requested)
+        return viewer_of(self.request._request, self._requested)
 
     def team(self) -> Team:
-        """The team whose token came with the request. A cookie never acts for a team."""
+        """Return the team whose token came with the request. A cookie never acts for a team."""
         competition, team = self.competition, self.request.auth
         if not isinstance(team, Team):
             raise NotAuthenticated(SEND_TOKEN)
@@ -55,7 +55,7 @@ class CompetitionView(GenericAPIView[Any]):
 
 
 def json_object(request: Request) -> dict[str, Any]:
-    """The body, whatever its content type says. An empty one is an empty object."""
+    """Parse the body as a JSON object, whatever its content type. An empty body gives an empty object."""
     body = request.stream.read(MAX_BODY_BYTES + 1) if request.stream else b""
     if len(body) > MAX_BODY_BYTES:
         raise Refusal("too_large", "The request is over 1 MiB.")

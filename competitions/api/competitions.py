@@ -1,4 +1,4 @@
-"""Competitions, and a team's own standing in one."""
+"""API views for competitions, a team's own status, and a competition's downloads."""
 
 from django.db.models import QuerySet
 from django.http import FileResponse, Http404
@@ -28,9 +28,8 @@ class CompetitionList(ListAPIView[Competition]):
 
     def get_queryset(self) -> QuerySet[Competition]:
         team = self.request.auth if isinstance(self.request.auth, Team) else None
-        return sessions.open_to(self.request._request, team).prefetch_related(
-            "problems", "phases", "policy_versions"
-        )
+        visible = sessions.open_to(self.request._request, team)
+        return visible.prefetch_related("problems", "phases", "policy_versions")
 
 
 class CompetitionDetail(CompetitionView):
@@ -48,10 +47,10 @@ class OwnTeam(CompetitionView):
         phase = self.competition.current_phase(now)
         refusal = intake.obstacle(team, phase, now)
         cause = refusal and errors.body(refusal.code, str(refusal), refusal.retry_after)["error"]
-        shown: dict[str, object] = {"id": team.pk, "name": team.name, "extra_entries": team.extra_entries}
-        shown["competition"] = self.competition.slug
-        shown["active_submission"] = disclosure.active_entry(self.viewer, phase, team)
-        return Response(TeamSerializer({**shown, "can_submit": not cause, "obstacle": cause}).data)
+        data: dict[str, object] = {"id": team.pk, "name": team.name, "extra_entries": team.extra_entries}
+        data["competition"] = self.competition.slug
+        data["active_submission"] = disclosure.active_entry(self.viewer, phase, team)
+        return Response(TeamSerializer({**data, "can_submit": not cause, "obstacle": cause}).data)
 
 
 class TeamOfToken(OwnTeam):

@@ -1,4 +1,4 @@
-"""Sending a stored file."""
+"""Helpers that send a file as a download."""
 
 import io
 from collections.abc import Iterable
@@ -13,11 +13,12 @@ from competitions import blobs
 from competitions.api.base import ERRORS
 from competitions.disclosure import ShownArtifact
 
-DOWNLOAD: dict[Any, Any] = {(200, "application/octet-stream"): OpenApiTypes.BINARY, **ERRORS}
+BINARY = "application/octet-stream"
+DOWNLOAD: dict[Any, Any] = {(200, BINARY): OpenApiTypes.BINARY, **ERRORS}
 
 
 class AnyAccept(BaseContentNegotiation):
-    """A download is what it is, whatever the client asked for, and its errors are JSON."""
+    """Ignores the Accept header: a download is always the file, and its errors are JSON."""
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
         return renderers[0], renderers[0].media_type
@@ -31,13 +32,11 @@ def attachment(digest: str, filename: str) -> FileResponse:
 
 
 def download(content: bytes, filename: str) -> FileResponse:
-    return FileResponse(
-        io.BytesIO(content), as_attachment=True, filename=filename, content_type="application/octet-stream"
-    )
+    return FileResponse(io.BytesIO(content), as_attachment=True, filename=filename, content_type=BINARY)
 
 
-def one_of(shown: Iterable[ShownArtifact], wanted: int, prefix: str) -> FileResponse:
-    for artifact in shown:
-        if artifact.id == wanted:
+def one_of(artifacts: Iterable[ShownArtifact], artifact_id: int, prefix: str) -> FileResponse:
+    for artifact in artifacts:
+        if artifact.id == artifact_id:
             return attachment(artifact.digest, f"{prefix}-{artifact.name}")
     raise Http404

@@ -56,18 +56,17 @@ def status_of(code: str) -> int:
 
 
 def body(code: str, message: str, retry_after: int | None = None) -> dict[str, Any]:
-    return {
-        "error": {"code": code, "message": message, **({"retry_after": retry_after} if retry_after else {})}
-    }
+    retry = {"retry_after": retry_after} if retry_after else {}
+    return {"error": {"code": code, "message": message, **retry}}
 
 
 def respond(error: Exception, context: object) -> Response | None:
-    """DRF's exception handler. What it does not know is raised on, and ends in `server_error`."""
+    """Turn an exception into an error response, for DRF. An unknown exception ends in `server_error`."""
     match error:
         case Refusal():
             return response(status_of(error.code), error.code, str(error), error.retry_after)
         case OperationalError() | OSError():
-            logger.error("A request failed, since the database or the disk did: %s", error)
+            logger.error("A A request failed because of the database or the disk: %s", error)
             return response(STATUS_OF_REFUSAL["storage_failed"], "storage_failed", NOT_STORED, RETRY_SECONDS)
         case Stopped():
             return response(STATUS_OF_REFUSAL["stopped"], "stopped", error.notice)
@@ -100,9 +99,9 @@ def response(status: int, code: str, message: str, retry_after: int | None = Non
 
 @csrf_exempt
 def no_such_route(request: HttpRequest) -> JsonResponse:
-    message = (
-        NOT_FOUND if request.path.endswith("/") else "There is no such route. Does it lack its last slash?"
-    )
+    message = "There is no such route. Does it lack its last slash?"
+    if request.path.endswith("/"):
+        message = NOT_FOUND
     return JsonResponse(body("not_found", message), status=HTTPStatus.NOT_FOUND)
 
 

@@ -1,4 +1,4 @@
-"""A team's entry for the final."""
+"""The API view for a team's entry in the final."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ class FinalEntrySerializer(serializers.Serializer[Any]):
     submission = serializers.IntegerField(
         allow_null=True, min_value=1, max_value=2**31 - 1, help_text="Send null to go back to your best."
     )
-    picked = serializers.BooleanField(read_only=True, help_text="If not, it is your best.")
+    picked = serializers.BooleanField(read_only=True, help_text="If false, your best entry is used.")
     locked = serializers.BooleanField(read_only=True, help_text="The final has started.")
 
 
@@ -33,8 +33,8 @@ class FinalEntry(CompetitionView):
         responses={200: FinalEntrySerializer, **ERRORS},
     )
     def put(self, request: Request, slug: str) -> Response:
-        """Pick it. You can change your mind until the final starts."""
-        team, sent = self.team(), FinalEntrySerializer(data=json_object(request))
-        sent.is_valid(raise_exception=True)
-        finals.pick(self.competition.current_phase(timezone.now()), team, sent.validated_data["submission"])
+        """Pick your team's submission for the final. You can change it until the final starts."""
+        team, body = self.team(), FinalEntrySerializer(data=json_object(request))
+        body.is_valid(raise_exception=True)
+        finals.pick(self.competition.current_phase(timezone.now()), team, body.validated_data["submission"])
         return self.get(request, slug)

@@ -1,4 +1,4 @@
-"""Announcements and clarifications."""
+"""The API view for announcements, questions and answers."""
 
 from http import HTTPStatus
 from typing import Any
@@ -15,7 +15,7 @@ from competitions.teams import messages
 
 class MessageSerializer(serializers.Serializer[Any]):
     question = serializers.CharField(help_text="Empty in an announcement.")
-    text = serializers.CharField(read_only=True, help_text="The organizer's. Empty until there is an answer.")
+    text = serializers.CharField(read_only=True, help_text="The organizer's text. Empty until answered.")
     public = serializers.BooleanField(source="is_public", read_only=True)
     sent_at = serializers.DateTimeField(read_only=True)
 
@@ -25,7 +25,7 @@ class MessageList(CompetitionView):
 
     @extend_schema(operation_id="messages_list", responses={200: MessageSerializer(many=True), **ERRORS})
     def get(self, request: Request, slug: str) -> Response:
-        """Newest first. The socket /ws/competitions/{slug}/messages/ sends the same, live."""
+        """List messages, newest first. The socket /ws/competitions/{slug}/messages/ sends the same, live."""
         page = self.paginate_queryset(disclosure.messages(self.viewer, self.competition))
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
 
@@ -36,7 +36,7 @@ class MessageList(CompetitionView):
     )
     def post(self, request: Request, slug: str) -> Response:
         """Ask the organizer. The answer may be published with the question, but without your name."""
-        team, sent = self.team(), MessageSerializer(data=json_object(request))
-        sent.is_valid(raise_exception=True)
-        asked = messages.ask(team, sent.validated_data["question"])
+        team, body = self.team(), MessageSerializer(data=json_object(request))
+        body.is_valid(raise_exception=True)
+        asked = messages.ask(team, body.validated_data["question"])
         return Response(MessageSerializer(asked).data, HTTPStatus.CREATED)

@@ -1,4 +1,4 @@
-"""The shapes that the API takes and gives."""
+"""Serializers for the API's requests and responses."""
 
 import re
 from typing import Any
@@ -14,25 +14,20 @@ from competitions.disclosure import ShownArtifact, ShownSubmission
 from competitions.models import Competition, Phase, PolicyVersion, Problem, Submission
 
 NO_FILE = "Send the entry in the multipart field 'file', as in curl -F file=@entry.py."
+WITH_LOG = "Shown with the log."
 
 
 class PhaseSerializer(serializers.ModelSerializer[Phase]):
     state = serializers.SerializerMethodField(help_text="upcoming, open, paused, frozen or closed")
-    blind = serializers.BooleanField(source="is_blind", help_text="It plays each team's final entry, unseen.")
+    blind = serializers.BooleanField(source="is_blind", help_text="Whether the phase is a blind final.")
     revealed = serializers.BooleanField(source="is_revealed")
 
     class Meta:
         model = Phase
         fields = (
             *("slug", "title", "state", "starts_at", "ends_at", "source_audience"),
-            *("board_frozen_at", "blind", "revealed"),
-            *(
-                "cooldown_seconds",
-                "failure_limit",
-                "failure_window_seconds",
-                "in_flight_limit",
-                "daily_limit",
-            ),
+            *("board_frozen_at", "blind", "revealed", "cooldown_seconds", "failure_limit"),
+            *("failure_window_seconds", "in_flight_limit", "daily_limit"),
         )
 
     def get_state(self, phase: Phase) -> str:
@@ -54,7 +49,7 @@ class PolicyVersionSerializer(serializers.ModelSerializer[PolicyVersion]):
 
 class CompetitionSerializer(serializers.ModelSerializer[Competition]):
     state = serializers.SerializerMethodField(
-        help_text="That of the current phase, or else between, draft, or stopped by a broken plugin."
+        help_text="The current phase's state, or else between, draft, or stopped (by a broken plugin)."
     )
     policy_versions = PolicyVersionSerializer(many=True)
     problems = ProblemSerializer(many=True)
@@ -76,27 +71,24 @@ class CompetitionSerializer(serializers.ModelSerializer[Competition]):
 class TeamSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     name = serializers.CharField()
-    competition = serializers.CharField(help_text="Its slug.")
-    active_submission = serializers.IntegerField(
-        allow_null=True, help_text="It plays the next round, if there are rounds."
-    )
-    extra_entries = serializers.IntegerField(help_text="Granted. Each lets one entry past a limit.")
+    competition = serializers.CharField(help_text="The competition's slug.")
+    active_submission = serializers.IntegerField(allow_null=True, help_text="The entry for the next round.")
+    extra_entries = serializers.IntegerField(help_text="Each lets one entry past a limit.")
     can_submit = serializers.BooleanField()
     obstacle = CauseSerializer(allow_null=True, help_text="The error that an upload would get now.")
 
 
 class TokenSerializer(serializers.Serializer[Any]):
-    token = serializers.CharField(help_text="It is shown only now.")
+    token = serializers.CharField(help_text="The token is shown only in this response.")
 
 
 class BasedOnField(serializers.RegexField):
-    """Numbers of submissions, as people type them: "12", "12, 15" or "#12 #15"."""
+    """Submission numbers, as people type them: "12", "12, 15" or "#12 #15"."""
 
     def __init__(self, **options: Any) -> None:
         messages = {"invalid": "Give the numbers of submissions, as in 12,15."}
-        super().__init__(
-            r"^[0-9#,; ]*\Z", max_length=60, allow_blank=True, error_messages=messages, **options
-        )
+        pattern = r"^[0-9#,; ]*\Z"
+        super().__init__(pattern, max_length=60, allow_blank=True, error_messages=messages, **options)
 
     def run_validation(self, data: Any = empty) -> list[int]:
         text = super().run_validation(data)
@@ -125,11 +117,9 @@ class OutputSerializer(serializers.Serializer[Any]):
     log = serializers.CharField(
         source="output.log", allow_null=True, allow_blank=True, help_text="Null where you may not read it."
     )
-    cpu_seconds = serializers.FloatField(
-        source="output.cpu_seconds", allow_null=True, help_text="Shown with the log."
-    )
+    cpu_seconds = serializers.FloatField(source="output.cpu_seconds", allow_null=True, help_text=WITH_LOG)
     peak_memory_mb = serializers.FloatField(
-        source="output.peak_memory_mb", allow_null=True, help_text="Shown with the log."
+        source="output.peak_memory_mb", allow_null=True, help_text=WITH_LOG
     )
 
 
@@ -156,7 +146,7 @@ class RunSerializer(PlayedSerializer):
 
 @extend_schema_field({"type": "number", "nullable": True})
 class NumberField(serializers.ReadOnlyField):
-    """A number as it is, so that a whole one stays whole."""
+    """A number that is passed on unchanged, so that an integer stays an integer."""
 
 
 class SubmissionSerializer(serializers.Serializer[ShownSubmission]):
@@ -171,18 +161,16 @@ class SubmissionSerializer(serializers.Serializer[ShownSubmission]):
     verdict = serializers.CharField(allow_blank=True, help_text="Why it did not succeed.")
     score = NumberField()
     points = NumberField(help_text="What the board awards it, where the scoring awards points.")
-    board = serializers.DictField(help_text="All that the board says of it.")
+    board = serializers.DictField(help_text="The submission's cells on the board.")
     set_aside = serializers.CharField(allow_blank=True, help_text="Why a ruling keeps it from counting.")
     outdated = serializers.BooleanField(help_text="Another version of the challenge scored it.")
     hidden = serializers.BooleanField(help_text="The public will see it when the board is revealed.")
-    claim_status = serializers.CharField(
-        allow_null=True, help_text="Where entries are claims: see `records/`."
-    )
+    claim_status = serializers.CharField(allow_null=True, help_text="Set for a claim. See `records/`.")
     digest = serializers.CharField(help_text="The SHA-256 of the file.")
     size = serializers.IntegerField()
-    label = serializers.CharField(allow_blank=True, help_text="What it calls itself.")  # type: ignore[assignment]
-    baseline = serializers.CharField(allow_blank=True, help_text="What is frozen of an organizer's entry.")
-    progress = ProgressSerializer(allow_null=True, help_text="Through its cases, which `cases/` lists.")
+    label = serializers.CharField(allow_blank=True, help_text="The entry's own name.")  # type: ignore[assignment]
+    baseline = serializers.CharField(allow_blank=True, help_text="For a baseline, a summary of its setup.")
+    progress = ProgressSerializer(allow_null=True, help_text="Counts the cases that `cases/` lists.")
     submitted_at = serializers.DateTimeField()
     finished_at = serializers.DateTimeField(allow_null=True)
     url = serializers.SerializerMethodField()

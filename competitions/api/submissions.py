@@ -1,7 +1,8 @@
-"""Uploading entries, and reading what came of them."""
+"""API views for uploading entries and reading their results."""
 
 from http import HTTPStatus
 from pathlib import PurePath
+from typing import Any
 
 from django.http import FileResponse, Http404
 from django.shortcuts import get_object_or_404
@@ -21,10 +22,12 @@ from competitions.models import Submission, Team
 from competitions.submissions import intake, pending_uploads
 
 KEY_HEADER = "Idempotency-Key"
+KEY_HELP = "Any text of your choice. Sending it again gives the same submission, with 200."
+RESPONSES: dict[Any, Any] = {200: SubmissionSerializer, **ERRORS}
 
 
 class UploadThrottle(SimpleRateThrottle):
-    """Bounds the uploads that no other limit counts, such as refused ones."""
+    """Limits the rate of all uploads, including refused ones, which no other limit counts."""
 
     rate = "120/minute"
 
@@ -32,7 +35,7 @@ class UploadThrottle(SimpleRateThrottle):
         return request.method != "POST" or not isinstance(request.auth, Team) or self.allows(request.auth)
 
     def allows(self, team: Team) -> bool:
-        """Counts an upload, by whichever route it came."""
+        """Count an upload, from the API or the site, and return whether it is within the rate."""
         self._team = team
         return super().allow_request(None, None)  # type: ignore[arg-type]
 
@@ -46,7 +49,7 @@ class SubmissionList(CompetitionView):
 
     @extend_schema(
         operation_id="submissions_list",
-        parameters=[OpenApiParameter("mine", bool, description="Only your team's.")],
+        parameters=[OpenApiParameter("mine", bool, description="List only your team's submissions.")],
         responses={200: SubmissionSerializer(many=True), **ERRORS},
     )
     def get(self, request: Request, slug: str) -> Response:
@@ -54,22 +57,14 @@ class SubmissionList(CompetitionView):
         visible = disclosure.submissions(self.viewer, self.competition)
         if request.query_params.get("mine", "").lower() in ("true", "1"):
             visible = visible.filter(team=self.team())
-        page = self.paginate_queryset(visible) or []
-        return self.get_paginated_response(
-            self.get_serializer(disclosure.show(self.viewer, page), many=True).data
-        )
+        page = disclosure.show(self.viewer, self.paginate_queryset(visible) or [])
+        return self.get_paginated_response(self.get_serializer(page, many=True).data)
 
     @extend_schema(
         operation_id="submissions_create",
         request=UploadSerializer,
-        parameters=[
-            OpenApiParameter(
-                KEY_HEADER,
-                location=OpenApiParameter.HEADER,
-                description="Any text of your choice. Sending it again gives the same submission, with 200.",
-            )
-        ],
-        responses={201: SubmissionSerializer, 200: SubmissionSerializer, **ERRORS},
+        parameters=[OpenApiParameter(KEY_HEADER, location=OpenApiParameter.HEADER, description=KEY_HELP)],
+        responses={201: SubmissionSerializer, **RESPONSES},
     )
     def post(self, request: Request, slug: str) -> Response:
         """Submit an entry. Follow its `url` until the status is neither queued nor running."""
@@ -85,9 +80,8 @@ class SubmissionList(CompetitionView):
         entry, received_at = Entry(file.name, file.read()), pending_uploads.received_at(request._request)
         submission, is_new = intake.submit(team, entry, key, based_on, received_at)
         data = self.get_serializer(disclosure.show(self.viewer, [submission])[0]).data
-        return Response(
-            data, HTTPStatus.CREATED if is_new else HTTPStatus.OK, headers={"Location": data["url"]}
-        )
+        status = HTTPStatus.CREATED if is_new else HTTPStatus.OK
+        return Response(data, status, headers={"Location": data["url"]})
 
 
 class SubmissionView(CompetitionView):
@@ -100,16 +94,14 @@ class SubmissionView(CompetitionView):
 
 
 class SubmissionDetail(SubmissionView):
-    @extend_schema(operation_id="submissions_retrieve", responses={200: SubmissionSerializer, **ERRORS})
+    @extend_schema(operation_id="submissions_retrieve", responses=RESPONSES)
     def get(self, request: Request, slug: str, id: int) -> Response:
         """A submission's status, verdict, score and runs."""
         return Response(SubmissionSerializer(self.shown(), context={"request": request}).data)
 
 
 class Cancellation(SubmissionView):
-    @extend_schema(
-        operation_id="submissions_cancel", request=None, responses={200: SubmissionSerializer, **ERRORS}
-    )
+    @extend_schema(operation_id="submissions_cancel", request=None, responses=RESPONSES)
     def post(self, request: Request, slug: str, id: int) -> Response:
         """Cancel a submission of yours that is still queued. It then counts towards no limit."""
         team = self.team()
@@ -135,6 +127,5 @@ class ArtifactDownload(SubmissionView):
     @extend_schema(operation_id="submissions_artifact", responses=DOWNLOAD)
     def get(self, request: Request, slug: str, id: int, artifact_id: int) -> FileResponse:
         """A file that a run left, such as its replay."""
-        submission = self.submission()
-        shown = disclosure.submission_artifacts(self.viewer, submission, artifact_id)
-        return one_of(shown, artifact_id, f"{slug}-{id}")
+        artifacts = disclosure.submission_artifacts(self.viewer, self.submission(), artifact_id)
+        return one_of(artifacts, artifact_id, f"{slug}-{id}")

@@ -4,6 +4,7 @@ from competitions.api import competitions, finals, messages, submissions
 
 COMPETITION = "competitions/<slug:slug>/"
 SUBMISSION = f"{COMPETITION}submissions/<int:id>/"
+ARTIFACT = f"{SUBMISSION}artifacts/<int:artifact_id>/"
 
 urlpatterns = [
     path("competitions/", competitions.CompetitionList.as_view(), name="competitions"),
@@ -17,9 +18,7 @@ urlpatterns = [
     path(SUBMISSION, submissions.SubmissionDetail.as_view(), name="submission"),
     path(f"{SUBMISSION}cancellation/", submissions.Cancellation.as_view(), name="cancellation"),
     path(f"{SUBMISSION}source/", submissions.SourceDownload.as_view(), name="source"),
-    path(
-        f"{SUBMISSION}artifacts/<int:artifact_id>/", submissions.ArtifactDownload.as_view(), name="artifact"
-    ),
+    path(ARTIFACT, submissions.ArtifactDownload.as_view(), name="artifact"),
     path(f"{COMPETITION}kit/", competitions.KitDownload.as_view(), name="kit"),
     path(f"{COMPETITION}final-entry/", finals.FinalEntry.as_view(), name="final-entry"),
 ]

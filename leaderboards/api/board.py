@@ -25,7 +25,7 @@ class BoardQuerySerializer(serializers.Serializer[Any]):
 class ColumnSerializer(serializers.Serializer[Any]):
     key = serializers.CharField()
     label = serializers.CharField()  # type: ignore[assignment]
-    decimals = serializers.IntegerField(allow_null=True, help_text="How many a page shows.")
+    decimals = serializers.IntegerField(allow_null=True, help_text="The decimal places to show.")
 
 
 class HeadlineSerializer(ColumnSerializer):
@@ -39,7 +39,7 @@ class TableSerializer(serializers.Serializer[Any]):
     grouped = serializers.BooleanField(help_text="Each `division` of its rows is a board of its own.")
     links_to = serializers.CharField(help_text="What a row stands for: submission or team.")
     interval = serializers.ListField(
-        child=serializers.CharField(), help_text="Two columns that bound the first, or none."
+        child=serializers.CharField(), help_text="The two columns that bound the first column, if any."
     )
     count = serializers.IntegerField(help_text="The rows on all pages.")
     rows = serializers.ListField(
@@ -62,7 +62,7 @@ class LatestSerializer(ScoredSerializer):
 
 
 class RecordStepSerializer(ScoredSerializer):
-    merit = NumberField(help_text="The score, turned so that more is better.")
+    merit = NumberField(help_text="The score, with its sign chosen so that higher is better.")
     at = serializers.CharField(help_text="When it became the record.")
 
 
@@ -74,8 +74,8 @@ class DivisionSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     label = serializers.CharField()  # type: ignore[assignment]
     teams = serializers.IntegerField()
-    qualified = serializers.IntegerField(help_text="Those with a counted attempt at every challenge.")
-    provisional = serializers.BooleanField(help_text="Too few are qualified for it to give a title.")
+    qualified = serializers.IntegerField(help_text="Teams with a counted attempt at every challenge.")
+    provisional = serializers.BooleanField(help_text="Too few teams are qualified to award a title.")
 
 
 class UnderWaySerializer(ProgressSerializer):
@@ -88,13 +88,13 @@ class BoardSerializer(serializers.Serializer[Any]):
     competition = serializers.CharField()
     phase = serializers.CharField()
     page = serializers.IntegerField()
-    division = serializers.CharField(allow_blank=True, help_text="The one that the tables are filtered by.")
+    division = serializers.CharField(allow_blank=True, help_text="The division that filters the tables.")
     divisions = DivisionSerializer(many=True)
     takes_uploads = serializers.BooleanField(help_text="If not, teams connect remote agents.")
     stale = serializers.BooleanField(help_text="The scoring failed, so some results are not counted yet.")
     paused = serializers.BooleanField(help_text="The organizer has paused the phase.")
     blind = serializers.BooleanField(help_text="It is a blind final, and shows nothing until it is revealed.")
-    frozen_at = serializers.CharField(allow_null=True, help_text="What is entered from then on is left out.")
+    frozen_at = serializers.CharField(allow_null=True, help_text="Entries from this time on are hidden.")
     evaluating = serializers.IntegerField(help_text="The submissions that await a verdict.")
     headlines = HeadlineSerializer(many=True)
     tables = serializers.DictField(
@@ -102,16 +102,16 @@ class BoardSerializer(serializers.Serializer[Any]):
     )
     official = serializers.CharField(help_text="The table that gives the places: standings, or final.")
     awaits_final = serializers.BooleanField(help_text="A final is still to come, so ranks are provisional.")
-    records = RecordStepsSerializer(allow_null=True, help_text="Where the scoring has a record.")
+    records = RecordStepsSerializer(allow_null=True, help_text="Null if the scoring has no record.")
     under_way = UnderWaySerializer(many=True, help_text="The oldest entries that are being run on cases.")
-    announcement = serializers.CharField(allow_blank=True, help_text="Of the last change of the policies.")
+    announcement = serializers.CharField(allow_blank=True, help_text="Describes the last policy change.")
     latest = LatestSerializer(many=True)
 
     def get_fields(self) -> dict[str, Any]:
-        added = {
-            name: field for each in extensions.installed() for name, field in each.board_fields().items()
-        }
-        return super().get_fields() | added
+        fields = super().get_fields()
+        for extension in extensions.installed():
+            fields |= extension.board_fields()
+        return fields
 
 
 class Leaderboard(CompetitionView):
@@ -125,8 +125,5 @@ class Leaderboard(CompetitionView):
         query = BoardQuerySerializer(data=request.query_params)
         query.is_valid(raise_exception=True)
         phase = chosen_phase(self.competition, query.validated_data.get("phase"))
-        return Response(
-            BoardSerializer(
-                snapshot(phase, query.validated_data["page"], query.validated_data["division"])
-            ).data
-        )
+        board = snapshot(phase, query.validated_data["page"], query.validated_data["division"])
+        return Response(BoardSerializer(board).data)

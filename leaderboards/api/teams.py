@@ -1,4 +1,4 @@
-"""Any team's record."""
+"""The API view for a team's public profile."""
 
 from typing import Any
 
@@ -55,7 +55,7 @@ class ProfileSerializer(serializers.Serializer[Any]):
     active_submission = serializers.IntegerField(allow_null=True, help_text="It plays the next round.")
     versions = VersionSerializer(many=True)
     standing = StandingSerializer(allow_null=True)
-    history = HistorySerializer(allow_null=True, help_text="Where the scoring keeps one, such as a rating's.")
+    history = HistorySerializer(allow_null=True, help_text="Null if the scoring keeps no history.")
     head_to_head = RivalSerializer(many=True)
 
 
@@ -66,7 +66,7 @@ class TeamProfile(CompetitionView):
         responses={200: ProfileSerializer, **ERRORS},
     )
     def get(self, request: Request, slug: str, id: int) -> Response:
-        """A team's standing, history and head-to-head records. Rows of the board give `team_id`."""
+        """A team's standing, history and head-to-head results. Rows of the board give `team_id`."""
         team = get_object_or_404(disclosure.teams(self.viewer, self.competition), pk=id)
         phase = chosen_phase(self.competition, request.query_params.get("phase"))
         return Response(ProfileSerializer(profile(self.viewer, phase, team)).data)

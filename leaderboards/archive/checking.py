@@ -1,4 +1,4 @@
-"""Checks an archive's records against their digests and the rules, and its boards against them."""
+"""Checks an archive's ledger items against their digests, and its boards against the ledger."""
 
 import hashlib
 import itertools
@@ -29,56 +29,54 @@ from scoring.standings import standings_of
 BOUNDS = Bounds(files=200_000, unpacked_bytes=4 * 2**30)
 MAX_ROWS_NAMED = 3
 FLOAT_TOLERANCE = 1e-9  # the last digits of a fitted number depend on the CPU; ranks must be equal
-RECORD: TypeAdapter[contents.Result | contents.Ruling] = TypeAdapter(contents.Record)
+LEDGER_ITEM: TypeAdapter[contents.LedgerItem] = TypeAdapter(contents.LedgerItem)
 
 
 class Checker:
-    """Each of its checks yields what is wrong. It raises ArchiveError for what cannot be read at all."""
+    """Checks one archive. Each check yields its findings, and raises ArchiveError if a file is unreadable."""
 
     def __init__(self, content: bytes) -> None:
         self._zip = Archive(content, BOUNDS)
         try:
             index = contents.Index.model_validate_json(self._text(contents.INDEX))
         except ValidationError as error:
-            raise ArchiveError(
-                f"{contents.INDEX} is damaged, or of a newer Podium. {explain(error)[:300]}"
-            ) from None
+            reason = explain(error)[:300]
+            raise ArchiveError(f"{contents.INDEX} is damaged, or of a newer Podium. {reason}") from None
         try:
             self.definition = Definition.parse(self._read(contents.DEFINITION))
             self.plugins = self.definition.assembled()
         except SettingsError as error:
             raise ArchiveError(f"{contents.DEFINITION} cannot be used here. {error}") from None
-        self.event, self.digests = index.event, index.digests
-        self.version = index.version
-        self.records: dict[int, contents.Result | contents.Ruling] = {}
+        self.event, self.digests, self.version = index.event, index.digests, index.version
+        self.ledger: dict[int, contents.LedgerItem] = {}
 
     def check_records(self) -> Iterator[str]:
-        """It reads them, so it comes first."""
+        """Load the ledger items and check their digests. Call this before the other checks."""
         if contents.digest_of(self.definition) != self.digests.definition:
             yield f"{contents.DEFINITION} has been altered."
         if contents.digest_of(self.event) != self.digests.event:
             yield f"The teams or the phases in {contents.INDEX} have been altered."
-        for place, line in enumerate(self._text(contents.LEDGER).split("\n"), 1):
+        for line_number, line in enumerate(self._text(contents.LEDGER).split("\n"), 1):
             try:
-                record = RECORD.validate_json(line) if line.strip() else None
+                item = LEDGER_ITEM.validate_json(line) if line.strip() else None
             except ValidationError as error:
-                yield f"Line {place} of {contents.LEDGER} is no record. {explain(error)[:200]}"
+                yield f"Line {line_number} of {contents.LEDGER} is not a ledger item. {explain(error)[:200]}"
                 continue
-            if record and self.records.setdefault(record.number, record) is not record:
-                yield f"Record {record.number} is there twice."
-        self.records = dict(sorted(self.records.items()))
+            if item and self.ledger.setdefault(item.number, item) is not item:
+                yield f"Ledger item {item.number} is there twice."
+        self.ledger = dict(sorted(self.ledger.items()))
         listed = self.digests.records
-        for number in sorted({*self.records, *listed, *range(1, len(listed) + 1)}):
-            if (record := self.records.get(number)) is None:
-                yield f"Record {number} is missing."
-            elif listed.get(number) != contents.digest_of(record):
-                yield f"{self._named(record)} has been {'altered' if number in listed else 'added'}."
-            elif isinstance(record, contents.Result) and record.inputs:
-                yield from self._check_files(record, record.inputs)
+        for number in sorted({*self.ledger, *listed, *range(1, len(listed) + 1)}):
+            if (item := self.ledger.get(number)) is None:
+                yield f"Ledger item {number} is missing."
+            elif listed.get(number) != contents.digest_of(item):
+                yield f"{self._describe(item)} has been {'altered' if number in listed else 'added'}."
+            elif isinstance(item, contents.Result) and item.inputs:
+                yield from self._check_files(item, item.inputs)
 
     @property
     def has_other_scoring(self) -> bool:
-        """Whether it was made with another version of the scoring than the one that is installed."""
+        """Whether the archive was made with a different version of the scoring than the installed one."""
         return self.event.scoring_version != self.plugins.scoring.version
 
     def check_boards(self) -> Iterator[str]:
@@ -91,40 +89,41 @@ class Checker:
                 if tables.keys() != stated.setdefault(phase, {}).keys():
                     yield f"The board of {phase} should have the tables {', '.join(tables)}."
                 for key in (key for key in tables if key in stated[phase]):
-                    wrong = _differences(f"{key} in {phase}", stated[phase][key]["rows"], tables[key]["rows"])
-                    yield from itertools.islice(wrong, None if self.has_other_scoring else MAX_ROWS_NAMED)
+                    rows = stated[phase][key]["rows"]
+                    errors = _differences(f"{key} in {phase}", rows, tables[key]["rows"])
+                    yield from itertools.islice(errors, None if self.has_other_scoring else MAX_ROWS_NAMED)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-            yield f"These records give no boards that can be compared with {contents.BOARDS}: {error!r}."
+            yield f"The ledger gives no boards that can be compared with {contents.BOARDS}: {error!r}."
 
     def playable(self) -> list[contents.Result]:
-        return [each for each in self.records.values() if isinstance(each, contents.Result) and each.inputs]
+        return [each for each in self.ledger.values() if isinstance(each, contents.Result) and each.inputs]
 
-    def is_installed(self, record: contents.Result) -> bool:
-        return CHALLENGES.load(record.challenge).version == record.challenge_version
+    def is_installed(self, item: contents.Result) -> bool:
+        return CHALLENGES.load(item.challenge).version == item.challenge_version
 
-    def check_by_playing(self, record: contents.Result, sandbox: Sandbox) -> Iterator[str]:
-        """Of a case only the score is compared, since its other metrics are times."""
-        inputs = record.inputs
+    def check_by_playing(self, item: contents.Result, sandbox: Sandbox) -> Iterator[str]:
+        """Play a result again and compare its metrics. For a case, skip all but the score: they are times."""
+        inputs = item.inputs
         assert inputs
-        challenge = Choice(plugin=record.challenge, settings=record.settings).build(CHALLENGES)
+        challenge = Choice(plugin=item.challenge, settings=item.settings).build(CHALLENGES)
         challenge.warm_up()
         entries = [Entry(name, self._file(digest)) for name, digest in inputs.entries]
-        game, case = Game(tuple(record.seeds), len(entries), secret=inputs.secret), inputs.case
+        game, case = Game(tuple(item.seeds), len(entries), secret=inputs.secret), inputs.case
         if case:
             game = challenge.with_archived_input(game, case[0], case[1], self._file(case[2]))
         kind = challenge.entry.configured(inputs.kind_settings, challenge.entry)
         try:
             report = evaluate(challenge, game, entries, sandbox, kind)
         except ChallengeError as error:
-            yield f"{self._named(record)} cannot be played again. {error}"
+            yield f"{self._describe(item)} cannot be played again. {error}"
             return
         if not report.outcome:
-            yield f"{self._named(record)} does not succeed when it is played again."
+            yield f"{self._describe(item)} does not succeed when it is played again."
             return
         compared = [metric.name for metric in challenge.metrics[: 1 if case else None]]
-        for seat, again in zip(record.seats, report.outcome.seats, strict=False):
+        for seat, again in zip(item.seats, report.outcome.seats, strict=False):
             if name := next((name for name in compared if seat.metrics.get(name) != again[name]), None):
-                stated = f"{self._named(record)} has {name} {seat.metrics.get(name)}"
+                stated = f"{self._describe(item)} has {name} {seat.metrics.get(name)}"
                 yield f"{stated}, but playing it again gives {again[name]}."
 
     def _boards(self) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -134,13 +133,11 @@ class Checker:
         previous: dict[int, int] = {}
         for slug in (each.slug for each in self.definition.phases):
             phase = self.event.phases[slug]
-            own = [record for record in self.records.values() if record.phase in (None, slug)]
-            results = [
-                each.as_value() for each in own if isinstance(each, contents.Result) and not each.is_withdrawn
-            ]
-            rulings = [
-                value for each in own if isinstance(each, contents.Ruling) for value in each.as_values()
-            ]
+            items = [item for item in self.ledger.values() if item.phase in (None, slug)]
+            played = (item for item in items if isinstance(item, contents.Result))
+            results = [item.as_value() for item in played if not item.is_withdrawn]
+            ruled = (item for item in items if isinstance(item, contents.Ruling))
+            rulings = [value for item in ruled for value in item.as_values()]
             cases = phase.cases and CaseCounts(*phase.cases)
             measures = replace(self.plugins.measures, cases=cases, previous=previous, house=house)
             rulings += withdrawals(phase.withdrawn)
@@ -152,18 +149,21 @@ class Checker:
             standings = standings_of(board, scoring, measures, unranked)
             yield slug, contents.tables_of(standings, {key: team.name for key, team in teams.items()})
 
-    def _check_files(self, record: contents.Result, inputs: contents.Inputs) -> Iterator[str]:
+    def _check_files(self, item: contents.Result, inputs: contents.Inputs) -> Iterator[str]:
         for *_, digest in filter(None, [*inputs.entries, inputs.case]):
             name = self._zip.find(f"{contents.FILES}{digest}")
             if not name or hashlib.sha256(self._zip.read(name)).hexdigest() != digest:
-                fate = "has been altered" if name else "is missing"
-                yield f"{self._named(record)} needs {contents.FILES}{digest}, which {fate}."
+                problem = "has been altered" if name else "is missing"
+                yield f"{self._describe(item)} needs {contents.FILES}{digest}, which {problem}."
 
-    def _named(self, record: contents.Result | contents.Ruling) -> str:
-        if isinstance(record, contents.Ruling):
-            return f"Record {record.number} (a ruling)"
-        what = f"submission {record.seats[0].submission}" if record.seats else "a failure"
-        return f"Record {record.number} ({f'match {record.match}' if record.match else what})"
+    def _describe(self, item: contents.LedgerItem) -> str:
+        if isinstance(item, contents.Ruling):
+            subject = "a ruling"
+        elif item.match:
+            subject = f"match {item.match}"
+        else:
+            subject = f"submission {item.seats[0].submission}" if item.seats else "a failure"
+        return f"Ledger item {item.number} ({subject})"
 
     def _file(self, digest: str) -> bytes:
         return self._read(f"{contents.FILES}{digest}")
@@ -177,18 +177,18 @@ class Checker:
         return decode_text(self._read(name), errors="replace")
 
 
-def _differences(table: str, stated: list[Any], computed: list[Any]) -> Iterator[str]:
-    for place, (said, due) in enumerate(itertools.zip_longest(stated, computed), 1):
-        if not _agree(said, due):
-            yield f"Row {place} of {table} is {_row(said)}, but the ledger gives {_row(due)}."
+def _differences(table: str, stated_rows: list[Any], computed_rows: list[Any]) -> Iterator[str]:
+    for number, (stated, computed) in enumerate(itertools.zip_longest(stated_rows, computed_rows), 1):
+        if not _agree(stated, computed):
+            yield f"Row {number} of {table} is {_row(stated)}, but the ledger gives {_row(computed)}."
 
 
-def _agree(said: Any, due: Any) -> bool:
-    if isinstance(said, dict) and isinstance(due, dict):
-        return said.keys() == due.keys() and all(_agree(said[key], due[key]) for key in due)
-    if isinstance(said, float) and isinstance(due, float):
-        return math.isclose(said, due, rel_tol=FLOAT_TOLERANCE)
-    return bool(said == due)
+def _agree(stated: Any, computed: Any) -> bool:
+    if isinstance(stated, dict) and isinstance(computed, dict):
+        return stated.keys() == computed.keys() and all(_agree(stated[key], computed[key]) for key in stated)
+    if isinstance(stated, float) and isinstance(computed, float):
+        return math.isclose(stated, computed, rel_tol=FLOAT_TOLERANCE)
+    return bool(stated == computed)
 
 
 def _row(row: Any) -> str:

@@ -1,4 +1,4 @@
-"""What an archive holds. docs/afterwards.md describes the format."""
+"""The contents of an archive. docs/afterwards.md describes the format."""
 
 import hashlib
 import json
@@ -11,13 +11,11 @@ from scoring import ledger
 from scoring.standings import Standings
 from scoring.values import Status
 
-INDEX, DEFINITION, LEDGER, BOARDS, FILES = (
-    "archive.json",
-    "competition.toml",
-    "ledger.jsonl",
-    "boards.json",
-    "files/",
-)
+INDEX = "archive.json"
+DEFINITION = "competition.toml"
+LEDGER = "ledger.jsonl"
+BOARDS = "boards.json"
+FILES = "files/"
 
 
 class Stored(BaseModel):
@@ -32,18 +30,22 @@ class Seat(Stored):
     subject: str
     metrics: dict[str, int | float]
 
+    def as_value(self) -> ledger.Performance:
+        division = self.division and ledger.Division(*self.division)
+        return ledger.Performance(**{**dict(self), "division": division})
+
 
 class Inputs(Stored):
-    """What it takes to play a result again. Each digest names a file."""
+    """The inputs needed to play a result again. Each digest is the name of a file in the archive."""
 
-    entries: list[tuple[str, str]]  # by seat: its name and its digest
-    case: tuple[str, str, str] | None  # its name, its split and its digest
+    entries: list[tuple[str, str]]  # each seat's file name and digest
+    case: tuple[str, str, str] | None  # name, split and digest
     secret: bool
     kind_settings: dict[str, Any]
 
 
 class Result(Stored):
-    """A failure says nothing of whose it was, since failed entries are never published."""
+    """An archived result. A failure does not name its team, because failed entries are never published."""
 
     type: Literal["result"] = "result"
     number: int
@@ -61,16 +63,11 @@ class Result(Stored):
     is_case: bool
     is_final: bool
     is_blind: bool
-    is_withdrawn: bool  # its case is
+    is_withdrawn: bool  # whether the result's case was withdrawn
     inputs: Inputs | None
 
     def as_value(self) -> ledger.Result:
-        seats = tuple(
-            ledger.Performance(
-                **{**dict(seat), "division": seat.division and ledger.Division(*seat.division)}
-            )
-            for seat in self.seats
-        )
+        seats = tuple(seat.as_value() for seat in self.seats)
         place = self.replaces or self.number
         return ledger.Result(
             place, self.problem, seats, self.match, self.window, self.is_case, self.is_final, self.is_blind
@@ -78,7 +75,7 @@ class Result(Stored):
 
 
 class Ruling(Stored):
-    """Without its reason and its author, which are the organizers' own."""
+    """An archived ruling. Its reason and author are left out, because only organizers may see them."""
 
     type: Literal["ruling"] = "ruling"
     number: int
@@ -93,18 +90,18 @@ class Ruling(Stored):
         return [ledger.Ruling(self.number, self.action, each, self.team, self.submission) for each in results]
 
 
-Record = Annotated[Result | Ruling, Field(discriminator="type")]
+LedgerItem = Annotated[Result | Ruling, Field(discriminator="type")]
 
 
 class Team(Stored):
     name: str
     is_baseline: bool
-    is_house: bool = False  # version 1 does not say, and ranks house bots
+    is_house: bool = False  # version 1 lacks this key, and ranks house bots
 
 
 class Phase(Stored):
     has_final: bool
-    cases: tuple[int, int] | None  # how many make a whole result: live, and in the final
+    cases: tuple[int, int] | None  # the cases in a complete result: on the live board, and in the final
     withdrawn: list[int] = []  # submissions that were cancelled, or stand in a final for a void entry
 
 
@@ -117,7 +114,7 @@ class Event(Stored):
 class Digests(Stored):
     event: str
     definition: str
-    records: dict[int, str]  # by number
+    records: dict[int, str]  # the digest of each ledger item, by number
 
 
 class Index(Stored):
@@ -127,13 +124,13 @@ class Index(Stored):
 
 
 def digest_of(value: BaseModel) -> str:
-    """Of its content, so that other line ends or spacing change nothing."""
+    """Return a digest of the parsed content, so that line ends and spacing do not affect it."""
     plain = value.model_dump(mode="json", exclude_defaults=True)
     return hashlib.sha256(json.dumps(plain, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
 def tables_of(standings: Iterable[Standings], names: Mapping[int, str]) -> dict[str, Any]:
-    """A whole board as plain data."""
+    """Return all tables of a board as plain data."""
     return {
         table.key: {
             "title": table.title,

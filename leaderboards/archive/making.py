@@ -21,14 +21,14 @@ from leaderboards.archive import contents
 from scoring.ledger import Action
 from scoring.values import Status
 
-COPIED = (
+COPIED_FIELDS = (
     *("number", "status", "replaces", "problem", "challenge", "challenge_version"),
     *("settings", "seeds", "match", "window", "is_final", "is_blind"),
 )
 
 
 def obstacles(competition: Competition) -> Iterator[str]:
-    """Why its seeds cannot be revealed, or its archive made, now."""
+    """Yield each reason why the seeds cannot be revealed, or the archive made, yet."""
     if competition.is_draft:
         yield "It has not been opened."
     for phase in competition.phases.all():
@@ -40,12 +40,12 @@ def obstacles(competition: Competition) -> Iterator[str]:
             yield f"The final of {phase} has not been published."
         if phase.is_blind and not phase.is_seated:
             yield f"{phase} has not played the teams' entries."
-    runs = Run.objects.filter(phase__competition=competition, state__in=Run.UNFINISHED, batch=None)
-    if count := runs.count():
+    runs = Run.objects.filter(phase__competition=competition, batch=None)
+    if count := runs.filter(state__in=Run.UNFINISHED).count():
         yield f"Runs that have not been played yet: {count}."
     for extension in extensions.of(competition):
         yield from extension.archive_obstacles(competition)
-    if parked := Run.objects.filter(phase__competition=competition, state__in=Run.PARKED, batch=None).count():
+    if parked := runs.filter(state__in=Run.PARKED).count():
         yield f"Runs that are held or broken: {parked}. Deal with them, or cancel them."
     batches = Batch.objects.filter(Batch.OPEN_REJUDGE, phase__competition=competition)
     yield from (f"{batch} is neither applied nor discarded." for batch in batches)
@@ -53,15 +53,15 @@ def obstacles(competition: Competition) -> Iterator[str]:
 
 @transaction.atomic
 def reveal_seeds(competition: Competition) -> None:
-    """No phase can open again. Raises Refusal."""
+    """Publish the seeds, after which no phase can reopen. Raises Refusal if the competition is not over."""
     _lock_finished(competition)
     competition.phases.update(has_open_seeds=True)
-    rulings.refresh_boards(competition.pk)  # none awaits a final any more
+    rulings.refresh_boards(competition.pk)  # no board awaits a final any more
 
 
 @transaction.atomic
 def make(competition: Competition) -> None:
-    """In place of any earlier one. Raises Refusal."""
+    """Make the archive, replacing any earlier one. Raises Refusal until the seeds are revealed."""
     ledger = _lock_finished(competition)
     if competition.phases.filter(has_open_seeds=False).exists():
         raise Refusal("seeds_hidden", "The archive holds the seeds. Reveal them first.")
@@ -79,9 +79,9 @@ def _lock_finished(competition: Competition) -> Ledger:
 def _files(competition: Competition) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     ruled = map(_ruling, competition.rulings.select_related("phase", "result", "submission"))
-    records: list[contents.Record] = [*_results(competition, files), *ruled]
-    records.sort(key=lambda record: record.number)
-    seated = {seat.team for record in records if isinstance(record, contents.Result) for seat in record.seats}
+    items: list[contents.LedgerItem] = [*_results(competition, files), *ruled]
+    items.sort(key=lambda item: item.number)
+    seated = {seat.team for item in items if isinstance(item, contents.Result) for seat in item.seats}
     teams, phases = [each for each in competition.teams.all() if each.pk in seated], competition.phases.all()
     definition = definitions.define(competition, with_seeds=True).to_toml().encode()
     event = contents.Event(
@@ -102,16 +102,15 @@ def _files(competition: Competition) -> dict[str, bytes]:
     digests = contents.Digests(
         event=contents.digest_of(event),
         definition=contents.digest_of(Definition.parse(definition)),
-        records={record.number: contents.digest_of(record) for record in records},
+        records={item.number: contents.digest_of(item) for item in items},
     )
     names = {team.pk: str(team) for team in teams}
     boards = {phase.slug: contents.tables_of(recomputing.standings(phase), names) for phase in phases}
+    index = contents.Index(version=2, event=event, digests=digests)
     return {
-        contents.INDEX: contents.Index(version=2, event=event, digests=digests)
-        .model_dump_json(indent=1)
-        .encode(),
+        contents.INDEX: index.model_dump_json(indent=1).encode(),
         contents.DEFINITION: definition,
-        contents.LEDGER: "".join(f"{record.model_dump_json()}\n" for record in records).encode(),
+        contents.LEDGER: "".join(f"{item.model_dump_json()}\n" for item in items).encode(),
         contents.BOARDS: json.dumps(boards, indent=1, ensure_ascii=False).encode(),
         **{f"{contents.FILES}{digest}": content for digest, content in sorted(files.items())},
     }
@@ -119,40 +118,37 @@ def _files(competition: Competition) -> dict[str, bytes]:
 
 def _results(competition: Competition, files: dict[str, bytes]) -> Iterator[contents.Result]:
     seats = Prefetch("run__seats", Seat.objects.select_related("submission__team", "submission__phase"))
-    stored = list(
-        competition.results.select_related("phase", "run").prefetch_related(seats, "input", "run__cause")
-    )
+    results = competition.results.select_related("phase", "run")
+    stored = list(results.prefetch_related(seats, "input", "run__cause"))
     latest = {result.place: result for result in stored}
     runs = {result.place: result.run for result in stored if result.run}
     for result in stored:
         has_succeeded = result.status == Status.SUCCEEDED
         is_withdrawn = bool(result.input and result.input.is_withdrawn)
-        stands = has_succeeded and latest[result.place] is result and not is_withdrawn
+        is_current = has_succeeded and latest[result.place] is result and not is_withdrawn
         yield contents.Result(
-            **{name: getattr(result, name) for name in COPIED},
+            **{name: getattr(result, name) for name in COPIED_FIELDS},
             phase=result.phase.slug,
             seats=result.seats if has_succeeded else [],
             is_case=bool(result.input),
             is_withdrawn=is_withdrawn,
-            inputs=_inputs(result, runs[result.place], files) if stands else None,
+            inputs=_inputs(result, runs[result.place], files) if is_current else None,
         )
 
 
 def _inputs(result: Result, run: Run, files: dict[str, bytes]) -> contents.Inputs | None:
-    """None unless all that played is public. What a model answered cannot be had again."""
+    """Return None if an entry is private, or if the run cannot be repeated, as with a model's answers."""
     seats = list(run.seats.all())
     are_public = (
         seat.submission.team.is_house or disclosure.may_read_source(disclosure.VISITOR, seat.submission)
         for seat in seats
     )
     challenge = result.competition.plugins.challenges.get(result.problem)
-    if not ((run.cause and run.cause.entry()) or all(are_public)) or (
-        challenge and not challenge.is_repeatable()
-    ):
+    is_public = (run.cause and run.cause.entry()) or all(are_public)
+    if not is_public or (challenge and not challenge.is_repeatable()):
         return None
-    entries = [
-        (entry.filename, blobs.digest_of(entry.content), entry.content) for entry in map(Seat.entry, seats)
-    ]
+    played = map(Seat.entry, seats)
+    entries = [(entry.filename, blobs.digest_of(entry.content), entry.content) for entry in played]
     files |= {digest: content for _, digest, content in entries}
     if (case := result.input) and case.digest not in files:
         files[case.digest] = blobs.read(case.digest)

@@ -1,1 +1,1 @@
-"""What is pushed over sockets."""
+"""Live updates over WebSockets."""

@@ -28,7 +28,7 @@ from leaderboards.models import Board
 class State:
     number: int
     is_public: bool
-    body: str  # a message, but for its type
+    body: str  # the JSON message without its opening brace and its type
 
 
 def _state(key: Key) -> State:
@@ -54,7 +54,7 @@ def _record(board: dict[str, Any]) -> dict[str, Any] | None:
 
 
 class BoardConsumer(CompetitionConsumer[State]):
-    """Takes `?phase=SLUG`. All who may visit the competition get the same board."""
+    """The socket of a board, chosen with `?phase=SLUG`. Every permitted visitor gets the same board."""
 
     tail = ChangeWatcher(lambda keys: Board.objects.filter(pk__in=keys).values_list("pk", "version"), _state)
     number = -1

@@ -1,4 +1,4 @@
-"""Carries changes, which any process commits to the database, to this process's sockets."""
+"""Passes changes that any process commits to the database on to this process's sockets."""
 
 import asyncio
 import logging
@@ -16,27 +16,26 @@ from django.db import DatabaseError
 from competitions import notifications
 
 T = TypeVar("T")
+ReadVersions = Callable[[list[int]], Iterable[tuple[int, int]]]  # primary keys to (key, version) pairs
 Key = tuple[int, str]
-"""A record's primary key, and the form in which it is wanted."""
+"""An object's primary key, and the format that the listener wants."""
 
-POLL_INTERVAL_SECONDS = 0.1  # at most, so that changes which come close together are sent as one
+POLL_INTERVAL_SECONDS = 0.1  # the shortest pause, so that changes close together are sent as one
 FALLBACK_POLL_SECONDS = 1
-SHARED_SECONDS = 1
+CACHE_SECONDS = 1
 
 logger = logging.getLogger(__name__)
 
 
 class ChangeWatcher(Generic[T]):
-    """Watches a number for each key, while anyone listens to that key."""
+    """Watches a version number for each key that has listeners."""
 
-    def __init__(
-        self, numbers: Callable[[list[int]], Iterable[tuple[int, int]]], update: Callable[[Key], T]
-    ) -> None:
-        """`update` makes what is passed on for a key whose number has changed, once for all its listeners."""
-        self._numbers, self._update = numbers, update
+    def __init__(self, read_versions: ReadVersions, make_update: Callable[[Key], T]) -> None:
+        """`make_update` builds the update for a key whose version changed, once for all its listeners."""
+        self._read_versions, self._make_update = read_versions, make_update
         self._listeners: dict[Key, set[Callable[[T], None]]] = {}
         self._sent: dict[Key, int] = {}
-        self._last: dict[Key, tuple[float, T]] = {}
+        self._cache: dict[Key, tuple[float, T]] = {}
         self._task: asyncio.Task[None] | None = None
 
     def join(self, key: Key, listener: Callable[[T], None]) -> None:
@@ -48,20 +47,20 @@ class ChangeWatcher(Generic[T]):
         self._listeners[key].discard(listener)
         if not self._listeners[key]:
             del self._listeners[key]
-            self._last.pop(key, None)
+            self._cache.pop(key, None)
 
-    def present(self, key: Key) -> T:
-        """For one who has just joined. A crowd that joins at once shares it."""
-        made_at, update = self._last.get(key, (-math.inf, None))
-        return self._made(key) if update is None or time.monotonic() > made_at + SHARED_SECONDS else update
+    def current_state(self, key: Key) -> T:
+        """Return the current state for a new listener. Listeners that join together share one copy."""
+        made_at, update = self._cache.get(key, (-math.inf, None))
+        return self._build(key) if update is None or time.monotonic() > made_at + CACHE_SECONDS else update
 
-    def _made(self, key: Key) -> T:
-        self._last[key] = time.monotonic(), (update := self._update(key))
+    def _build(self, key: Key) -> T:
+        self._cache[key] = time.monotonic(), (update := self._make_update(key))
         return update
 
     async def _run(self) -> None:
         notified = asyncio.Event()
-        hearing = asyncio.create_task(_hear(notified))
+        listening = asyncio.create_task(_listen(notified))
         try:
             while self._listeners:
                 notified.clear()
@@ -74,19 +73,18 @@ class ChangeWatcher(Generic[T]):
                     await asyncio.sleep(1)
                 await asyncio.sleep(POLL_INTERVAL_SECONDS)
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(notified.wait(), 0 if hearing.done() else FALLBACK_POLL_SECONDS)
+                    await asyncio.wait_for(notified.wait(), 0 if listening.done() else FALLBACK_POLL_SECONDS)
         finally:
-            hearing.cancel()
+            listening.cancel()
 
     def _changes(self, keys: list[Key]) -> list[tuple[Key, T]]:
-        numbers = dict(self._numbers([pk for pk, _ in keys]))
-        changed = {
-            key: numbers[key[0]] for key in keys if numbers.get(key[0], -1) not in (-1, self._sent.get(key))
-        }
+        versions = dict(self._read_versions([pk for pk, _ in keys]))
+        current = {key: versions[key[0]] for key in keys if key[0] in versions}
+        changed = {key: version for key, version in current.items() if version != self._sent.get(key)}
         updates = []
         for key in changed:
             try:
-                updates.append((key, self._made(key)))
+                updates.append((key, self._build(key)))
             except DatabaseError:
                 raise
             except Exception:  # one competition's plugin must not hold up the others' updates
@@ -95,13 +93,13 @@ class ChangeWatcher(Generic[T]):
         return updates
 
 
-async def _hear(notified: asyncio.Event) -> None:
-    """It ends at once if there is no channel layer. It keeps joining the group, since Redis may forget it."""
+async def _listen(notified: asyncio.Event) -> None:
+    """Set `notified` on each notification, or return at once if there is no channel layer."""
     if (layer := get_channel_layer()) is None:
         return
     channel = await layer.new_channel()
 
-    async def keep_joining() -> None:
+    async def keep_joining() -> None:  # Redis may forget the group's members
         while True:
             with suppress(Exception):
                 await layer.group_add(notifications.GROUP, channel)
@@ -113,7 +111,7 @@ async def _hear(notified: asyncio.Event) -> None:
             try:
                 await layer.receive(channel)
                 notified.set()
-            except Exception:  # Redis is away, and the tail looks by itself meanwhile
+            except Exception:  # Redis is down; the watcher polls in the meantime
                 await asyncio.sleep(1)
     finally:
         joining.cancel()

@@ -1,4 +1,4 @@
-"""What the sockets of a competition share: who is listening, and whether they may."""
+"""The base class of a competition's sockets, which identifies the listener and checks access."""
 
 import asyncio
 import logging
@@ -25,9 +25,9 @@ logger = logging.getLogger(__name__)
 
 
 class CompetitionConsumer(AsyncWebsocketConsumer, Generic[T]):
-    """Pages ask for `?format=html`, and the projector for `?format=projector`."""
+    """A competition's socket. Pages ask for `?format=html`, and the projector for `?format=projector`."""
 
-    channel_layer_alias = None  # its tail listens to the layer, once for all sockets
+    channel_layer_alias = None  # the ChangeWatcher listens to the layer, once for all sockets
     tail: ChangeWatcher[T]
     key: Key | None = None
 
@@ -35,7 +35,7 @@ class CompetitionConsumer(AsyncWebsocketConsumer, Generic[T]):
         raise NotImplementedError
 
     async def show(self, state: T) -> None:
-        """Raises Http404 if the listener may no longer listen."""
+        """Send the state to the client. Raises Http404 if the client no longer has access."""
         raise NotImplementedError
 
     async def connect(self) -> None:
@@ -43,13 +43,13 @@ class CompetitionConsumer(AsyncWebsocketConsumer, Generic[T]):
         self.query = {name: values[0] for name, values in query.items()}
         self.form = form if (form := self.query.get("format", "")) in ("html", "projector") else "json"
         try:
-            found = await database_sync_to_async(self._first_key)()
+            pk = await database_sync_to_async(self._first_key)()
         except (Http404, Refusal):
             await self.close()
             return
-        self.key = key = found, self.form
-        self._has_news = asyncio.Event()
-        self.tail.join(key, self._hear)  # first, so that no change falls before the updates
+        self.key = key = pk, self.form
+        self._has_update = asyncio.Event()
+        self.tail.join(key, self._on_change)  # join first, so that no change is missed
         await self.accept()
         self._sending = asyncio.create_task(self._keep_sending(key))
 
@@ -63,22 +63,22 @@ class CompetitionConsumer(AsyncWebsocketConsumer, Generic[T]):
             await super().__call__(*arguments)
         finally:
             if self.key:
-                self.tail.leave(self.key, self._hear)
+                self.tail.leave(self.key, self._on_change)
             if hasattr(self, "_sending"):
                 self._sending.cancel()
 
-    def _hear(self, state: T) -> None:
-        """Only the latest is kept, so a slow client holds up nobody, and fills no memory."""
+    def _on_change(self, state: T) -> None:
+        """Keep only the latest state, so that a slow client neither delays others nor uses up memory."""
         self._latest = state
-        self._has_news.set()
+        self._has_update.set()
 
     async def _keep_sending(self, key: Key) -> None:
         try:
-            await self.show(await database_sync_to_async(self.tail.present)(key))
-            while await self._has_news.wait():
-                self._has_news.clear()
+            await self.show(await database_sync_to_async(self.tail.current_state)(key))
+            while await self._has_update.wait():
+                self._has_update.clear()
                 await self.show(self._latest)
-        except Exception as error:  # the client connects again, and is then told whether it may
+        except Exception as error:  # the client reconnects, and its access is checked again
             if not isinstance(error, Http404 | OSError):
                 logger.exception("A socket failed.")
             with suppress(RuntimeError, OSError):
@@ -94,7 +94,7 @@ class CompetitionConsumer(AsyncWebsocketConsumer, Generic[T]):
         return "authorization" not in self._headers and settings.SESSION_COOKIE_NAME not in cookies
 
     def admitted(self) -> tuple[Competition, Viewer]:
-        """It is asked anew each time, since a token can be revoked. Raises Http404."""
+        """Return the competition and viewer, or raise Http404. Never cached, since tokens can be revoked."""
         competition = get_object_or_404(Competition, slug=self.scope["url_route"]["kwargs"]["slug"])
         if not (viewer := _viewer(self._headers, competition)).may_visit(competition):
             raise Http404
@@ -109,13 +109,12 @@ def _viewer(headers: dict[str, str], competition: Competition) -> Viewer:
     if token := _bearer(headers):
         return Viewer.with_token_of(tokens.team_with(tokens.token_digest(token)), competition)
     try:
-        is_foreign = "origin" in headers and urlsplit(headers["origin"]).netloc != headers.get("host")
+        is_cross_origin = "origin" in headers and urlsplit(headers["origin"]).netloc != headers.get("host")
     except ValueError:
-        is_foreign = True
-    if is_foreign:  # another site's page may open a socket, but not with its visitor's cookie
+        is_cross_origin = True
+    if is_cross_origin:  # another site's page may open a socket, but not with its visitor's cookie
         return VISITOR
     request, cookies = HttpRequest(), parse_cookie(headers.get("cookie", ""))
-    request.session = import_module(settings.SESSION_ENGINE).SessionStore(
-        cookies.get(settings.SESSION_COOKIE_NAME)
-    )
+    engine = import_module(settings.SESSION_ENGINE)
+    request.session = engine.SessionStore(cookies.get(settings.SESSION_COOKIE_NAME))
     return sessions.viewer_of(request, competition)

@@ -25,8 +25,8 @@ def archived(event):
         ("afterwards/", "reveal_seeds"),
         ("afterwards/", "archive"),
     ):
-        said = event.press(page, action)
-    assert "The public archive is made." in said
+        output = event.press(page, action)
+    assert "The public archive is made." in output
     return dict(Archive(Client().get(f"{event.api}archive.zip").getvalue(), checking.BOUNDS).items())
 
 
@@ -42,7 +42,7 @@ def verify(tmp_path):
 
 @pytest.fixture
 def files(golf):
-    """Records 1 to 4 are results, 5 is a void, 6 replaces 1, and 7 is that rejudge."""
+    """Ledger items 1 to 4 are results, 5 is a void, 6 replaces 1, and 7 is that rejudge."""
     golf.play(90)
     golf.play(80, "Blue")
     golf.play(entry("def score(trial): return 'A private failure'"), "Failing")
@@ -55,8 +55,10 @@ def files(golf):
 def test_there_is_none_before_the_end_the_reveal_and_the_seeds(golf):
     controls.freeze_board(golf.phase)
     golf.submit(90)
-    said = golf.press("afterwards/", "reveal_seeds")
-    assert all(each in said for each in ("has not ended", "has not been revealed", "not been played yet: 1"))
+    output = golf.press("afterwards/", "reveal_seeds")
+    assert all(
+        each in output for each in ("has not ended", "has not been revealed", "not been played yet: 1")
+    )
     work()
     for action in ("reveal", "end_now"):
         golf.press("controls/", action)
@@ -74,8 +76,8 @@ def test_there_is_none_before_the_end_the_reveal_and_the_seeds(golf):
 
 
 def test_an_untouched_archive_passes_however_it_was_saved_and_holds_nothing_private(files, verify, golf):
-    code, said = verify(files)
-    assert (code, said.count("All agree."), "Results played again: 3." in said) == (0, 3, True)
+    code, output = verify(files)
+    assert (code, output.count("All agree."), "Results played again: 3." in output) == (0, 3, True)
     digest = hashlib.sha256(Client().get(f"{golf.api}archive.zip").getvalue()).hexdigest()
     assert digest in Client().get(f"{golf.site}rules/").text
     resaved = {
@@ -90,10 +92,10 @@ def test_an_untouched_archive_passes_however_it_was_saved_and_holds_nothing_priv
 
 
 def forged(files, old, new):
-    """With the digests made to fit."""
+    """Return the files with the ledger altered, and the digests updated to match."""
     ledger, index = files[contents.LEDGER].replace(old, new), json.loads(files[contents.INDEX])
-    records = map(checking.RECORD.validate_json, ledger.splitlines())
-    index["digests"]["records"] = {record.number: contents.digest_of(record) for record in records}
+    items = map(checking.LEDGER_ITEM.validate_json, ledger.splitlines())
+    index["digests"]["records"] = {item.number: contents.digest_of(item) for item in items}
     return files | {contents.LEDGER: ledger, contents.INDEX: json.dumps(index).encode()}
 
 
@@ -110,16 +112,19 @@ def test_whatever_is_altered_is_named(files, verify):
     for altered, finding in (
         (
             replaced(contents.LEDGER, b'"strokes":80', b'"strokes":81'),
-            "Record 2 (submission 2) has been altered.",
+            "Ledger item 2 (submission 2) has been altered.",
         ),
-        (replaced(contents.LEDGER, b'"void"', b'"restore"'), "Record 5 (a ruling) has been altered."),
-        (files | {contents.LEDGER: b"".join(lines[:4] + lines[5:])}, "Record 5 is missing."),
-        (files | {contents.LEDGER: b"".join([*lines, lines[1]])}, "Record 2 is there twice."),
+        (replaced(contents.LEDGER, b'"void"', b'"restore"'), "Ledger item 5 (a ruling) has been altered."),
+        (files | {contents.LEDGER: b"".join(lines[:4] + lines[5:])}, "Ledger item 5 is missing."),
+        (files | {contents.LEDGER: b"".join([*lines, lines[1]])}, "Ledger item 2 is there twice."),
         (
             replaced(contents.LEDGER, b'"strokes":80', b'"strokes":NaN'),
-            "Line 2 of ledger.jsonl is no record.",
+            "Line 2 of ledger.jsonl is not a ledger item.",
         ),
-        (replaced(source, b"80", b"81"), f"Record 2 (submission 2) needs {source}, which has been altered."),
+        (
+            replaced(source, b"80", b"81"),
+            f"Ledger item 2 (submission 2) needs {source}, which has been altered.",
+        ),
         (replaced(contents.DEFINITION, b"linear", b"triangular"), "competition.toml has been altered."),
         (
             replaced(contents.BOARDS, b'"points": 190', b'"points": 191'),
@@ -131,11 +136,11 @@ def test_whatever_is_altered_is_named(files, verify):
         (whole, "but the ledger gives rank 2: 'Blue' with submission 2 (points 0, score 81"),
         (
             whole | {contents.BOARDS: files[contents.BOARDS].replace(b": 80", b": 81")},
-            "Record 2 (submission 2) has strokes 81, but playing it again gives 80.",
+            "Ledger item 2 (submission 2) has strokes 81, but playing it again gives 80.",
         ),
     ):
-        code, said = verify(altered)
-        assert (code, finding in said) == (1, True), said
+        code, output = verify(altered)
+        assert (code, finding in output) == (1, True), output
     assert verify({"a.txt": b""}) == (
         2,
         "It has no archive.json, so it is not a competition's archive, or not a whole one.\n",
@@ -149,8 +154,8 @@ def test_a_ladders_final_is_recomputed_and_its_code_stays_private(ladder, verify
         ladder.play_round()
     ladder.act_on([ladder.team("Green")], "disqualify", reason="x")
     controls.publish_final(ladder.phase)
-    code, said = verify(files := archived(ladder))
-    assert (code, "No entry's source is public" in said, len(files)) == (0, True, 4)
+    code, output = verify(files := archived(ladder))
+    assert (code, "No entry's source is public" in output, len(files)) == (0, True, 4)
     assert json.loads(files[contents.BOARDS])["main"]["final"]["rows"][0]["team"] == "Red"
 
     def with_strength_times(factor):
@@ -172,10 +177,10 @@ def test_a_board_that_an_older_scoring_ranked_otherwise_is_explained_row_by_row(
     boards = json.loads(files[contents.BOARDS])
     leader, early, late = boards["main"]["standings"]["rows"]
     boards["main"]["standings"]["rows"] = [leader, late | {"rank": 2}, early | {"rank": 3}]
-    code, said = verify(files | {contents.BOARDS: json.dumps(boards).encode()}, "--boards-only")
-    assert (code, said.count("but the ledger gives")) == (1, 2)
+    code, output = verify(files | {contents.BOARDS: json.dumps(boards).encode()}, "--boards-only")
+    assert (code, output.count("but the ledger gives")) == (1, 2)
     for words in ("version 1 of the scoring", FrontierBounty.changes["2"], "rank 2: 'Late'", "are intact"):
-        assert words in said
+        assert words in output
 
 
 def test_a_cancelled_entry_is_left_out_again(contest, verify):
@@ -190,8 +195,8 @@ def test_a_seasons_attempts_are_played_again(season, verify):
     season.play()
     season.play(team="Blue", agent="gullible")
     season.go(season.round().window.closes_at)
-    code, said = verify(archived(season))
-    assert (code, "Results played again: 2. All agree." in said) == (0, True)
+    code, output = verify(archived(season))
+    assert (code, "Results played again: 2. All agree." in output) == (0, True)
 
 
 @pytest.mark.parametrize("audience", ["owner", "public"])
@@ -201,8 +206,8 @@ def test_cases_are_in_it_only_with_public_entries(make_contest, verify, audience
     for action in ("freeze", "start_final", "publish_final"):
         contest.press("controls/", action)
         work()
-    code, said = verify(files := archived(contest))
-    assert (code, "played again: 4. All agree." in said, len(files)) == (
+    code, output = verify(files := archived(contest))
+    assert (code, "played again: 4. All agree." in output, len(files)) == (
         0,
         audience == "public",
         9 if audience == "public" else 4,

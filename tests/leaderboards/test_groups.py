@@ -1,4 +1,4 @@
-"""Boards by comparable group, and who sees a record's files."""
+"""Boards by comparable group, and who sees a claim's files."""
 
 import pytest
 from django.test import Client

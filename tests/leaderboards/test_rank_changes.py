@@ -9,7 +9,7 @@ from scoring.frontier_bounty import FrontierBounty
 
 
 def as_stored_by_version_1(event, *teams):
-    """With the standings in this order."""
+    """Store the board as version 1 would have, with the standings in this order."""
     for order, name in enumerate(teams):
         stored = Row.objects.get(table="standings", team=event.team(name))
         stored.order, stored.sort_key = [order], bytes([order])

@@ -9,7 +9,7 @@ from competitions.models import Competition
 ADMIN = "/admin/podium_competitions/"
 
 
-def test_no_page_makes_a_query_for_each_record(event):
+def test_no_page_makes_a_query_for_each_row(event):
     lists = [f"{ADMIN}{name}/" for name in ("run", "submission", "result", "team")]
     pages = [*lists, "/admin/desk/event/", f"{ADMIN}competition/{event.competition.pk}/delete/"]
 

@@ -33,7 +33,7 @@ def test_a_ruling_is_appended_and_moves_the_points(event, admin_client):
     assert event.client("Blue").get(f"{event.api}team/").json()["obstacle"]["code"] == "disqualified"
 
 
-def test_records_can_be_read_but_not_changed_or_deleted(event, admin_client):
+def test_runs_and_ledger_items_can_be_read_but_not_changed_or_deleted(event, admin_client):
     submission = event.play(110)
     for name, record in {
         "submission": submission,

@@ -21,7 +21,7 @@ NEW = f"{ADMIN}competition/add/"
 
 
 def stored():
-    """As text, in which 1 differs from 1.0."""
+    """Return the stored settings as text, so that 1 differs from 1.0."""
     return repr([list(model.objects.values()) for model in (Competition, Problem, Phase, SubRound)])
 
 

@@ -10,7 +10,7 @@ TOKEN = r"podium_[\w-]{43}"
 
 
 def opened(event):
-    """The address of Red's form, and its values."""
+    """Return the URL of Red's form, and the form's values."""
     page = f"{ADMIN}team/{event.team().pk}/change/"
     return page, Form(event.organizer.get(page).text).values
 

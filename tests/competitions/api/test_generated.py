@@ -58,7 +58,7 @@ def test_no_request_gives_a_server_error_or_a_reply_that_the_schema_does_not_hav
         @settings(max_examples=EXAMPLES, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
         @given(st.one_of(*modes), st.integers(0, 3))
         def ask(case, wildness):
-            """Most name what exists, or they would all end at the first lookup."""
+            """Make most requests name existing objects, or they would all fail at the first lookup."""
             cache.clear()
             event = next(turns)
             real = {"slug": event.competition.slug, "name": "ck_join", "artifact_id": 1}

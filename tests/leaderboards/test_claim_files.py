@@ -1,4 +1,4 @@
-"""A record's files and pages, on the site and in an export."""
+"""A A claim's files and pages, on the site and in an export."""
 
 from django.test import Client
 from django.urls import reverse
@@ -23,7 +23,7 @@ def test_an_export_changes_links_and_no_text_that_looks_like_one(lab, tmp_path):
     assert 'href="index.html">link</a>' in page
 
 
-def test_an_export_has_only_displayed_records_and_pages_that_exist(lab, tmp_path, monkeypatch):
+def test_an_export_has_only_displayed_claims_and_pages_that_exist(lab, tmp_path, monkeypatch):
     monkeypatch.setattr(gallery, "PAGE_CARDS", 1)
     hidden = lab.play(bundle())
     links = [hidden.get_absolute_url(), *(f"{lab.site}gallery/?page={n}" for n in (0, "02", 3, 77))]
@@ -48,7 +48,7 @@ def test_instructions_that_are_not_listed_as_evidence_are_shown_with_the_files(l
     assert Client().get(exhibit["url"]).status_code == 404
 
 
-def test_only_a_records_own_page_can_be_played_and_no_download_can_run(lab):
+def test_only_a_claims_own_page_can_be_played_and_no_download_can_run(lab):
     shown, hidden = lab.verified(bundle("lights_out")), lab.play(bundle("lights_out_plain"))
     own, log = (
         digest_of(example("lights_out")[1][name]) for name in ("artifacts/index.html", "evidence/run.log")
@@ -60,7 +60,7 @@ def test_only_a_records_own_page_can_be_played_and_no_download_can_run(lab):
         assert Client().get(exhibit["url"])["Content-Security-Policy"] == "default-src 'none'; sandbox"
 
 
-def test_only_records_for_one_brief_are_compared(lab):
+def test_only_claims_for_one_brief_are_compared(lab):
     for name in ("clock", "clock_hasty", "orbits"):
         lab.play(bundle(name))
     compared = (reverse("podium:compare", args=["lab", 1, other]) for other in (2, 3))
