@@ -1,4 +1,4 @@
-"""The audit log. Write to it in the transaction of the change."""
+"""Writes the audit log. Call `note` in the same transaction as the change."""
 
 from competitions.models import AuditEntry
 

@@ -1,4 +1,4 @@
-"""Entries and artifacts, stored under their SHA-256. Only views that ask the policy serve them."""
+"""Stores entries and artifacts under their SHA-256. A view must check `disclosure` before serving one."""
 
 import hashlib
 import os
@@ -19,7 +19,7 @@ def digest_of(content: bytes) -> str:
 
 
 def store(content: bytes) -> str:
-    """Keep the content, and return its digest. Call it before the transaction that refers to it commits."""
+    """Store the content and return its digest. Call this before the transaction that refers to it commits."""
     digest = digest_of(content)
     if not default_storage.exists(_name(digest)):
         default_storage.save(_name(digest), ContentFile(content))
@@ -32,7 +32,7 @@ def read(digest: str) -> bytes:
 
 
 def digests() -> Iterator[str]:
-    """Of all that is stored."""
+    """Yield the digest of every stored file."""
     for folder in default_storage.listdir("")[0]:
         yield from (name for name in default_storage.listdir(folder)[1] if DIGEST.fullmatch(name))
 
@@ -42,7 +42,7 @@ def _name(digest: str) -> str:
 
 
 class DurableStorage(FileSystemStorage):
-    """A file appears whole or not at all, and is on the disk when `save` returns."""
+    """A storage that writes each file atomically, and syncs it to disk before `save` returns."""
 
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
         return name  # the same name means the same content
@@ -50,15 +50,15 @@ class DurableStorage(FileSystemStorage):
     def _save(self, name: str, content: "File[bytes]") -> str:
         path = Path(self.path(name))
         path.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=path.parent, suffix=".part")
+        descriptor, temporary = tempfile.mkstemp(dir=path.parent, suffix=".part")
         try:
             with os.fdopen(descriptor, "wb") as file:
                 file.writelines(content.chunks())
                 file.flush()
                 os.fsync(descriptor)
-            Path(draft).replace(path)
+            Path(temporary).replace(path)
         finally:
-            Path(draft).unlink(missing_ok=True)
+            Path(temporary).unlink(missing_ok=True)
         for folder in (path.parent, path.parent.parent):
             descriptor = os.open(folder, os.O_RDONLY)
             try:

@@ -1,6 +1,6 @@
-"""Tells the web processes that something which they show has changed.
+"""Tells the web processes that something they show has changed.
 
-It is only a hint to look now. They look every second anyway, so a lost one loses nothing.
+This is only a hint. They poll every second anyway, so a lost message does no harm.
 """
 
 import logging
@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 
 def notify_changed() -> None:
-    """Once the transaction commits. An embedded server has no channel layer, and looks more often."""
+    """Notify the web processes after commit. An embedded server has no channel layer, and polls faster."""
     if layer := get_channel_layer():
 
         def send() -> None:

@@ -1,4 +1,4 @@
-"""What a worker and the clock do. A message carries nothing, so losing or repeating one does no harm."""
+"""The workers' task and the periodic tasks. A message has no data, so a lost or repeated one is harmless."""
 
 import logging
 from collections.abc import Callable
@@ -20,18 +20,18 @@ logger = logging.getLogger(__name__)
 
 @shared_task(name=queueing.WORK_TASK)
 def work() -> bool:
-    """Do the run whose turn it is. Says whether there was one."""
-    chosen = sandbox()  # before the claim: a worker with no sound sandbox must take no work
+    """Play the next run in the queue, and return whether there was one."""
+    backend = sandbox()  # before the claim: a worker without a working sandbox must take no work
     if not connection.in_atomic_block:
         connection.close_if_unusable_or_obsolete()  # the database may have restarted since the last run
     if run := runs.claim(workers.own_name()):
-        with queueing.waking_the_next():  # it may have had no message of its own
-            referee.judge(run, chosen)
+        with queueing.waking_next_worker():  # the next run may have no message of its own
+            referee.judge(run, backend)
     return run is not None
 
 
 def periodic_tasks() -> dict[Callable[[], object], float]:
-    """Return what the clock calls, with each interval in seconds. Any number of clocks may call them."""
+    """Return each periodic task with its interval in seconds. Several processes may call them at once."""
     own = runs.sweep, blind_finals.seat_due_finalists, events.publish_phase_changes, events.deliver_pending
     tasks: dict[Callable[[], object], float] = dict.fromkeys(own, 1)
     for extension in extensions.installed():
@@ -41,10 +41,10 @@ def periodic_tasks() -> dict[Callable[[], object], float]:
 
 @cache
 def sandbox() -> Sandbox:
-    """This worker's sandbox. Raises SandboxFailure until it passes its self-test."""
-    chosen = backends.choose(settings.PODIUM_SANDBOX)
-    checkup.self_test(chosen)
-    return chosen
+    """Return this worker's sandbox. Raises SandboxFailure until it passes its self-test."""
+    backend = backends.choose(settings.PODIUM_SANDBOX)
+    checkup.self_test(backend)
+    return backend
 
 
 def warm_up(slots: int) -> None:

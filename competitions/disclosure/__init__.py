@@ -1,6 +1,6 @@
-"""Who may see what, and from when. Pages, the API, sockets and downloads all ask here.
+"""Decides who may see what, and from when. Pages, the API, sockets and downloads all use this package.
 
-No value here has a seed before it is revealed, so no route can show one by accident.
+Nothing returned from here contains an unrevealed seed, so no route can show one by accident.
 """
 
 from competitions.disclosure.lineage import Relative, heirs, parent_links, parents, readable

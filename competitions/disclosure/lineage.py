@@ -1,4 +1,4 @@
-"""What may be seen of which entry built on which. It shows only between entries whose source may be read."""
+"""Decides which parent links a viewer may see: only those between entries whose source they may read."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -14,22 +14,22 @@ from competitions.models import Competition, ParentLink, Submission
 
 @dataclass(frozen=True, kw_only=True)
 class Relative:
-    """The other end of a link."""
+    """The submission at the other end of a parent link."""
 
     number: int
     team: str
     team_id: int
-    share: float | None  # of the later entry's text, that the earlier has too; None if it was declared
+    share: float | None  # as in `ParentLink.share`
 
 
 def readable(viewer: Viewer, competition: Competition) -> QuerySet[Submission]:
-    """The submissions, but for claims, of which `may_read_source` is true."""
+    """Return the submissions, except claims, for which `may_read_source` is true."""
     visible = submissions(viewer, competition).filter(is_sealed=False, subject="")
     if viewer.is_organizer:
         return visible.exclude(phase__source_audience=Audience.NOBODY)
-    is_open = Q(phase__source_audience=Audience.PUBLIC)  # of others' entries, only published ones are visible
+    is_public = Q(phase__source_audience=Audience.PUBLIC)  # `visible` has no rival's unpublished entry
     is_own = Q(phase__source_audience=Audience.OWNER, team=viewer.team.pk if viewer.team else 0)
-    return visible.filter(is_open | is_own)
+    return visible.filter(is_public | is_own)
 
 
 def parent_links(viewer: Viewer, competition: Competition) -> QuerySet[ParentLink]:
@@ -38,18 +38,18 @@ def parent_links(viewer: Viewer, competition: Competition) -> QuerySet[ParentLin
 
 
 def parents(viewer: Viewer, competition: Competition, numbers: Collection[int]) -> dict[int, list[Relative]]:
-    """By the number of each of these submissions, what it built on."""
+    """Return the parents of each of these submissions, by submission number."""
     found = defaultdict(list)
-    listed = parent_links(viewer, competition).filter(submission__number__in=numbers)
-    for each in listed.select_related("submission", "parent__team"):
-        found[each.submission.number].append(_relative(each.parent, each))
+    links = parent_links(viewer, competition).filter(submission__number__in=numbers)
+    for link in links.select_related("submission", "parent__team"):
+        found[link.submission.number].append(_relative(link.parent, link))
     return {number: found[number] for number in numbers}
 
 
-def heirs(viewer: Viewer, submission: Submission, most: int) -> list[Relative]:
-    """The first entries that built on it."""
-    listed = parent_links(viewer, submission.competition).filter(parent=submission)
-    return [_relative(each.submission, each) for each in listed.select_related("submission__team")[:most]]
+def heirs(viewer: Viewer, submission: Submission, limit: int) -> list[Relative]:
+    """Return the first `limit` submissions that were built on this one."""
+    links = parent_links(viewer, submission.competition).filter(parent=submission)
+    return [_relative(link.submission, link) for link in links.select_related("submission__team")[:limit]]
 
 
 def _relative(other: Submission, link: ParentLink) -> Relative:

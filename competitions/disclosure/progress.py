@@ -1,4 +1,4 @@
-"""What may be seen of a submission that is run on many inputs, such as cases."""
+"""Reports the progress of a submission that is run on many inputs, such as cases."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,17 +20,17 @@ class Progress:
 
 
 def progress(submissions: Sequence[Submission]) -> dict[int, Progress]:
-    """By primary key, for those that have got as far as their cases."""
-    if not (begun := [each for each in submissions if each.has_cases]):
+    """Return, by primary key, the progress of each submission that has reached its cases."""
+    if not (started := [each for each in submissions if each.has_cases]):
         return {}
-    runs = _runs_on_inputs(begun).order_by()
+    runs = _runs_on_inputs(started).order_by()
     done, broken = (Count("pk", filter=Q(state=state)) for state in (Run.State.DONE, Run.State.BROKEN))
     counted = runs.values_list("submission").annotate(done=done, total=Count("pk"), broken=broken)
     return {key: Progress(*counts) for key, *counts in counted}
 
 
 def failure_verdict(submission: Submission) -> str:
-    """Why it failed its first failed case. One verdict, with no detail, can carry out only a few bits."""
+    """Return the verdict of the first failed case. One verdict without detail can leak only a few bits."""
     if not (submission.has_cases and submission.status in Submission.FAILURES):
         return ""
     failed = _runs_on_inputs([submission]).filter(status=submission.status).order_by("purpose", "input_id")

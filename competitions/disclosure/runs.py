@@ -1,4 +1,4 @@
-"""What may be seen of a run, whether it is shown as a submission's or as a match."""
+"""Decides what a viewer may see of a run, whether it is shown under a submission or as a match."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class ShownArtifact:
 
 @dataclass(frozen=True)
 class Output:
-    """What a seat's entry printed and used, which is None for those who may not read it."""
+    """A seat's log and resource use. Each field is None if the viewer may not read it."""
 
     log: str | None = None
     cpu_seconds: float | None = None
@@ -42,8 +42,8 @@ def status_of(run: Run) -> str:
 
 
 def artifacts(viewer: Viewer, run: Run, path: Callable[[int], str]) -> list[ShownArtifact]:
-    # Failing on purpose must not buy a private look at a hidden seed's replay.
-    # And whatever a challenge says, nothing of a hidden case is for a team.
+    # A team must not get a hidden seed's replay by failing on purpose.
+    # Nor does it get any artifact of a hidden case, whatever audience the challenge sets.
     if run.has_hidden_seeds and (run.input_id or run.status != Status.SUCCEEDED) and not viewer.is_organizer:
         return []
     owners = [seat.submission for seat in run.seats.all()][: 1 if run.submission_id else None]

@@ -1,4 +1,4 @@
-"""What may be seen of submissions, and of the teams that made them."""
+"""Decides what a viewer may see of submissions and teams."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ from scoring.board import Cell
 from scoring.plugin import SettingsError
 from scoring.values import Metrics, Status
 
-PARKED: dict[str, str] = {
+STATE_VERDICTS: dict[str, str] = {
     Run.State.BROKEN: "The platform or the challenge failed, not the entry. It costs the team nothing.",
     Run.State.CANCELLED: "It was cancelled. It costs the team nothing.",
     Run.State.HELD: "The model gave no verdict, so an organizer will decide. It costs the team nothing.",
@@ -72,22 +72,22 @@ class ShownSubmission(Mention):
     digest: str
     size: int
     label: str
-    baseline: str  # what is frozen of it, if it is the organizer's
+    baseline: str  # the summary of an organizer's baseline; empty for other entries
     submitted_at: datetime
     finished_at: datetime | None
     status: str
     queue_position: int | None  # for its own team, while it waits for a worker
     verdict: str
-    set_aside: str
+    set_aside: str  # why a ruling keeps it from counting, if one does
     outdated: bool  # it was played by another version of the challenge
     hidden: bool  # from the public, until the board is revealed
     has_source: bool
-    runs: Sequence[ShownRun]  # without those of its cases
+    runs: Sequence[ShownRun]  # excluding the runs on cases
     progress: Progress | None
 
 
 def submissions(viewer: Viewer, competition: Competition) -> QuerySet[Submission]:
-    """The submissions whose existence the viewer may know of."""
+    """Return the submissions that the viewer may know exist."""
     everything = competition.submissions.filter(is_upload=True).select_related("team", "phase")
     if viewer.is_organizer:
         return everything
@@ -100,13 +100,13 @@ def submissions(viewer: Viewer, competition: Competition) -> QuerySet[Submission
 
 
 def active_entry(viewer: Viewer, phase: Phase, team: Team) -> int | None:
-    """The team's entry for the next round, as far as the viewer may know."""
+    """Return the number of the team's entry for the next round, as far as the viewer may know."""
     own = submissions(viewer, phase.competition).filter(team=team)
     return (finals.active_entries(phase, own) or {}).get(team.pk)
 
 
 def teams(viewer: Viewer, competition: Competition) -> QuerySet[Team]:
-    """The teams whose existence the viewer may know of."""
+    """Return the teams that the viewer may know exist."""
     if viewer.is_organizer:
         return competition.teams.all()
     published = Q(pk__in=competition.submissions.filter(Submission.PUBLISHED).values("team"))
@@ -120,59 +120,49 @@ def may_read_source(viewer: Viewer, submission: Submission) -> bool:
 
 
 def show(viewer: Viewer, listed: Sequence[Submission]) -> list[ShownSubmission]:
-    """What the viewer may see of each of these, which come from `submissions`."""
-    prefetch_related_objects(
-        listed,
-        Prefetch("runs", Run.objects.filter(Q(input_id=None) | Q(purpose=Purpose.TRIAL))),
-        Prefetch("runs__seats", Seat.objects.select_related("submission__team")),
-        *(
-            "runs__problem",
-            "runs__artifacts",
-            "runs__result__rulings",
-            "team__rulings",
-            "rulings__submission",
-        ),
-    )
-    cells, through = board_store().cells(listed), progress(listed)
-    old = _outdated(listed)
-    return [_submission(viewer, each, cells.get(each.pk, {}), through.get(each.pk), old) for each in listed]
+    """Return what the viewer may see of each submission. `listed` must come from `submissions`."""
+    runs = Prefetch("runs", Run.objects.filter(Q(input_id=None) | Q(purpose=Purpose.TRIAL)))
+    seats = Prefetch("runs__seats", Seat.objects.select_related("submission__team"))
+    rulings_made = "runs__result__rulings", "team__rulings", "rulings__submission"
+    prefetch_related_objects(listed, runs, seats, "runs__problem", "runs__artifacts", *rulings_made)
+    cells, progresses, outdated = board_store().cells(listed), progress(listed), _outdated(listed)
+    return [
+        _submission(viewer, each, cells.get(each.pk, {}), progresses.get(each.pk), each.pk in outdated)
+        for each in listed
+    ]
 
 
 def baseline_summaries(baselines: Sequence[Submission]) -> dict[int, str]:
     """Describe each of the organizer's own entries, by submission number."""
-    return {
-        number: text
-        for each in extensions.installed()
-        for number, text in each.baseline_summaries(baselines).items()
-    }
+    summaries = (each.baseline_summaries(baselines) for each in extensions.installed())
+    return {number: text for by_number in summaries for number, text in by_number.items()}
 
 
 def mentions(listed: Sequence[Submission]) -> list[Mention]:
-    """Like `show`, at a fraction of its cost, but for a feed. Those that do not count are left out."""
+    """Return a much cheaper form of `show` for feeds, leaving out submissions that do not count."""
     scored = Run.objects.filter(input_id=None, purpose=Purpose.SCORE).select_related("result")
     scored = scored.only("submission", "purpose", "result__id", "result__run")
-    prefetch_related_objects(
-        listed, Prefetch("runs", scored), "runs__seats", "runs__result__rulings", "team__rulings"
-    )
+    related = Prefetch("runs", scored), "runs__seats", "runs__result__rulings", "team__rulings"
+    prefetch_related_objects(listed, *related)
     prefetch_related_objects([each for each in listed if each.subject], "rulings__submission")
-    cells, through = board_store().cells(listed), progress(listed)
+    cells, progresses = board_store().cells(listed), progress(listed)
     return [
-        _mention(each, cells.get(each.pk, {}), through.get(each.pk))
+        _mention(each, cells.get(each.pk, {}), progresses.get(each.pk))
         for each in listed
         if not rulings.set_aside(each) and (not each.has_cases or "score" in cells.get(each.pk, {}))
     ]
 
 
-def _mention(submission: Submission, cells: Mapping[str, Cell], through: Progress | None) -> Mention:
+def _mention(submission: Submission, cells: Mapping[str, Cell], cases: Progress | None) -> Mention:
     scores = [run.seats.all()[0].score for run in submission.runs.all() if run.purpose == Purpose.SCORE]
-    scores = [cells.get("score")] if through else scores
-    played = next(iter(submission.competition.plugins.challenges.values())) if through else None
+    scores = [cells.get("score")] if cases else scores
+    challenge = next(iter(submission.competition.plugins.challenges.values())) if cases else None
     return Mention(
         number=submission.number,
         team=submission.team.name,
         team_id=submission.team_id,
         score=scores[0] if len(scores) == 1 else None,
-        decimals=played.metrics[0].decimals if played else None,
+        decimals=challenge.metrics[0].decimals if challenge else None,
         board=cells,
         claim_status=rulings.claim_status(submission) if submission.subject else None,
     )
@@ -190,58 +180,53 @@ def _outdated(listed: Sequence[Submission]) -> set[int]:
 
 
 def _submission(
-    viewer: Viewer,
-    submission: Submission,
-    cells: Mapping[str, Cell],
-    through: Progress | None,
-    outdated: set[int],
+    viewer: Viewer, submission: Submission, cells: Mapping[str, Cell], cases: Progress | None, outdated: bool
 ) -> ShownSubmission:
     runs = [_run(viewer, submission, run) for run in submission.runs.all()]
     verdicts = (run.verdict for run in runs if run.verdict and run.status != Status.SUCCEEDED)
-    is_awaited = submission.status in Submission.UNFINISHED and viewer.team == submission.team
+    is_own_unfinished = submission.status in Submission.UNFINISHED and viewer.team == submission.team
+    summaries = baseline_summaries([submission]) if submission.team.is_baseline else {}
     return ShownSubmission(
-        **vars(_mention(submission, cells, through)),
+        **vars(_mention(submission, cells, cases)),
         competition=submission.competition.slug,
         phase=submission.phase.slug,
         digest=submission.digest,
         size=submission.size,
         label=submission.label,
-        baseline=baseline_summaries([submission]).get(submission.number, "")
-        if submission.team.is_baseline
-        else "",
+        baseline=summaries.get(submission.number, ""),
         submitted_at=submission.submitted_at,
         finished_at=submission.finished_at,
         status=submission.status,
-        queue_position=place_in_queue(submission) if is_awaited else None,
+        queue_position=place_in_queue(submission) if is_own_unfinished else None,
         verdict=next(verdicts, "")
-        or (NOT_FINAL if through and through.infrastructure_errors else failure_verdict(submission)),
+        or (NOT_FINAL if cases and cases.infrastructure_errors else failure_verdict(submission)),
         set_aside=rulings.set_aside(submission),
-        outdated=submission.pk in outdated,
+        outdated=outdated,
         hidden=submission.phase.hides(submission.submitted_at),
         has_source=may_read_source(viewer, submission),
         runs=runs,
-        progress=through,
+        progress=cases,
     )
 
 
 def _run(viewer: Viewer, submission: Submission, run: Run) -> ShownRun:
     seat = run.seats.all()[0]
-    output, place = Output.of(viewer, seat), [submission.competition.slug, submission.number]
+    output, url_args = Output.of(viewer, seat), [submission.competition.slug, submission.number]
     return ShownRun(
         problem=run.problem.slug,
         challenge=run.problem.challenge,
         purpose=run.purpose,
         status=status_of(run),
-        verdict=PARKED.get(run.state, output.verdict(run) or output.verdict(seat)),
+        verdict=STATE_VERDICTS.get(run.state, output.verdict(run) or output.verdict(seat)),
         metrics=seat.metrics,
         strikes=seat.strikes,
         output=output,
         names=[each.submission.team.name for each in run.seats.all()],
-        artifacts=artifacts(viewer, run, lambda pk: reverse("podium-api:artifact", args=[*place, pk])),
+        artifacts=artifacts(viewer, run, lambda pk: reverse("podium-api:artifact", args=[*url_args, pk])),
     )
 
 
 def submission_artifacts(viewer: Viewer, submission: Submission, key: int) -> list[ShownArtifact]:
-    """Return the artifacts that the viewer may have, of the run that has the one with this key."""
+    """Find the run that has the artifact with this key, and return its artifacts that the viewer may see."""
     runs = submission.runs.filter(artifacts__key=key).exclude(on_withdrawn_input(), ~Q(purpose=Purpose.TRIAL))
     return [artifact for run in runs for artifact in artifacts(viewer, run, lambda key: "")]

@@ -1,10 +1,10 @@
-"""After an event: each team's best entry on seeds that nobody has played, which shows overfitting."""
+"""Replays each team's best entry on new seeds after an event, to show overfitting."""
 
 import secrets
 from dataclasses import dataclass, replace
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from competitions.boards import board_store
@@ -32,33 +32,29 @@ class Comparison:
 
 
 def on_seeds(phase: Phase) -> QuerySet[Run]:
-    """The runs that scored an entry on the phase's own seeds."""
+    """Return the runs that scored an entry on the phase's own seeds."""
     runs = phase.runs.filter(purpose=Purpose.SCORE, status=Status.SUCCEEDED, input_id=None)
     return runs.exclude(submission=None) if phase.competition.plugins.replays_entries else runs.none()
 
 
 @transaction.atomic
 def start(phase: Phase) -> Batch:
-    """Raises Refusal."""
+    """Queue a fresh-seed check of the best entries. Raises Refusal if the phase is open or has none."""
     if (phase := lookup.lock_phase(phase)).state(timezone.now()) != "closed":
         raise Refusal("still_open", "The check is for after the event. End the phase first.")
     best = list(board_store().best_entries(phase).values())
-    runs = sorted(
-        on_seeds(phase).filter(submission__number__in=best), key=lambda run: best.index(_number(run))
-    )
-    if not runs:
+    scored = on_seeds(phase).filter(submission__number__in=best).annotate(number=F("submission__number"))
+    if not (runs := sorted(scored, key=lambda run: best.index(run.number))):
         raise Refusal("no_results", "No entry on the board was scored on the phase's seeds.")
-    batch, seeds = (
-        phase.batches.create(kind=Batch.Kind.FRESH_SEEDS),
-        [secrets.token_hex(16) for _ in phase.seeds],
-    )
+    batch = phase.batches.create(kind=Batch.Kind.FRESH_SEEDS)
+    seeds = [secrets.token_hex(16) for _ in phase.seeds]
     plans = [replace(rejudging.repetition(run), seeds=tuple(seeds)) for run in runs]
     queueing.enqueue(phase, plans, batch.started_at, cause=batch, originals={run.key: run for run in runs})
     return batch
 
 
 def comparisons(batch: Batch) -> list[Comparison]:
-    """In the order of the standings when it was started."""
+    """Return each entry's old and fresh score, in the order of the standings when the check started."""
     runs = batch.runs.select_related("problem").prefetch_related("seats__submission__team", "original__seats")
     return [
         Comparison(
@@ -77,15 +73,10 @@ def comparisons(batch: Batch) -> list[Comparison]:
 
 @transaction.atomic
 def publish(batch: Batch, is_public: bool) -> None:
-    """Raises Refusal."""
+    """Publish or unpublish the check, and unpublish any other. Raises Refusal if it is too early."""
     phase = lookup.lock_phase(batch.phase)
     if is_public and (phase.hidden_from or batch.runs.exclude(state=Run.State.DONE).exists()):
         raise Refusal("board_hidden", "It can be published once its runs are done and the board is revealed.")
     phase.batches.filter(kind=batch.kind, state=Batch.State.APPLIED).update(state=Batch.State.OPEN)
     if is_public:
         phase.batches.filter(pk=batch.pk).update(state=Batch.State.APPLIED)
-
-
-def _number(run: Run) -> int:
-    assert run.submission
-    return run.submission.number

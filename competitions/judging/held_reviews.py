@@ -1,4 +1,4 @@
-"""An organizer's decision on an entry that the model gave no verdict on."""
+"""Applies an organizer's decision on an entry for which the model review gave no verdict."""
 
 from django.db import transaction
 
@@ -14,7 +14,7 @@ NOT_HELD = "That review is no longer held: someone has dealt with it."
 
 @transaction.atomic
 def decide(run: Run, action: Action, reason: str, author_id: int) -> None:
-    """Approve, and the entry goes on to be played; or reject, and its team reads the reason."""
+    """Approve the entry, so that it is played, or reject it with a reason that its team can read."""
     if not runs.take_over(run):
         raise Refusal("not_held", NOT_HELD)
     rulings.append(Ruling(action=action, submission=run.submission, reason=reason, author_id=author_id))

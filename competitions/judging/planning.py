@@ -1,6 +1,6 @@
 """Turns a schedule's plans into runs, and finished runs into a submission's verdict.
 
-All of it happens under the competition's lock, in the transaction of the change that called for it.
+Call these functions under the competition's lock, in the transaction of the change that needs them.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -19,22 +19,22 @@ from scoring.values import Status
 
 
 class _Step(NamedTuple):
-    """Where one of a submission's runs stands."""
+    """The state of one of a submission's runs."""
 
     state: str
     status: Status | None = None
 
 
 def advance(submission: Submission) -> None:
-    """Call it when one of its runs is done. After the last, it gets its next runs or its verdict."""
-    if not _deciding(submission).filter(state__in=Run.UNFINISHED).exists():
+    """Plan the submission's next runs, or set its verdict, if none of its runs is unfinished."""
+    if not _verdict_runs(submission).filter(state__in=Run.UNFINISHED).exists():
         plan(submission)
 
 
 def plan(submission: Submission) -> None:
-    """Queue the runs that the submission lacks."""
+    """Queue the submission's missing runs, and update its status."""
     steps = _steps(submission)
-    plans = lacking(submission, {key: step.status for key, step in steps.items()})
+    plans = missing_runs(submission, {key: step.status for key, step in steps.items()})
     # Each of its runs keeps the upload's place in the queue.
     enqueue(submission.phase, plans, submission.submitted_at, cause=submission)
     submission.has_cases |= any(each.case and each.purpose is Purpose.SCORE for each in plans)
@@ -45,53 +45,50 @@ def statuses_of(submission: Submission) -> dict[str, Status | None]:
     return {key: step.status for key, step in _steps(submission).items()}
 
 
-def lacking(submission: Submission, statuses: Mapping[str, Status | None]) -> list[PlannedRun]:
-    """What it needs next, if its runs have these statuses."""
+def missing_runs(submission: Submission, statuses: Mapping[str, Status | None]) -> list[PlannedRun]:
+    """Return the runs that the submission needs next, given these statuses of its existing runs."""
     return [each for each in _plans(submission, statuses) if each.key not in statuses]
 
 
 def settle(submission: Submission) -> None:
-    """Set the submission's status from its runs. It asks no plugin, so it works when one is broken."""
+    """Set the submission's status from its runs. This calls no plugin, so it works when one is broken."""
     _settle(submission, _steps(submission).values())
 
 
 def situation(phase: Phase, candidate: Candidate) -> Situation:
+    inputs = (each.run_inputs(phase) for each in extensions.of(phase.competition))
     return Situation(
         now=timezone.now(),
         problems=phase.competition.plugins.challenges,
         hidden_seeds=tuple(phase.seeds),
         candidates=[candidate],
         house=house_entries(phase),
-        cases={
-            name: ids
-            for each in extensions.of(phase.competition)
-            for name, ids in each.run_inputs(phase).items()
-        },
+        cases={name: ids for by_name in inputs for name, ids in by_name.items()},
     )
 
 
-def _deciding(submission: Submission) -> QuerySet[Run]:
-    """A final's runs must not show in the submission's status."""
+def _verdict_runs(submission: Submission) -> QuerySet[Run]:
+    """Return the runs that decide the submission's status. A final's runs must not show in it."""
     return submission.runs.exclude(purpose=Purpose.FINAL)
 
 
 def _steps(submission: Submission) -> dict[str, _Step]:
-    runs = _deciding(submission).values_list("key", "state", "status")
+    runs = _verdict_runs(submission).values_list("key", "state", "status")
     return {key: _Step(state, Status(status) if status else None) for key, state, status in runs}
 
 
 def _plans(submission: Submission, statuses: Mapping[str, Status | None]) -> Iterable[PlannedRun]:
-    competition = submission.phase.competition  # as `situation` has it, so that one format serves both
-    chosen, number = competition.plugins, submission.number
-    checks = [PlannedRun.alone(Purpose.SCREEN, number, problem) for problem in chosen.challenges]
+    competition = submission.phase.competition  # the instance that `situation` uses, to load plugins once
+    plugins, number = competition.plugins, submission.number
+    checks = [PlannedRun.alone(Purpose.SCREEN, number, problem) for problem in plugins.challenges]
     if any(statuses.get(check.key) is not Status.SUCCEEDED for check in checks):
         return checks
     review = PlannedRun.alone(Purpose.REVIEW, number, checks[0].problem)
-    # Switching the review on does not call back entries that are past it, nor does switching it off free any.
+    # Turning the review on skips entries that are past this stage. Turning it off frees no waiting entry.
     is_due = review.key in statuses or (competition.is_reviewed and len(statuses) == len(checks))
     if is_due and statuses.get(review.key) is not Status.SUCCEEDED:
         return [review]
-    return chosen.schedule.plan(situation(submission.phase, Candidate(number, statuses)))
+    return plugins.schedule.plan(situation(submission.phase, Candidate(number, statuses)))
 
 
 def _settle(submission: Submission, steps: Collection[_Step]) -> None:

@@ -1,4 +1,4 @@
-"""Putting runs into the queue, and waking workers for them."""
+"""Queues runs, and wakes workers for them."""
 
 import itertools
 import logging
@@ -35,9 +35,9 @@ def enqueue(
     cause: Cause,
     originals: Mapping[str, Run] | None = None,
 ) -> None:
-    """Call it under the competition's lock. Matches are numbered in the order of the plans.
+    """Queue the planned runs, numbering matches in order. Call this under the competition's lock.
 
-    `originals` has, by key, the runs that a batch repeats.
+    `originals` maps a plan's key to the run that a batch repeats.
     """
     if not plans:
         return
@@ -97,7 +97,7 @@ def _match_numbers(competition: Competition, cause: Cause, count: int) -> range:
 
 
 def _submission_keys(competition: Competition, numbers: set[int], cause: Cause) -> dict[int, int]:
-    """By number, the primary keys of at least these."""
+    """Return a map from submission number to primary key that covers at least these numbers."""
     if isinstance(cause, Submission) and numbers == {cause.number}:
         return {cause.number: cause.pk}
     span = competition.submissions.filter(number__range=(min(numbers), max(numbers)))
@@ -105,20 +105,20 @@ def _submission_keys(competition: Competition, numbers: set[int], cause: Cause) 
 
 
 def _turns(priority: int, cause: Cause, count: int) -> Iterator[int]:
-    """Start-time fair queueing: each team, round and batch gets one run into each turn, from the present one.
+    """Return the turns of new runs, by start-time fair queueing.
 
-    So whoever comes next waits for one run of each that is ahead, however many those have queued.
+    Each team, round and batch gets one run per turn, starting at the current turn. A newcomer therefore
+    waits for only one run from each of the others, however many they have queued.
     """
-    alike = Run.objects.filter(priority=priority).order_by("turn").values_list("turn", flat=True)
-    # An entry's stages share one turn, or none of a flood would end before its last began.
+    turns = Run.objects.filter(priority=priority).order_by("turn").values_list("turn", flat=True)
+    # An entry's stages share one turn. Otherwise, in a flood, no entry would end until all had begun.
     is_stage = isinstance(cause, Submission) and count == 1
-    if is_stage and (begun := alike.filter(submission=cause.pk).last()) is not None:
-        return itertools.count(begun)
-    first = max(
-        alike.filter(state=Run.State.QUEUED).first() or 0, alike.filter(state=Run.State.RUNNING).last() or 0
-    )
+    if is_stage and (earlier_turn := turns.filter(submission=cause.pk).last()) is not None:
+        return itertools.count(earlier_turn)
+    queued, running = turns.filter(state=Run.State.QUEUED), turns.filter(state=Run.State.RUNNING)
+    first = max(queued.first() or 0, running.last() or 0)
     if isinstance(cause, Submission):
-        last = alike.filter(submission__team=cause.team_id, state__in=Run.UNFINISHED).last()
+        last = turns.filter(submission__team=cause.team_id, state__in=Run.UNFINISHED).last()
         first = first if last is None else max(first, last + 1)
     return itertools.count(first)
 
@@ -128,21 +128,19 @@ def is_match(purpose: str, seats: int) -> bool:
 
 
 def _insert_seats(seats: Iterable[tuple[int, int, int]]) -> None:
-    """Each is (run, index, submission). `bulk_create` would take most of a second for a round of 10,000."""
+    """Insert (run, index, submission) rows. `bulk_create` takes most of a second for a round of 10,000."""
     fields = {field.name: field for field in Seat._meta.concrete_fields if not field.primary_key}
     given, others = [fields.pop(name) for name in ("run", "index", "submission")], fields.values()
-    blanks = tuple(field.get_db_prep_save(field.get_default(), connection) for field in others)
+    defaults = tuple(field.get_db_prep_save(field.get_default(), connection) for field in others)
     columns = [connection.ops.quote_name(str(field.column)) for field in (*given, *others)]
-    marks = ", ".join(["%s"] * len(columns))
+    placeholders = ", ".join(["%s"] * len(columns))
+    sql = f"INSERT INTO {Seat._meta.db_table} ({', '.join(columns)}) VALUES ({placeholders})"
     with connection.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {Seat._meta.db_table} ({', '.join(columns)}) VALUES ({marks})",
-            [seat + blanks for seat in seats],
-        )
+        cursor.executemany(sql, [seat + defaults for seat in seats])
 
 
 def wake_workers(runs: int = 1) -> None:
-    """If the messages are lost, or the broker is down, the sweeper sends others."""
+    """Wake a worker for each run, after commit. If the messages are lost, `runs.sweep` sends more."""
 
     def send() -> None:
         try:
@@ -156,8 +154,8 @@ def wake_workers(runs: int = 1) -> None:
 
 
 @contextmanager
-def waking_the_next() -> Iterator[None]:
-    """Afterwards a worker is woken, unless one was meanwhile: two would race for the same run."""
+def waking_next_worker() -> Iterator[None]:
+    """Wake a worker after the block, unless the block woke one: two would race for the same run."""
     before = _wakes.get()
     yield
     if _wakes.get() == before:

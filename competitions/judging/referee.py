@@ -1,4 +1,4 @@
-"""Carries out one claimed run in a worker, and sorts whatever goes wrong by its owner."""
+"""Plays one claimed run in a worker, and attributes any fault to the entry, challenge or platform."""
 
 import logging
 import threading
@@ -17,7 +17,7 @@ from challenges.contracts.submission_kind import Entry
 from challenges.runtime.driver import Report, evaluate
 from competitions import extensions
 from competitions.judging import reference_runs, runs
-from competitions.judging.log_redaction import sealed
+from competitions.judging.log_redaction import redact_source
 from competitions.models import Run, Seat, Submission
 from competitions.schedules.contract import Purpose
 from sandboxing.contract import Sandbox
@@ -29,13 +29,13 @@ logger = logging.getLogger(__name__)
 
 def judge(run: Run, sandbox: Sandbox) -> None:
     try:
-        with _renewing(run, interruptible := Interruptible(sandbox)):
-            _try(run, interruptible)
+        with _renewing_lease(run, interruptible := Interruptible(sandbox)):
+            _play_and_finish(run, interruptible)
     except runs.LeaseLost:
-        logger.warning("Run %s was cancelled or went to another worker, so this attempt is dropped.", run)
+        logger.warning("Run %s was cancelled or went to another worker, so this try is dropped.", run)
 
 
-def _try(run: Run, sandbox: Sandbox) -> None:
+def _play_and_finish(run: Run, sandbox: Sandbox) -> None:
     try:
         report = _play(run, sandbox)
         if not connection.in_atomic_block:
@@ -43,9 +43,9 @@ def _try(run: Run, sandbox: Sandbox) -> None:
         runs.finish(run, report)
     except runs.LeaseLost:
         raise
-    except review.NoVerdict as trouble:
-        logger.warning("Try %d at run %s got no verdict. %s", run.tries, run, trouble)
-        runs.abandon(run, str(trouble), retry=trouble.may_pass, due_at=_time_after(trouble.retry_after))
+    except review.NoVerdict as error:
+        logger.warning("Try %d at run %s got no verdict. %s", run.tries, run, error)
+        runs.abandon(run, str(error), retry=error.may_pass, due_at=_time_after(error.retry_after))
     except ServiceFailure as failure:
         logger.warning("Try %d at run %s was lost. %s", run.tries, run, failure)
         runs.abandon(run, str(failure), due_at=_time_after(failure.retry_after))
@@ -66,17 +66,16 @@ def _play(run: Run, sandbox: Sandbox) -> Report:
     seats = list(run.seats.select_related("submission__team"))
     entries = [_prepared_entry(run, seat) for seat in seats]
     try:
-        report = _carry_out(run, seats[0].submission, entries, sandbox)
+        report = _screen_or_evaluate(run, seats[0].submission, entries, sandbox)
     except EntryFault as fault:
         report = Report(fault=fault)
-    # Or a bot that is losing could have the run dropped.
+    # Otherwise a bot that is losing could get the run dropped by failing.
     if report.fault and run.source.cause_id:
-        raise ChallengeError(
-            "The challenge let one bot's fault end a run that must have an outcome."
-        ) from report.fault
+        message = "The challenge let one bot's fault end a run that must have an outcome."
+        raise ChallengeError(message) from report.fault
     for seat, entry in zip(seats, entries, strict=True):
         if seat.submission.is_sealed and (source := kind.text(entry)):
-            report = sealed(report, seat.index, source)
+            report = redact_source(report, seat.index, source)
     return report
 
 
@@ -87,9 +86,9 @@ def _prepared_entry(run: Run, seat: Seat) -> Entry:
     return entry
 
 
-def _carry_out(run: Run, first: Submission, entries: list[Entry], sandbox: Sandbox) -> Report:
-    chosen = run.phase.competition.plugins
-    challenge, kind = chosen.challenges[run.problem.slug], chosen.kinds[run.problem.slug]
+def _screen_or_evaluate(run: Run, first: Submission, entries: list[Entry], sandbox: Sandbox) -> Report:
+    plugins = run.phase.competition.plugins
+    challenge, kind = plugins.challenges[run.problem.slug], plugins.kinds[run.problem.slug]
     if run.purpose == Purpose.SCREEN:
         kind.screen(entries[0], sandbox)
     elif run.purpose == Purpose.REVIEW:
@@ -111,7 +110,7 @@ def _review(source: str | None, *, may_quote: bool) -> None:
 
 
 @contextmanager
-def _renewing(run: Run, sandbox: Interruptible) -> Iterator[None]:
+def _renewing_lease(run: Run, sandbox: Interruptible) -> Iterator[None]:
     done = threading.Event()
 
     def renew() -> None:

@@ -23,9 +23,8 @@ def play(run: Run, sandbox: Sandbox) -> Report:
     examples = {path.name: path for path in competition.plugins.challenges[run.problem.slug].examples}
     try:
         played = (each.play_reference_run(run, sandbox) for each in extensions.of(competition))
-        result = next(filter(None, played), None) or play_entry(
-            run, Entry.read(examples[run.example]), sandbox
-        )
+        result = next(filter(None, played), None)
+        result = result or play_entry(run, Entry.read(examples[run.example]), sandbox)
     except EntryFault as fault:
         return Report(fault=fault)
     return Report(judgement=Judgement(Grade.SUCCEEDED, result))

@@ -1,4 +1,4 @@
-"""What a rejudge would change: in results, and on the board. It is plain data, so that it can be kept."""
+"""Lists what a rejudge would change in the results and on the board, as plain data that can be stored."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -29,7 +29,7 @@ def changes(batch: Batch) -> dict[str, Any]:
 
 @transaction.atomic
 def apply(batch: Batch, author_id: int) -> None:
-    """Raises Refusal."""
+    """Apply the rejudge, and store what it changed. Raises Refusal if it is unfinished or not open."""
     Ledger.lock(batch.phase.competition_id)
     rejudging.apply(batch, author_id, changes(batch))
 
@@ -37,20 +37,20 @@ def apply(batch: Batch, author_id: int) -> None:
 def _differences(run: Run) -> Iterator[dict[str, Any]]:
     old = run.original
     for seat in run.seats.all():
-        former = old.seats.all()[seat.index] if old else None
-        # Of a case only the score is compared. Its other metrics may be times, which always differ.
+        old_seat = old.seats.all()[seat.index] if old else None
+        # For a case, compare only the score. Its other metrics may be times, which always differ.
         compared = list(seat.metrics)[: 1 if run.input else None]
-        moved = [name for name in compared if former and former.metrics.get(name) != seat.metrics[name]]
-        if old and former and not moved and (old.status, old.grade) == (run.status, run.grade):
+        changed = [name for name in compared if old_seat and old_seat.metrics.get(name) != seat.metrics[name]]
+        if old and old_seat and not changed and (old.status, old.grade) == (run.status, run.grade):
             continue
-        other = moved[0] if former and moved and former.score == seat.score else None
+        other = changed[0] if old_seat and changed and old_seat.score == seat.score else None
         if old or run.status != Status.SUCCEEDED or seat.score is not None:
             what = old.title if old and (old.match or old.cause_id) else str(seat.submission)
             yield {
                 "run": run.pk,
                 "what": f"{what}, {f'case {run.input}' if run.input else f'{run.purpose} run'}",
                 "team": str(seat.submission.team),
-                "before": _outcome(old, former, other) if old and former else None,
+                "before": _outcome(old, old_seat, other) if old and old_seat else None,
                 "after": _outcome(run, seat, other),
             }
 
@@ -60,15 +60,15 @@ def _outcome(run: Run, seat: Seat, other_metric: str | None) -> object:
         return f"{other_metric.replace('_', ' ')} {seat.metrics.get(other_metric)}"
     is_scored = run.status == Status.SUCCEEDED and seat.score is not None
     metrics = run.phase.competition.plugins.challenges[run.problem.slug].metrics
-    grade = (
-        run.grade if any(run.grade == each.name for each in metrics) else ""
-    )  # only if the challenge counts its grades
-    return grade or (seat.score if is_scored else run.status.replace("_", " "))
+    if any(run.grade == each.name for each in metrics):  # the challenge counts this grade
+        return run.grade
+    return seat.score if is_scored else run.status.replace("_", " ")
 
 
 def _table(before: Standings, after: Standings, names: Mapping[int, str]) -> dict[str, Any]:
-    """The rows whose rank or cells differ. Each value is a pair: as it is, and as it would be."""
+    """List the rows whose rank or cells differ. Each value is (before, after, decimals)."""
     columns = after.table.columns
+    decimals = [0, *(column.decimals for column in columns)]
 
     def values(placed: tuple[int | None, Row] | None) -> list[Any]:
         rank, cells = (placed[0], placed[1].cells) if placed else (None, {})
@@ -79,14 +79,7 @@ def _table(before: Standings, after: Standings, names: Mapping[int, str]) -> dic
         {
             "team": names[row.team],
             "submission": row.submission,
-            "values": list(
-                zip(
-                    values(old.get(key)),
-                    values(new.get(key)),
-                    [0, *(c.decimals for c in columns)],
-                    strict=True,
-                )
-            ),
+            "values": list(zip(values(old.get(key)), values(new.get(key)), decimals, strict=True)),
         }
         for key, (_, row) in (new | {key: old[key] for key in old if key not in new}).items()
         if values(old.get(key)) != values(new.get(key))

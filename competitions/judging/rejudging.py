@@ -1,4 +1,4 @@
-"""Playing runs again beside the old ones, and putting the new in their place if the organizer says so."""
+"""Plays runs again in a batch, and replaces the old results if the organizer applies the batch."""
 
 import itertools
 from collections.abc import Iterable, Iterator
@@ -27,53 +27,42 @@ from competitions.schedules.contract import PlannedRun, Priority, Purpose
 from scoring.ledger import Action
 from scoring.values import Status
 
-OF_A_RUN = (
-    *("input_id", "status", "grade", "verdict", "detail", "seconds"),
-    *("challenge_version", "settings", "kind_settings"),
-)
-OF_A_SEAT = (
-    *("metrics", "score", "strikes", "is_out", "verdict", "detail"),
-    *("log", "cpu_seconds", "peak_memory_mb"),
-)
+# Applying a rejudge swaps these fields between the old and the new run.
+RUN_SETTINGS = ("challenge_version", "settings", "kind_settings")
+RUN_FIELDS = ("input_id", "status", "grade", "verdict", "detail", "seconds", *RUN_SETTINGS)
+SEAT_OUTPUT = ("log", "cpu_seconds", "peak_memory_mb")
+SEAT_FIELDS = ("metrics", "score", "strikes", "is_out", "verdict", "detail", *SEAT_OUTPUT)
 
 
 def judged(competition: Competition) -> QuerySet[Run]:
-    """The runs that can be rejudged: those that count, and those that an entry failed."""
+    """Return the runs that can be rejudged: those that count, and those that an entry failed."""
     done = Run.objects.filter(phase__competition=competition, batch=None, result__isnull=False)
-    stands = Q(purpose__in=results.COUNTING) | ~Q(status=Status.SUCCEEDED)
-    return (
-        done.filter(stands)
-        .exclude(purpose=Purpose.REVIEW)
-        .exclude(on_withdrawn_input(), purpose__in=results.COUNTING)
-    )
+    runs = done.filter(Q(purpose__in=results.COUNTING) | ~Q(status=Status.SUCCEEDED))
+    return runs.exclude(purpose=Purpose.REVIEW).exclude(on_withdrawn_input(), purpose__in=results.COUNTING)
 
 
 def outdated(competition: Competition) -> QuerySet[Run]:
-    """Those of them that were played with other settings or another version of the challenge, unless void."""
+    """Return the judged runs, unless void, that used other settings or another version of the challenge."""
     later = Ruling.objects.filter(result=OuterRef("result"), number__gt=OuterRef("number"))
     voiding = competition.rulings.filter(~Exists(later), action=Action.VOID, result__run__isnull=False)
     runs = judged(competition).exclude(pk__in=voiding.values("result__run"))
     runs = runs.exclude(submission__status=Submission.Status.CANCELLED)
     for problem, challenge in competition.plugins.challenges.items():
-        # A screen knows only the settings for entries. An entry that succeeded has got past those.
+        # Screening uses only the submission kind's settings, and those do not affect a run that succeeded.
+        kind_settings = competition.plugins.kinds[problem].settings()
         is_current = Q(settings=challenge.settings()) | Q(purpose=Purpose.SCREEN)
-        is_current &= Q(kind_settings=competition.plugins.kinds[problem].settings()) | Q(
-            status=Status.SUCCEEDED
-        )
+        is_current &= Q(kind_settings=kind_settings) | Q(status=Status.SUCCEEDED)
         runs = runs.exclude(is_current, problem__slug=problem, challenge_version=challenge.version)
     return runs
 
 
 @transaction.atomic
 def start(phase: Phase, selection: QuerySet[Run], reason: str) -> Batch:
-    """The selection comes from `judged`. Raises Refusal."""
+    """Queue a rejudge of runs from `judged`. Raises Refusal if there are none, or any is being rejudged."""
     phase, selection = lookup.lock_phase(phase), selection.filter(phase=phase)
-    others = Batch.objects.filter(Batch.OPEN_REJUDGE)
-    seated = Seat.objects.filter(run__in=selection, run__submission__isnull=False, index=0).values(
-        "submission"
-    )
-    overlap = Q(runs__original__in=selection) | Q(runs__original__submission__in=seated)
-    if other := others.filter(overlap).first():
+    seats = Seat.objects.filter(run__in=selection, run__submission__isnull=False, index=0)
+    overlap = Q(runs__original__in=selection) | Q(runs__original__submission__in=seats.values("submission"))
+    if other := Batch.objects.filter(Batch.OPEN_REJUDGE).filter(overlap).first():
         raise Refusal("in_batch", f"{other} has some of these already. Apply or discard it first.")
     if not (originals := {run.key: run for run in _with_seats(selection)}):
         raise Refusal("no_results", "No result matches that selection.")
@@ -84,7 +73,7 @@ def start(phase: Phase, selection: QuerySet[Run], reason: str) -> Batch:
 
 
 def repetition(run: Run) -> PlannedRun:
-    """It waits for all that teams are waiting for. A trial whose case is withdrawn gets another."""
+    """Plan a repeat of the run at the lowest priority. A trial on a withdrawn case gets another case."""
     played = run.input.replacement() if run.input and run.input.is_withdrawn else run.input
     return PlannedRun(
         key=run.key,
@@ -99,7 +88,7 @@ def repetition(run: Run) -> PlannedRun:
 
 
 def advance(run: Run) -> None:
-    """A run of a batch has finished. An entry that now gets past what it failed goes on, in the batch."""
+    """Handle a batch's finished run. If a failed entry now passes, queue its later runs in the batch."""
     batch = run.batch
     if not (batch and batch.kind == Batch.Kind.REJUDGE):
         return
@@ -107,21 +96,20 @@ def advance(run: Run) -> None:
     own = batch.runs.filter(seats__index=0, seats__submission=submission).exclude(purpose=Purpose.FINAL)
     if submission.status not in Submission.FAILURES or own.exclude(state=Run.State.DONE).exists():
         return
-    again = {_key_of(each, batch): Status(each.status) for each in own}
-    plans = planning.lacking(submission, planning.statuses_of(submission) | again)
+    new_statuses = {_key_of(each, batch): Status(each.status) for each in own}
+    plans = planning.missing_runs(submission, planning.statuses_of(submission) | new_statuses)
     spare = [replace(plan, priority=Priority.SPARE, at_once=0) for plan in plans]
     queueing.enqueue(run.phase, spare, submission.submitted_at, cause=batch)
 
 
 def proposals(batch: Batch) -> Iterator[tuple[Run, Result | None]]:
-    """Each finished run, with the unsaved result that applying the batch would append, if any."""
+    """Yield each finished run, with the unsaved result that applying the batch would append, if any."""
     ledger = Ledger.objects.get(pk=batch.phase.competition_id)
     numbers, matches = itertools.count(ledger.length + 1), itertools.count(ledger.matches + 1)
-    runs = _with_seats(
-        batch.runs.filter(state=Run.State.DONE).exclude(on_withdrawn_input(), purpose__in=results.COUNTING)
-    )
-    # An entry that had failed before it was scored takes the place of that failure.
-    vacated = {
+    done = batch.runs.filter(state=Run.State.DONE)
+    runs = _with_seats(done.exclude(on_withdrawn_input(), purpose__in=results.COUNTING))
+    # If an entry had failed before it was scored, its new result takes that failure's place in the ledger.
+    failure_places = {
         run.original.submission_id: run.original.result.place
         for run in runs
         if run.original and not results.is_recorded(run)
@@ -133,23 +121,23 @@ def proposals(batch: Batch) -> Iterator[tuple[Run, Result | None]]:
         result = results.build_result(run, seats := list(run.seats.all()))
         result.number = next(numbers)
         if not run.original:
-            result.replaces = vacated.pop(seats[0].submission_id, None)
+            result.replaces = failure_places.pop(seats[0].submission_id, None)
             result.match = next(matches) if queueing.is_match(run.purpose, len(seats)) else None
         yield run, result
 
 
 @transaction.atomic
 def apply(batch: Batch, author_id: int, changes: object) -> None:
-    """`changes` is kept with it, to be shown. Raises Refusal."""
+    """Replace the old results, and store `changes` for display. Raises Refusal if unfinished or not open."""
     ledger = _lock_open(batch)
     if left := batch.runs.exclude(state=Run.State.DONE).count():
         raise Refusal("round_unfinished", f"Runs that have no result yet: {left}. Wait, retry or discard.")
     touched = set()
     for run, result in list(proposals(batch)):
         if run.original:
-            _exchange(run, run.original)
+            _swap_outcomes(run, run.original)
         else:
-            _adopt(run, batch, ledger.next_matches(1)[0] if result and result.match else None)
+            _move_out_of_batch(run, batch, ledger.next_matches(1)[0] if result and result.match else None)
         if result:
             results.append(result, ledger)
         touched.add(run.source.submission_id)
@@ -161,7 +149,7 @@ def apply(batch: Batch, author_id: int, changes: object) -> None:
 
 @transaction.atomic
 def discard(batch: Batch) -> None:
-    """Raises Refusal."""
+    """Cancel the batch's unfinished runs, and close it. Raises Refusal if it is not open."""
     _lock_open(batch)
     batch.runs.exclude(state=Run.State.DONE).update(**Run.CANCELLING)
     batch.state = Batch.State.DISCARDED
@@ -177,21 +165,19 @@ def _lock_open(batch: Batch) -> Ledger:
 
 
 def _with_seats(runs: QuerySet[Run]) -> list[Run]:
-    seats = Seat.objects.select_related("submission__team")
-    related = runs.select_related("problem", "phase", "original__result")
-    return list(
-        related.prefetch_related(Prefetch("seats", seats), "original__seats", "input", "original__cause")
-    )
+    seats = Prefetch("seats", Seat.objects.select_related("submission__team"))
+    runs = runs.select_related("problem", "phase", "original__result")
+    return list(runs.prefetch_related(seats, "original__seats", "input", "original__cause"))
 
 
 def _key_of(run: Run, batch: Batch) -> str:
     return run.key.removeprefix(batch.key_for(""))
 
 
-def _exchange(new: Run, old: Run) -> None:
-    """Pages and rulings go on naming the old run, which gets what was just played. Nothing is lost."""
+def _swap_outcomes(new: Run, old: Run) -> None:
+    """Swap the two runs' outcomes. Pages and rulings keep referring to the old run, and nothing is lost."""
     seats = zip(new.seats.all(), old.seats.all(), strict=True)
-    for one, other, names in [(new, old, OF_A_RUN), *((*pair, OF_A_SEAT) for pair in seats)]:
+    for one, other, names in [(new, old, RUN_FIELDS), *((*pair, SEAT_FIELDS) for pair in seats)]:
         for name in names:
             kept = getattr(other, name)
             setattr(other, name, getattr(one, name))
@@ -203,14 +189,14 @@ def _exchange(new: Run, old: Run) -> None:
     Artifact.objects.filter(pk__in=former).update(run=new)
 
 
-def _adopt(run: Run, batch: Batch, match: int | None) -> None:
+def _move_out_of_batch(run: Run, batch: Batch, match: int | None) -> None:
     run.key, run.match = _key_of(run, batch), match
     run.batch, run.submission = None, run.seats.all()[0].submission
     run.save()
 
 
 def _settle(submissions: Iterable[Submission]) -> None:
-    """A verdict that changes keeps its time, and starts neither a cooldown nor a wait for failures."""
+    """Update each status. A changed verdict keeps its time, and counts towards no cooldown or limit."""
     for submission in submissions:
         status, finished_at = submission.status, submission.finished_at
         submission.has_cases = submission.runs.filter(purpose=Purpose.SCORE).exclude(input_id=None).exists()

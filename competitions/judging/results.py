@@ -1,8 +1,8 @@
-"""What the ledger keeps of a finished run."""
+"""Builds the ledger's result for a finished run."""
 
 from collections.abc import Sequence
 
-from competitions.models import Ledger, Result, Run, Seat
+from competitions.models import Ledger, Result, Run, Seat, Submission
 from competitions.schedules.contract import Purpose
 from scoring.values import Status
 
@@ -14,7 +14,7 @@ def is_recorded(run: Run) -> bool:
 
 
 def build_result(run: Run, seats: Sequence[Seat]) -> Result:
-    """It is not saved, and has no number. One that repeats a run takes the place of that run's result."""
+    """Return an unsaved, unnumbered result. A repeated run's result replaces that of the original run."""
     source = run.source
     return Result(
         competition_id=run.phase.competition_id,
@@ -35,20 +35,19 @@ def build_result(run: Run, seats: Sequence[Seat]) -> Result:
         settings=run.settings,
         kind_settings=run.kind_settings,
         seeds=run.seeds,
-        seats=[
-            {
-                "team": seat.submission.team_id,
-                "submission": seat.submission.number,
-                "digest": seat.submission.digest,
-                "division": [seat.submission.division, seat.submission.division_label]
-                if seat.submission.division
-                else None,
-                "subject": seat.submission.subject,
-                "metrics": seat.metrics,
-            }
-            for seat in seats
-        ],
+        seats=[_seat_json(seat.submission, seat.metrics) for seat in seats],
     )
+
+
+def _seat_json(submission: Submission, metrics: object) -> dict[str, object]:
+    return {
+        "team": submission.team_id,
+        "submission": submission.number,
+        "digest": submission.digest,
+        "division": [submission.division, submission.division_label] if submission.division else None,
+        "subject": submission.subject,
+        "metrics": metrics,
+    }
 
 
 def append(result: Result, ledger: Ledger) -> None:

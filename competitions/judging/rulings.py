@@ -1,4 +1,4 @@
-"""The decisions of organizers, maintainers and entrants, appended to the ledger."""
+"""Appends the decisions of organizers, maintainers and entrants to the ledger."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -17,26 +17,26 @@ from scoring.ledger import ClaimStatus, claim_statuses
 def append(ruling: Ruling) -> None:
     """Number and save a new ruling and recompute the boards. Raises Refusal."""
     append_without_refresh(ruling)
-    if not _is_unseen(ruling):
+    if not _is_hidden(ruling):
         refresh_boards(ruling.competition_id)
 
 
 @transaction.atomic
 def append_all(proposed: Iterable[Ruling]) -> int:
-    """Those of them that can be made and change something. Says how many that were."""
+    """Append the rulings that are valid and change something, and return how many there were."""
     made = []
     for ruling in proposed:
         with suppress(ValidationError):
             ruling.clean()
             append_without_refresh(ruling)
             made.append(ruling)
-    for competition in {ruling.competition_id for ruling in made if not _is_unseen(ruling)}:
+    for competition in {ruling.competition_id for ruling in made if not _is_hidden(ruling)}:
         refresh_boards(competition)
     return len(made)
 
 
-def _is_unseen(ruling: Ruling) -> bool:
-    """Whether it is about what a board hides. The board's number must not count such a ruling."""
+def _is_hidden(ruling: Ruling) -> bool:
+    """Return whether the ruling is about a hidden entry. The board's number must not count such a ruling."""
     if result := ruling.result:
         return result.phase.hides(result.entered_at)
     return bool(ruling.submission and ruling.submission.phase.hides(ruling.submission.submitted_at))
@@ -49,11 +49,8 @@ def append_without_refresh(ruling: Ruling) -> None:
     for extension in extensions.installed():
         extension.check_ruling(ruling)
     ruling.save()
-    audit.note(
-        ruling.competition_id,
-        ruling.author or f"The team {ruling.submission and ruling.submission.team}",
-        ruling.summary(),
-    )
+    author = ruling.author or f"The team {ruling.submission and ruling.submission.team}"
+    audit.note(ruling.competition_id, author, ruling.summary())
     for extension in extensions.installed():
         extension.apply_ruling(ruling)
     events.publish(events.RulingMade(ruling.competition_id, ruling.pk))
@@ -61,20 +58,20 @@ def append_without_refresh(ruling: Ruling) -> None:
 
 @transaction.atomic
 def refresh_boards(competition_id: int) -> None:
-    """Call it after any change to what the boards show, such as settings or a team's name."""
+    """Refresh every phase's board. Call this after any change to what they show, such as a team's name."""
     Ledger.lock(competition_id)
     for phase in Competition.objects.get(pk=competition_id).phases.all():
         board_store().refresh(phase)
 
 
 def claim_status(submission: Submission) -> ClaimStatus:
-    """It reads rulings that were prefetched."""
+    """Return the claim's status. Prefetch the submission's rulings first."""
     ruled = (value for ruling in submission.rulings.all() for value in ruling.as_values())
     return claim_statuses(ruled).get(submission.number, ClaimStatus.UNVERIFIED)
 
 
 def set_aside(submission: Submission) -> str:
-    """Why an organizer's ruling keeps it from counting, if one does. It reads what was prefetched."""
+    """Return why a ruling keeps the submission from counting, or "". Prefetch its runs and rulings first."""
     if submission.team.is_disqualified(submission.phase):
         return "Its team is disqualified, so it does not count."
     if submission.number in copies_of_void_entries(submission.phase):

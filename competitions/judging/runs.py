@@ -1,4 +1,4 @@
-"""The life of a run: claimed under a lease, renewed, and then finished, retried or given up."""
+"""Manages a run's lease: a worker claims and renews it, then finishes or abandons the run."""
 
 import os
 import uuid
@@ -22,35 +22,33 @@ STALLED_AFTER = timedelta(seconds=10)
 
 
 class LeaseLost(Exception):
-    """The run was cancelled or given to another worker, so this one must drop what it has."""
+    """The run was cancelled or given to another worker, so this worker must discard its work."""
 
 
 def claim(worker: str = "") -> Run | None:
-    """Take the run whose turn it is. The conditional update lets only one worker have it."""
-    _requeue_silent()  # here too, in case no clock is running
-    stopped: list[int] = []  # their runs wait, and lose no attempt
-    while run := (
-        _ready().exclude(phase__in=stopped).select_related("phase__competition", "problem").first()
-    ):
+    """Lease the next run in the queue, if there is one. A conditional update lets only one worker have it."""
+    _requeue_expired()  # here too, in case the periodic sweep is not running
+    stopped: list[int] = []  # phases with a broken plugin; their runs wait, and lose no try
+    while run := _ready().exclude(phase__in=stopped).select_related("phase__competition", "problem").first():
         if run.phase.competition.stoppage:
             stopped.append(run.phase_id)
             continue
         with transaction.atomic():
             Ledger.lock(run.phase.competition_id)
-            still = _ready() if run.at_once else _due(Run.State.QUEUED)
+            claimable = _ready() if run.at_once else _due(Run.State.QUEUED)
             lease = {"lease": uuid.uuid4(), "due_at": _lease_end(), "tries": run.tries + 1}
             lease |= {"state": Run.State.RUNNING, "worker": worker, "slot_pid": os.getpid()}
-            if still.filter(pk=run.pk, tries=run.tries).update(**lease):
+            if claimable.filter(pk=run.pk, tries=run.tries).update(**lease):
                 vars(run).update(lease)
-                _judged(run).filter(status=Submission.Status.QUEUED).update(status=Submission.Status.RUNNING)
+                _submission(run, Submission.Status.QUEUED).update(status=Submission.Status.RUNNING)
                 return run
     return None
 
 
 def place_in_queue(submission: Submission) -> int | None:
-    """1 if its next run is the next to be taken. None while one of its runs goes on, or if none waits.
+    """Return the queue position of the submission's next run, from 1, or None if it is running or has none.
 
-    Also None while the board is frozen, because the place would count the rivals' hidden entries.
+    Also return None while the board is frozen, because the position would count rivals' hidden entries.
     """
     if submission.phase.hides(timezone.now()):
         return None
@@ -64,7 +62,7 @@ def place_in_queue(submission: Submission) -> int | None:
 
 
 def is_stalled() -> bool:
-    """Whether a run has waited for a while, and no worker has claimed or renewed any run in that time."""
+    """Return whether a run has waited for a while, and no worker has claimed or renewed any run since."""
     now, lease = timezone.now(), timedelta(seconds=settings.PODIUM_LEASE_SECONDS)
     since = now - max(STALLED_AFTER, lease / 2)
     # A finished run keeps the end of its last lease.
@@ -73,29 +71,27 @@ def is_stalled() -> bool:
 
 
 def renew(run: Run) -> bool:
-    """Extend the lease, and say whether this worker still has it."""
+    """Extend the lease, and return whether this worker still has it."""
     return bool(_leased(run).update(due_at=_lease_end()))
 
 
 def finish(run: Run, report: Report) -> None:
-    """Record the report, exactly once. Raises LeaseLost."""
+    """Save the report, exactly once. Raises LeaseLost if this worker no longer holds the run."""
     artifacts = [
         Artifact(
             run=run, name=a.name, audience=a.audience, digest=blobs.store(a.content), size=len(a.content)
         )
         for a in report.artifacts
     ]
-    seats = [_filled(seat, report) for seat in run.seats.select_related("submission")]
+    seats = [_fill_seat(seat, report) for seat in run.seats.select_related("submission")]
     fault = report.fault
     verdict = asdict(report.judgement) if report.judgement else {}
     verdict |= {"verdict": fault.verdict, "detail": fault.detail} if fault else {}
     verdict = {name: _storable(text) for name, text in verdict.items()}
-    challenge = run.phase.competition.plugins.challenges[run.problem.slug]  # the very one that was played
+    challenge = run.phase.competition.plugins.challenges[run.problem.slug]  # the instance that was played
     run.status, run.challenge_version, run.settings = report.status, challenge.version, challenge.settings()
     run.kind_settings = run.phase.competition.plugins.kinds[run.problem.slug].settings()
-    played = {
-        name: getattr(run, name) for name in ("status", "challenge_version", "settings", "kind_settings")
-    }
+    played = {name: getattr(run, name) for name in ("status", *rejudging.RUN_SETTINGS)}
     with transaction.atomic():
         ledger = _release(run, state=Run.State.DONE, seconds=report.seconds, **played, **verdict)
         Artifact.objects.bulk_create(artifacts)
@@ -110,7 +106,7 @@ def finish(run: Run, report: Report) -> None:
 
 @transaction.atomic
 def abandon(run: Run, trouble: str, *, retry: bool = True, due_at: datetime | None = None) -> None:
-    """The attempt was lost, through no fault of the entry. Raises LeaseLost."""
+    """Give up a try that the entry did not cause to fail, and requeue or park the run. Raises LeaseLost."""
     state = Run.State.QUEUED
     if not retry or run.tries > run.retries:
         state = Run.State.HELD if run.purpose == Purpose.REVIEW and not run.batch_id else Run.State.BROKEN
@@ -121,11 +117,11 @@ def abandon(run: Run, trouble: str, *, retry: bool = True, due_at: datetime | No
 
 def sweep() -> None:
     """Requeue the runs whose worker went silent, and wake idle workers in case a message was lost."""
-    _requeue_silent()
+    _requeue_expired()
     queueing.wake_workers(_ready()[: workers.idle_slots()].count())
 
 
-def _requeue_silent() -> None:
+def _requeue_expired() -> None:
     for key, competition in _due(Run.State.RUNNING).values_list("pk", "phase__competition"):
         with transaction.atomic():
             Ledger.lock(competition)
@@ -137,15 +133,15 @@ def _requeue_silent() -> None:
 
 @transaction.atomic
 def retry(run: Run) -> bool:
-    """Queue a broken, held or cancelled run again, and all that was cancelled with it. Says if it was one."""
+    """Requeue a broken, held or cancelled run, with its cancelled siblings. Return whether it was one."""
     Ledger.lock(run.phase.competition_id)
     parked = Run.objects.filter(pk=run.pk, state__in=(*Run.PARKED, Run.State.CANCELLED))
-    anew = {"state": Run.State.QUEUED, "tries": 0, "due_at": timezone.now()}
-    if not parked.exclude(batch__state=Batch.State.DISCARDED).update(**anew):
+    reset = {"state": Run.State.QUEUED, "tries": 0, "due_at": timezone.now()}
+    if not parked.exclude(batch__state=Batch.State.DISCARDED).update(**reset):
         return False
-    others = _kin(run).filter(state=Run.State.CANCELLED).update(**anew)
-    for submission in _judged(run):
-        planning.settle(submission)
+    others = _sibling_runs(run).filter(state=Run.State.CANCELLED).update(**reset)
+    if run.submission_id:
+        planning.settle(Submission.objects.get(pk=run.submission_id))
     _refresh(run)
     queueing.wake_workers(1 + others)
     return True
@@ -153,9 +149,9 @@ def retry(run: Run) -> bool:
 
 @transaction.atomic
 def cancel(run: Run) -> bool:
-    """Stop it, and the rest of its submission's runs. Says whether any was left to stop."""
+    """Cancel the run and the rest of its submission's runs. Return whether any was left to cancel."""
     Ledger.lock(run.phase.competition_id)
-    if not _kin(run).filter(state__in=(*Run.UNFINISHED, *Run.PARKED)).update(**Run.CANCELLING):
+    if not _sibling_runs(run).filter(state__in=(*Run.UNFINISHED, *Run.PARKED)).update(**Run.CANCELLING):
         return False
     _settle(run)
     return True
@@ -163,7 +159,7 @@ def cancel(run: Run) -> bool:
 
 @transaction.atomic
 def take_over(run: Run) -> bool:
-    """Lease a held run to the caller, who then finishes it. Says whether it was still held."""
+    """Lease a held run to the caller, who then finishes it. Return whether it was still held."""
     Ledger.lock(run.phase.competition_id)
     run.lease = uuid.uuid4()
     held = Run.objects.filter(pk=run.pk, state=Run.State.HELD)
@@ -171,7 +167,7 @@ def take_over(run: Run) -> bool:
 
 
 def _release(run: Run, **changes: object) -> Ledger:
-    """Take the competition's lock and end the lease. Only the lease's holder gets past this."""
+    """Take the competition's lock and end the lease. Raises LeaseLost unless the caller holds the lease."""
     ledger = Ledger.lock(run.phase.competition_id)
     if not _leased(run).update(lease=None, **changes):
         raise LeaseLost
@@ -179,45 +175,45 @@ def _release(run: Run, **changes: object) -> Ledger:
 
 
 def _settle(run: Run) -> None:
-    for submission in _judged(run).filter(status__in=Submission.UNDECIDED):
+    for submission in _submission(run, *Submission.UNDECIDED):
         planning.settle(submission)
     _refresh(run)
 
 
 def _advance(run: Run) -> None:
-    undecided = _judged(run).filter(status__in=Submission.UNDECIDED).select_related("phase__competition")
+    undecided = _submission(run, *Submission.UNDECIDED).select_related("phase__competition")
     if (submission := undecided.first()) is None:
         _refresh(run)
         return
     planning.advance(submission)
     is_stage = run.purpose in (Purpose.SCREEN, Purpose.REVIEW, Purpose.TRIAL) and not run.input_id
-    if not (is_stage and submission.status in Submission.UNFINISHED):  # a board shows nothing of that
+    if not (is_stage and submission.status in Submission.UNFINISHED):  # a board does not show stages
         _refresh(run, submission.phase if submission.phase_id == run.phase_id else None)
 
 
 def _refresh(run: Run, phase: Phase | None = None) -> None:
-    """Not for what is hidden, or the board's number would count it. A round's size is no secret.
+    """Refresh the board, but not for a hidden run: its number would count it. A round's size is public.
 
-    `phase` is the run's, if it has been read under the lock: its settings may have changed since the claim.
+    Pass `phase` only if it was read under the lock, because its settings may have changed since the claim.
     """
     phase = phase or Phase.objects.select_related("competition").get(pk=run.phase_id)
     if run.has_public_cause or not (run.batch_id or phase.hides(run.entered_at)):
         board_store().refresh(phase)
 
 
-def _kin(run: Run) -> QuerySet[Run]:
-    """The run, with the others that its submission's verdict waits for."""
+def _sibling_runs(run: Run) -> QuerySet[Run]:
+    """Return the run, and the other runs that its submission's verdict waits for."""
     if run.submission_id and run.purpose != Purpose.FINAL:
         return Run.objects.filter(submission=run.submission_id).exclude(purpose=Purpose.FINAL)
     return Run.objects.filter(pk=run.pk)
 
 
-def _filled(seat: Seat, report: Report) -> Seat:
+def _fill_seat(seat: Seat, report: Report) -> Seat:
     seat.metrics = report.outcome.seats[seat.index] if report.outcome else {}
     seat.score = next(iter(seat.metrics.values()), None)
     if report.aftermaths:
-        left = report.aftermaths[seat.index]
-        seat.log, seat.cpu_seconds, seat.peak_memory_mb = left.log, left.cpu_seconds, left.peak_memory_mb
+        used = report.aftermaths[seat.index]
+        seat.log, seat.cpu_seconds, seat.peak_memory_mb = used.log, used.cpu_seconds, used.peak_memory_mb
     if report.seat_reports:
         seat_report = report.seat_reports[seat.index]
         seat.strikes, seat.is_out = seat_report.strikes, seat_report.out is not None
@@ -231,19 +227,19 @@ def _due(state: str) -> QuerySet[Run]:
 
 
 def _ready() -> QuerySet[Run]:
-    """The queued runs that may start now."""
-    limits = defaultdict(list)  # by team, those of its runs that are going
+    """Return the queued runs that may start now."""
+    limits = defaultdict(list)  # by team, the `at_once` of each of its running runs
     limited = Run.objects.filter(state=Run.State.RUNNING, at_once__gt=0).order_by()
     for team, at_once in limited.values_list("submission__team", "at_once"):
         limits[team].append(at_once)
-    if full := [team for team, going in limits.items() if len(going) >= min(going)]:
+    if full := [team for team, running in limits.items() if len(running) >= min(running)]:
         waiting = Submission.objects.filter(team__in=full).values("pk")
         return _due(Run.State.QUEUED).exclude(at_once__gt=0, submission__in=waiting)
     return _due(Run.State.QUEUED)
 
 
 def _storable(text: str) -> str:
-    """An entry can get anything into a verdict's detail, and a database does not take everything."""
+    """Replace characters that a database rejects. An entry can put any text into a verdict's detail."""
     return text.encode(errors="replace").decode().replace("\0", "\ufffd")
 
 
@@ -251,9 +247,9 @@ def _leased(run: Run) -> QuerySet[Run]:
     return Run.objects.filter(pk=run.pk, state=Run.State.RUNNING, lease=run.lease)
 
 
-def _judged(run: Run) -> QuerySet[Submission]:
-    """The submission whose verdict waits for the run, if any does."""
-    return Submission.objects.filter(pk=run.submission_id or 0)
+def _submission(run: Run, *statuses: str) -> QuerySet[Submission]:
+    """Select the submission whose verdict waits for the run, if it has one of these statuses."""
+    return Submission.objects.filter(pk=run.submission_id or 0, status__in=statuses)
 
 
 def _lease_end() -> datetime:

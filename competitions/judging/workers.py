@@ -1,4 +1,4 @@
-"""Signs of life from workers, and what each can play."""
+"""Tracks the workers' heartbeats, and which challenges each worker can play."""
 
 import os
 import socket
@@ -21,23 +21,23 @@ def _name(pid: int) -> str:
 
 
 # A worker's slots are forked from it, and so inherit this.
-_own = Worker(name=_name(os.getpid()))
+_this_worker = Worker(name=_name(os.getpid()))
 
 
 def own_name() -> str:
-    return _own.name
+    return _this_worker.name
 
 
 def introduce(sandbox: str, slots: int, trouble: str = "") -> None:
-    _own.sandbox, _own.slots, _own.trouble = sandbox, slots, trouble
-    _own.challenges = {name: challenge.version for name, challenge in CHALLENGES.usable().items()}
+    _this_worker.sandbox, _this_worker.slots, _this_worker.trouble = sandbox, slots, trouble
+    _this_worker.challenges = {name: challenge.version for name, challenge in CHALLENGES.usable().items()}
     Worker.objects.filter(seen_at__lt=timezone.now() - SILENT_AFTER).delete()
     report()
 
 
 def report() -> None:
-    _own.seen_at = timezone.now()
-    _own.save()
+    _this_worker.seen_at = timezone.now()
+    _this_worker.save()
 
 
 def remove(pid: int) -> None:
@@ -47,24 +47,24 @@ def remove(pid: int) -> None:
 
 
 def remove_dead() -> None:
-    """The same for those that were killed along with their server. Call it only on an embedded server."""
+    """Remove the workers that were killed along with their server. Call this only on an embedded server."""
     for name in Worker.objects.values_list("name", flat=True):
         if not psutil.pid_exists(pid := int(name.rpartition(" ")[2])):
             remove(pid)
 
 
 def release_slot(pid: int) -> None:
-    """One of this worker's slots has died, so its run need not wait for the lease to end."""
-    _end_leases(worker=_own.name, slot_pid=pid)
+    """End the lease of a slot of this worker that has died, so that its run is requeued at once."""
+    _end_leases(worker=_this_worker.name, slot_pid=pid)
 
 
 def _end_leases(**holder: object) -> None:
-    """The sweeper then queues the runs again."""
+    """Expire the matching leases, so that `runs.sweep` requeues their runs."""
     Run.objects.filter(state=Run.State.RUNNING, **holder).update(due_at=timezone.now())
 
 
 def heard_from() -> QuerySet[Worker]:
-    """One that is unfit reports once each time that it is started again, which is each minute."""
+    """Return the workers that reported recently. An unfit worker reports only as it restarts, each minute."""
     fit, unfit = (Q(seen_at__gte=timezone.now() - SILENT_AFTER * each) for each in (1, 3))
     return Worker.objects.filter(fit | unfit & ~Q(trouble=""))
 
@@ -79,7 +79,7 @@ def idle_slots() -> int:
 
 
 def mismatches(competition: Competition) -> Iterator[str]:
-    """Where the workers' challenges are not this server's."""
+    """Yield a warning for each challenge that the workers lack, or have in a different version."""
     fit = list(heard_from().filter(trouble=""))
     for problem in competition.problems.all():
         name, own = problem.challenge, competition.plugins.challenges[problem.slug].version

@@ -5,7 +5,6 @@ from competitions.models.batch import Batch
 from competitions.models.choices import choices_of
 from competitions.models.competition import SEEN_BY_OWNER, Competition, Phase, Problem, not_hidden
 from competitions.models.extension_bases import RulingTarget, RunCause, RunInput
-from competitions.models.finalist import Finalist
 from competitions.models.ledger import Ledger, Result, Ruling, barred_in
 from competitions.models.lineage import ParentLink, SourceFingerprint
 from competitions.models.message import Message
@@ -14,7 +13,7 @@ from competitions.models.pending_event import PendingEvent
 from competitions.models.people import FormerMember, Maintainer, Member, Organizer
 from competitions.models.policy_version import PolicyVersion
 from competitions.models.run import Artifact, HeldReview, Run, Seat
-from competitions.models.submission import Submission
+from competitions.models.submission import Finalist, Submission
 from competitions.models.team import Team, Token
 from competitions.models.worker import Worker
 

@@ -1,4 +1,4 @@
-"""Who did what to a competition."""
+"""The audit log: who did what to a competition."""
 
 from django.db import models
 
@@ -6,11 +6,11 @@ from competitions.models.competition import Competition
 
 
 class AuditEntry(models.Model):
-    """No page edits or deletes one."""
+    """A line of the audit log. No page edits or deletes it."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="audit")
     at = models.DateTimeField(auto_now_add=True)
-    who = models.CharField(max_length=200, help_text="As they were called then.")
+    who = models.CharField(max_length=200, help_text="Their name at the time.")
     what = models.TextField()
 
     class Meta:

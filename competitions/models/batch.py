@@ -1,4 +1,4 @@
-"""Runs that an organizer asks for. They are no team's, and count for nothing unless a ruling says so."""
+"""A batch is a set of runs that an organizer asks for. They count only if a ruling applies them."""
 
 from typing import Any
 
@@ -36,7 +36,7 @@ class Batch(models.Model):
         return f"{self.get_kind_display()} {self.number}"
 
     def save(self, **options: Any) -> None:
-        """Call it under the competition's lock."""
+        """Give a new batch its number, and save it. Call this under the competition's lock."""
         same = Batch.objects.filter(phase__competition=self.phase.competition_id, kind=self.kind)
         self.number = self.number or same.count() + 1
         super().save(**options)
@@ -45,5 +45,5 @@ class Batch(models.Model):
         return reverse("admin:competition-batch", args=[self.phase.competition.slug, self.pk])
 
     def key_for(self, key: str) -> str:
-        """That of its run which stands for the one with this key."""
+        """Return the key of the batch's run that repeats the run with this key."""
         return f"batch/{self.pk}/{key}"

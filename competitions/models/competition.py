@@ -1,8 +1,9 @@
-"""What an organizer sets up."""
+"""A competition, with its problems and phases."""
 
 import itertools
 import zoneinfo
 from collections.abc import Iterable
+from dataclasses import fields
 from datetime import UTC, datetime
 from functools import cache, cached_property
 
@@ -20,7 +21,7 @@ from competitions.submissions.cooldown_and_limits import Allowance
 from scoring.plugin import SettingsError, did_you_mean
 
 MAX_ONE_YEAR = MaxValueValidator(366 * 24 * 3600)
-EVER = datetime(1970, 1, 1, tzinfo=UTC)
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @cache
@@ -35,7 +36,7 @@ def validate_time_zone(name: str) -> None:
 
 
 class Competition(models.Model):
-    slug = models.SlugField(unique=True, help_text="Its name in addresses.")
+    slug = models.SlugField(unique=True, help_text="Its name in URLs.")
     title = models.CharField(max_length=120)
     description = models.CharField(max_length=300, blank=True, help_text="One line under the title.")
     rules = models.TextField(blank=True, help_text="Markdown. The settings in force are listed below it.")
@@ -49,9 +50,7 @@ class Competition(models.Model):
         default=Registration.INVITE_ONLY.value,
         help_text="Invite only: you add the teams. Approved: anyone may apply. Open: anyone may register.",
     )
-    team_size = models.PositiveSmallIntegerField(
-        default=0, help_text="The most members that a team may have. 0 means no limit."
-    )
+    team_size = models.PositiveSmallIntegerField(default=0, help_text="Maximum members. 0 means no limit.")
     kind = models.CharField("submission kind", max_length=64)
     kind_settings = models.JSONField("submission settings", default=dict, blank=True)
     scoring = models.CharField(max_length=64)
@@ -73,7 +72,9 @@ class Competition(models.Model):
     open_baselines = models.PositiveSmallIntegerField(
         default=0, help_text="How many of your own entries may run on open models."
     )
-    closed_baselines = models.PositiveSmallIntegerField(default=0, help_text="Likewise, on closed models.")
+    closed_baselines = models.PositiveSmallIntegerField(
+        default=0, help_text="How many of your own entries may run on closed models."
+    )
 
     is_draft = models.BooleanField(default=False, editable=False, help_text="Only organizers can see it.")
     archive = models.CharField(max_length=64, blank=True, editable=False, help_text="Its zip's SHA-256.")
@@ -94,7 +95,7 @@ class Competition(models.Model):
 
     @cached_property
     def plugins(self) -> PluginSet:
-        """Raises Stopped."""
+        """Return the configured plugins. Raises Stopped if they no longer work."""
         try:
             return self.plugins_with(self.problems.all())
         except SettingsError as error:
@@ -118,18 +119,17 @@ class Competition(models.Model):
 
     @property
     def is_reviewed(self) -> bool:
-        return self.review == Reviewing.REQUIRED or (
-            self.review == Reviewing.AUTO and bool(settings.PODIUM_REVIEW)
-        )
+        is_automatic = self.review == Reviewing.AUTO and bool(settings.PODIUM_REVIEW)
+        return is_automatic or self.review == Reviewing.REQUIRED
 
     def current_phase(self, now: datetime) -> "Phase":
-        """One that is paused, or the last that has started, or else the first."""
+        """Return the paused phase, or else the last phase that has started, or else the first."""
         phases = list(self.phases.all())
         started = (phase for phase in reversed(phases) if phase.starts_at <= now)
         return next(itertools.chain((phase for phase in phases if phase.paused_at), started), phases[0])
 
     def state(self, now: datetime) -> str:
-        """That of its current phase, or "draft", or "between" phases."""
+        """Return the current phase's state, or "draft", or "between" when waiting for the next phase."""
         state = "draft" if self.is_draft else self.current_phase(now).state(now)
         return "between" if state == "closed" and self.coming_phase(now) else state
 
@@ -137,7 +137,7 @@ class Competition(models.Model):
         return next((phase for phase in self.phases.all() if phase.starts_at > now), None)
 
     def phases_from(self, now: datetime) -> "models.QuerySet[Phase]":
-        """The current phase and the later ones."""
+        """Return the current phase and the later ones."""
         return self.phases.filter(starts_at__gte=self.current_phase(now).starts_at)
 
 
@@ -158,7 +158,7 @@ class Problem(models.Model):
 
 
 class Phase(models.Model):
-    """A half-open span of time with its own limits, secrets, disclosure and board."""
+    """A half-open span of time with its own limits, seeds, visibility rules and board."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="phases")
     slug = models.SlugField()
@@ -183,15 +183,16 @@ class Phase(models.Model):
         max_length=16,
         choices=choices_of(Audience),
         default=Audience.OWNER.value,
-        help_text="Who may read an entry. Public means from the moment that it is scored. Nobody is for "
-        "good: a later change does not open the entries that came before it.",
+        help_text="Who may read an entry. Public applies once the entry is scored. Nobody is permanent: "
+        "a later change does not open earlier entries.",
     )
     seeds = models.JSONField("hidden seeds", default=list, blank=True)
+    # Hides newer results from the public. Uploads and runs go on.
     board_frozen_at = models.DateTimeField(
         "board freezes at",
         null=True,
         blank=True,
-        help_text="What is entered from then on is seen only by its own team, until you reveal it.",
+        help_text="Entries from then on are seen only by their own team, until you reveal the board.",
     )
     is_blind = models.BooleanField(
         "blind final",
@@ -200,18 +201,19 @@ class Phase(models.Model):
         "Nobody sees a result until you reveal them.",
     )
 
-    # These change only through services.
+    # The fields below change only through services.
+    # Pauses the whole phase: no upload, attempt or round starts. Resuming can give the time back.
     paused_at = models.DateTimeField(null=True, editable=False, help_text="Nothing new begins.")
-    is_revealed = models.BooleanField(default=False, editable=False)
+    # Stops only new ladder rounds. Uploads go on.
+    rounds_paused = models.BooleanField(default=False, editable=False, db_column="is_paused")
+    # Stops only new uploads. Runs and rounds go on, and the board stays visible.
+    uploads_frozen = models.BooleanField(default=False, editable=False, db_column="is_frozen")
+    is_revealed = models.BooleanField(default=False, editable=False)  # lifts `board_frozen_at` and `is_blind`
     is_seated = models.BooleanField(default=False, editable=False, help_text="A blind final has its entries.")
     has_open_seeds = models.BooleanField(default=False, editable=False, help_text="It is closed for good.")
-    uploads_frozen = models.BooleanField(default=False, editable=False, db_column="is_frozen")
-    rounds_paused = models.BooleanField(default=False, editable=False, db_column="is_paused")
     published_state = models.CharField(max_length=16, blank=True, editable=False)  # see `events`
     rounds_left = models.PositiveIntegerField(
-        null=True,
-        editable=False,
-        help_text="To be played back to back. Empty means that rounds go by the clock.",
+        null=True, editable=False, help_text="Rounds to play back to back. If empty, they follow the clock."
     )
     final_started_at = models.DateTimeField(null=True, editable=False, help_text="If a final is played.")
     final_at = models.DateTimeField(null=True, editable=False, help_text="When the final was published.")
@@ -224,8 +226,7 @@ class Phase(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["competition", "slug"], name="podium_phase_slug"),
             models.CheckConstraint(
-                condition=Q(ends_at=None) | Q(ends_at__gt=F("starts_at")),
-                name="podium_phase_span",
+                condition=Q(ends_at=None) | Q(ends_at__gt=F("starts_at")), name="podium_phase_span"
             ),
         ]
 
@@ -236,16 +237,15 @@ class Phase(models.Model):
         if self.starts_at and self.ends_at and self.ends_at <= self.starts_at:
             raise ValidationError({"ends_at": "A phase must end after it starts."})
         if any(not seed or "," in seed or seed != seed.strip() for seed in self.seeds):
-            raise ValidationError(
-                {"seeds": "A seed cannot be empty, hold a comma, or begin or end with a space."}
-            )
+            message = "A seed cannot be empty, hold a comma, or begin or end with a space."
+            raise ValidationError({"seeds": message})
         if self.board_frozen_at and self.is_blind:
             raise ValidationError({"board_frozen_at": "A blind final hides its whole board anyway."})
         if len(set(self.seeds)) < len(self.seeds):
             raise ValidationError({"seeds": "A seed is listed twice."})
 
     def misplaced_freeze(self, zone: str) -> str:
-        """An error if the freeze is outside the phase. `clean` allows that, since Controls can cause it."""
+        """Return an error if the freeze is outside the phase. `clean` allows it, as Controls can cause it."""
         if self.board_frozen_at and self.board_frozen_at < self.starts_at:
             rule = f"cannot freeze before the phase starts, {_local(self.starts_at, zone)}"
         elif self.board_frozen_at and self.ends_at and self.board_frozen_at >= self.ends_at:
@@ -263,17 +263,17 @@ class Phase(models.Model):
             return "closed"
         if self.paused_at:  # past its end too, since resuming may give the time back
             return "paused"
-        return (
-            "closed" if self.ends_at and now >= self.ends_at else "frozen" if self.uploads_frozen else "open"
-        )
+        if self.ends_at and now >= self.ends_at:
+            return "closed"
+        return "frozen" if self.uploads_frozen else "open"
 
     def previous(self) -> "Phase | None":
         return self.competition.phases.filter(starts_at__lt=self.starts_at).last()
 
     @property
     def hidden_from(self) -> datetime | None:
-        """The public sees nothing of what was entered from this moment on. `not_hidden` says it in SQL."""
-        return None if self.is_revealed else EVER if self.is_blind else self.board_frozen_at
+        """Return the time from which entries are hidden from the public. `not_hidden` is the SQL form."""
+        return None if self.is_revealed else EPOCH if self.is_blind else self.board_frozen_at
 
     @property
     def shows_final(self) -> bool:
@@ -284,17 +284,11 @@ class Phase(models.Model):
 
     @property
     def allowance(self) -> Allowance:
-        return Allowance(
-            cooldown_seconds=self.cooldown_seconds,
-            failure_limit=self.failure_limit,
-            failure_window_seconds=self.failure_window_seconds,
-            in_flight_limit=self.in_flight_limit,
-            daily_limit=self.daily_limit,
-        )
+        return Allowance(**{field.name: getattr(self, field.name) for field in fields(Allowance)})
 
 
 def not_hidden(entered_at: str) -> Q:
-    """The rows, of a model with a phase, that neither a frozen board nor a blind final hides."""
+    """Select the rows, of a model with a phase, that neither a frozen board nor a blind final hides."""
     is_before = Q(phase__board_frozen_at=None) | Q(phase__board_frozen_at__gt=F(entered_at))
     return Q(phase__is_revealed=True) | Q(phase__is_blind=False) & is_before
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class ProtectedRelation(GenericRelation):
-    """A generic relation that acts like `on_delete=PROTECT`. Django's own cascades."""
+    """A generic relation that acts like `on_delete=PROTECT`. Django's GenericRelation cascades."""
 
     def bulk_related_objects(self, objs: Any, using: str = DEFAULT_DB_ALIAS) -> Any:
         if related := super().bulk_related_objects(objs, using):

@@ -1,4 +1,4 @@
-"""The record from which every board can be recomputed. Nothing in it is ever edited or deleted."""
+"""The ledger, from which every board can be recomputed. Ledger items are never edited or deleted."""
 
 from typing import Any, NoReturn, Self
 
@@ -28,14 +28,14 @@ class Ledger(models.Model):
     length = models.PositiveIntegerField(default=0, db_column="records")
     submissions = models.PositiveIntegerField(default=0)
     matches = models.PositiveIntegerField(default=0)
-    messages = models.PositiveIntegerField(default=0, help_text="Goes up with every change to them.")
+    messages = models.PositiveIntegerField(default=0, help_text="Goes up when any message changes.")
 
     def __str__(self) -> str:
         return f"Ledger of {self.competition}"
 
     @classmethod
     def lock(cls, competition_id: int) -> Self:
-        """Hold the competition until the transaction ends. On SQLite, beginning one already locks it all."""
+        """Lock the competition until the transaction ends. On SQLite, any transaction locks everything."""
         return cls.objects.select_for_update().get_or_create(competition_id=competition_id)[0]
 
     def next_number(self) -> int:
@@ -91,15 +91,13 @@ class LedgerItem(models.Model):
 
 
 class Result(LedgerItem):
-    """A run that counts, or one that an entry failed, with all that is needed to play it again."""
+    """A run that counts, or that an entry failed, with everything needed to play it again."""
 
     phase = models.ForeignKey(Phase, models.PROTECT, related_name="results")
     run = models.OneToOneField(
         Run, models.PROTECT, null=True, related_name="result", help_text="A run keeps its first result."
     )
-    replaces = models.PositiveIntegerField(
-        null=True, blank=True, help_text="After a rejudge: the result in whose place it counts."
-    )
+    replaces = models.PositiveIntegerField(null=True, blank=True, help_text="The result that it replaces.")
     entered_at = models.DateTimeField()
     match = models.PositiveIntegerField(null=True, blank=True)
     window = models.PositiveIntegerField(null=True, blank=True)
@@ -131,11 +129,11 @@ class Result(LedgerItem):
 
     @property
     def is_void(self) -> bool:
-        """By the last ruling that names it. It reads rulings that were prefetched."""
+        """Return whether the last ruling on this result voids it. Prefetch `rulings` first."""
         return [ruling.action for ruling in self.rulings.all()][-1:] == [ledger.Action.VOID]
 
     def as_value(self) -> ledger.Result:
-        """A failure has no seats, so all that it can do is to displace what it replaces."""
+        """Return the result for the scoring. A failure has no seats, so it only displaces an old result."""
         seats = tuple(
             ledger.Performance(
                 seat["team"],
@@ -148,16 +146,13 @@ class Result(LedgerItem):
             for seat in self.seats
             if self.status == Status.SUCCEEDED
         )
+        on_case = bool(self.input_id)
         return ledger.Result(
-            self.place,
-            self.problem,
-            seats,
-            self.match,
-            self.window,
-            bool(self.input_id),
-            self.is_final,
-            self.is_blind,
+            self.place, self.problem, seats, self.match, self.window, on_case, self.is_final, self.is_blind
         )
+
+
+NO_CHANGE = "That would change nothing, because it is already in that state."
 
 
 def _names_only(subject: str) -> Q:
@@ -189,7 +184,7 @@ class Ruling(LedgerItem):
         null=True,
         blank=True,
         related_name="+",
-        help_text="For a team: only this one. Empty means all.",
+        help_text="For a ruling on a team: the phase that it applies to. Empty means all phases.",
     )
     reason = models.CharField(max_length=500)
     author = models.ForeignKey(
@@ -199,7 +194,7 @@ class Ruling(LedgerItem):
         related_name="+",
         help_text="Empty for an entrant.",
     )
-    digest = models.CharField(max_length=64, blank=True, help_text="Of the record that was reviewed.")
+    digest = models.CharField(max_length=64, blank=True, help_text="The digest of the reviewed claim.")
 
     class Meta(LedgerItem.Meta):
         abstract = False
@@ -240,39 +235,34 @@ class Ruling(LedgerItem):
         if self.action in (ledger.Action.VOID, ledger.Action.RESTORE):
             if named not in (["result"], ["target"]):
                 raise ValidationError("Choose one thing to void or restore, with no team and no phase.")
-            self._check_that_it_changes_something()
+            target = self.target or (self.result and self.result.run and self.result.run.cause)
+            own = Ruling.objects.filter(result=self.result)
+            last = target.last_ruling() if isinstance(target, RulingTarget) else own.last()
+            if self.action == (last.action if last else ledger.Action.RESTORE):
+                raise ValidationError(NO_CHANGE)
         elif not self.team or named not in (["team"], ["team", "phase"]):
             raise ValidationError("Name only a team, and perhaps a phase, for that.")
         elif self.team.is_house:
             raise ValidationError({"team": "A house bot is part of the challenge, and cannot be ruled on."})
         elif self.phase and self.phase.competition_id != self.team.competition_id:
-            raise ValidationError({"phase": "That phase is of another competition than the team."})
+            raise ValidationError({"phase": "The phase and the team are in different competitions."})
         elif self.action != ledger.Action.WARN:
             phases = [self.phase] if self.phase else [None, *self.team.competition.phases.all()]
             if {*map(self.team.is_disqualified, phases)} == {self.action == ledger.Action.DISQUALIFY}:
-                raise ValidationError("That would change nothing: it stands so already.")
+                raise ValidationError(NO_CHANGE)
 
     def as_values(self) -> list[ledger.Ruling]:
-        """Return the ruling for the scoring. One on a target becomes one for each of its results so far."""
+        """Return the ruling for the scoring. A ruling on a target becomes one for each of its results."""
         results: list[int | None] = [self.result.place if self.result else None]
         if self.target:
             results = list(self.target.results().values_list("number", flat=True))
         submission = self.submission.number if self.submission else None
-        return [
-            ledger.Ruling(self.number, ledger.Action(self.action), each, self.team_id, submission)
-            for each in results
-        ]
-
-    def _check_that_it_changes_something(self) -> None:
-        target = self.target or (self.result and self.result.run and self.result.run.cause)
-        own = Ruling.objects.filter(result=self.result)
-        last = target.last_ruling() if isinstance(target, RulingTarget) else own.last()
-        if self.action == (last.action if last else ledger.Action.RESTORE):
-            raise ValidationError("That would change nothing: it stands so already.")
+        action = ledger.Action(self.action)
+        return [ledger.Ruling(self.number, action, each, self.team_id, submission) for each in results]
 
 
 def results_in(phase: Phase, *, is_public: bool) -> models.QuerySet[Result]:
-    """Those that a scoring is given, which for the public are only the ones that it may see."""
+    """Return the results that the scoring gets. If `is_public`, leave out the hidden ones."""
     results = phase.competition.results.filter(Q(status=Status.SUCCEEDED) | ~Q(replaces=None), phase=phase)
     results = results.exclude(on_withdrawn_input()).defer("settings", "kind_settings", "seeds")
     return results.filter(entered_at__lt=phase.hidden_from) if is_public and phase.hidden_from else results
@@ -285,7 +275,7 @@ def rulings_on(phase: Phase) -> list[ledger.Ruling]:
 
 
 def barred_in(phase: Phase) -> set[int | None]:
-    """The teams that are disqualified."""
+    """Return the ids of the teams that are disqualified in the phase."""
     on_teams = _applying_to(phase).exclude(team=None)
     return ledger.disqualified(value for ruling in on_teams for value in ruling.as_values())
 

@@ -1,4 +1,4 @@
-"""Which entry built on which."""
+"""Lineage: which submission was built on which."""
 
 from django.db import models
 
@@ -9,7 +9,7 @@ class ParentLink(models.Model):
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="parent_links", db_index=False)
     parent = models.ForeignKey(Submission, models.CASCADE, related_name="+")
     share = models.FloatField(
-        null=True, help_text="Of its text, that the parent has too. Empty if its team declared the link."
+        null=True, help_text="The share of its text that the parent has too. Empty if the link was declared."
     )
 
     class Meta:
@@ -22,15 +22,13 @@ class ParentLink(models.Model):
 
 
 class SourceFingerprint(models.Model):
-    """What later entries are compared with."""
+    """A sample of an entry's text, which later entries are compared with."""
 
     submission = models.OneToOneField(Submission, models.CASCADE, primary_key=True, related_name="+")
-    hashes = models.BinaryField(
-        help_text="From `competitions.submissions.similarity`. The first byte is the version."
-    )
+    hashes = models.BinaryField(help_text="From `similarity.fingerprint`. The first byte is the version.")
 
     class Meta:
         db_table = "podium_competitions_sketch"
 
     def __str__(self) -> str:
-        return f"SourceFingerprint of {self.submission}"
+        return f"Fingerprint of {self.submission}"

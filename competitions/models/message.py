@@ -1,4 +1,4 @@
-"""What organizers and teams say to each other."""
+"""Messages between organizers and teams."""
 
 from django.db import models
 
@@ -15,12 +15,10 @@ class Message(models.Model):
 
     team = models.ForeignKey(Team, models.CASCADE, null=True, related_name="messages")
     question = models.TextField(blank=True)
-    text = models.TextField(
-        blank=True, help_text="The organizer's. A question has none until it is answered."
-    )
+    text = models.TextField(blank=True, help_text="The announcement or answer. Empty until answered.")
     is_public = models.BooleanField(default=False, help_text="Who asked is never public.")
     is_withdrawn = models.BooleanField(default=False)
-    sent_at = models.DateTimeField(help_text="When it was last added to.")
+    sent_at = models.DateTimeField(help_text="When it last changed.")
 
     class Meta:
         ordering = ["-sent_at", "-id"]

@@ -1,4 +1,4 @@
-"""What an organizer writes for the site."""
+"""A page that an organizer writes for the site."""
 
 from django.db import models
 from django.urls import reverse
@@ -8,7 +8,7 @@ from competitions.models.competition import Competition
 
 class Page(models.Model):
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="pages")
-    slug = models.SlugField(help_text="Its name in addresses.")
+    slug = models.SlugField(help_text="Its name in URLs.")
     title = models.CharField(max_length=40, help_text="It becomes a tab.")
     text = models.TextField(max_length=100_000, help_text="Markdown.")
 

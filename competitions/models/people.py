@@ -1,4 +1,4 @@
-"""What an account is to one competition."""
+"""An account's roles in a competition."""
 
 from django.conf import settings
 from django.db import models
@@ -21,7 +21,7 @@ class Role(models.Model):
 
 
 class Organizer(Role):
-    """May see and change all of it. A superuser organizes every competition."""
+    """May see and change everything in the competition. A superuser organizes every competition."""
 
 
 class Maintainer(Role):
@@ -31,7 +31,7 @@ class Maintainer(Role):
         Team,
         blank=True,
         related_name="+",
-        help_text="Any that they enter with but are no member of. They cannot rule on their teams' records.",
+        help_text="Teams that they work with but have not joined. They cannot rule on their teams' claims.",
     )
 
 
@@ -43,6 +43,6 @@ class Member(Role):
 
 
 class FormerMember(Role):
-    """Removed by a team that had entered. Without this record, a removal would be a way to change teams."""
+    """A member removed from a team that had entered. This row stops them from joining another team."""
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="former_members")

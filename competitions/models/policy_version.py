@@ -11,7 +11,7 @@ class PolicyVersion(models.Model):
     announced_at = models.DateTimeField()
     announcement = models.CharField(max_length=500, blank=True)
     policies = models.JSONField(help_text="Each setting in force, by a dotted name.")
-    changes = models.JSONField(default=list, help_text="For each: its name, its old value and its new one.")
+    changes = models.JSONField(default=list, help_text="A list of [name, old value, new value].")
 
     class Meta:
         db_table = "podium_competitions_edition"

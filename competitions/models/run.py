@@ -1,4 +1,4 @@
-"""The work to be done, and what it left behind."""
+"""Runs, with their seats and artifacts."""
 
 import secrets
 from typing import Any
@@ -19,7 +19,7 @@ from scoring.values import Status
 
 
 def protect_all_but_checks(collector: Any, field: Any, runs: Any, using: str) -> None:
-    """That the reference entries were tried must not keep a phase, or a competition, from being deleted."""
+    """Act as PROTECT, but cascade if all runs are reference checks, which must not block a deletion."""
     rule = models.CASCADE if all(run.purpose == Purpose.CHECK for run in runs) else models.PROTECT
     rule(collector, field, runs, using)
 
@@ -29,7 +29,7 @@ def _only(cause: str) -> Q:
 
 
 class Run(models.Model):
-    """Plays seats on one problem. These rows are the queue: a broker message only wakes a worker."""
+    """One job for a worker. These rows are the queue: a broker message only wakes a worker."""
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -53,7 +53,7 @@ class Run(models.Model):
         blank=True,
         related_name="runs",
         db_index=False,
-        help_text="The one whose verdict waits for it. It has the first seat.",
+        help_text="The submission in the first seat, whose verdict waits for this run.",
     )
     cause_type = models.ForeignKey(
         ContentType, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
@@ -62,13 +62,11 @@ class Run(models.Model):
     cause = GenericForeignKey("cause_type", "cause_id")  # a `RunCause`
     batch = models.ForeignKey(Batch, protect_all_but_checks, null=True, blank=True, related_name="runs")
     original = models.ForeignKey(
-        "self", models.PROTECT, null=True, blank=True, related_name="reruns", help_text="In a batch."
+        "self", models.PROTECT, null=True, blank=True, related_name="reruns", help_text="The run it repeats."
     )
     example = models.CharField(max_length=255, blank=True, help_text="The reference entry that it checks.")
     entered_at = models.DateTimeField(help_text="When its entry came, its round began or its wave closed.")
-    match = models.PositiveIntegerField(
-        null=True, blank=True, help_text="If it counts and has several seats, its number in the competition."
-    )
+    match = models.PositiveIntegerField(null=True, blank=True, help_text="Its number, if it is a match.")
     key = models.CharField(max_length=200)
     purpose = models.CharField(max_length=16, choices=choices_of(Purpose))
     seeds = models.JSONField(default=list)
@@ -77,11 +75,9 @@ class Run(models.Model):
     )
     input_id = models.BigIntegerField(null=True, blank=True, db_index=True)
     input = GenericForeignKey("input_type", "input_id")  # a `RunInput`
-    priority = models.PositiveSmallIntegerField(
-        default=Priority.PROMPT.value, help_text="The lowest goes first."
-    )
+    priority = models.PositiveSmallIntegerField(default=Priority.PROMPT.value, help_text="Lowest goes first.")
     turn = models.PositiveBigIntegerField(default=0, help_text="Within its priority, the lowest goes first.")
-    at_once = models.PositiveIntegerField(default=0, help_text="It waits while its team has this many going.")
+    at_once = models.PositiveIntegerField(default=0, help_text="The limit on its team's running runs.")
     retries = models.PositiveSmallIntegerField(default=RETRIES)
 
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
@@ -95,7 +91,7 @@ class Run(models.Model):
     status = models.CharField(max_length=16, choices=choices_of(Status), blank=True)
     grade = models.CharField(max_length=16, blank=True)
     verdict = models.TextField(blank=True)
-    detail = models.TextField(blank=True, help_text="Text that the entry could choose.")
+    detail = models.TextField(blank=True, help_text="Text that the entry controls.")
     seconds = models.FloatField(null=True, blank=True)
     challenge_version = models.CharField(max_length=64, blank=True)
     settings = models.JSONField("challenge settings", null=True, blank=True)
@@ -126,18 +122,18 @@ class Run(models.Model):
 
     @property
     def source(self) -> "Run":
-        """The run that it repeats, or else itself."""
+        """Return the run that this run repeats, or else this run."""
         return self.original or self
 
     @property
     def is_outdated(self) -> bool:
-        """Whether it was played by another version of its challenge than the one that is installed."""
-        now = self.phase.competition.plugins.challenges[self.problem.slug].version
-        return self.challenge_version not in ("", now)
+        """Return whether the run was played by another version of its challenge than the installed one."""
+        installed = self.phase.competition.plugins.challenges[self.problem.slug].version
+        return self.challenge_version not in ("", installed)
 
     @property
     def has_hidden_seeds(self) -> bool:
-        """Whether the run's seeds will be played again, and so must stay secret."""
+        """Return whether the run's seeds will be played again, and so must stay secret."""
         return self.purpose in (Purpose.SCORE, Purpose.FINAL) and not self.source.has_public_cause
 
     @property
@@ -147,7 +143,7 @@ class Run(models.Model):
 
     @property
     def title(self) -> str:
-        """What people know the run by: its match, its cause, its submission or its batch."""
+        """Return the run's display name: its match, its cause, its submission or its batch."""
         if self.match:
             return f"Match {self.match}"
         if self.cause:
@@ -172,7 +168,7 @@ class Seat(models.Model):
     strikes = models.PositiveIntegerField(default=0)
     is_out = models.BooleanField(default=False, help_text="It was taken out, and played default moves.")
     verdict = models.TextField(blank=True, help_text="Why it was taken out, or else its first fault.")
-    detail = models.TextField(blank=True, help_text="Text that the entry could choose.")
+    detail = models.TextField(blank=True, help_text="Text that the entry controls.")
     log = models.TextField(blank=True)
     cpu_seconds = models.FloatField(null=True, blank=True)
     peak_memory_mb = models.FloatField(null=True, blank=True)
@@ -196,9 +192,7 @@ def _random_key() -> int:
 
 class Artifact(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="artifacts")
-    key = models.BigIntegerField(
-        default=_random_key, help_text="For addresses. Ids would count rivals' runs."
-    )
+    key = models.BigIntegerField(default=_random_key, help_text="For URLs. Ids would count rivals' runs.")
     name = models.CharField(max_length=200)
     audience = models.CharField(max_length=16, choices=choices_of(Audience))
     digest = models.CharField("SHA-256", max_length=64)

@@ -1,4 +1,4 @@
-"""What teams hand in."""
+"""Submissions, and the choice of one for a final."""
 
 from django.db import models
 from django.db.models import Q
@@ -11,7 +11,7 @@ from competitions.models.team import Team
 
 
 class Submission(models.Model):
-    """An entry, which never changes, and where its evaluation stands."""
+    """An accepted entry, which never changes, and the status of its evaluation."""
 
     class Status(models.TextChoices):
         QUEUED = "queued"
@@ -22,7 +22,7 @@ class Submission(models.Model):
         FAILED = "failed"
         TIMED_OUT = "timed_out", "Timed out"
         ERROR = "error", "Platform error"  # or the challenge's; the team loses nothing
-        CANCELLED = "cancelled"  # likewise
+        CANCELLED = "cancelled"  # the team loses nothing
 
     UNFINISHED = (Status.QUEUED, Status.RUNNING)
     UNDECIDED = (*UNFINISHED, Status.HELD, Status.ERROR)  # the last two wait for the organizer
@@ -39,12 +39,12 @@ class Submission(models.Model):
     filename = models.CharField(max_length=255)
     digest = models.CharField("SHA-256", max_length=64)
     size = models.PositiveIntegerField()
-    label = models.CharField(max_length=200, blank=True, help_text="What it calls itself.")
+    label = models.CharField(max_length=200, blank=True, help_text="The name that the entry gives itself.")
     is_upload = models.BooleanField(default=True, help_text="Not a house bot, nor a declaration of a model.")
     division = models.CharField(max_length=255, blank=True)
     division_label = models.TextField(blank=True)
-    subject = models.CharField(max_length=80, blank=True, help_text="The brief that it is a claim to.")
-    is_sealed = models.BooleanField(default=False, help_text="It was promised that nobody would read it.")
+    subject = models.CharField(max_length=80, blank=True, help_text="For a claim: the brief.")
+    is_sealed = models.BooleanField(default=False, help_text="Nobody may ever read its source.")
     is_free = models.BooleanField(default=False, help_text="It counts towards none of its team's limits.")
     is_extra = models.BooleanField(default=False, help_text="It used one of its team's extra entries.")
     idempotency_key = models.CharField(max_length=255, blank=True)
@@ -81,3 +81,18 @@ class Submission(models.Model):
 
     def entry(self) -> Entry:
         return Entry(self.filename, blobs.read(self.digest))
+
+
+class Finalist(models.Model):
+    """The entry that plays for a team in a final."""
+
+    phase = models.ForeignKey(Phase, models.PROTECT, related_name="finalists")
+    team = models.ForeignKey(Team, models.PROTECT, related_name="+")
+    submission = models.ForeignKey(Submission, models.PROTECT, related_name="+")
+    is_picked = models.BooleanField(help_text="The team picked it. Otherwise it was the team's best.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["phase", "team"], name="podium_finalist_team")]
+
+    def __str__(self) -> str:
+        return f"{self.submission} for {self.team}"

@@ -1,4 +1,4 @@
-"""Who competes."""
+"""Teams and their tokens."""
 
 import secrets
 from collections.abc import Collection
@@ -22,7 +22,7 @@ class Team(models.Model):
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="teams")
     name = models.CharField(max_length=80)
     affiliation = models.CharField(max_length=200, blank=True, help_text="Only organizers see it.")
-    people = models.TextField(blank=True, help_text="One a line, as on your roster. Only organizers see it.")
+    people = models.TextField(blank=True, help_text="One person per line. Only organizers see it.")
     invitation = models.CharField(max_length=24, unique=True, default=new_invitation, editable=False)
     is_pending = models.BooleanField("awaits approval", default=False, editable=False)
     extra_entries = models.PositiveIntegerField(
@@ -52,7 +52,7 @@ class Team(models.Model):
         return reverse("podium:team", args=[self.competition.slug, self.pk])
 
     def clean(self) -> None:
-        """An unchanged name is not checked, so a team that is older than a rule stays editable."""
+        """Check a new or changed name. A team whose name is older than a rule must stay editable."""
         if self.pk and Team.objects.filter(pk=self.pk, name=self.name).exists():
             return
         self.name = plain_text(self.name)
@@ -64,7 +64,7 @@ class Team(models.Model):
         return reverse("podium:invitation", args=[self.invitation])
 
     def is_disqualified(self, phase: Phase | None = None) -> bool:
-        """In that phase, or else in the whole competition. It reads rulings that were prefetched."""
+        """Return whether the team is disqualified in the phase, or else overall. Prefetch `rulings` first."""
         applying = (each for each in self.rulings.all() if each.phase_id in (None, phase and phase.pk))
         return self.pk in disqualified(value for ruling in applying for value in ruling.as_values())
 
@@ -72,12 +72,12 @@ class Team(models.Model):
         return [ruling.reason for ruling in self.rulings.filter(action=Action.WARN)]
 
     def validate_constraints(self, exclude: Collection[str] | None = None) -> None:
-        """No form has `is_house`, and Django skips a constraint that names a field that a form lacks."""
+        """Also check the name constraint, which Django would skip because no form has `is_house`."""
         super().validate_constraints(set(exclude or ()) - {"is_house"})
 
 
 class Token(models.Model):
-    """Only the SHA-256 is kept. A token is 256 random bits, so a slow hash would add nothing."""
+    """A team's token, stored as its SHA-256. It is 256 random bits, so a slow hash would add nothing."""
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)

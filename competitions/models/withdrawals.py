@@ -1,17 +1,16 @@
-"""Entries whose results do not count, although no ruling names those results."""
+"""Finds the entries whose results do not count, although no ruling names those results."""
 
 from django.db.models import Q, QuerySet
 
 from competitions.models.competition import Phase
-from competitions.models.finalist import Finalist
 from competitions.models.run import Run
-from competitions.models.submission import Submission
+from competitions.models.submission import Finalist, Submission
 from competitions.schedules.contract import Purpose
 from scoring.ledger import Action
 
 
 def withdrawn_entries(phase: Phase) -> list[int]:
-    """By number, its submissions that were cancelled halfway, or that stand in a final for a void entry."""
+    """Return the numbers of submissions that were cancelled halfway, or are void entries in a final."""
     scored = Q(runs__purpose=Purpose.SCORE, runs__state=Run.State.DONE)
     cancelled = phase.submissions.filter(scored, status=Submission.Status.CANCELLED)
     numbers = {*cancelled.values_list("number", flat=True), *copies_of_void_entries(phase)}
@@ -21,7 +20,7 @@ def withdrawn_entries(phase: Phase) -> list[int]:
 
 
 def copies_of_void_entries(phase: Phase) -> list[int]:
-    """A blind final plays a copy of each team's entry, which counts only while the original does."""
+    """Return the numbers of a blind final's copies of entries whose original is void."""
     if not (before := phase.previous() if phase.is_blind else None):
         return []
     void = {(entry.team_id, entry.digest) for entry in _void_entries(before.finalists.all())}
@@ -30,14 +29,12 @@ def copies_of_void_entries(phase: Phase) -> list[int]:
 
 
 def is_void(submission: Submission) -> bool:
-    """Whether it has been scored, and rulings have voided all of those results."""
+    """Return whether the submission was scored, and rulings have voided all of those results."""
     scored = submission.runs.filter(purpose=Purpose.SCORE, result__isnull=False)
     runs = scored.select_related("result").prefetch_related("result__rulings")
     return bool(runs) and all(run.result.is_void for run in runs)
 
 
 def _void_entries(finalists: QuerySet[Finalist]) -> list[Submission]:
-    ruled_on = Submission.objects.filter(
-        pk__in=finalists.values("submission"), runs__result__rulings__action=Action.VOID
-    )
-    return list(filter(is_void, ruled_on.distinct()))
+    entries = Submission.objects.filter(pk__in=finalists.values("submission"))
+    return list(filter(is_void, entries.filter(runs__result__rulings__action=Action.VOID).distinct()))

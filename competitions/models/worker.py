@@ -1,15 +1,15 @@
-"""The workers that have been heard from."""
+"""The workers' heartbeats."""
 
 from django.db import models
 
 
 class Worker(models.Model):
-    """What a worker says of itself. Leases decide who has a run."""
+    """A worker's report about itself. Leases, not these rows, decide who holds a run."""
 
     name = models.CharField(max_length=255, primary_key=True)
     sandbox = models.CharField(max_length=64)
     slots = models.PositiveIntegerField(default=0, help_text="The runs that it takes at once.")
-    challenges = models.JSONField(default=dict, help_text="The version of each that it has.")
+    challenges = models.JSONField(default=dict, help_text="The version of each installed challenge.")
     trouble = models.TextField(blank=True, help_text="Why it takes no work.")
     seen_at = models.DateTimeField()
 

@@ -1,4 +1,4 @@
-"""A blind final: a phase in which each team's chosen entry is played again, unseen."""
+"""Starts a blind final: a phase that plays each team's chosen entry again, and hides the results."""
 
 from contextlib import suppress
 
@@ -13,7 +13,7 @@ from competitions.submissions import intake, pending_uploads
 
 
 def seat_due_finalists() -> None:
-    """The clock's tick."""
+    """Enter the finalists of each blind final that has started. This is a periodic task."""
     due = Phase.objects.filter(is_blind=True, is_seated=False, paused_at=None, competition__is_draft=False)
     for phase in due.filter(starts_at__lte=timezone.now()):
         with starting("final", phase), suppress(Refusal), transaction.atomic():
@@ -21,7 +21,7 @@ def seat_due_finalists() -> None:
 
 
 def seat_finalists(phase: Phase) -> None:
-    """Enter the choice of each team that is not in yet. The phase comes from `locked`. Raises Refusal."""
+    """Enter each missing team's chosen entry. `phase` comes from `lock_phase`. Raises Refusal."""
     before = phase.previous()
     if not (phase.is_blind and before) or phase.state(timezone.now()) == "upcoming" or phase.has_open_seeds:
         raise Refusal("not_open", "Only a blind final that has started takes the teams' chosen entries.")
@@ -31,14 +31,14 @@ def seat_finalists(phase: Phase) -> None:
     absent = before.finalists.exclude(team__in=phase.submissions.values("team"))
     for finalist in absent.select_related("team", "submission").order_by("submission__number"):
         if not intake.exclusion(finalist.team, phase):
-            chosen = finalist.submission
-            intake.accept(finalist.team, phase, chosen.entry(), is_sealed=chosen.is_sealed)
+            submission = finalist.submission
+            intake.accept(finalist.team, phase, submission.entry(), is_sealed=submission.is_sealed)
     phase.is_seated = True
     phase.save(update_fields=["is_seated"])
 
 
 def obstacle(before: Phase) -> Refusal | None:
-    """An entry without a verdict may be its team's best."""
+    """Return why the blind final cannot start yet. An entry without a verdict may be its team's best."""
     if before.paused_at:
         return Refusal("paused", f"{before} is paused. Resume it first.")
     if before.ends_at and pending_uploads.any_before(before.competition.slug, before.ends_at):

@@ -1,4 +1,4 @@
-"""What an organizer can do to a running phase. Each may raise Refusal, and then changes nothing."""
+"""An organizer's controls for a running phase. Each may raise Refusal, and then changes nothing."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,9 +35,8 @@ def reveal(phase: Phase) -> None:
         if current.is_blind and not current.is_seated:
             raise Refusal("not_open", "The final has not been played yet.")
         if current.is_blind and (before := current.previous()) and before.hidden_from:
-            raise Refusal(
-                "board_hidden", f"It would show entries that {before} still hides. Reveal that first."
-            )
+            message = f"It would show entries that {before} still hides. Reveal that first."
+            raise Refusal("board_hidden", message)
         current.is_revealed = True
 
 
@@ -63,11 +62,10 @@ def publish_final(phase: Phase) -> None:
             message = f"Runs are still being played: {unfinished}. Pause or converge, and let them finish."
             raise Refusal("round_unfinished", message)
         if current.paused_at:
-            raise Refusal("paused", "The phase is paused. Let it go on, or end it, first.")
+            raise Refusal("paused", "The phase is paused. Resume it or end it first.")
         if current.hidden_from:
-            raise Refusal(
-                "board_hidden", "The board hides results that the final would show. Reveal it first."
-            )
+            message = "The board hides results that the final would show. Reveal it first."
+            raise Refusal("board_hidden", message)
         finals.check_is_complete(current)
         if not board_store().final(current):
             raise Refusal("no_results", "There is nothing to rank yet.")

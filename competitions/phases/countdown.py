@@ -1,4 +1,4 @@
-"""Where a phase stands now, and what it counts down to."""
+"""Works out a phase's current state, and the event that its countdown shows."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,7 +10,7 @@ from competitions.models import Phase
 class Moment:
     phase: Phase
     state: str
-    current: Phase  # the competition's, which may be another
+    current: Phase  # the competition's current phase, which may differ from `phase`
     event: str = ""  # such as "Ends"
     at: datetime | None = None
 
@@ -24,6 +24,6 @@ class Moment:
         if state == "between" and coming:
             return cls(phase, state, current, f"{coming.title} starts", coming.starts_at)
         if state in ("open", "frozen"):
-            is_veiled = state == "open" and phase.is_blind and not phase.is_revealed
-            return cls(phase, "blind" if is_veiled else state, current, "Ends", phase.ends_at)
+            is_hidden = state == "open" and phase.is_blind and not phase.is_revealed
+            return cls(phase, "blind" if is_hidden else state, current, "Ends", phase.ends_at)
         return cls(phase, state, current)

@@ -1,4 +1,4 @@
-"""Keeps one competition's broken plugin from stopping the others' clocks."""
+"""Keeps one competition's broken plugin from stopping the periodic tasks of the others."""
 
 import logging
 from collections.abc import Iterator
@@ -8,20 +8,20 @@ from competitions.models import Phase
 from competitions.plugins.plugin_set import Stopped
 
 logger = logging.getLogger(__name__)
-_complaints: dict[tuple[str, int], str] = {}
+_last_errors: dict[tuple[str, int], str] = {}
 
 
 @contextmanager
 def starting(what: str, phase: Phase) -> Iterator[None]:
-    """Logs a failure in place of raising it: a lasting one once, and not every second."""
+    """Log an exception instead of raising it. A repeated error is logged once, not every second."""
     key = what, phase.pk
     try:
         yield
     except Stopped:
         pass
     except Exception as error:
-        if _complaints.get(key) != repr(error):
+        if _last_errors.get(key) != repr(error):
             logger.exception("The %s of %s could not start.", what, phase.competition)
-        _complaints[key] = repr(error)
+        _last_errors[key] = repr(error)
     else:
-        _complaints.pop(key, None)
+        _last_errors.pop(key, None)

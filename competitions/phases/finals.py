@@ -1,4 +1,4 @@
-"""Each team's entry for a final, and the final in which those are run on the hidden test cases."""
+"""Chooses each team's entry for a final, and runs the final on the hidden test cases."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -24,48 +24,47 @@ NO_FINAL = "This competition has no final that teams pick an entry for."
 @dataclass(frozen=True)
 class Choice:
     submission: int | None
-    picked: bool  # by the team; otherwise it is its best
+    picked: bool  # by the team; otherwise it is the team's best entry
     locked: bool
 
 
 def is_played(phase: Phase) -> bool:
-    chosen = phase.competition.plugins
-    return chosen.schedule.plays_final and bool(chosen.scoring.final_table(chosen.measures))
+    plugins = phase.competition.plugins
+    return plugins.schedule.plays_final and bool(plugins.scoring.final_table(plugins.measures))
 
 
 def has_choice(phase: Phase) -> bool:
-    """Whether teams choose an entry in this phase: for its own final, or for a blind one that follows."""
+    """Return whether teams choose an entry in this phase, for its own final or a blind final after it."""
     return not phase.is_blind and (is_played(phase) or _blind_after(phase) is not None)
 
 
 def choice(phase: Phase, team: Team) -> Choice:
-    """The team's entry for the final, as it stands. Raises Refusal."""
-    locked = _is_locked(phase := _choosing(phase))
+    """Return the team's current entry for the final. Raises Refusal if there is no final to choose for."""
+    locked = _is_locked(phase := _choice_phase(phase))
     finalist = phase.finalists.filter(team=team).select_related("submission").first()
-    if finalist and (_is_fixed(phase) or _stands(finalist.submission)):
+    if finalist and (_has_final_started(phase) or _is_valid_pick(finalist.submission)):
         return Choice(finalist.submission.number, finalist.is_picked, locked)
-    return Choice(_defaults(phase, [team.pk]).get(team.pk), False, locked)
+    return Choice(_default_entries(phase, [team.pk]).get(team.pk), False, locked)
 
 
 @transaction.atomic
 def pick(phase: Phase, team: Team, number: int | None) -> None:
-    """None goes back to the team's best. Raises Refusal."""
-    if _is_locked(phase := _choosing(lookup.lock_phase(phase))):
+    """Set the team's entry for the final. None means its best entry. Raises Refusal if late or invalid."""
+    if _is_locked(phase := _choice_phase(lookup.lock_phase(phase))):
         raise Refusal("final_started", "The final has started, so your entry for it is fixed.")
     submission = team.submissions.filter(phase=phase, number=number or 0).first()
-    if number is not None and not (submission and _stands(submission)):
-        raise Refusal(
-            "invalid", "Pick a submission of your team, in this phase, that has passed and is not void."
-        )
+    if number is not None and not (submission and _is_valid_pick(submission)):
+        message = "Pick a submission of your team, in this phase, that has passed and is not void."
+        raise Refusal("invalid", message)
     phase.finalists.filter(team=team).delete()
     if submission:
         phase.finalists.create(team=team, submission=submission, is_picked=True)
 
 
 def start(phase: Phase) -> None:
-    """Fix each team's entry, and queue its runs. Again, it only takes in teams that were reinstated.
+    """Lock in each team's entry, and queue its runs. A second call only adds teams that were reinstated.
 
-    The phase must come from `rounds.locked`, and the caller saves it. Raises Refusal.
+    `phase` must come from `lookup.lock_phase`, and the caller saves it. Raises Refusal.
     """
     if not is_played(phase):
         raise Refusal("no_final_entry", NO_FINAL)
@@ -73,7 +72,7 @@ def start(phase: Phase) -> None:
         raise Refusal("still_open", "Freeze the uploads first, or wait until the phase ends.")
     if waiting := phase.submissions.filter(status__in=Submission.UNFINISHED).count():
         raise Refusal("round_unfinished", f"Entries are still being run: {waiting}. Let them finish.")
-    _check_none_open(phase)
+    _check_no_parked_runs(phase)
     if refusal := open_rejudge(phase):
         raise refusal
     if not fix_choices(phase):
@@ -86,29 +85,27 @@ def start(phase: Phase) -> None:
 
 def open_rejudge(phase: Phase) -> Refusal | None:
     if batch := phase.batches.filter(Batch.OPEN_REJUDGE).first():
-        return Refusal(
-            "in_batch", f"{batch} could change the teams' best entries. Apply or discard it first."
-        )
+        message = f"{batch} could change the teams' best entries. Apply or discard it first."
+        return Refusal("in_batch", message)
     return None
 
 
 def fix_choices(phase: Phase) -> bool:
-    """A team that has no pick that stands gets its best. Says whether any team has one."""
-    for finalist in () if _is_fixed(phase) else phase.finalists.select_related("submission"):
-        if not _stands(finalist.submission):
+    """Give each team without a valid pick its best entry. Return whether any team has a best entry."""
+    for finalist in () if _has_final_started(phase) else phase.finalists.select_related("submission"):
+        if not _is_valid_pick(finalist.submission):
             finalist.delete()
-    best = _defaults(phase)
+    best = _default_entries(phase)
+    entries = phase.competition.submissions.filter(number__in=best.values(), is_upload=True)
     Finalist.objects.bulk_create(
         Finalist(phase=phase, team_id=each.team_id, submission=each, is_picked=False)
-        for each in phase.competition.submissions.filter(number__in=best.values(), is_upload=True).exclude(
-            team__in=phase.finalists.values("team")
-        )
+        for each in entries.exclude(team__in=phase.finalists.values("team"))
     )
     return bool(best)
 
 
 def queue(phase: Phase) -> None:
-    """The runs that the finalists lack, if the final has started."""
+    """Queue the finalists' missing runs, if the final has started."""
     schedule = phase.competition.plugins.schedule
     if not (phase.final_started_at and schedule.plays_final):
         return
@@ -121,30 +118,27 @@ def queue(phase: Phase) -> None:
 
 
 def check_is_complete(phase: Phase) -> None:
-    """Raises Refusal if a final that is played could still change."""
+    """Check that the final's results can no longer change. Raises Refusal if they can."""
     if not (is_played(phase) and phase.final_started_at):
         return
-    _check_none_open(phase)
-    if missing := board_store().best_entries(phase).keys() - set(
-        phase.runs.filter(purpose=Purpose.FINAL).values_list("submission__team", flat=True)
-    ):
-        raise Refusal(
-            "teams_missing", f"Teams that have not played the final: {len(missing)}. Add them first."
-        )
+    _check_no_parked_runs(phase)
+    played = phase.runs.filter(purpose=Purpose.FINAL).values_list("submission__team", flat=True)
+    if missing := board_store().best_entries(phase).keys() - set(played):
+        message = f"Teams that have not played the final: {len(missing)}. Add them first."
+        raise Refusal("teams_missing", message)
 
 
-def _check_none_open(phase: Phase) -> None:
-    """An entry that waits for the organizer may be its team's best, or its only one."""
+def _check_no_parked_runs(phase: Phase) -> None:
+    """Raise Refusal if a run waits for the organizer. Its entry may be a team's best, or its only one."""
     is_open = Q(state__in=Run.PARKED) | Q(state=Run.State.CANCELLED, purpose=Purpose.FINAL)
     parked = phase.runs.filter(is_open, batch=None).exclude(purpose=Purpose.PRACTICE)
-    barred = barred_in(phase)
-    if count := parked.exclude(submission__team__in=barred).count():
+    if count := parked.exclude(submission__team__in=barred_in(phase)).count():
         message = f"Runs that are held, or have an open infrastructure error: {count}. Deal with them first."
         raise Refusal("errors_open", message)
 
 
-def _choosing(phase: Phase) -> Phase:
-    """During a blind final, the choice is that of the phase before."""
+def _choice_phase(phase: Phase) -> Phase:
+    """Return the phase in which teams choose. For a blind final, that is the phase before."""
     if phase.is_blind:
         phase = phase.previous() or phase
     if not has_choice(phase):
@@ -158,17 +152,18 @@ def _blind_after(phase: Phase) -> Phase | None:
 
 
 def _is_locked(phase: Phase) -> bool:
-    """Whether it is too late for teams to choose."""
+    """Return whether it is too late for teams to choose."""
     blind = _blind_after(phase)
-    return _is_fixed(phase) or bool(blind and blind.starts_at <= timezone.now() and not phase.paused_at)
+    is_blind_due = bool(blind and blind.starts_at <= timezone.now() and not phase.paused_at)
+    return is_blind_due or _has_final_started(phase)
 
 
-def _is_fixed(phase: Phase) -> bool:
+def _has_final_started(phase: Phase) -> bool:
     return bool(phase.final_started_at or ((blind := _blind_after(phase)) and blind.is_seated))
 
 
-def _defaults(phase: Phase, teams: list[int] | None = None) -> dict[int, int]:
-    """By team, its best entry. Where there are rounds, that is the one that plays them."""
+def _default_entries(phase: Phase, teams: list[int] | None = None) -> dict[int, int]:
+    """Return each team's default entry: the one that plays rounds if there are any, or else its best."""
     active = active_entries(phase, phase.competition.submissions.all())
     return dict(board_store().best_entries(phase, teams) if active is None else active)
 
@@ -179,7 +174,7 @@ def active_entries(phase: Phase, among: QuerySet[Submission]) -> Mapping[int, in
     return next((answer for answer in answers if answer is not None), None)
 
 
-def _stands(submission: Submission) -> bool:
-    """A rejudge can fail an entry that was picked, and rulings can void all of its results."""
+def _is_valid_pick(submission: Submission) -> bool:
+    """Return whether a pick still counts. A rejudge can fail it, and rulings can void all its results."""
     is_cancelled = submission.status == Submission.Status.CANCELLED
     return submission.is_scored and not is_cancelled and not is_void(submission)

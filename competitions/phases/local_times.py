@@ -1,4 +1,4 @@
-"""Reading the times that an organizer writes, in a file or a form. Nothing is guessed."""
+"""Parses the times that an organizer writes in a file or a form. An ambiguous time is an error."""
 
 import re
 from contextlib import suppress
@@ -8,7 +8,7 @@ DATE = r"\d{4}-\d\d-\d\d"
 
 
 def parse_time(value: object) -> datetime:
-    """It has no time zone unless it was written with an offset. Raises ValueError."""
+    """Parse a date and time, which is naive unless it was written with an offset. Raises ValueError."""
     text = value.isoformat() if isinstance(value, date) else str(value).strip()
     if re.fullmatch(DATE, text):
         raise ValueError(f"{text} has no time of day. Add one, as in {text} 18:00.")
@@ -19,18 +19,17 @@ def parse_time(value: object) -> datetime:
     if not moment:
         raise ValueError("Write a date and a time, such as 2027-06-01 18:00.")
     if not 2000 <= moment.year < 3000:
-        raise ValueError(f"The year {moment.year} cannot be meant.")
+        raise ValueError(f"The year {moment.year} is out of range.")
     return moment
 
 
 def to_utc(moment: datetime, zone: tzinfo) -> datetime:
-    """A time without an offset is in `zone`. Raises ValueError if daylight saving skips or repeats it."""
+    """Convert to UTC, from `zone` if naive. Raises ValueError if daylight saving skips or repeats the time."""
     if moment.tzinfo:
         return moment.astimezone(UTC)
     first, second = (moment.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
     if first != second:
         what = "comes twice" if first < second else "does not exist"
-        raise ValueError(
-            f"{moment:%H:%M} {what} that day in {zone}, as the clocks change. Choose another time."
-        )
+        message = f"{moment:%H:%M} {what} that day in {zone}, as the clocks change. Choose another time."
+        raise ValueError(message)
     return first

@@ -1,4 +1,4 @@
-"""Finding what an address names."""
+"""Finds or locks a phase."""
 
 from django.http import Http404
 from django.utils import timezone
@@ -7,7 +7,7 @@ from competitions.models import Competition, Ledger, Phase
 
 
 def chosen_phase(competition: Competition, slug: str | None) -> Phase:
-    """The phase of that name, or the current one."""
+    """Return the phase with this slug, or the current phase if no slug is given. Raises Http404."""
     if not slug:
         return competition.current_phase(timezone.now())
     for phase in competition.phases.all():
@@ -17,6 +17,6 @@ def chosen_phase(competition: Competition, slug: str | None) -> Phase:
 
 
 def lock_phase(phase: Phase) -> Phase:
-    """The phase as it is once the caller's transaction holds its competition's lock."""
+    """Take the competition's lock, and return the phase freshly read from the database."""
     Ledger.lock(phase.competition_id)
     return Phase.objects.select_related("competition").get(pk=phase.pk)

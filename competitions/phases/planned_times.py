@@ -1,7 +1,7 @@
-"""The times that a competition was set up with, before Controls moved them. A copy gets these.
+"""Remembers a competition's times from before Controls moved them. A copy of the competition uses these.
 
-`Phase.planned_times` has seconds under the name of each time: the start counts from the end of the phase
-before, and the end and the freeze count from the start. A time that it lacks is as planned.
+`Phase.planned_times` maps each time's name to seconds. The start counts from the end of the phase before,
+and the end and the freeze count from the start. A time that is missing from it has not been moved.
 """
 
 from collections.abc import Collection, Iterator
@@ -13,21 +13,19 @@ TIMES = ("starts_at", "ends_at", "board_frozen_at")
 
 
 def remember(phase: Phase) -> None:
-    """Call it under the competition's lock, before a control changes any time."""
+    """Store each phase's planned times. Call this under the competition's lock, before moving any time."""
     for each, plan in _plans(list(phase.competition.phases.all())):
         Phase.objects.filter(pk=each.pk).update(planned_times=plan)
     phase.refresh_from_db(fields=["planned_times"])
 
 
 def forget(phase: Phase, names: Collection[str]) -> None:
-    """Times that are typed in Settings become the plan. The caller saves the phase."""
-    phase.planned_times = {
-        name: seconds for name, seconds in phase.planned_times.items() if name not in names
-    }
+    """Make these times, which were typed in Settings, the new plan. The caller saves the phase."""
+    phase.planned_times = {name: value for name, value in phase.planned_times.items() if name not in names}
 
 
 def as_planned(phases: list[Phase]) -> Iterator[dict[str, datetime | None]]:
-    """Each phase's planned times by name, counted from the first phase's actual start."""
+    """Yield each phase's planned times by name, counted from the first phase's actual start."""
     previous_end = phases[0].starts_at
     for (phase, plan), following in zip(_plans(phases), [*phases[1:], None], strict=True):
         start = previous_end + timedelta(seconds=plan["starts_at"] or 0)

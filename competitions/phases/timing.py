@@ -1,4 +1,4 @@
-"""Moving a competition's calendar. Each step may raise Refusal, and then changes nothing."""
+"""Opens, pauses, extends and ends phases. Each function may raise Refusal, and then changes nothing."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from competitions.models import Competition, Ledger, Phase
-from competitions.models.competition import EVER
+from competitions.models.competition import EPOCH
 from competitions.phases import lookup, planned_times
 from competitions.refusal import Refusal
 from competitions.setup import definitions
@@ -35,7 +35,7 @@ def start_now(competition: Competition) -> None:
 
 @transaction.atomic
 def pause(phase: Phase) -> None:
-    """No upload, attempt or round begins. What has begun is played to its end."""
+    """Pause the phase, so that no upload, attempt or round begins. Those that have begun still finish."""
     if (phase := lookup.lock_phase(phase)).state(now := timezone.now()) not in ("open", "frozen"):
         raise Refusal("not_open", "Only a phase that is going on can be paused.")
     phase.paused_at = now
@@ -60,14 +60,14 @@ def extend(phase: Phase, minutes: int) -> None:
 
 @transaction.atomic
 def begin_now(phase: Phase) -> None:
-    """It keeps its length."""
+    """Start an upcoming phase now, keeping its length."""
     before = (phase := lookup.lock_phase(phase)).previous()
     if phase.state(now := timezone.now()) != "upcoming":
         raise Refusal("no_change", "The phase has started already.")
     if before and (before.paused_at or not before.ends_at or before.ends_at > now):
         raise Refusal("still_open", f"End {before} first.")
     planned_times.remember(phase)
-    _move([phase], max(now.replace(microsecond=0), (before and before.ends_at) or EVER) - phase.starts_at)
+    _move([phase], max(now.replace(microsecond=0), (before and before.ends_at) or EPOCH) - phase.starts_at)
     _save(phase)
 
 
@@ -76,15 +76,14 @@ def end_now(phase: Phase) -> None:
     if (phase := lookup.lock_phase(phase)).state(now := timezone.now()) in ("upcoming", "closed"):
         raise Refusal("not_open", "Only a phase that is going on can be ended.")
     planned_times.remember(phase)
-    end = max(
-        now.replace(microsecond=0), phase.starts_at + timedelta(microseconds=1)
-    )  # one that can be typed
+    # Use whole seconds if possible, so that the time can be typed in Settings.
+    end = max(now.replace(microsecond=0), phase.starts_at + timedelta(microseconds=1))
     phase.ends_at, phase.paused_at = min(end, phase.ends_at or end), None
     _save(phase)
 
 
 def _extend(phase: Phase, by: timedelta, as_of: datetime) -> None:
-    """Later phases make way, and a freeze that had not begun keeps its distance from the end."""
+    """Move the end, and any later phases in the way. A future freeze keeps its distance from the end."""
     if phase.ends_at is None:
         raise Refusal("no_change", "The phase has no end.")
     if phase.has_open_seeds or phase.final_at or phase.final_started_at:

@@ -1,4 +1,4 @@
-"""All that is installed, and what of it cannot be used."""
+"""Lists everything that is installed, with the reason for anything that cannot be used."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -36,9 +36,8 @@ def _summary(group: Group, name: str) -> str:
     if isinstance(group, Registry):
         return str(group.load(name).summary())
     if group is EXTENSIONS:
-        return (
-            "Disabled." if name in disabled_extensions() else str(group.imported(name).__doc__ or "").strip()
-        )
+        is_disabled = name in disabled_extensions()
+        return "Disabled." if is_disabled else str(group.imported(name).__doc__ or "").strip()
     if group is SANDBOXES:
         return str(backend(name).__doc__ or "").strip().partition("\n")[0]
     definition = Definition.load(name)

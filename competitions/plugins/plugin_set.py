@@ -52,16 +52,16 @@ class Choice(BaseModel):
 
 
 class Stopped(SettingsError):
-    """A competition whose plugins no longer work, as after an upgrade. It goes on once they do."""
+    """The competition's plugins no longer work, as after an upgrade. It resumes once they work again."""
 
     def __init__(self, error: SettingsError) -> None:
         super().__init__(str(error))
         cause = error.brief if isinstance(error, PluginFault) else error
-        self.notice = f"This competition is stopped until the server's operator mends a plugin. {cause}"
+        self.notice = f"This competition is stopped until the server's operator fixes a plugin. {cause}"
 
 
 def own_kind(problems: Iterable[Choice]) -> Choice:
-    """The submission kind that their challenges take. Raises SettingsError."""
+    """Return the submission kind that the first problem's challenge takes. Raises SettingsError."""
     for problem in problems:
         wanted = type(CHALLENGES.load(problem.plugin).entry)
         for name, kind in KINDS.usable().items():
@@ -83,7 +83,7 @@ class PluginSet:
     def assemble(
         cls, *, problems: Mapping[str, Choice], kind: Choice | None, scoring: Choice, schedule: Choice
     ) -> Self:
-        """Raises SettingsError, with the reason, for settings or a pairing that cannot work."""
+        """Configure the plugins. Raises SettingsError if the settings or the combination cannot work."""
         if not problems:
             raise SettingsError(NO_PROBLEM)
         kind = kind or own_kind(problems.values())
@@ -101,16 +101,14 @@ class PluginSet:
             if STANDINGS not in [table.key for table in tables]:
                 raise PluginFault(f"The scoring {scoring.plugin!r} has no table of standings.")
         if assembled.measures.has_claims and not all(table.is_grouped for table in tables):
-            raise SettingsError(
-                f"The scoring {scoring.plugin!r} would rank claims that cannot be compared. Use one with "
-                "groups."
-            )
+            reason = "would rank claims that cannot be compared. Use one with groups."
+            raise SettingsError(f"The scoring {scoring.plugin!r} {reason}")
         with SCHEDULES.blaming(schedule.plugin):
             assembled.schedule.check(challenges)
         return assembled
 
     def check_installed(self) -> None:
-        """Raises SettingsError if entries are promised a library that is not there."""
+        """Check the libraries that entries are promised. Raises SettingsError if one is missing."""
         for kind in self.kinds.values():
             try:
                 runtime.libraries(kind.required_libraries())
@@ -119,23 +117,23 @@ class PluginSet:
 
     @property
     def kind(self) -> SubmissionKind:
-        """That of its first problem. One upload serves all problems, so they read it alike."""
+        """Return the first problem's submission kind. One upload serves all problems, so any would do."""
         return next(iter(self.kinds.values()))
 
     @property
     def starter(self) -> Path | None:
-        """The entry that teams start from: the weakest example."""
+        """Return the entry that teams start from: the weakest example."""
         return next((example for each in self.challenges.values() for example in each.examples), None)
 
     @property
     def rules(self) -> list[str]:
-        """Its challenges' own, as Markdown. Several may share theirs."""
+        """Return the challenges' rules as Markdown, without duplicates."""
         paths = dict.fromkeys(each.rules for each in self.challenges.values() if each.rules)
         return [path.read_text(encoding="utf-8") for path in paths]
 
     @property
     def titled(self) -> list[tuple[str, Plugin]]:
-        """Each under a title, for a list of the settings in force."""
+        """Return each plugin with a title, for a list of the settings in force."""
         listed: list[tuple[str, Plugin]] = [("Scoring", self.scoring), ("Schedule", self.schedule)]
         for problem, challenge in self.challenges.items():
             listed.append((f"Problem: {problem}", challenge))
@@ -144,12 +142,12 @@ class PluginSet:
         return listed
 
     def challenge_of(self, kind: type[C]) -> C | None:
-        """Return its first challenge of this class, if it has one."""
+        """Return the first challenge of this class, if there is one."""
         return next((each for each in self.challenges.values() if isinstance(each, kind)), None)
 
     @property
     def replays_entries(self) -> bool:
-        """Whether an entry is a program, which can be played again on other seeds or cases."""
+        """Return whether entries are programs, which can be played again on other seeds or cases."""
         return all(each.replays_entries for each in self.challenges.values())
 
     @property

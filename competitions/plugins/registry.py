@@ -1,4 +1,4 @@
-"""Finds plugins by their entry points. The built-in ones are found the same way as anyone's."""
+"""Finds plugins by their entry points. Built-in plugins are found the same way as any other."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,7 +16,7 @@ P = TypeVar("P", bound=Plugin)
 
 
 class PluginFault(Unusable, SettingsError):
-    """No settings can mend it."""
+    """A plugin is broken in a way that no settings can fix."""
 
 
 class Registry(Group, Generic[P]):
@@ -24,10 +24,10 @@ class Registry(Group, Generic[P]):
         super().__init__(noun, group)
         self.contract = contract
         self._loaded: dict[str, type[P]] = {}
-        self._faults: dict[str, tuple[str, str]] = {}  # or each request would run a broken import again
+        self._faults: dict[str, tuple[str, str]] = {}  # so that requests do not repeat a broken import
 
     def load(self, name: str) -> type[P]:
-        """The plugin's class. Raises PluginFault."""
+        """Return the plugin's class. Raises PluginFault if it is missing or broken."""
         if name not in self._loaded and name not in self._faults:
             try:
                 self._loaded[name] = self._checked(name, self.imported(name))
@@ -48,7 +48,7 @@ class Registry(Group, Generic[P]):
 
     @contextmanager
     def blaming(self, name: str) -> Iterator[None]:
-        """For a call of the plugin's code that may refuse, but should not crash."""
+        """Turn any exception from the plugin's code, except a SettingsError, into a PluginFault."""
         try:
             yield
         except SettingsError:

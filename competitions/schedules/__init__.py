@@ -1,1 +1,1 @@
-"""Which runs should exist now: the Schedule contract, and a file for each schedule."""
+"""Schedules decide which runs should exist. This package has their contract and the built-in schedule."""

@@ -16,21 +16,21 @@ class Purpose(StrEnum):
     """Why a run is played, which decides whether it counts and who may read its log."""
 
     SCREEN = "screen"  # nothing is played; Podium plans it before it asks the schedule
-    REVIEW = "review"  # likewise, where a competition has a model read its entries
+    REVIEW = "review"  # a model reads the entry; Podium plans this too, if the competition asks for it
     TRIAL = "trial"  # on public seeds, so its team may read its log; it does not count
-    PRACTICE = "practice"  # likewise, on a development case, but the entry cannot fail it
+    PRACTICE = "practice"  # like a trial, but on a development case, and the entry cannot fail it
     SCORE = "score"
     FINAL = "final"  # it counts only in the final, and only organizers know of it
     CHECK = "check"  # of a reference entry or a case, for the organizer; it has no seats
 
 
 class Priority(IntEnum):
-    """Runs are taken in this order. Within one priority, teams take turns."""
+    """The order in which workers take runs. Within one priority, teams take turns."""
 
     PROMPT = 0
     BOARD = 1  # many runs that a live board waits for
     BULK = 2
-    SPARE = 3  # what an organizer has played again
+    SPARE = 3  # runs that an organizer repeats
 
 
 RETRIES = 4
@@ -52,12 +52,12 @@ class PlannedRun:
 
     @classmethod
     def alone(cls, purpose: Purpose, submission: int, problem: str, seeds: tuple[str, ...] = ()) -> Self:
-        """A submission's one run of this purpose on a problem, with no other seat."""
+        """Plan a submission's only run of this purpose on a problem, with no other seat."""
         key = f"{purpose}/{submission}/{problem}"
         return cls(key=key, problem=problem, purpose=purpose, seats=(submission,), seeds=seeds)
 
     def numbered(self, index: int) -> Self:
-        """One of several that would otherwise have the same key."""
+        """Return a copy with the index added to its key, to tell apart runs that would share a key."""
         return replace(self, key=f"{self.key}/{index}")
 
 
@@ -71,25 +71,24 @@ class Candidate:
 
 @dataclass(frozen=True, kw_only=True)
 class Situation:
-    """All that a plan is made from."""
+    """The facts that a schedule makes its plan from."""
 
     now: datetime
     problems: Mapping[str, Challenge]
     hidden_seeds: tuple[str, ...]  # the phase's
     candidates: Sequence[Candidate]
-    house: Mapping[str, Sequence[int]] = field(
-        default_factory=dict
-    )  # by problem, its house bots' submissions
-    cases: Mapping[str, Sequence[int]] = field(default_factory=dict)  # the phase's
+    house: Mapping[str, Sequence[int]] = field(default_factory=dict)  # house bots' submissions, by problem
+    cases: Mapping[str, Sequence[int]] = field(default_factory=dict)  # the phase's case ids, by split
 
     def own_run(
         self, purpose: Purpose, candidate: Candidate, problem: str, seeds: tuple[str, ...]
     ) -> PlannedRun:
-        """The candidate in the first seat, and house bots in any others."""
+        """Plan a run with the candidate in the first seat, and house bots in any others."""
         run, seats = PlannedRun.alone(purpose, candidate.number, problem, seeds), self.problems[problem].seats
         return replace(run, seats=(*run.seats, *tuple(self.house.get(problem, ())) * seats)[:seats])
 
     def trials(self, candidate: Candidate) -> list[PlannedRun]:
+        """Plan the candidate's trial for each problem, on the first public seed."""
         return [
             self.own_run(Purpose.TRIAL, candidate, problem, (challenge.public_seeds[0],))
             for problem, challenge in self.problems.items()
@@ -97,7 +96,7 @@ class Situation:
 
 
 class Schedule(Plugin):
-    """Which runs should exist now."""
+    """A plugin that decides which runs should exist."""
 
     plays_final: ClassVar[bool] = False
     """Whether `plan_final` plans runs of the teams' final entries."""
@@ -106,7 +105,7 @@ class Schedule(Plugin):
     """Whether no seed that counts is played twice."""
 
     def check(self, problems: Mapping[str, Challenge]) -> None:
-        """Raise SettingsError, with the reason, if these cannot be scheduled."""
+        """Check that these problems can be scheduled. Raise SettingsError, with the reason, if not."""
         for problem, challenge in problems.items():
             if challenge.schedule_needed:
                 raise SettingsError(f"{problem} {challenge.schedule_needed}.")
@@ -118,12 +117,12 @@ class Schedule(Plugin):
         return ()
 
     def hurried(self, seconds: float) -> Self:
-        """The same with no wait longer than this, for a demo or a rehearsal."""
+        """Return a copy of the schedule that never waits longer than this, for a demo or a rehearsal."""
         return self
 
     @abstractmethod
     def plan(self, situation: Situation) -> Iterable[PlannedRun]:
-        """The runs that should exist. It is asked whenever a candidate has none left to do.
+        """Return the runs that should exist. Podium calls this whenever a candidate has no unfinished run.
 
-        If it then plans no new one, the candidate gets its verdict.
+        If the plan has no new run, the candidate gets its verdict.
         """

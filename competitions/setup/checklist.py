@@ -1,6 +1,4 @@
-"""What should hold before a competition opens."""
-
-from collections.abc import Iterator
+"""The checklist that an organizer sees before opening a competition."""
 
 from django.db import transaction
 
@@ -15,11 +13,12 @@ from scoring.values import Status
 
 @transaction.atomic
 def run_references(competition: Competition) -> None:
-    """In place of any earlier check. They play the first phase's hidden seeds, and reach no board."""
+    """Queue the reference entries on the first phase's seeds, replacing any earlier check. None counts."""
     Ledger.lock(competition.pk)
     Batch.objects.filter(phase__competition=competition, kind=Batch.Kind.REFERENCES).delete()
     phase = competition.phases.all()[0]
     batch = phase.batches.create(kind=Batch.Kind.REFERENCES)
+    challenges = competition.plugins.challenges
     runs = Run.objects.bulk_create(
         Run(
             phase=phase,
@@ -28,16 +27,14 @@ def run_references(competition: Competition) -> None:
             key=batch.key_for(f"{problem}/{index}"),
             purpose=Purpose.CHECK,
             example=example,
-            input=played,
+            input=run_input,
             seeds=phase.seeds,
             retries=0,
             entered_at=batch.started_at,
             due_at=batch.started_at,
         )
         for problem in competition.problems.all()
-        for index, (example, played) in enumerate(
-            reference_runs.plan(phase, competition.plugins.challenges[problem.slug])
-        )
+        for index, (example, run_input) in enumerate(reference_runs.plan(phase, challenges[problem.slug]))
     )
     queueing.wake_workers(len(runs))
 
@@ -51,38 +48,33 @@ def items(competition: Competition) -> list[ChecklistItem]:
     added = definitions.extension_checks(competition)
     cautions = (ChecklistItem("caution", text) for text in definitions.own_cautions(competition))
     mismatches = (ChecklistItem("failed", text) for text in workers.mismatches(competition))
-    references = _references(competition) if competition.plugins.kind.takes_uploads else ()
+    references = [_references(competition)] if competition.plugins.kind.takes_uploads else []
     return [_worker(), *mismatches, *references, _teams(competition), *cautions, *added]
 
 
 def _worker() -> ChecklistItem:
-    heard = list(workers.heard_from())
-    if all(each.trouble for each in heard):
-        return ChecklistItem(
-            "failed", f"No worker is taking work. {heard[0].trouble if heard else ''}".strip()
-        )
-    if bare := workers.unsandboxed().first():
-        return ChecklistItem("caution", f"A worker is running with no sandbox: {bare}.")
+    active = list(workers.heard_from())
+    if all(each.trouble for each in active):
+        trouble = active[0].trouble if active else ""
+        return ChecklistItem("failed", f"No worker is taking work. {trouble}".strip())
+    if unsandboxed := workers.unsandboxed().first():
+        return ChecklistItem("caution", f"A worker is running with no sandbox: {unsandboxed}.")
     return ChecklistItem("succeeded", "A worker is running, and its sandbox has passed its self-test.")
 
 
-def _references(competition: Competition) -> Iterator[ChecklistItem]:
+def _references(competition: Competition) -> ChecklistItem:
     runs, challenges = stored_reference_runs(competition), competition.plugins.challenges
-    unfinished = [run for run in runs if run.state in Run.UNFINISHED]
-    if unfinished:
-        yield ChecklistItem(
-            "waiting", f"Reference runs that are done: {len(runs) - len(unfinished)} of {len(runs)}."
-        )
-    elif failed := sum(run.status != Status.SUCCEEDED for run in runs):
-        yield ChecklistItem("failed", f"Reference runs that failed: {failed} of {len(runs)}.")
-    elif any(run.is_outdated or run.settings != challenges[run.problem.slug].settings() for run in runs):
-        yield ChecklistItem(
-            "caution", "The challenge has changed since the reference entries ran. Run them again."
-        )
-    elif runs:
-        yield ChecklistItem("succeeded", f"All {len(runs)} reference runs succeeded.")
-    else:
-        yield ChecklistItem("caution", "No reference entry has been run.")
+    done = sum(run.state not in Run.UNFINISHED for run in runs)
+    if not runs:
+        return ChecklistItem("caution", "No reference entry has been run.")
+    if done < len(runs):
+        return ChecklistItem("waiting", f"Reference runs that are done: {done} of {len(runs)}.")
+    if failed := sum(run.status != Status.SUCCEEDED for run in runs):
+        return ChecklistItem("failed", f"Reference runs that failed: {failed} of {len(runs)}.")
+    if any(run.is_outdated or run.settings != challenges[run.problem.slug].settings() for run in runs):
+        text = "The challenge has changed since the reference entries ran. Run them again."
+        return ChecklistItem("caution", text)
+    return ChecklistItem("succeeded", f"All {len(runs)} reference runs succeeded.")
 
 
 def _teams(competition: Competition) -> ChecklistItem:

@@ -1,4 +1,4 @@
-"""A competition as a TOML file. A preset is such a file, found through an entry point."""
+"""Reads and writes a competition as a TOML file. A preset is such a file, found through an entry point."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -61,7 +61,7 @@ class PhaseDefinition(BaseModel):
     failure_window_seconds: int = 1800
     in_flight_limit: int = 1
     daily_limit: int = 0
-    source_audience: Audience | None = None  # by default that of the phase before, or else the owner
+    source_audience: Audience | None = None  # by default as in the phase before, or else the owner
     seeds: list[str] = []  # by default `seed_count` random ones
     seed_count: int | None = Field(default=None, gt=0, le=1000)
     cases: str | None = None  # a zip or folder beside the file; by default the cases of the phase before
@@ -91,7 +91,7 @@ class Definition(BaseModel):
     locks_policies: bool = False
     open_baselines: int = 0
     closed_baselines: int = 0
-    submission: Choice | None = None  # by default that which the challenge takes
+    submission: Choice | None = None  # by default the kind that the challenge takes
     scoring: Choice
     schedule: Choice
     problems: list[ProblemDefinition]
@@ -103,21 +103,19 @@ class Definition(BaseModel):
 
     @classmethod
     def load(cls, preset_or_file: str) -> Self:
-        """Raises SettingsError, which names the place and the cause."""
+        """Load a preset by name, or a file by path. Raises SettingsError, naming the place and the cause."""
         if preset_or_file in PRESETS.names():
             return cls._preset(preset_or_file)
         try:
             with Path(preset_or_file).open("rb") as file:
                 return cls.read(file, Path(preset_or_file).parent)
         except OSError as error:
-            presets = ", ".join(PRESETS.names())
-            raise SettingsError(
-                f"Cannot read {preset_or_file}: {error.strerror}. Name a TOML file or a preset: {presets}."
-            ) from None
+            advice = f"Name a TOML file or a preset: {', '.join(PRESETS.names())}."
+            raise SettingsError(f"Cannot read {preset_or_file}: {error.strerror}. {advice}") from None
 
     @classmethod
     def read(cls, file: IO[bytes], folder: Path | None = None) -> Self:
-        """From TOML, or an exported zip. An upload has no `folder`, so it cannot name the server's files."""
+        """Read TOML or an exported zip. An upload has no `folder`, so it cannot name the server's files."""
         content = file.read(MAX_BYTES + 1)
         if not content.startswith(b"PK\x03\x04"):
             definition = cls.parse(content)
@@ -134,7 +132,7 @@ class Definition(BaseModel):
         return definition
 
     def attachment(self, name: str) -> Path | bytes:
-        """The cases or briefs that the file names. Raises SettingsError."""
+        """Return the cases or briefs with this file name. Raises SettingsError if they are missing."""
         source = self._attachments
         try:
             if isinstance(source, Path) and (source / name).exists():
@@ -162,7 +160,7 @@ class Definition(BaseModel):
     @classmethod
     def parse(cls, content: bytes) -> Self:
         if len(content) > MAX_BYTES:
-            raise SettingsError("The file is larger than 1 MiB, which no competition is.")
+            raise SettingsError("The file is larger than 1 MiB, the limit for a competition file.")
         document = parse_toml(_text(content))
         try:
             return cls.model_validate(document)
@@ -170,18 +168,18 @@ class Definition(BaseModel):
             raise SettingsError(explain_file(error, document, TABLES)) from None
 
     def assembled(self) -> PluginSet:
-        """Raises SettingsError."""
+        """Return the configured plugins. Raises SettingsError if they cannot work."""
         problems = {each.slug: each for each in self.problems}
         return PluginSet.assemble(
             problems=problems, kind=self.submission, scoring=self.scoring, schedule=self.schedule
         )
 
     def changes_since(self, old: Self) -> Iterator[str]:
-        """For the audit log, which must not hold the seeds."""
+        """Describe each changed setting for the audit log, which must not contain the seeds."""
         before, after = (dict(_flattened(each.model_dump(mode="json"))) for each in (old, self))
         for name in before | after:
             values = before.get(name), after.get(name)
-            if values[0] != values[1] and not _is_one_instant(name, *values):
+            if values[0] != values[1] and not _is_same_instant(name, *values):
                 is_shown = not name.endswith(".seeds") and len(repr(values)) < 300
                 yield f"{name} from {values[0]!r} to {values[1]!r}" if is_shown else name
 
@@ -199,7 +197,7 @@ TABLES: dict[str, type[BaseModel]] = {
 
 
 def without_nulls(value: Any) -> Any:
-    """TOML has no null."""
+    """Return the value without its None items, because TOML has no null."""
     if isinstance(value, dict):
         return {name: without_nulls(each) for name, each in value.items() if each is not None}
     return list(map(without_nulls, value)) if isinstance(value, list) else value
@@ -215,7 +213,7 @@ def _flattened(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
         yield from _flattened(each, f"{name}.{key}".lstrip("."))
 
 
-def _is_one_instant(name: str, *values: Any) -> bool:
+def _is_same_instant(name: str, *values: Any) -> bool:
     is_moment = name.startswith("phases.") and name.endswith("_at") and all(values)
     return is_moment and len(set(map(datetime.fromisoformat, values))) == 1
 

@@ -1,7 +1,8 @@
-"""Making a competition from its definition, and the other way round."""
+"""Creates a competition from its definition, and a definition from a competition."""
 
 import secrets
 from collections.abc import Iterator
+from dataclasses import fields
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -23,23 +24,21 @@ from competitions.plugins.plugin_set import Choice, own_kind
 from competitions.plugins.registry import SCHEDULES
 from competitions.setup import policy_versions
 from competitions.setup.competition_file import Definition, PageDefinition, PhaseDefinition, ProblemDefinition
+from competitions.submissions.cooldown_and_limits import Allowance
 from scoring.plugin import SettingsError
 
 COPIED = (
     *("slug", "title", "description", "time_zone", "rules", "review", "registration", "team_size"),
     *("locks_policies", "open_baselines", "closed_baselines"),
 )
-COPIED_FOR_PHASES = (
-    *("slug", "title"),
-    *("cooldown_seconds", "failure_limit", "failure_window_seconds", "in_flight_limit", "daily_limit"),
-)
+COPIED_FOR_PHASES = ("slug", "title", *(field.name for field in fields(Allowance)))
 
 
 @transaction.atomic
 def create_competition(
     definition: Definition, *, is_draft: bool = False, like: Competition | None = None, is_demo: bool = False
 ) -> Competition:
-    """All of it or nothing. Raises SettingsError.
+    """Create the competition in one transaction. Raises SettingsError if the definition is invalid.
 
     Cases and briefs come from `like`, the definition's files, or the challenge. Only a demo gets the
     challenge's hidden cases.
@@ -80,7 +79,7 @@ def create_competition(
 
 
 def create_hurried(definition: Definition, seconds: float) -> Competition:
-    """For a demo or a rehearsal: a competition whose schedule never waits longer than that."""
+    """Create a competition whose schedule never waits longer than `seconds`, for a demo or a rehearsal."""
     schedule = definition.schedule.build(SCHEDULES).hurried(seconds)
     choice = Choice(plugin=definition.schedule.plugin, settings=schedule.settings())
     return create_competition(definition.model_copy(update={"schedule": choice}), is_demo=True)
@@ -88,24 +87,23 @@ def create_hurried(definition: Definition, seconds: float) -> Competition:
 
 @transaction.atomic
 def complete(competition: Competition, announcement: str = "") -> None:
-    """After any change of settings: draw missing seeds, write out defaults, and bring the boards up to date.
+    """Draw missing seeds, store the defaults and refresh the boards. Call this after any settings change.
 
-    With the defaults written out, an upgrade of a plugin cannot change a running event. Raises SettingsError.
+    With the defaults stored, an upgrade of a plugin cannot change a running event. Raises SettingsError.
     """
     problems = list(competition.problems.all())
-    chosen = competition.plugins = competition.plugins_with(problems)
-    if not chosen.replays_entries and (blind := competition.phases.filter(is_blind=True).first()):
+    plugins = competition.plugins = competition.plugins_with(problems)
+    if not plugins.replays_entries and (blind := competition.phases.filter(is_blind=True).first()):
         raise SettingsError(f"{blind.slug} cannot be a blind final: these entries cannot be played again.")
 
     for problem in problems:
-        problem.settings = chosen.challenges[problem.slug].settings()
+        problem.settings = plugins.challenges[problem.slug].settings()
         problem.save()
-    first, *others = (kind.settings() for kind in chosen.kinds.values())
-    competition.kind_settings = {
-        name: value for name, value in first.items() if all(o[name] == value for o in others)
-    }
-    competition.scoring_settings = chosen.scoring.settings()
-    competition.schedule_settings = chosen.schedule.settings()
+    first, *others = (kind.settings() for kind in plugins.kinds.values())
+    shared = [name for name in first if all(other[name] == first[name] for other in others)]
+    competition.kind_settings = {name: first[name] for name in shared}
+    competition.scoring_settings = plugins.scoring.settings()
+    competition.schedule_settings = plugins.schedule.settings()
     competition.save()
     for phase in competition.phases.filter(seeds=[]):
         phase.seeds = _random_seeds(competition)
@@ -152,7 +150,7 @@ def own_cautions(competition: Competition) -> Iterator[str]:
 
 
 def define(competition: Competition, *, with_seeds: bool = False) -> Definition:
-    """The definition that makes this competition again, without its teams and results."""
+    """Return the definition that recreates this competition, without its teams and results."""
     zone = ZoneInfo(competition.time_zone)
     return Definition(
         version=1,
@@ -182,7 +180,7 @@ def define(competition: Competition, *, with_seeds: bool = False) -> Definition:
 
 
 def define_copy(competition: Competition, *, with_seeds: bool = False) -> Definition:
-    """With its times as they were planned, whatever Controls did to them during the event."""
+    """Return the definition with the times as they were planned, ignoring changes made in Controls."""
     definition = define(competition, with_seeds=with_seeds)
     times = planned_times.as_planned(list(competition.phases.all()))
     zone = ZoneInfo(competition.time_zone)
@@ -194,7 +192,7 @@ def define_copy(competition: Competition, *, with_seeds: bool = False) -> Defini
 
 
 def _random_seeds(competition: Competition, count: int | None = None) -> list[str]:
-    """Seeds of 128 random bits: by default, as many as the challenge has public ones."""
+    """Return seeds of 128 random bits: by default, as many as the challenge has public ones."""
     count = count or max(len(each.public_seeds) for each in competition.plugins.challenges.values())
     return [secrets.token_hex(16) for _ in range(count)]
 
@@ -233,14 +231,14 @@ def _time(competition: Competition, phase: PhaseDefinition, key: str) -> datetim
         raise SettingsError(f"In the phase {phase.slug!r}: {key}: {error}") from None
 
 
-def _save(record: models.Model) -> None:
+def _save(instance: models.Model) -> None:
     try:
-        record.full_clean()
+        instance.full_clean()
     except ValidationError as error:
         findings = (
             f"{'' if field == NON_FIELD_ERRORS else f'{field}: '}{' '.join(messages)}"
             for field, messages in error.message_dict.items()
         )
-        name = getattr(record, "slug", "")
-        raise SettingsError(f"In the {record._meta.verbose_name} {name!r}: {' '.join(findings)}") from None
-    record.save()
+        name = getattr(instance, "slug", "")
+        raise SettingsError(f"In the {instance._meta.verbose_name} {name!r}: {' '.join(findings)}") from None
+    instance.save()

@@ -1,4 +1,4 @@
-"""A competition as a file that can be imported: TOML, or a zip of the TOML with its cases and briefs."""
+"""Exports a competition as TOML, or as a zip of the TOML with its cases and briefs."""
 
 from collections.abc import Callable
 
@@ -8,6 +8,8 @@ from competitions.models import Competition
 from competitions.setup import definitions
 from competitions.setup.competition_file import NAME_IN_ZIP, Definition
 
+FileMakers = dict[str, Callable[[], bytes]]  # by file name
+
 
 def export(competition: Competition, *, with_seeds: bool = False) -> Definition:
     """Return the definition. It names its attachments, so that an import cannot go ahead without them."""
@@ -16,19 +18,13 @@ def export(competition: Competition, *, with_seeds: bool = False) -> Definition:
 
 def export_zip(competition: Competition, *, with_seeds: bool = False) -> bytes:
     definition, attachments = _with_attachments(competition, with_seeds)
-    return pack(
-        [
-            (NAME_IN_ZIP, definition.to_toml().encode()),
-            *((name, make()) for name, make in attachments.items()),
-        ]
-    )
+    toml = definition.to_toml().encode()
+    return pack([(NAME_IN_ZIP, toml), *((name, make()) for name, make in attachments.items())])
 
 
-def _with_attachments(
-    competition: Competition, with_seeds: bool
-) -> tuple[Definition, dict[str, Callable[[], bytes]]]:
+def _with_attachments(competition: Competition, with_seeds: bool) -> tuple[Definition, FileMakers]:
     definition = definitions.define_copy(competition, with_seeds=with_seeds)
-    attachments: dict[str, Callable[[], bytes]] = {}
+    attachments: FileMakers = {}
     for extension in extensions.of(competition):
         attachments |= extension.export_files(competition, definition)
     return definition, attachments

@@ -42,7 +42,7 @@ def _sentences(located: list[tuple[str, str, str, ErrorDetails]], tables: Tables
 
 
 def _locate(path: tuple[int | str, ...], document: Mapping[str, Any], tables: Tables) -> tuple[str, str, str]:
-    """The header of the table, the words that name the table, and the key in it."""
+    """Return the table's header, the words that name the table in a message, and the key."""
     match path:
         case [str(name), int(index), *rest] if f"[[{name}]]" in tables:
             if not isinstance(table := document[name][index], dict):
@@ -56,13 +56,10 @@ def _locate(path: tuple[int | str, ...], document: Mapping[str, Any], tables: Ta
 
 def _unknown_key(key: str, header: str, tables: Tables) -> str:
     valid, quoted = tables[header].model_fields, repr(key[:60])
-    if home := [each for each, model in tables.items() if key in model.model_fields]:
-        where = (
-            "at the top of the file, above the first [header]"
-            if TOP in home
-            else f"under {' or '.join(home)}"
-        )
-        return f"{quoted} belongs {where}."
+    if headers := [each for each, model in tables.items() if key in model.model_fields]:
+        if TOP in headers:
+            return f"{quoted} belongs at the top of the file, above the first [header]."
+        return f"{quoted} belongs under {' or '.join(headers)}."
     advice = did_you_mean(key, valid)
     if not advice and "settings" in valid:
         advice = "A plugin's settings go into `settings`, as in settings = { name = 1 }."

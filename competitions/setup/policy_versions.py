@@ -12,7 +12,7 @@ from scoring.plugin import SettingsError
 
 
 class Unannounced(SettingsError):
-    pass
+    """A locked policy was changed without an announcement."""
 
 
 def is_locked(competition: Competition) -> bool:
@@ -22,7 +22,7 @@ def is_locked(competition: Competition) -> bool:
 
 
 def record(competition: Competition, announcement: str = "") -> None:
-    """Call it in the transaction of any change. Raises Unannounced."""
+    """Store any change of policies as a version, in the change's transaction. Raises Unannounced."""
     if not competition.locks_policies:
         return
     policies, last = dict(_policies(competition)), competition.policy_versions.last()
@@ -37,15 +37,14 @@ def record(competition: Competition, announcement: str = "") -> None:
         for name in {**last.policies, **policies}
         if last.policies.get(name) != policies.get(name)
     ]
+    number = last.number + 1
     if not (announcement := " ".join(announcement.split())[:500]):
         names = ", ".join(name for name, *_ in changes[:5])
         raise Unannounced(
             f"The policies are locked, since submissions are open. Changing {names} makes version "
-            f"{last.number + 1} of them, which needs an announcement that tells the teams why."
+            f"{number} of them, which needs an announcement that tells the teams why."
         )
-    competition.policy_versions.create(
-        number=last.number + 1, announcement=announcement, changes=changes, **now
-    )
+    competition.policy_versions.create(number=number, announcement=announcement, changes=changes, **now)
 
 
 def _policies(competition: Competition) -> Iterator[tuple[str, Any]]:

@@ -1,4 +1,6 @@
-"""A challenge's house bots, as teams with submissions, so that they are played and counted like anyone."""
+"""Enters a challenge's house bots as teams with submissions, so that they are played like any other."""
+
+from pathlib import Path
 
 from challenges.contracts.submission_kind import Entry
 from competitions import blobs
@@ -7,17 +9,14 @@ from competitions.submissions.storing import enter_directly
 
 
 def house_entries(phase: Phase) -> dict[str, tuple[int, ...]]:
-    """By problem, the house bots' submissions. Call it under the competition's lock."""
-    return {
-        problem: tuple(
-            _entered(phase, path.stem, Entry(path.name, path.read_bytes())) for path in each.house_bots
-        )
-        for problem, each in phase.competition.plugins.challenges.items()
-    }
+    """Return the house bots' submission numbers, by problem. Call this under the competition's lock."""
+    challenges = phase.competition.plugins.challenges
+    return {name: tuple(_enter(phase, path) for path in each.house_bots) for name, each in challenges.items()}
 
 
-def _entered(phase: Phase, name: str, entry: Entry) -> int:
-    """A bot whose file has changed, as by an upgrade, gets a new submission."""
-    team, _ = Team.objects.get_or_create(competition=phase.competition, name=name, is_house=True)
+def _enter(phase: Phase, path: Path) -> int:
+    """Return the bot's submission number. If its file has changed, as in an upgrade, make a new one."""
+    entry = Entry(path.name, path.read_bytes())
+    team, _ = Team.objects.get_or_create(competition=phase.competition, name=path.stem, is_house=True)
     known = team.submissions.filter(digest=blobs.digest_of(entry.content)).first()
     return (known or enter_directly(team, phase, entry)).number

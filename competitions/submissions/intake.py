@@ -1,4 +1,4 @@
-"""Accepting an entry."""
+"""Checks and accepts an entry."""
 
 import math
 from collections.abc import Callable, Collection, Iterable
@@ -17,9 +17,8 @@ from competitions.boards import board_store
 from competitions.judging import planning, runs
 from competitions.models import Competition, Ledger, Phase, Submission, Team
 from competitions.refusal import Refusal
-from competitions.submissions import lineage, numbering
+from competitions.submissions import lineage, storing
 from competitions.submissions.cooldown_and_limits import History, wait_for
-from competitions.submissions.storing import stored
 
 NOT_OPENED = "The organizer has not opened this competition yet."
 
@@ -31,7 +30,7 @@ def submit(
     based_on: Collection[int] = (),
     received_at: datetime | None = None,
 ) -> tuple[Submission, bool]:
-    """The submission, and whether it is new. Raises Refusal, which costs the team nothing.
+    """Accept an upload, and return its submission and whether it is new. A Refusal costs the team nothing.
 
     Deadlines, freezes and limits apply as of `received_at`, however long the checks and the lock take.
     """
@@ -57,20 +56,20 @@ def submit(
 
 @transaction.atomic
 def cancel_own(submission: Submission, team: Team) -> None:
-    """Only before it has begun, or a team could take back what is about to fail. Raises Refusal."""
+    """Cancel a team's own submission. Raises Refusal once it has begun, so a team cannot dodge a failure."""
     Ledger.lock(submission.competition_id)
     submission.refresh_from_db()
     if submission.team != team:
         raise Refusal("not_entrant", "Only its own team can cancel a submission.")
     if submission.subject:
-        raise Refusal("not_cancellable", "A record cannot be cancelled. Withdraw it instead.")
+        raise Refusal("not_cancellable", "A claim cannot be cancelled. Withdraw it instead.")
     if submission.status != Submission.Status.QUEUED or submission.phase.is_blind:
         raise Refusal("not_cancellable", "Only a submission that has not begun to run can be cancelled.")
     runs.cancel(submission.runs.all()[0])
 
 
 def import_entry(team: Team, entry: Entry) -> Submission:
-    """For an organizer: as an upload, with all its checks, but outside the limits. Raises Refusal."""
+    """Accept an entry for an organizer, with an upload's checks but not its limits. Raises Refusal."""
     on_accept = check(team.competition, entry)
     with transaction.atomic():
         Ledger.lock(team.competition_id)
@@ -85,9 +84,8 @@ def check(competition: Competition, entry: Entry) -> list[Callable[[Submission],
     try:
         for kind in competition.plugins.kinds.values():
             kind.check(entry)
-        return list(
-            filter(None, (each.check_entry(competition, entry) for each in extensions.of(competition)))
-        )
+        callbacks = (each.check_entry(competition, entry) for each in extensions.of(competition))
+        return list(filter(None, callbacks))
     except EntryRejected as rejection:
         raise Refusal("entry_refused", str(rejection)) from None
 
@@ -103,20 +101,10 @@ def accept(
     is_sealed: bool = False,
 ) -> Submission:
     """Store an entry that has passed `check`, and queue its runs. Call it in a transaction."""
-    now, ledger = now or timezone.now(), Ledger.lock(team.competition_id)
-    submission = Submission.objects.create(
-        competition=phase.competition,
-        phase=phase,
-        team=team,
-        number=numbering.next_submission(ledger, now),
-        filename=entry.filename,
-        digest=stored(entry.content),
-        size=len(entry.content),
-        label=phase.competition.plugins.kind.label(entry)[:200],
-        is_sealed=is_sealed or phase.source_audience == Audience.NOBODY,
-        idempotency_key=idempotency_key,
-        submitted_at=now,
-    )
+    label = phase.competition.plugins.kind.label(entry)[:200]
+    is_sealed = is_sealed or phase.source_audience == Audience.NOBODY
+    fields = {"label": label, "is_sealed": is_sealed, "idempotency_key": idempotency_key}
+    submission = storing.create(team, phase, entry, now or timezone.now(), **fields)
     for function in on_accept:
         function(submission)
     events.publish(events.SubmissionReceived(submission.competition_id, submission.pk))
@@ -128,13 +116,12 @@ def accept(
 
 def phase_obstacle(phase: Phase) -> Refusal | None:
     """Return why an extension keeps the phase from taking any entries, if one does."""
-    return next(
-        filter(None, (each.upload_obstacle(phase) for each in extensions.of(phase.competition))), None
-    )
+    refusals = (each.upload_obstacle(phase) for each in extensions.of(phase.competition))
+    return next(filter(None, refusals), None)
 
 
 def exclusion(team: Team, phase: Phase) -> Refusal | None:
-    """Why the team cannot take part in the phase at all, if it cannot."""
+    """Return why the team cannot take part in the phase at all, or None."""
     if phase.competition.is_draft:
         return Refusal("not_open", NOT_OPENED)
     if team.is_pending:
@@ -147,18 +134,17 @@ def exclusion(team: Team, phase: Phase) -> Refusal | None:
 
 
 def obstacle(team: Team, phase: Phase, now: datetime) -> Refusal | None:
-    """Why the team cannot submit now, if it cannot."""
+    """Return why the team cannot submit now, or None."""
     if refusal := exclusion(team, phase):
         return refusal
-    if phase.state(now) == "paused":
+    state = phase.state(now)
+    if state == "paused":
         return Refusal("paused", "The organizer has paused the competition, so submit again when it resumes.")
-    if phase.is_blind and phase.state(now) != "closed":
+    if phase.is_blind and state != "closed":
         return Refusal("not_open", "The final plays the entry that your team chose, and takes no uploads.")
-    if phase.state(now) == "frozen":
-        return Refusal(
-            "frozen", "The organizer has frozen uploads. The entries that are in stay as they are."
-        )
-    if phase.state(now) != "open":
+    if state == "frozen":
+        return Refusal("frozen", "The organizer has frozen uploads. Earlier entries stay as they are.")
+    if state != "open":
         if coming := phase.competition.phases.filter(starts_at__gt=now, is_blind=False).first():
             local = coming.starts_at.astimezone(ZoneInfo(phase.competition.time_zone))
             opening = f"Submissions open at {local:%Y-%m-%d %H:%M %Z}. Submit then."

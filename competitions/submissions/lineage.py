@@ -1,4 +1,4 @@
-"""Finding what an upload built on: what its team says, or else the entry that is most like it."""
+"""Finds an upload's parents: those that its team declares, or else the most similar entry."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -27,33 +27,31 @@ class Origin:
 
 
 def trace(team: Team, entry: Entry, declared: Collection[int]) -> Origin:
-    """Call it before taking the lock, since it reads the whole entry. Raises Refusal."""
+    """Find the entry's parents. This reads the whole entry, so call it before locking. Raises Refusal."""
     if len(set(declared)) > MAX_DECLARED:
         raise Refusal("invalid", f"An entry can be based on at most {MAX_DECLARED} others.")
     known = _known_to(team)
     parents = dict(known.filter(number__in=declared).values_list("number", "pk"))
     if unknown := set(declared) - parents.keys():
-        message = (
-            f"Submission {min(unknown)} is neither your team's nor published, so yours cannot build on it."
-        )
-        raise Refusal("invalid", message)
+        reason = "is neither your team's nor published, so yours cannot build on it."
+        raise Refusal("invalid", f"Submission {min(unknown)} {reason}")
     if (text := _text(team.competition, entry)) is None:
         return Origin(dict.fromkeys(parents.values()))
     starter = team.competition.plugins.starter
-    given = (starter and _text(team.competition, Entry.read(starter))) or ""
-    fingerprint = similarity.fingerprint(text, given)
+    starter_text = (starter and _text(team.competition, Entry.read(starter))) or ""
+    fingerprint = similarity.fingerprint(text, starter_text)
     if parents:
         return Origin(dict.fromkeys(parents.values()), fingerprint)
     scored = known.filter(Submission.SCORED)
     record_number = board_store().record_entry(team.competition.current_phase(timezone.now()))
     holder = scored.filter(number=record_number or 0).first()
     candidates = _texts(team.competition, [*filter(None, [holder]), *_shortlist(fingerprint, scored)])
-    found = similarity.closest(text, candidates, given, preferred=holder.pk if holder else None)
+    found = similarity.closest(text, candidates, starter_text, preferred=holder.pk if holder else None)
     return Origin(dict([found] if found else []), fingerprint)
 
 
 def _shortlist(fingerprint: bytes, among: QuerySet[Submission]) -> Iterable[Submission]:
-    """The most alike first. Of identical files, only the earliest."""
+    """Return the similar entries, most similar first. Among identical files, keep only the earliest."""
     earlier = SourceFingerprint.objects.filter(submission__in=among).order_by("-pk")
     keys = similarity.shortlist(fingerprint, earlier.values_list("pk", "hashes")[:MAX_COMPARED])
     entries = Submission.objects.only("filename", "digest", "size").in_bulk(keys)
@@ -62,7 +60,7 @@ def _shortlist(fingerprint: bytes, among: QuerySet[Submission]) -> Iterable[Subm
 
 
 def _texts(competition: Competition, entries: Iterable[Submission]) -> Iterator[tuple[int, str]]:
-    """The upload waits for this, so it stops at a size. It reads at least the record and the most alike."""
+    """Yield texts up to a size limit, since the upload waits. The first two entries are always read."""
     size = 0
     for count, submission in enumerate(dict.fromkeys(entries)):
         if count > 1 and size >= MAX_BYTES_READ:
@@ -76,7 +74,7 @@ def _texts(competition: Competition, entries: Iterable[Submission]) -> Iterator[
 
 
 def record(submission: Submission, origin: Origin) -> None:
-    if submission.is_sealed:  # a fingerprint says a little of its text
+    if submission.is_sealed:  # a fingerprint reveals a little of the text
         return
     ParentLink.objects.bulk_create(
         ParentLink(submission=submission, parent_id=parent, share=share)
@@ -87,7 +85,7 @@ def record(submission: Submission, origin: Origin) -> None:
 
 
 def _known_to(team: Team) -> QuerySet[Submission]:
-    """Its own entries, and those whose source anyone can read."""
+    """Return the team's own entries, and those whose source anyone can read."""
     is_open = Submission.PUBLISHED & Q(phase__source_audience=Audience.PUBLIC, is_sealed=False, subject="")
     return team.competition.submissions.filter(is_open | Q(team=team) & SEEN_BY_OWNER, is_upload=True)
 

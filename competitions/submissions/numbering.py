@@ -1,4 +1,4 @@
-"""Numbers for submissions and their matches that do not tell how many a frozen board hides.
+"""Numbers submissions and their matches without revealing how many a frozen board hides.
 
 Numbers normally run 1, 2, 3. From a freeze until the reveal, they follow the clock instead: the last
 public number, plus ten for each second since the freeze. They still rise, and are the same whatever
@@ -12,7 +12,7 @@ from django.db.models import Max
 from competitions.models import Ledger, Phase, Run, Submission
 
 STEP = timedelta(seconds=0.1)
-MAX_SKIPPED_TO = 2_000_000_000  # leaves room in a 32-bit column
+MAX_CLOCK_NUMBER = 2_000_000_000  # leaves room in a 32-bit column
 
 
 def next_submission(ledger: Ledger, at: datetime) -> int:
@@ -24,7 +24,7 @@ def next_submission(ledger: Ledger, at: datetime) -> int:
 
 
 def next_matches(ledger: Ledger, at: datetime, count: int) -> range:
-    """For the matches of one submission. A round's matches need no gap, because its size is public."""
+    """Number the matches of one submission. A round's matches need no gap, because its size is public."""
     if frozen_at := _frozen_at(ledger, at):
         public = Run.objects.filter(phase__competition=ledger.pk, entered_at__lt=frozen_at)
         last = public.aggregate(last=Max("match"))["last"]
@@ -33,10 +33,10 @@ def next_matches(ledger: Ledger, at: datetime, count: int) -> range:
 
 
 def _frozen_at(ledger: Ledger, at: datetime) -> datetime | None:
-    """The start of the earliest freeze that is not revealed. It may be that of an earlier phase."""
+    """Return the start of the earliest unrevealed freeze, which may belong to an earlier phase."""
     frozen = Phase.objects.filter(competition=ledger.pk, is_revealed=False, board_frozen_at__lte=at)
     return frozen.order_by("board_frozen_at").values_list("board_frozen_at", flat=True).first()
 
 
 def _by_clock(last_public: int | None, elapsed: timedelta) -> int:
-    return min((last_public or 0) + elapsed // STEP, MAX_SKIPPED_TO)
+    return min((last_public or 0) + elapsed // STEP, MAX_CLOCK_NUMBER)

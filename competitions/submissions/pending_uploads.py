@@ -1,4 +1,4 @@
-"""The uploads that have arrived, but are not in the database yet. Closing a phase waits for them.
+"""Tracks uploads that have arrived but are not in the database yet. Closing a phase waits for them.
 
 The list is kept outside the database, because the database's lock is what these uploads wait for.
 """
@@ -8,7 +8,7 @@ import time
 import uuid
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import NamedTuple, Protocol, Self
+from typing import NamedTuple, Protocol, Self, cast
 
 import psutil
 from django.conf import settings
@@ -49,7 +49,7 @@ class UploadList(Protocol):
 
 
 class FolderList:
-    """For processes on one machine: an empty file for each upload, in the data folder."""
+    """An upload list for processes on one machine: an empty file for each upload, in the data folder."""
 
     def __init__(self) -> None:
         self._folder = settings.DATA / "pending-uploads"
@@ -70,17 +70,16 @@ class FolderList:
 
 
 def upload_list() -> UploadList:
-    chosen: UploadList = import_string(settings.PODIUM_PENDING_UPLOADS)()
-    return chosen
+    return cast(UploadList, import_string(settings.PODIUM_PENDING_UPLOADS)())
 
 
 def received_at(request: HttpRequest) -> datetime:
-    """When the request's last byte arrived. It may have waited for a thread or a lock since then."""
+    """Return when the request's last byte arrived. It may have waited for a thread or a lock since then."""
     return getattr(request, "scope", {}).get(RECEIVED_AT) or timezone.now()
 
 
 def any_before(slug: str, moment: datetime) -> bool:
-    """Whether an upload that arrived before the moment has yet to be accepted or refused."""
+    """Return whether an upload that arrived before the moment has yet to be accepted or refused."""
     oldest, found = (timezone.now() - MAX_WAIT).timestamp(), False
     for upload in upload_list().all():
         if upload.timestamp < oldest:
@@ -91,6 +90,6 @@ def any_before(slug: str, moment: datetime) -> bool:
 
 
 def wait_for(slug: str, moment: datetime) -> None:
-    """Return when there is no such upload. Call it outside any transaction: the uploads need the lock."""
+    """Wait until `any_before` is false. Call this outside any transaction: the uploads need the lock."""
     while any_before(slug, moment):
         time.sleep(POLL_INTERVAL_SECONDS)

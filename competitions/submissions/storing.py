@@ -1,4 +1,6 @@
-"""Storing an entry, and making the submissions that nobody uploads."""
+"""Stores an entry, and creates the submissions that nobody uploads."""
+
+from datetime import datetime
 
 from django.utils import timezone
 
@@ -11,22 +13,24 @@ from scoring.ledger import Division
 
 
 def enter_directly(team: Team, phase: Phase, entry: Entry, division: Division | None = None) -> Submission:
-    """A submission that nobody uploaded, and that needs no verdict. Call it in a transaction."""
+    """Create a submission that nobody uploaded, and that needs no verdict. Call this in a transaction."""
     (key, label), now = division or ("", ""), timezone.now()
+    done = {"status": Submission.Status.SUCCEEDED, "finished_at": now}
+    return create(team, phase, entry, now, is_upload=False, division=key[:255], division_label=label, **done)
+
+
+def create(team: Team, phase: Phase, entry: Entry, now: datetime, **fields: object) -> Submission:
+    """Store the entry, and create its submission with the next number. Call this in a transaction."""
     return Submission.objects.create(
-        competition=team.competition,
+        competition=phase.competition,
         phase=phase,
         team=team,
         number=numbering.next_submission(Ledger.lock(team.competition_id), now),
         filename=entry.filename,
         digest=stored(entry.content),
         size=len(entry.content),
-        is_upload=False,
-        division=key[:255],
-        division_label=label,
-        status=Submission.Status.SUCCEEDED,
         submitted_at=now,
-        finished_at=now,
+        **fields,
     )
 
 

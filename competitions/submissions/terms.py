@@ -1,4 +1,4 @@
-"""A phase's rules for submitting, as sentences. Pages and the starter kit both state them."""
+"""States a phase's rules for submitting as sentences, for pages and the starter kit."""
 
 from collections.abc import Iterator
 

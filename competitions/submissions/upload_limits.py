@@ -1,4 +1,4 @@
-"""How large an upload may be. A competition's own limit holds, even where the server's is lower."""
+"""Decides how large an upload may be. A competition's own limit holds, even if the server's is lower."""
 
 from importlib import import_module
 
@@ -12,15 +12,15 @@ MIB = 1024 * 1024
 
 
 def max_entry_bytes(competition: Competition) -> int:
-    """The server's limit, if the competition's kind of entry states none."""
+    """Return the submission kind's size limit, or the server's limit if the kind states none."""
     stated = (kind.max_entry_bytes() for kind in competition.plugins.kinds.values())
     return min(filter(None, stated), default=settings.PODIUM_MAX_REQUEST_MB * MIB)
 
 
 def for_sender(request: HttpRequest) -> int:
-    """The largest entry in the competitions that the sender is in or organizes. 0 if there are none.
+    """Return the largest entry size among the competitions that the sender is in or organizes, or 0.
 
-    It reads only the headers, because no middleware has run and the body has not arrived.
+    This reads only the headers, because no middleware has run and the body has not arrived.
     """
     token = request.headers.get("Authorization", "").strip().partition(" ")[2]
     if token and (team := tokens.team_with(tokens.token_digest(token))):

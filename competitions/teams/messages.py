@@ -1,4 +1,4 @@
-"""Announcements and clarifications. Each step may raise Refusal."""
+"""Sends announcements, questions and answers. Each function may raise Refusal."""
 
 from django.db import transaction
 from django.utils import timezone
@@ -12,7 +12,7 @@ MAX_UNANSWERED = 5
 
 
 def announce(competition: Competition, text: str, team: Team | None = None) -> Message:
-    """To everybody, or to one team."""
+    """Send an announcement to everybody, or to one team."""
     return _send(Message(competition=competition, team=team, text=_checked(text), is_public=team is None))
 
 

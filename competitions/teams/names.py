@@ -1,4 +1,4 @@
-"""Which names a team may take: visible ones that cannot be mistaken for another team's."""
+"""Checks team names, which must be visible and must not look like another team's name."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ def plain_text(text: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Names with one key are one team's."""
+    """Return a normalized form of the name. Names with the same key belong to the same team."""
     return unicodedata.normalize("NFKC", name).casefold()
 
 
@@ -45,7 +45,7 @@ class TeamNames:
         self._by_appearance |= dict.fromkeys(_appearances(name), name)
 
     def objection_to(self, name: str) -> str:
-        """Why a team cannot take the name. It is empty if a team can."""
+        """Return why a team cannot take the name, or "" if it can."""
         if not is_printable(INVISIBLE.sub("", name)):
             return "A name needs a visible character."
         if found := INVISIBLE.search(NEEDED.sub("", name)):
@@ -58,7 +58,7 @@ class TeamNames:
 
 
 def _appearances(name: str) -> list[tuple[str, str]]:
-    """Names that share one look alike. A single key would not do: I is like both i and l, which differ."""
+    """Return keys that look-alike names share. One is not enough: I is like both i and l, which differ."""
     visible = INVISIBLE.sub("", name)
     canonical = canonicalize(visible)
     return [

@@ -1,4 +1,4 @@
-"""Making a team, joining it, leaving it and being removed from it. Each step may raise Refusal."""
+"""Creates teams, and adds and removes their members. Each function may raise Refusal."""
 
 from collections.abc import Collection, Iterable
 
@@ -11,7 +11,6 @@ from competitions import audit
 from competitions.models import Competition, FormerMember, Ledger, Member, Team
 from competitions.plugins.plugin_set import Registration
 from competitions.refusal import Refusal
-from competitions.teams import registration
 from competitions.teams.tokens import issue_token
 
 
@@ -29,7 +28,7 @@ def register(competition: Competition, user: User, name: str) -> Team:
     if refusal := obstacle(competition):
         raise refusal
     team = Team(competition=competition, name=name, is_pending=competition.registration != Registration.OPEN)
-    registration.save_new_team(team)
+    save_new_team(team)
     join(team, user, is_founder=True)
     return team
 
@@ -43,12 +42,10 @@ def join(team: Team, user: User, *, is_founder: bool = False) -> None:
         raise Refusal("has_team", f"You are in {member.team} already. One person has one team.")
     earlier = FormerMember.objects.filter(competition=team.competition, user=user)
     if former := earlier.exclude(team=team).first():
-        raise Refusal(
-            "has_team",
-            f"You were in {former.team}, which has entered. Ask the organizer to let you change teams.",
-        )
-    if 0 < (most := team.competition.team_size) <= team.members.count():
-        raise Refusal("team_full", f"{team} is full: a team may have {most} member(s).")
+        message = f"You were in {former.team}, which has entered. Ask the organizer to let you change teams."
+        raise Refusal("has_team", message)
+    if 0 < (maximum := team.competition.team_size) <= team.members.count():
+        raise Refusal("team_full", f"{team} is full: a team may have {maximum} member(s).")
     earlier.delete()
     team.members.create(competition=team.competition, user=user, is_founder=is_founder)
     audit.note(team.competition_id, user, f"Joined the team {team}.")
@@ -69,33 +66,31 @@ def leave(member: Member) -> None:
 
 
 def obstacle_to_leaving(team: Team) -> Refusal | None:
-    """After an entry, people could carry the team's work, or a fresh quota, to another team."""
+    """Refuse leaving once the team has entered, or people could take its work or a fresh quota elsewhere."""
     if _has_entered(team):
-        return Refusal(
-            "has_entered", "Your team has entered already, so you cannot leave it. Ask the organizer."
-        )
+        message = "Your team has entered already, so you cannot leave it. Ask the organizer."
+        return Refusal("has_entered", message)
     return None
 
 
 def leaving_deletes_team(member: Member) -> bool:
-    """A team is deleted with its last member only if it holds nothing but its name."""
+    """Return whether this is the last member of a team that holds nothing but its name."""
     team = member.team
-    is_organizers = team.people or team.affiliation or team.extra_entries or team.is_author
-    if is_organizers or team.competition.registration == Registration.INVITE_ONLY:
+    has_organizer_data = team.people or team.affiliation or team.extra_entries or team.is_author
+    if has_organizer_data or team.competition.registration == Registration.INVITE_ONLY:
         return False
-    records = team.members.exclude(pk=member.pk), team.tokens, team.messages
-    return not any(each.exists() for each in records)
+    related = team.members.exclude(pk=member.pk), team.tokens, team.messages
+    return not any(each.exists() for each in related)
 
 
 @transaction.atomic
 def remove_members(team: Team, member_ids: Collection[str], among: Iterable[Member], who: object) -> None:
-    """The caller replaces the tokens and the link in the same transaction, or the members could return."""
+    """Remove the members. Replace the tokens and link in the same transaction, or they could rejoin."""
     Ledger.lock(team.competition_id)
     removable = {str(each.pk): each for each in among}
     if not removable.keys() >= set(member_ids):
-        raise Refusal(
-            "invalid", "Nothing was changed. That member has left, or only the organizer can remove them."
-        )
+        message = "Nothing was changed. That member has left, or only the organizer can remove them."
+        raise Refusal("invalid", message)
     for member in (removable[each] for each in set(member_ids)):
         member.delete()
         if _has_entered(team):
@@ -109,7 +104,7 @@ def _has_entered(team: Team) -> bool:
 
 @transaction.atomic
 def create_team(competition: Competition, name: str) -> tuple[Team, str]:
-    """The new team and its first token. Raises ValidationError."""
+    """Create a team, and return it with its first token. Raises ValidationError."""
     Ledger.lock(competition.pk)
     team = Team(competition=competition, name=name.strip())
     team.full_clean()

@@ -1,4 +1,4 @@
-"""Who is behind a browser: an account with its roles, a team that signed in with its token, or nobody."""
+"""Identifies a browser's user: an account with its roles, a team signed in with its token, or nobody."""
 
 from django.contrib import auth
 from django.contrib.auth.models import AnonymousUser, User
@@ -22,7 +22,7 @@ def organized_by(user: User | AnonymousUser) -> QuerySet[Competition]:
 
 
 def viewer_of(request: HttpRequest, competition: Competition) -> Viewer:
-    # The cookie's store holds the token's digest, so revoking the token signs the browser out too.
+    # The session holds the token's digest, so revoking the token signs the browser out too.
     digest = request.session.get(f"{TOKEN_KEY}{competition.pk}")
     team = tokens.team_with(digest) if digest else None
     user = auth.get_user(request)  # DRF replaces `request.user` with its own
@@ -40,7 +40,7 @@ def viewer_of(request: HttpRequest, competition: Competition) -> Viewer:
 
 
 def open_to(request: HttpRequest, team: Team | None = None) -> QuerySet[Competition]:
-    """The competitions that the browser, or else this team, may visit."""
+    """Return the competitions that this team, or else the browser, may visit."""
     is_public = Q(is_private=False)
     if team:
         return Competition.objects.filter(is_public | Q(pk=team.competition_id), is_draft=False)
@@ -48,7 +48,7 @@ def open_to(request: HttpRequest, team: Team | None = None) -> QuerySet[Competit
 
 
 def joined_by(request: HttpRequest) -> QuerySet[Competition]:
-    """The competitions in which the browser has a team or a role. Only organizers get a draft."""
+    """Return the competitions in which the browser has a team or a role. Only organizers get a draft."""
     user = auth.get_user(request)
     digests = [value for key, value in request.session.items() if key.startswith(TOKEN_KEY)]
     is_inside = (
@@ -71,12 +71,12 @@ def sign_in(request: HttpRequest, competition: Competition, token: str) -> bool:
 
 
 def removable_members(request: HttpRequest, team: Team) -> QuerySet[Member]:
-    """Those who joined after the visitor did, so that a leaked token cannot remove the team's own members."""
+    """Return the members who joined after the visitor, so that a leaked token cannot remove earlier ones."""
     own = team.members.filter(user=request.user.pk or 0).values_list("pk", flat=True).first()
-    marks = [mark for mark in (own, request.session.get(f"{LAST_MEMBER_KEY}{team.pk}")) if mark is not None]
-    if not marks:
+    cutoffs = [pk for pk in (own, request.session.get(f"{LAST_MEMBER_KEY}{team.pk}")) if pk is not None]
+    if not cutoffs:
         return team.members.none()
-    return team.members.filter(pk__gt=min(marks), is_founder=False).exclude(pk=own or 0)
+    return team.members.filter(pk__gt=min(cutoffs), is_founder=False).exclude(pk=own or 0)
 
 
 def has_token(request: HttpRequest, competition: Competition) -> bool:
@@ -89,6 +89,6 @@ def borrow(request: HttpRequest, team: Team) -> None:
 
 
 def sign_out(request: HttpRequest, competition: Competition) -> None:
-    """Of the view as a team, if there is one, or else of the token."""
+    """End the organizer's view as a team, if there is one, or else sign the token out."""
     if request.session.pop(f"{BORROWED_KEY}{competition.pk}", None) is None:
         request.session.pop(f"{TOKEN_KEY}{competition.pk}", None)

@@ -32,7 +32,7 @@ def redirect_showing(request: HttpRequest, page: Page, tokens: list[str], addres
 
 
 def shown_tokens(request: HttpRequest, page: Page) -> list[tuple[Team, str]]:
-    """The tokens that this browser was last given for the page, unless they have been replaced."""
+    """Return the tokens that this browser was last given for the page, unless they have been replaced."""
     try:
         cipher = Fernet(request.COOKIES[_name(page)])
         tokens = cipher.decrypt(request.session[_name(page)], SHOWN_MINUTES * 60).decode().split()
@@ -44,7 +44,7 @@ def shown_tokens(request: HttpRequest, page: Page) -> list[tuple[Team, str]]:
 
 
 def shown_token(request: HttpRequest, team: Team | None) -> str:
-    """For the team's own pages. It is empty if there is none to show."""
+    """Return the token to show on the team's own pages, or "" if there is none."""
     return dict(shown_tokens(request, "team")).get(team, "") if team else ""
 
 

@@ -1,4 +1,4 @@
-"""Teams and their tokens."""
+"""Issues, replaces and looks up teams' tokens."""
 
 import hashlib
 import re
@@ -14,14 +14,14 @@ TOKEN_PREFIX = "podium_"  # lets people and secret scanners recognize one
 
 
 def issue_token(team: Team) -> str:
-    """Another token for the team. This is the only time that it can be read."""
+    """Create another token for the team, and return it. It cannot be read again later."""
     token = TOKEN_PREFIX + secrets.token_urlsafe(32)
     Token.objects.create(team=team, digest=token_digest(token))
     return token
 
 
 def replace_own_tokens(team: Team) -> str:
-    """Raises Refusal."""
+    """Replace a team's tokens at its own request. Raises Refusal if it asks too often."""
     limit = f"A team may replace its token {rate_limits.MAX_NEW_TOKENS} times a minute."
     rate_limits.spend(f"new-tokens-{team.pk}", rate_limits.MAX_NEW_TOKENS, limit)
     return replace_tokens(team)
@@ -29,7 +29,7 @@ def replace_own_tokens(team: Team) -> str:
 
 @transaction.atomic
 def replace_tokens(team: Team) -> str:
-    """The invitation link is replaced too, because whoever had a token could read the link."""
+    """Replace the team's tokens, and also its invitation link, which any token holder could read."""
     Ledger.lock(team.competition_id)
     team.tokens.all().delete()
     replace_invitation(team)
@@ -46,11 +46,11 @@ def revoke_token(token: str) -> None:
 
 
 def token_digest(token: str) -> str:
-    """Without any quotes or spaces that were copied with it."""
+    """Return the token's SHA-256, ignoring any quotes or spaces that were copied with it."""
     found = re.search(rf"{TOKEN_PREFIX}[\w-]+", token, re.ASCII)
     return hashlib.sha256((found[0] if found else "").encode()).hexdigest()
 
 
 def team_with(digest: str) -> Team | None:
-    """The team that holds the token with this digest."""
+    """Return the team that holds the token with this digest."""
     return Team.objects.filter(tokens__digest=digest, is_pending=False).first()

@@ -18,7 +18,7 @@ class Content(StrEnum):
     EMAIL = "email"
 
 
-OF_MEMBERS = (Content.NAME, Content.LAST_NAME, Content.NAMES, Content.EMAIL)
+PER_MEMBER = (Content.NAME, Content.LAST_NAME, Content.NAMES, Content.EMAIL)
 
 
 class Role(NamedTuple):
@@ -32,8 +32,8 @@ class Role(NamedTuple):
 
     @classmethod
     def choices(cls, members: int) -> list[Self]:
-        general = [cls(content) for content in Content if content not in OF_MEMBERS]
-        return general + [cls(content, member) for member in range(1, members + 1) for content in OF_MEMBERS]
+        general = [cls(content) for content in Content if content not in PER_MEMBER]
+        return general + [cls(content, member) for member in range(1, members + 1) for content in PER_MEMBER]
 
 
 class Heading(NamedTuple):
@@ -43,7 +43,7 @@ class Heading(NamedTuple):
     person: str = ""  # "leader", a number, "member", or nothing
 
 
-Person = tuple[str, int]  # a heading's person, and how many equal headings came before it
+Person = tuple[str, int]  # `Heading.person`, and how many equal headings came before it
 
 
 def _words(text: str) -> frozenset[str]:
@@ -75,7 +75,7 @@ MAX_HEADER_LENGTH = 300
 
 
 def header_fit(cells: list[str]) -> int:
-    """The header names the team and the most other columns. Failing that, it is the widest row."""
+    """Score a row as the header: by its known columns if it has a team column, or else by its width."""
     known = [content for cell in cells[:500] if (content := _heading(cell).content) is not Content.IGNORED]
     return 1000 * len(known) if Content.TEAM in known else min(999, sum(bool(each.strip()) for each in cells))
 
@@ -85,16 +85,16 @@ def is_leader(header: str) -> bool:
 
 
 def guess_roles(header: Sequence[str], values: Callable[[int], list[str]]) -> list[Role]:
-    """A role for each column. `values` gives a column's cells."""
+    """Return a role for each column. `values` gives a column's cells."""
     headings = [_checked(_heading(cell), values(column)) for column, cell in enumerate(header)]
-    roles = [Role(Content.IGNORED if each.content in OF_MEMBERS else each.content) for each in headings]
+    roles = [Role(Content.IGNORED if each.content in PER_MEMBER else each.content) for each in headings]
     teams = [column for column, role in enumerate(roles) if role.content is Content.TEAM]
     for column in sorted(teams, key=lambda each: "name" not in header[each].casefold())[1:]:
         roles[column] = Role(Content.IGNORED)
 
     people, repeats = dict[int, Person](), Counter[Heading]()  # by column
     for column, heading in enumerate(headings):
-        if heading.content in OF_MEMBERS:
+        if heading.content in PER_MEMBER:
             people[column] = heading.person, repeats[heading]
             repeats[heading] += 1
     _pair_emails(people, [column for column in people if headings[column].content is Content.EMAIL])
@@ -105,7 +105,7 @@ def guess_roles(header: Sequence[str], values: Callable[[int], list[str]]) -> li
 
 
 def _pair_emails(people: dict[int, Person], emails: list[int]) -> None:
-    """Assign the email columns whose headers name no listed member, or take them out of `people`."""
+    """Assign each email column whose header names no listed member, or remove it from `people`."""
     named = sorted({person for column, person in people.items() if column not in emails}, key=_position)
     if not named:
         return
@@ -131,7 +131,7 @@ def _pair_emails(people: dict[int, Person], emails: list[int]) -> None:
 
 
 def _position(person: Person) -> tuple[float, int]:
-    """The leader comes first, wherever the columns stand."""
+    """Return a sort key that puts the leader first, whatever the order of the columns."""
     label, repeat = person
     return int(label) if label.isdecimal() else {"leader": -1, "": 0.5, "member": 1.5}[label], repeat
 
@@ -141,13 +141,11 @@ def _is_later(person: Person) -> bool:
 
 
 def _checked(heading: Heading, values: list[str]) -> Heading:
-    """The heading, unless the cells contradict it."""
-    if heading.content in OF_MEMBERS and values and all(map(NOT_A_NAME.fullmatch, values)):
+    """Return the heading, corrected if the cells contradict it."""
+    if heading.content in PER_MEMBER and values and all(map(NOT_A_NAME.fullmatch, values)):
         return Heading(Content.IGNORED)
     may_list = heading.content is Content.NAME and heading.person in ("", "member")
-    is_list = (
-        value.count(",") > 1 or (heading.person and TWO_FULL_NAMES.fullmatch(value)) for value in values
-    )
+    is_list = (text.count(",") > 1 or (heading.person and TWO_FULL_NAMES.fullmatch(text)) for text in values)
     if may_list and any(is_list):
         return Heading(Content.NAMES, heading.person)
     return heading
@@ -188,9 +186,8 @@ def _parse(text: str) -> Heading:
             return Heading(Content.EMAIL, person)
     elif not (words <= known and words & (LEADER | MEMBER | MEMBERS | NAME)):
         return Heading(Content.IGNORED)
-    if not has_name and (
-        (words & {"no", "number"} and not numbers) or words == {"contact"}
-    ):  # a phone number
+    is_phone_number = (words & {"no", "number"} and not numbers) or words == {"contact"}
+    if is_phone_number and not has_name:
         return Heading(Content.IGNORED)
     if "lastname" in words and "firstname" not in words:
         return Heading(Content.LAST_NAME, person)

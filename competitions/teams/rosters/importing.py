@@ -1,4 +1,4 @@
-"""Bringing a competition's teams in line with a roster. No team is ever removed."""
+"""Adds and updates a competition's teams from a roster. No team is ever removed."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -22,7 +22,7 @@ class Step(NamedTuple):
 
 
 def steps(competition: Competition, listed: Iterable[ListedTeam]) -> list[Step]:
-    """What an import would do. It saves nothing. Raises RosterError if a new team is not valid."""
+    """Return what an import would do, without saving. Raises RosterError if a new team is not valid."""
     known = {name_key(str(team)): team for team in competition.teams.all()}
     names, planned, findings = TeamNames(map(str, known.values())), [], []
     for each in listed:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from competitions.teams.names import is_printable, name_key, plain_text
-from competitions.teams.rosters.columns import OF_MEMBERS, TIMESTAMP, Content, Role, is_leader
+from competitions.teams.rosters.columns import PER_MEMBER, TIMESTAMP, Content, Role, is_leader
 from competitions.teams.rosters.reading import RosterError, Table
 
 MAX_FINDINGS = 20
 MAX_MEMBERS = 200  # where the competition sets no team size
-MAX_LENGTHS = {Content.TEAM: 80, Content.AFFILIATION: 200} | dict.fromkeys(OF_MEMBERS, 2000)
+MAX_LENGTHS = {Content.TEAM: 80, Content.AFFILIATION: 200} | dict.fromkeys(PER_MEMBER, 2000)
 PLACEHOLDER = re.compile(r"(?i:n/a|n\.a\.|none|nil|null|tb[acd])|NA|[-\u2013\u2014.?]+")
 LIST_SEPARATOR = re.compile(r"(?:,\s*(?:and |& )?| and | & | / )(?![^<(]*[>)]|\s*[JS]r\b)")
 NAME_AND_EMAIL = re.compile(
@@ -30,7 +30,7 @@ class Person(NamedTuple):
 
 @dataclass
 class ListedTeam:
-    """A team in a roster. What the file has no column for is None."""
+    """A team in a roster. A field is None if the file has no column for it."""
 
     row: int
     name: str
@@ -39,18 +39,17 @@ class ListedTeam:
 
 
 def read_teams(table: Table, roles: Sequence[Role], team_size: int = 0) -> list[ListedTeam]:
-    """A team may have one row, or a row for each member. Raises RosterError."""
-    if (count := roles.count(Role(Content.TEAM))) != 1:
-        raise RosterError(
-            "Several columns are taken as the team's name. Choose one."
-            if count
-            else "No column is taken as the team's name. Call that column Team, or choose it in the preview."
-        )
+    """Return the table's teams, each from one row or from a row per member. Raises RosterError."""
+    if (count := roles.count(Role(Content.TEAM))) > 1:
+        raise RosterError("Several columns are taken as the team's name. Choose one.")
+    if not count:
+        advice = "Call that column Team, or choose it in the preview."
+        raise RosterError(f"No column is taken as the team's name. {advice}")
     has_row_per_team = any(
         role.member > 1 or (role.member and is_leader(cell))
         for role, cell in zip(roles, table.header, strict=True)
     )
-    stamps = [column for column, cell in enumerate(table.header) if TIMESTAMP.match(cell)]
+    timestamps = [column for column, cell in enumerate(table.header) if TIMESTAMP.match(cell)]
     teams: dict[str, ListedTeam] = {}
     sign_ups: set[str] = set()  # the teams that have a row with all their members
     findings, above = [], None
@@ -60,7 +59,7 @@ def read_teams(table: Table, roles: Sequence[Role], team_size: int = 0) -> list[
             is_sign_up = has_row_per_team or len(team.members or ()) > 1
             if not team.name:
                 # A merged cell has its value only in its first row. A form's response is never merged.
-                is_response = is_sign_up or any(cells[column] for column in stamps)
+                is_response = is_sign_up or any(cells[column] for column in timestamps)
                 if is_response or not (team.members and above and above.row == number - 1):
                     raise RosterError("it has no team name.")
                 team.name = above.name
@@ -95,7 +94,7 @@ def _read_row(number: int, cells: list[str], roles: Sequence[Role]) -> ListedTea
     members = [
         person
         for member in numbers
-        for person in _people(*(found.get(Role(content, member), []) for content in OF_MEMBERS))
+        for person in _people(*(found.get(Role(content, member), []) for content in PER_MEMBER))
     ]
     if len(members) > MAX_MEMBERS:
         raise RosterError(f"it lists more than {MAX_MEMBERS} members.")
@@ -116,7 +115,7 @@ def _checked(content: Content, cell: str) -> str:
 
 
 def _people(names: list[str], last_names: list[str], lists: list[str], emails: list[str]) -> list[Person]:
-    """The people in the cells that have one member number. Each argument has the cells of one role."""
+    """Return the people in the cells that have one member number. Each argument has the cells of one role."""
     written = _split(" ".join(filter(_value, [*names, *last_names]))) if names or last_names else []
     for cell in lists:
         parts = _split(cell)
@@ -156,7 +155,7 @@ def _person(text: str) -> Person:
 
 
 def _without_repeats(people: list[Person]) -> list[Person]:
-    """A leader is often listed among the members too. Namesakes with different addresses both stay."""
+    """Merge duplicates, such as a leader who is also listed as a member. Different emails stay apart."""
     kept: list[Person] = []
     for person in filter(any, people):
         if (index := next((at for at, each in enumerate(kept) if _is_same(each, person)), None)) is None:
@@ -167,7 +166,7 @@ def _without_repeats(people: list[Person]) -> list[Person]:
 
 
 def _is_same(first: Person, second: Person) -> bool:
-    """They agree in the name or the address, and differ in neither."""
+    """Return whether they agree in the name or the address, and differ in neither."""
     agreed = [a.casefold() == b.casefold() for a, b in zip(first, second, strict=True) if a and b]
     return bool(agreed) and all(agreed)
 

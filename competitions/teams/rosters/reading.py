@@ -12,7 +12,7 @@ from typing import Any
 
 from challenges.files.sheet import WORKBOOKS, Row, SheetError, find_header, guess_encoding, read_sheet
 from competitions.teams.rosters.columns import header_fit
-from competitions.teams.rosters.safe_csv import as_typed
+from competitions.teams.rosters.safe_csv import unescaped
 from sandboxing.contract import MB
 
 MAX_BYTES = MB
@@ -45,7 +45,7 @@ ENCODINGS = {  # offered in the admin; the command takes any that Python knows
 
 
 class RosterError(ValueError):
-    """Each of its arguments is a finding, which names its row if it has one."""
+    """An invalid roster. Each argument is one error message, which names its row if it has one."""
 
 
 class EncodingError(RosterError):
@@ -61,11 +61,11 @@ class Table:
 
     @property
     def is_unicode(self) -> bool:
-        """Any other encoding cannot be told from its neighbours in a short file."""
+        """Return whether the encoding is certain. Legacy encodings cannot be told apart in a short file."""
         return self.encoding is None or self.encoding.startswith(("utf", "ascii"))
 
     def values(self, column: int) -> list[str]:
-        """The column's cells that are not empty."""
+        """Return the column's non-empty cells."""
         return [cells[column] for _, cells in self.rows if cells[column]]
 
 
@@ -74,7 +74,7 @@ def is_workbook(content: bytes) -> bool:
 
 
 def open_table(content: bytes, encoding: str | None = None) -> Table:
-    """Each row has at least as many cells as the header. Raises RosterError."""
+    """Read a roster file. Each row gets at least as many cells as the header. Raises RosterError."""
     if len(content) > MAX_BYTES:
         raise RosterError("The file is larger than 1 MiB.")
     if is_workbook(content):
@@ -97,21 +97,19 @@ def _table(header: list[str], rows: Iterable[Row], **source: str) -> Table:
     for number, cells in rows:
         if len(kept) == MAX_ROWS:
             raise RosterError(f"Row {number}: a roster may have {MAX_ROWS:,} rows.")
-        cells = [as_typed(cell.strip()) for cell in cells] + [""] * (len(header) - len(cells))
+        cells = [unescaped(cell.strip()) for cell in cells] + [""] * (len(header) - len(cells))
         if cells != header:  # repeated where two lists were pasted together
             kept.append((number, cells))
     return Table(header, kept, **source)
 
 
 def _open_workbook(content: bytes) -> Table:
-    """The visible sheet with the best header. A formula gives the value that was saved with it."""
+    """Read the visible sheet with the best header. A formula gives the value that was saved with it."""
     import openpyxl  # slow to import
 
     try:
-        if (
-            sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(content)).infolist())
-            > MAX_UNPACKED_BYTES
-        ):
+        members = zipfile.ZipFile(io.BytesIO(content)).infolist()
+        if sum(each.file_size for each in members) > MAX_UNPACKED_BYTES:
             raise RosterError("The workbook is larger than 20 MiB when unpacked. Save the roster as CSV.")
         with (
             warnings.catch_warnings(action="ignore", category=UserWarning),  # about styles and extensions
@@ -126,9 +124,8 @@ def _open_workbook(content: bytes) -> Table:
     except RosterError:
         raise
     except Exception:  # openpyxl has no exception of its own for a damaged file
-        raise RosterError(
-            "The file is not an .xlsx workbook, or is damaged or has a password. Save it as .xlsx or CSV."
-        ) from None
+        message = "The file is not an .xlsx workbook, or is damaged or has a password."
+        raise RosterError(f"{message} Save it as .xlsx or CSV.") from None
 
 
 def _sheet_rows(sheet: Any) -> Iterator[Row]:

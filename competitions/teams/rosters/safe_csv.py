@@ -1,4 +1,4 @@
-"""CSV in which text stays text when a spreadsheet opens it."""
+"""Writes CSV in which a spreadsheet cannot mistake text for a formula."""
 
 import csv
 import io
@@ -10,16 +10,16 @@ FORMULA = re.compile(r"'*\s*[-=+@\uff0d\uff1d\uff0b\uff20]|'*[\t\r\n]")
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> bytes:
-    """Excel needs the byte-order mark to read it as UTF-8. Text is quoted, since some split at `;`."""
+    """Return the rows as CSV, with a byte-order mark for Excel. Text is quoted, since some split at `;`."""
     text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_guarded, row) for row in rows)
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_escaped, row) for row in rows)
     return text.getvalue().encode("utf-8-sig")
 
 
-def as_typed(cell: str) -> str:
-    """A cell of `as_csv` without its guard."""
+def unescaped(cell: str) -> str:
+    """Return a cell without the apostrophe that `as_csv` puts before a formula."""
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
 
-def _guarded(cell: object) -> object:
+def _escaped(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell

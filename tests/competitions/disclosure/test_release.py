@@ -1,4 +1,4 @@
-"""Before its moment, nothing gives a score, a seed or an instance away."""
+"""No score, seed or instance is visible before its release time."""
 
 import json
 
@@ -17,7 +17,7 @@ BREAKDOWN = "Requests forwarded to the right colleague"
 
 
 def views(season):
-    """All that each can get: every route, the socket's messages, and the free tools."""
+    """Return everything that each role can get: every route, the socket's messages, and the free tools."""
     socket = "".join(_state((season.phase.pk, form)).body for form in ("json", "html", "projector"))
     seen = {"visitor": everything(Client(), season) + socket}
     for who, team in (("owner", "Red"), ("rival", "Blue")):

@@ -89,7 +89,7 @@ def named_routes(patterns=None, prefix="/", space=""):
 
 
 def test_every_route_is_known_to_these_tests():
-    """Add a new one to KNOWN once `addresses`, or the admin's walk, reaches it with real records."""
+    """Add a new one to KNOWN once `addresses`, or the admin's walk, reaches it with real objects."""
     found = {
         (space, name) for space, name, route in named_routes() if name or space not in ("admin", "accounts")
     }
@@ -103,7 +103,7 @@ def test_every_route_is_known_to_these_tests():
 
 
 def addresses(event):
-    """Every route of the site and the API, with each record that there is."""
+    """Every route of the site and the API, for every object that exists."""
     own = Submission.objects.filter(competition=event.competition, is_upload=True)
     values = {
         "slug": [event.competition.slug],
@@ -296,7 +296,7 @@ def test_hidden_attempts_show_in_no_division_or_tool(season, make_event):
     assert (differing(season, make_event, act, ["rival"]), told[0]) == ({"rival": set()}, told[1])
 
 
-def test_hidden_records_show_in_no_gallery(lab, make_event, clock):
+def test_hidden_claims_show_in_no_gallery(lab, make_event, clock):
     lab.digests = [each["sha256"] for each in lab.record(lab.verified(bundle(), "Blue"))["exhibits"]][:1]
     freeze(lab, clock)
     assert differing(lab, make_event, lambda variant: variant and lab.verified(bundle()), ["rival"]) == {

@@ -77,7 +77,7 @@ def test_a_passing_failure_is_retried_when_the_provider_asks(event, provider, ti
 
 def test_without_a_verdict_it_is_held_unplayed_and_costs_nothing(event, provider, client, time_machine):
     submission, _ = hold(event, provider)
-    time_machine.move_to(timezone.now() + timedelta(minutes=10))  # past the last attempt
+    time_machine.move_to(timezone.now() + timedelta(minutes=10))  # past the last try
     shown = event.read(submission)
     assert (shown["status"], purposes(shown), len(provider.requests)) == ("held", ["screen", "review"], 5)
     assert can_submit(event)
@@ -141,7 +141,9 @@ def test_staff_who_do_not_organize_it_cannot_decide(event, provider, client, dja
         ("required", True, "succeeded", 1),
     ],
 )
-def test_the_switch(event, provider, settings, review, has_endpoint, status, asked):
+def test_the_review_setting_decides_whether_a_model_reads_entries(
+    event, provider, settings, review, has_endpoint, status, asked
+):
     settings.PODIUM_REVIEW = provider.endpoint if has_endpoint else None
     Competition.objects.update(review=review)
     assert (event.play(110).status, len(provider.requests)) == (status, asked)

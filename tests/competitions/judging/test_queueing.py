@@ -1,4 +1,4 @@
-"""Whose turn it is."""
+"""The order in which workers take runs."""
 
 import pytest
 from celery import current_app
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.both_databases
 
 
 def served(count):
-    """The next runs, each finished at once, as by one worker."""
+    """Claim and finish the next runs one by one, as a single worker would."""
     done = []
     for _ in range(count):
         done.append(run := runs.claim())

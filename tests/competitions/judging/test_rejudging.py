@@ -270,7 +270,7 @@ def test_cases_that_change_meanwhile_count_as_they_are_then(contest, monkeypatch
     assert contest.standings("score", "succeeded") == [("Red", 100, 2)]
 
 
-def test_a_verified_record_whose_check_now_fails_stops_counting(lab, monkeypatch):
+def test_a_verified_claim_whose_check_now_fails_stops_counting(lab, monkeypatch):
     submission, play = lab.verified(bundle()), Lab.play
 
     def failing(self, game):

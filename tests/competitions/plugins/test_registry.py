@@ -96,7 +96,7 @@ def test_check_names_the_line_on_which_a_challenge_breaks(tmp_path, installed_ex
 def test_its_competition_says_so_and_loses_nothing_while_the_others_go_on(
     source, make_event, tmp_path, monkeypatch
 ):
-    """It breaks, or no longer takes the stored settings, or is removed."""
+    """The plugin breaks, or no longer takes the stored settings, or is removed."""
     with monkeypatch.context() as installed:
         restart(installed, offering(tmp_path, "sound", "own"))
         event, other = make_event("own", "own"), make_event("other")
