@@ -24,7 +24,7 @@ def parse_time(value: object) -> datetime:
 
 
 def to_utc(moment: datetime, zone: tzinfo) -> datetime:
-    """Convert to UTC, from `zone` if naive. Raises ValueError if daylight saving skips or repeats the time."""
+    """Convert a time to UTC, from `zone` if naive. Raises ValueError if DST skips or repeats the time."""
     if moment.tzinfo:
         return moment.astimezone(UTC)
     first, second = (moment.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))

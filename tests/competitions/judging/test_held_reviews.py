@@ -141,9 +141,7 @@ def test_staff_who_do_not_organize_it_cannot_decide(event, provider, client, dja
         ("required", True, "succeeded", 1),
     ],
 )
-def test_the_review_setting_decides_whether_a_model_reads_entries(
-    event, provider, settings, review, has_endpoint, status, asked
-):
+def test_review_follows_its_setting(event, provider, settings, review, has_endpoint, status, asked):
     settings.PODIUM_REVIEW = provider.endpoint if has_endpoint else None
     Competition.objects.update(review=review)
     assert (event.play(110).status, len(provider.requests)) == (status, asked)
