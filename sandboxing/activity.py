@@ -1,4 +1,4 @@
-"""A quick look at whether a sandbox's threads are working, for clocks that count milliseconds."""
+"""Samples whether a sandbox's threads are running, quickly enough for clocks that count milliseconds."""
 
 import os
 import signal
@@ -17,13 +17,13 @@ WAIT_STATUS = 49
 
 
 class Activity:
-    """Reads the sandbox's own /proc, in which process 1 is the backend's."""
+    """Reads the sandbox's own /proc. Process 1 belongs to the backend, not to the program."""
 
     def __init__(self, proc: Path, cgroup: Cgroup | None, cpus: int) -> None:
         self._proc = str(proc)
         self._cpus = cpus
         self._cgroup = cgroup if cgroup and cgroup.cpu_seconds() is not None else None
-        self._threads: dict[str, int] = {}  # the nanoseconds that each had run at the last look
+        self._threads: dict[str, int] = {}  # each thread's CPU nanoseconds at the last sample
         self._nanoseconds = 0
 
     def effort(self) -> Effort:
@@ -31,57 +31,57 @@ class Activity:
         return Effort(self.cpu_seconds(), is_busy=wanted > 0, parallelism=max(1, wanted))
 
     def cpus_wanted(self) -> int:
-        """The number of runnable threads, up to the CPU limit."""
+        """Return the number of runnable threads, up to the CPU limit."""
         runnable = 0
-        for thread in self._listed():
-            with suppress(OSError, IndexError):  # it has ended
-                runnable += _fields(f"{thread}/stat")[0] == RUNNABLE
+        for thread in self._thread_folders():
+            with suppress(OSError, IndexError):  # the thread has ended
+                runnable += stat_fields(f"{thread}/stat")[0] == RUNNABLE
             if runnable == self._cpus:
                 break
         return runnable
 
     def has_killed_process(self) -> bool:
-        """Whether a process has died of SIGKILL, and has not been reaped yet."""
-        for pid in _numbered(self._proc):
+        """Return whether a process has died of SIGKILL and has not been reaped yet."""
+        for pid in _numeric_entries(self._proc):
             with suppress(OSError, IndexError):
-                stat = _fields(f"{self._proc}/{pid}/stat")
+                stat = stat_fields(f"{self._proc}/{pid}/stat")
                 if stat[0] == ZOMBIE and int(stat[WAIT_STATUS]) == signal.SIGKILL:
                     return True
         return False
 
     def cpu_seconds(self) -> float:
         exact = self._cgroup.cpu_seconds() if self._cgroup else None
-        return max(self._seen(), self._ticked()) if exact is None else exact
+        return max(self._sampled_cpu_seconds(), self._tick_cpu_seconds()) if exact is None else exact
 
-    def _listed(self) -> list[str]:
-        folders = (f"{self._proc}/{pid}/task" for pid in _numbered(self._proc) if pid != "1")
-        return [f"{folder}/{thread}" for folder in folders for thread in _numbered(folder)]
+    def _thread_folders(self) -> list[str]:
+        folders = (f"{self._proc}/{pid}/task" for pid in _numeric_entries(self._proc) if pid != "1")
+        return [f"{folder}/{thread}" for folder in folders for thread in _numeric_entries(folder)]
 
-    def _seen(self) -> float:
-        """Precise, but blind to a thread that comes and goes between two looks."""
+    def _sampled_cpu_seconds(self) -> float:
+        """Return CPU seconds precisely, but miss any thread that starts and ends between two samples."""
         earlier, self._threads = self._threads, {}
-        for thread in self._listed():
+        for thread in self._thread_folders():
             with suppress(OSError, IndexError):
                 self._threads[thread] = ran = int(read_whole(f"{thread}/schedstat").split()[0])
                 self._nanoseconds += max(0, ran - earlier.get(thread, 0))
         return self._nanoseconds / 1e9
 
-    def _ticked(self) -> float:
-        """Complete, but rounded down to the kernel's ticks of 10 ms."""
+    def _tick_cpu_seconds(self) -> float:
+        """Return CPU seconds for all threads, but rounded down to the kernel's ticks of 10 ms."""
         ticks = 0
-        for pid in _numbered(self._proc):
+        for pid in _numeric_entries(self._proc):
             with suppress(OSError):
-                stat = _fields(f"{self._proc}/{pid}/stat")
+                stat = stat_fields(f"{self._proc}/{pid}/stat")
                 ticks += sum(map(int, stat[REAPED_CPU] + ([] if pid == "1" else stat[OWN_CPU])))
         return ticks / os.sysconf("SC_CLK_TCK")
 
 
-def _numbered(folder: str) -> list[str]:
+def _numeric_entries(folder: str) -> list[str]:
     try:
-        return [name for name in os.listdir(folder) if name.isdigit()]  # noqa: PTH208 (a third of the time)
+        return [name for name in os.listdir(folder) if name.isdigit()]  # noqa: PTH208 (3x as fast)
     except OSError:
         return []
 
 
-def _fields(stat: str) -> list[bytes]:
+def stat_fields(stat: str) -> list[bytes]:
     return read_whole(stat).rpartition(b")")[2].split()

@@ -7,7 +7,7 @@ SANDBOXES = Group("sandbox", "podium.sandboxes")
 AUTO = "auto"
 TRIED_IN_ORDER = ("bubblewrap", "docker")
 
-FIX = """\
+INSTALL_HELP = """\
 To get one:
   Debian, Ubuntu  sudo apt-get install bubblewrap
   Fedora          sudo dnf install bubblewrap
@@ -21,30 +21,30 @@ If you trust every entry as you trust yourself, pass --sandbox none."""
 
 
 def choose(name: str = AUTO) -> Sandbox:
-    """The named sandbox, or the first that isolates and works. It is never "none" unless asked for."""
+    """Return the named sandbox, or the first one that isolates and works. "none" is used only if named."""
     if name != AUTO and name not in SANDBOXES.names():
         choices = ", ".join([AUTO, *SANDBOXES.names()])
         raise SandboxFailure(f"There is no sandbox {name!r}. Choose from: {choices}.")
     reasons = []
     for candidate in TRIED_IN_ORDER if name == AUTO else (name,):
         try:
-            return _tried(backend(candidate)())
+            return _smoke_test(backend(candidate)())
         except (SandboxFailure, Unusable) as failure:
             reasons.append(f"  {candidate}: {failure}")
     if name in (AUTO, "bubblewrap"):
-        raise SandboxFailure("\n".join(["No sandbox works here.", *reasons, FIX]))
+        raise SandboxFailure("\n".join(["No sandbox works here.", *reasons, INSTALL_HELP]))
     raise SandboxFailure("\n".join(["That sandbox does not work here.", *reasons]))
 
 
 def backend(name: str) -> type[Sandbox]:
-    """Raises Unusable."""
+    """Return the sandbox class with this name. Raises Unusable if it is missing or broken."""
     if not (isinstance(found := SANDBOXES.imported(name), type) and issubclass(found, Sandbox)):
         raise Unusable(f"The sandbox {name!r} is not a subclass of Sandbox.")
     return found
 
 
-def _tried(sandbox: Sandbox) -> Sandbox:
-    ending, _ = sandbox.run(Program(command=("python", "-S", "-c", ""), limits=Limits(wall_seconds=30)))
-    if ending.code:
-        raise SandboxFailure(ending.log.strip() or f"Python ended with code {ending.code} in it.")
+def _smoke_test(sandbox: Sandbox) -> Sandbox:
+    exited, _ = sandbox.run(Program(command=("python", "-S", "-c", ""), limits=Limits(wall_seconds=30)))
+    if exited.code:
+        raise SandboxFailure(exited.log.strip() or f"Python ended with code {exited.code} in it.")
     return sandbox

@@ -1,4 +1,4 @@
-"""Control groups, version 1 or 2: the only way to have the kernel itself cap what many processes use."""
+"""Control groups, version 1 or 2: the only way for the kernel to cap the total use of many processes."""
 
 import errno
 import os
@@ -27,7 +27,7 @@ class Cgroup:
 
     @classmethod
     def of_this_container(cls) -> Self:
-        """A container sees its own group at the root."""
+        """Return the cgroup of the current container, which sees it at the root."""
         is_unified = (ROOT / "cgroup.controllers").exists()
         return cls({name: ROOT if is_unified else ROOT / name for name in CONTROLLERS}, is_unified)
 
@@ -36,13 +36,13 @@ class Cgroup:
         return "cpu" in self.folders
 
     def create(self, limits: Limits) -> Self:
-        """A new group inside this one, named for the process that makes it. Raises OSError."""
+        """Create a child group, named after the current process, with these limits. Raises OSError."""
         name = f"podium-{os.getpid()}-{secrets.token_hex(4)}"
         group = type(self)({key: folder / name for key, folder in self.folders.items()}, self.is_unified)
         try:
             for folder in set(group.folders.values()):
                 folder.mkdir()
-            group._limit(limits)
+            group._apply_limits(limits)
         except OSError:
             group.remove()
             raise
@@ -54,69 +54,69 @@ class Cgroup:
 
     def remove(self) -> None:
         for folder in set(self.folders.values()):
-            with suppress(OSError):  # if it is still in use, a later `reap` gets it
+            with suppress(OSError):  # if it is still in use, a later `reap` removes it
                 folder.rmdir()
 
     def children(self) -> list[tuple[int, Path]]:
-        """The folders that `create` made, each with its maker's process id."""
+        """Return the folders that `create` made, each with the id of the process that made it."""
         folders = (child for folder in set(self.folders.values()) for child in folder.glob("podium-*"))
         return [(int(named[1]), each) for each in folders if (named := re.match(r"podium-(\d+)-", each.name))]
 
     def exceeded(self) -> Limit | None:
-        if self._memory_kills() and self._reached_memory_limit():
+        if self._oom_kills() and self._reached_memory_limit():
             return Limit.MEMORY
-        return Limit.PROCESSES if self._count("pids", "pids.events", "max ") else None
+        return Limit.PROCESSES if self._read("pids", "pids.events", "max ") else None
 
     def was_killed_by_host(self) -> bool:
-        """Whether the OOM killer took one of its processes, although the group was within its own limit."""
-        return bool(self._memory_kills()) and not self._reached_memory_limit()
+        """Return whether the OOM killer killed a process although the group was within its own limit."""
+        return bool(self._oom_kills()) and not self._reached_memory_limit()
 
     def _reached_memory_limit(self) -> bool:
         if self.is_unified:
-            return self._count("memory", "memory.events", "oom ") != 0
-        peaks = (self._count("memory", f"memory.{each}max_usage_in_bytes", "") for each in ("", "memsw."))
-        limit = self._count("memory", "memory.limit_in_bytes", "") or 0
+            return self._read("memory", "memory.events", "oom ") != 0
+        names = ("memory.max_usage_in_bytes", "memory.memsw.max_usage_in_bytes")
+        peaks = (self._read("memory", name, "") for name in names)
+        limit = self._read("memory", "memory.limit_in_bytes", "") or 0
         return max(filter(None, peaks), default=limit) >= limit - MB
 
     def memory_bytes(self) -> int | None:
-        """What the group holds now. None where it is only imitated, as in gVisor, and enforces nothing."""
-        if self._memory_kills() is None:
+        """Return the memory in use, or None if cgroups are emulated and enforce nothing, as in gVisor."""
+        if self._oom_kills() is None:
             return None
-        return self._count("memory", "memory.current" if self.is_unified else "memory.usage_in_bytes", "")
+        return self._read("memory", "memory.current" if self.is_unified else "memory.usage_in_bytes", "")
 
-    def _memory_kills(self) -> int | None:
-        return self._count(
-            "memory", "memory.events" if self.is_unified else "memory.oom_control", "oom_kill "
-        )
+    def _oom_kills(self) -> int | None:
+        name = "memory.events" if self.is_unified else "memory.oom_control"
+        return self._read("memory", name, "oom_kill ")
 
     def cpu_seconds(self) -> float | None:
         if self.is_unified:
-            used = self._count("cpu", "cpu.stat", "usage_usec ")
+            used = self._read("cpu", "cpu.stat", "usage_usec ")
             return used and used / 1e6
-        used = self._count("cpuacct", "cpuacct.usage", "")
+        used = self._read("cpuacct", "cpuacct.usage", "")
         return used and used / 1e9
 
-    def _limit(self, limits: Limits) -> None:
+    def _apply_limits(self, limits: Limits) -> None:
         memory, quota = (limits.memory_mb + MEMORY_SLACK_MB) * MB, limits.cpus * CPU_PERIOD_MICROSECONDS
         self._set("memory", "memory.max" if self.is_unified else "memory.limit_in_bytes", memory)
-        self._set("pids", "pids.max", limits.processes + 1)  # one is the backend's own
+        self._set("pids", "pids.max", limits.processes + 1)  # plus the backend's own process
         with suppress(FileNotFoundError):  # a kernel without swap accounting has no such file
-            self._set(
-                "memory",
-                *(("memory.swap.max", 0) if self.is_unified else ("memory.memsw.limit_in_bytes", memory)),
-            )
+            if self.is_unified:
+                self._set("memory", "memory.swap.max", 0)
+            else:
+                self._set("memory", "memory.memsw.limit_in_bytes", memory)
         if self.caps_cpu:
             try:
                 self._set("cpu", "cpu.max" if self.is_unified else "cpu.cfs_quota_us", quota)
             except OSError as error:
-                if error.errno != errno.EINVAL:  # version 1 says so if a parent's cap is tighter already
+                if error.errno != errno.EINVAL:  # version 1 gives EINVAL if a parent's cap is lower
                     raise
 
     def _set(self, controller: str, name: str, value: int) -> None:
         with (self.folders[controller] / name).open("r+") as file:
             file.write(str(value))
 
-    def _count(self, controller: str, name: str, label: str) -> int | None:
+    def _read(self, controller: str, name: str, label: str) -> int | None:
         with suppress(OSError, KeyError):
             for line in read_whole(f"{self.folders[controller]}/{name}").decode().splitlines():
                 if line.startswith(label) and (count := line[len(label) :]).isdigit():
@@ -125,7 +125,7 @@ class Cgroup:
 
 
 def parent() -> Cgroup | None:
-    """The group in which this process may make others that cap memory and processes, if there is one."""
+    """Return the group in which this process may create groups that cap memory and processes, if any."""
     return _parent_for(os.geteuid())
 
 
@@ -133,14 +133,14 @@ def parent() -> Cgroup | None:
 def _parent_for(user: int) -> Cgroup | None:
     with suppress(OSError):
         own = dict(line.split(":", 2)[1:] for line in Path("/proc/self/cgroup").read_text().splitlines())
-        found = _unified(own.get("", "/")) if (ROOT / "cgroup.controllers").exists() else _separate(own)
+        found = _find_v2(own.get("", "/")) if (ROOT / "cgroup.controllers").exists() else _find_v1(own)
         if found and {"memory", "pids"} <= found.folders.keys():
             found.create(Limits()).remove()
             return found
     return None
 
 
-def _separate(own: Mapping[str, str]) -> Cgroup:
+def _find_v1(own: Mapping[str, str]) -> Cgroup:
     folders = {
         controller: (ROOT / controller / path.lstrip("/")).resolve()
         for mounted_together, path in own.items()
@@ -150,8 +150,8 @@ def _separate(own: Mapping[str, str]) -> Cgroup:
     return Cgroup({name: folder for name, folder in folders.items() if os.access(folder, os.W_OK)}, False)
 
 
-def _unified(own: str) -> Cgroup | None:
-    """A version 2 group that holds processes can have no capped children, so look further up."""
+def _find_v2(own: str) -> Cgroup | None:
+    """Find a usable version 2 group. One that holds processes cannot have capped children, so search up."""
     start = ROOT / own.lstrip("/")
     for folder in (start, *start.parents):
         if not os.access(folder / "cgroup.procs", os.W_OK):

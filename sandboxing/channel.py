@@ -22,7 +22,7 @@ class ChannelClosed(Exception):
 
 
 class MessageTooLarge(Exception):
-    """The other side announced a message past the limit. None of it was waited for."""
+    """The other side announced a message over the size limit. Its body was not read."""
 
 
 def framed(tag: bytes, body: bytes) -> bytes:
@@ -41,7 +41,7 @@ class Channel:
             raise ChannelClosed from None
 
     def receive(self, max_bytes: int, deadline: float) -> tuple[bytes, bytes]:
-        """The next message's tag and body. After a TimeoutError, a later call carries on with it."""
+        """Return the next message's tag and body. After a TimeoutError, the next call resumes it."""
         self._fill(HEADER.size, deadline)
         size, tag = HEADER.unpack_from(self._buffer)
         if size > max_bytes:

@@ -1,4 +1,4 @@
-"""Which protections hold on this host: for `podium doctor`, and for a worker before it takes work."""
+"""Checks which protections hold on this host, for `podium doctor` and for a worker that is starting."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,14 +27,14 @@ def examine(sandbox: Sandbox, *, essentials_only: bool = False) -> Iterator[Find
         for case in cases:
             try:
                 case.run(sandbox)
-            except Exception as error:  # a case that cannot even run has shown nothing to hold
+            except Exception as error:  # a case that cannot run counts as failed
                 breaches.append(f"{case.name.replace('_', ' ')}: {str(error).strip() or repr(error)}")
         if cases:
             yield Finding(protection, len(cases), tuple(breaches))
 
 
 def self_test(sandbox: Sandbox) -> None:
-    """Raises SandboxFailure unless the essential cases pass. Having no sandbox was a choice."""
+    """Run the essential cases, and raise SandboxFailure if any fails. The "none" sandbox is exempt."""
     findings = examine(sandbox, essentials_only=True) if sandbox.isolates else ()
     if failed := [str(finding) for finding in findings if finding.breaches]:
         raise SandboxFailure("\n".join([f"The sandbox {sandbox.name} failed its self-test.", *failed]))

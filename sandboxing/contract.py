@@ -1,4 +1,4 @@
-"""What every sandbox backend offers, and the values that go in and out."""
+"""The contract that every sandbox backend implements, and the values that it takes and returns."""
 
 import math
 import time
@@ -24,7 +24,7 @@ class HostOverloaded(SandboxFailure):
 
 
 def max_wall_seconds(own_seconds: float) -> float:
-    """How long to wait for a program that is allowed this much of its own time, before blaming the host."""
+    """Return how long to wait for a program with this time limit before blaming an overloaded host."""
     return MAX_SLOWDOWN * own_seconds + OVERLOAD_SPARE_SECONDS
 
 
@@ -41,19 +41,19 @@ class Limit(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
-    """What a program and all its children may use together."""
+    """The resources that a program and all its children may use together."""
 
     wall_seconds: float = 60  # as on an idle host: time spent waiting for a CPU does not count
     cpu_seconds: float = math.inf  # by default, whatever `cpus` gives in that time
     cpus: int = 1
     memory_mb: int = 512  # files in $TMPDIR count too
     processes: int = 64  # threads count too
-    disk_mb: int = 64  # all the folders that it may write to, together
+    disk_mb: int = 64  # for all writable folders together
     output_mb: int = 64
-    kept_mb: int = 64  # of the files that come back
+    kept_mb: int = 64  # total size of the output files that are returned
 
     def describe(self, limit: Limit) -> str:
-        """The limit as a phrase, such as "the memory limit of 512 MB"."""
+        """Return the limit as a phrase, such as "the memory limit of 512 MB"."""
         return {
             Limit.TIME: f"the time limit of {self.wall_seconds:g} s",
             Limit.CPU: f"the CPU time limit of {self.cpu_seconds:g} s",
@@ -66,13 +66,12 @@ class Limits:
 
 @dataclass(frozen=True, kw_only=True)
 class Program:
-    """A command and all that it may see.
+    """A command to run in a sandbox, with everything that it may see.
 
     It starts in a read-only folder that holds `files`, and may write only under `$TMPDIR`. A command that
     begins with "python" gets the sandbox's interpreter, which can import the standard library and the
-    installed distributions named in `libraries`. The files under `$TMPDIR` that `outputs` names come back.
-
-    The places in `folders` and `workspace` are absolute, and lie under `$SANDBOX_ROOT`. That is empty unless
+    installed distributions named in `libraries`. The files under `$TMPDIR` that `outputs` names are returned.
+    The paths in `folders` and `workspace` are absolute, and lie under `$SANDBOX_ROOT`. That is empty unless
     there is no sandbox.
     """
 
@@ -82,8 +81,8 @@ class Program:
     environment: Mapping[str, str] = field(default_factory=dict)
     outputs: tuple[str, ...] = ()
     limits: Limits = Limits()
-    folders: Mapping[str, Path] = field(default_factory=dict)  # by place: the host's, shown read-only
-    workspace: str = ""  # the place of a second folder that it may write to
+    folders: Mapping[str, Path] = field(default_factory=dict)  # sandbox path: read-only host folder
+    workspace: str = ""  # the path of a second writable folder
     toolchain: bool = False  # whether it needs the host's compiler, make and git to work
 
     def __post_init__(self) -> None:
@@ -106,7 +105,7 @@ class Exit:
 
 
 class Effort(NamedTuple):
-    """How hard a program works. Two of these tell its own time from the time that it waited for a CPU."""
+    """A sample of a program's CPU use. Comparing two samples separates its own time from waits for a CPU."""
 
     cpu_seconds: float  # since some moment in the past
     is_busy: bool  # one of its threads is running, or would be if a CPU were free
@@ -115,19 +114,19 @@ class Effort(NamedTuple):
 
     @classmethod
     def unmeasured(cls) -> Self:
-        """Where nothing can be measured, all time counts as the program's own."""
+        """Return a sample for a backend that cannot measure. All time then counts as the program's own."""
         return cls(time.monotonic(), is_busy=True, is_measured=False)
 
 
 class Process(ABC):
-    """A started program. Deadlines are on the `time.monotonic` clock, and missing one is a TimeoutError."""
+    """A started program. Deadlines use the `time.monotonic` clock, and missing one raises TimeoutError."""
 
     @abstractmethod
     def write(self, data: bytes, deadline: float) -> None:
-        """Pass all of `data` to standard input. May raise BrokenPipeError if nobody is left to read it."""
+        """Write all of `data` to standard input. May raise BrokenPipeError if the program has ended."""
 
     def offer(self, data: bytes, deadline: float) -> int:
-        """Pass on as much of `data` as is taken by the deadline, and say how much that was.
+        """Write as much of `data` as the program accepts by the deadline, and return the byte count.
 
         A backend whose `write` can wait for the program to read must override this.
         """
@@ -136,13 +135,13 @@ class Process(ABC):
 
     @abstractmethod
     def read(self, deadline: float) -> bytes:
-        """Return the next piece of standard output, or nothing at its end."""
+        """Return the next piece of standard output, or empty bytes at its end."""
 
     @abstractmethod
     def stop(self, grace_seconds: float = 0) -> Exit:
-        """Give the program that long to end, kill all that is left of it, and clean up. May be repeated.
+        """Wait `grace_seconds` for the program to end, kill what is left, and clean up. Safe to repeat.
 
-        Afterwards there is nothing to read, and nobody to write to. The first call raises SandboxFailure if
+        Afterwards there is nothing to read, and nothing to write to. The first call raises SandboxFailure if
         the program is known to have been killed from outside.
         """
 
@@ -150,11 +149,11 @@ class Process(ABC):
         """Kill the program, from any thread and without waiting. It must still be stopped."""
 
     def effort(self) -> Effort:
-        """One look, which should take well under a millisecond."""
+        """Sample the program's CPU use. This should take well under a millisecond."""
         return Effort.unmeasured()
 
     def cpu_seconds(self) -> float | None:
-        """Those of `effort`, if measured. Override it to be quicker: it is called before every question."""
+        """Return `effort`'s CPU seconds, if measured. It runs before each request, so override for speed."""
         return effort.cpu_seconds if (effort := self.effort()).is_measured else None
 
     def __enter__(self) -> Self:
@@ -165,7 +164,7 @@ class Process(ABC):
 
 
 class Sandbox(ABC):
-    """A way to run programs that nobody trusts."""
+    """Runs untrusted programs in isolation."""
 
     name: ClassVar[str]
     isolates: ClassVar[bool] = True
@@ -175,18 +174,18 @@ class Sandbox(ABC):
         """Start the program. It must be stopped by the thread that started it, or die with that thread."""
 
     def remarks(self) -> list[str]:
-        """What an operator should know about how it works on this host."""
+        """Return notes for the operator about how the sandbox works on this host."""
         return []
 
     def holdings(self, owner: int) -> list[str]:
-        """What it holds on the host for the process with this id, such as containers."""
+        """Return the host resources, such as containers, that are held for the process with id `owner`."""
         return []
 
     def reap(self) -> None:  # noqa: B027 (a backend may have nothing to remove)
-        """Remove what it holds for processes that have died."""
+        """Remove the host resources that are held for processes that have died."""
 
     def run(self, program: Program) -> tuple[Exit, bytes]:
-        """Run the program to its end, and return that with its standard output."""
+        """Run the program until it ends, and return its Exit and its standard output."""
         deadline = time.monotonic() + max_wall_seconds(program.limits.wall_seconds) + 30
         output = bytearray()
         with self.start(program) as process:

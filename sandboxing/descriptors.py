@@ -8,7 +8,7 @@ PIECE_BYTES = 64 * 1024
 
 
 def ready(descriptor: int, event: int, deadline: float) -> bool:
-    """Wait for a `select.poll` event, and say whether it came in time."""
+    """Wait for a `select.poll` event, and return whether it came by the deadline."""
     poller = select.poll()
     poller.register(descriptor, event)
     while True:
@@ -26,7 +26,7 @@ def read(descriptor: int, deadline: float) -> bytes:
 
 
 def read_whole(path: str) -> bytes:
-    """Of a short file of the kernel's. Meters read thousands a second, and `open` takes thrice as long."""
+    """Read a short kernel file. Meters read thousands a second, and `open` takes three times as long."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         return os.read(descriptor, PIECE_BYTES)
@@ -35,7 +35,7 @@ def read_whole(path: str) -> bytes:
 
 
 def offer(descriptor: int, data: bytes, deadline: float) -> int:
-    """Write until the deadline, and say how many bytes were taken."""
+    """Write until the deadline, and return the number of bytes written."""
     rest = memoryview(data)
     while rest:
         try:

@@ -1,4 +1,4 @@
-"""An OpenAI-compatible model provider, and how its failures are read."""
+"""The settings of an OpenAI-compatible model provider, and helpers that interpret its failures."""
 
 import json
 import os
@@ -22,7 +22,7 @@ class Endpoint:
     seconds: float = 600  # a reasoning model can think for minutes before its first byte
 
     def without_key(self, reply: str) -> str:
-        """Some servers repeat the key, and replies end up in the database. A short key is no secret."""
+        """Redact the key, since some servers echo it and replies are stored. A short key is no secret."""
         return reply.replace(self.key, "[the key]") if len(self.key) >= 12 else reply
 
     @classmethod
@@ -36,31 +36,31 @@ class Endpoint:
 
 
 def may_pass(status: int) -> bool:
-    """Whether a request that got this status is worth making again."""
+    """Return whether a request that got this HTTP status is worth retrying."""
     return status >= 500 or status in (408, 409, 425, 429)
 
 
 def seconds_asked(retry_after: str) -> float | None:
-    """The header gives either seconds or a date."""
+    """Return the seconds to wait, from a Retry-After header that holds either seconds or a date."""
     try:
-        is_date = not retry_after.isdigit()
-        seconds = (
-            parsedate_to_datetime(retry_after).timestamp() - time.time() if is_date else int(retry_after)
-        )
+        if retry_after.isdigit():
+            seconds: float = int(retry_after)
+        else:
+            seconds = parsedate_to_datetime(retry_after).timestamp() - time.time()
     except (ValueError, OverflowError):
         return None
     return min(seconds, MAX_RETRY_AFTER_SECONDS) if seconds > 0 else None
 
 
 def parse_json(text: str) -> Any:
-    """None if the text is not JSON."""
+    """Parse JSON, or return None if the text is not JSON."""
     with suppress(ValueError, RecursionError):
         return json.loads(text)
     return None
 
 
 def error_status(reply: Any) -> int | None:
-    """The status of an error in the JSON body of a 200 reply, or in a streamed event. None without one."""
+    """Return the status of an error inside a 200 reply or a streamed event, or None if there is no error."""
     match reply:
         case {"error": error} | {"choices": [{"error": error}, *_]} if error:
             code = str(error.get("code") if isinstance(error, dict) else "")

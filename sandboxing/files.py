@@ -1,10 +1,10 @@
-"""A tree of files as a plain value, and its way to and from a folder."""
+"""A tree of files as a mapping, and functions that read and write such trees on disk."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 Files = Mapping[str, bytes]
-"""By relative path, with slashes."""
+"""The contents of files, keyed by relative path with forward slashes."""
 
 
 class Executable(bytes):
@@ -12,7 +12,7 @@ class Executable(bytes):
 
 
 def under(folder: str, files: Files) -> dict[str, bytes]:
-    """The files in that folder, named from there."""
+    """Return the files in `folder`, keyed by their paths relative to it."""
     prefix = f"{folder}/"
     return {name.removeprefix(prefix): each for name, each in files.items() if name.startswith(prefix)}
 
@@ -34,7 +34,7 @@ def write_tree(root: Path, files: Iterable[tuple[str, bytes]]) -> Path:
 
 
 def walk(root: Path) -> Iterator[tuple[str, Path]]:
-    """The files below a folder, each with its name from there."""
+    """Yield the relative name and the path of each file below `root`."""
     for path in sorted(root.rglob("*")):
         if path.is_file():
             yield path.relative_to(root).as_posix(), path

@@ -1,4 +1,4 @@
-"""Lets another thread end all that one run has started."""
+"""A sandbox wrapper that lets another thread kill every program that one run has started."""
 
 import threading
 import weakref

@@ -16,10 +16,10 @@ def collect(scratch: Path, program: Program) -> dict[str, bytes]:
 
 
 def safe_paths(scratch: Path, program: Program) -> dict[str, Path]:
-    """The outputs that are ordinary files behind ordinary folders, up to the limit in all.
+    """Return the outputs that are regular files in regular folders, up to the total size limit.
 
     Links, FIFOs and the like count as missing. Every process of the program must be dead, or one could
-    swap a file for a link between the look and the read.
+    swap a file for a link between the check and the read.
     """
     found = {}
     # Sparse files and hard links can claim more than the disk holds.

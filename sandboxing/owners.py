@@ -1,4 +1,4 @@
-"""The processes that start sandboxes, and whether they are still there."""
+"""Looks up the worker processes that own sandboxes."""
 
 import os
 from collections.abc import Iterator
@@ -19,12 +19,12 @@ def is_alive(pid: int) -> bool:
 
 @cache
 def namespace() -> int:
-    """Where a process id means the same as it does here."""
+    """Return the id of this PID namespace. Process ids are comparable only within one namespace."""
     return Path("/proc/self/ns/pid").stat().st_ino
 
 
 def command_lines() -> Iterator[tuple[int, bytes]]:
-    """Of every process in sight, with its id."""
+    """Yield the id and the command line of every visible process."""
     for folder in Path("/proc").iterdir():
         with suppress(OSError, ValueError):  # it has ended, or is no process
             yield int(folder.name), (folder / "cmdline").read_bytes()

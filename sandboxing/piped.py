@@ -42,16 +42,16 @@ class PipedProcess(WatchedProcess):
         return 0 if self._is_closed else self._meter.activity.cpu_seconds()
 
     @abstractmethod
-    def _is_innocent(self) -> bool:
-        """Whether it is certain that no process of the program has caused a SIGKILL."""
+    def _caused_no_sigkill(self) -> bool:
+        """Return whether it is certain that no process of the program has caused a SIGKILL."""
 
     @abstractmethod
     def _is_running(self) -> bool:
-        """False from the moment that the backend begins to kill what the program left behind."""
+        """Return False from the moment that the backend starts to kill the program's leftover processes."""
 
     def _was_killed_from_outside(self) -> bool:
         is_child_killed = self._meter.activity.has_killed_process() and self._is_running()
-        return (is_child_killed or self._wait(0) == KILLED) and self._is_innocent()
+        return (is_child_killed or self._wait(0) == KILLED) and self._caused_no_sigkill()
 
     def _measure(self) -> Usage:
         return self._meter.measure()

@@ -61,8 +61,8 @@ class PlainProcess(WatchedProcess):
             (home / name).write_bytes(content)
         if program.workspace:
             Path(f"{folder}{program.workspace}").mkdir(parents=True)
-        for place, source in program.folders.items():
-            shutil.copytree(source, f"{folder}{place}")
+        for target, source in program.folders.items():
+            shutil.copytree(source, f"{folder}{target}")
         needed = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
         setpriv = shutil.which("setpriv")  # on Linux, so that the program dies with its worker
         return subprocess.Popen(
@@ -96,7 +96,7 @@ class PlainProcess(WatchedProcess):
         except queue.Empty:
             raise TimeoutError from None
         if not data:
-            self._to_read.put(data)  # the end stays the end
+            self._to_read.put(data)  # so that later reads also see the end
         return data
 
     def _measure(self) -> Usage:

@@ -1,4 +1,4 @@
-"""What a sandboxed program finds around it, in any backend: folders, environment, interpreter, libraries."""
+"""A sandboxed program's surroundings in every backend: folders, environment, interpreter and libraries."""
 
 import csv
 import sys
@@ -30,7 +30,7 @@ THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "
 
 
 def environment(program: Program, scratch: str, root: str = "") -> dict[str, str]:
-    """The program's whole environment. Nothing is inherited."""
+    """Return the program's whole environment. Nothing is inherited."""
     return {
         "HOME": scratch,
         "TMPDIR": scratch,
@@ -48,7 +48,7 @@ def environment(program: Program, scratch: str, root: str = "") -> dict[str, str
 
 
 def disks(program: Program) -> dict[str, int]:
-    """The folders that it may write to, the scratch folder first, with their sizes in MB."""
+    """Return the program's writable folders, the scratch folder first, with their sizes in MB."""
     return dict.fromkeys(filter(None, (SCRATCH, "/dev/shm", program.workspace)), program.limits.disk_mb)
 
 
@@ -59,13 +59,13 @@ def command(program: Program, python: str) -> list[str]:
 
 @cache
 def interpreter() -> Path:
-    """This interpreter, outside any virtual environment, so that it brings no packages along."""
+    """Return this interpreter's path outside any virtual environment, so that it brings no packages."""
     return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
 
 
 @cache
 def interpreter_folders() -> tuple[Path, ...]:
-    """Where the standard library and the interpreter's own shared libraries are."""
+    """Return the folders of the standard library and of the interpreter's own shared libraries."""
     prefixes = {"base": sys.base_prefix, "installed_base": sys.base_prefix, "platbase": sys.base_exec_prefix}
     folders = {Path(sysconfig.get_path(name, vars=prefixes)).resolve() for name in ("stdlib", "platstdlib")}
     return tuple(sorted({folder.parent for folder in folders}))
@@ -82,7 +82,7 @@ class Library:
 
 @cache
 def libraries(names: tuple[str, ...]) -> tuple[Library, ...]:
-    """These distributions and all that they require on this Python and platform."""
+    """Return these distributions and all their dependencies on this Python and platform."""
     # Not at the top: the Docker warden imports this module, and has only the standard library.
     from packaging.requirements import Requirement
     from packaging.utils import canonicalize_name
@@ -107,7 +107,7 @@ def libraries(names: tuple[str, ...]) -> tuple[Library, ...]:
 
 
 def _top_level(distribution: metadata.Distribution) -> tuple[Path, ...]:
-    """Its `.dist-info` is among them, because many libraries read their own version on import."""
+    """Return the top-level paths. They include `.dist-info`, since many libraries read their own version."""
     record = csv.reader((distribution.read_text("RECORD") or "").splitlines())
     tops = {row[0].partition("/")[0] for row in record if row} - {"", "..", "__pycache__"}
     wanted = (top for top in sorted(tops) if not top.endswith(".pth"))

@@ -28,18 +28,18 @@ class Comparison(ctypes.Structure):
 
 @cache
 def allow_list(*also: syscalls.Conditional) -> bytes:
-    """The filter as BPF. A call in another architecture's numbering kills the thread that makes it."""
+    """Return the filter as BPF. A call in another architecture's numbering kills the calling thread."""
     calls: tuple[str | syscalls.Conditional, ...] = (*syscalls.ALLOWED, *syscalls.CONDITIONAL, *also)
-    return _compiled(FAIL_WITH_ENOSYS, [(ALLOW, call) for call in calls])
+    return _compile(FAIL_WITH_ENOSYS, [(ALLOW, call) for call in calls])
 
 
 @cache
 def sigkill_filter(*also_reported: syscalls.Conditional) -> sigkill.Filter | None:
-    """None if libseccomp is missing, or if it or the kernel cannot report calls."""
+    """Return the filter for SigkillMonitor, or None if libseccomp is missing or calls cannot be reported."""
     rules = [(NOTIFY, call) for call in (*syscalls.MAY_CAUSE_SIGKILL, *also_reported)]
     rules += [(FAIL_WITH_ENOSYS, call) for call in syscalls.REFUSED_BY_SIGKILL_FILTER]
     try:
-        return sigkill.Filter(syscall_number("seccomp"), _compiled(ALLOW, rules))
+        return sigkill.Filter(syscall_number("seccomp"), _compile(ALLOW, rules))
     except SandboxFailure:
         return None
 
@@ -56,7 +56,7 @@ def _library() -> ctypes.CDLL:
         raise SandboxFailure("libseccomp is not installed. On Debian or Ubuntu it is libseccomp2.") from None
 
 
-def _compiled(default: int, rules: Iterable[tuple[int, str | syscalls.Conditional]]) -> bytes:
+def _compile(default: int, rules: Iterable[tuple[int, str | syscalls.Conditional]]) -> bytes:
     library = _library()
     library.seccomp_init.restype = ctypes.c_void_p
     context = ctypes.c_void_p(library.seccomp_init(default))
@@ -65,7 +65,7 @@ def _compiled(default: int, rules: Iterable[tuple[int, str | syscalls.Conditiona
         number = syscall_number(name)
         if number >= 0:  # no architecture has them all
             array = (Comparison * len(comparisons))(*comparisons)
-            _checked(library.seccomp_rule_add_array(context, action, number, len(comparisons), array))
+            _check(library.seccomp_rule_add_array(context, action, number, len(comparisons), array))
 
     try:
         library.seccomp_attr_set(context, OPTIMIZE, AS_BINARY_TREE)
@@ -78,13 +78,13 @@ def _compiled(default: int, rules: Iterable[tuple[int, str | syscalls.Conditiona
                     comparisons.append(Comparison(call.non_null_argument, NOT_EQUAL, 0, 0))
                 add(action, call.name, *comparisons)
         with tempfile.TemporaryFile() as file:
-            _checked(library.seccomp_export_bpf(context, file.fileno()))
+            _check(library.seccomp_export_bpf(context, file.fileno()))
             file.seek(0)
             return file.read()
     finally:
         library.seccomp_release(context)
 
 
-def _checked(result: int) -> None:
+def _check(result: int) -> None:
     if result < 0:
         raise SandboxFailure(f"libseccomp could not build the filter: {os.strerror(-result)}.")

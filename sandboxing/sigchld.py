@@ -16,7 +16,7 @@ ACTION = struct.Struct("@PL")  # the start of the kernel's struct sigaction: the
 
 
 def can_be_reported() -> bool:
-    """False if this process catches SIGCHLD.
+    """Return whether SIGCHLD handlers can be watched. They cannot if this process catches SIGCHLD.
 
     `subprocess` would then reset the handler in its child. That call would wait for the thread that answers
     reports, which is waiting for the child.
@@ -26,8 +26,9 @@ def can_be_reported() -> bool:
 
 
 class SigchldWatch:
-    """Any new handler counts, because a program can change the action after it has been read here.
+    """Watches for calls that set a SIGCHLD handler.
 
+    Any new handler counts, because a program can change the action after it has been read here.
     Shells and make set a handler too. So for a program that needs those, the action is read and trusted.
     """
 
@@ -40,7 +41,10 @@ class SigchldWatch:
             self._may_discard = True
 
     def may_discard(self) -> bool:
-        """Since it was first asked, which is after the launcher's shell and before the entry's code."""
+        """Return whether CPU time may have been discarded since the first call of this method.
+
+        The first call comes after the launcher's shell and before the entry's code.
+        """
         self._is_started = True
         return self._may_discard
 

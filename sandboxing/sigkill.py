@@ -27,7 +27,7 @@ NOTIFICATION = struct.Struct("=QI4xi12x6Q")  # its id, the caller, the call's nu
 RESPONSE = struct.Struct("=Q12xI")  # the id, and flags
 CONTINUE = 1
 INSTRUCTION_BYTES = 8
-MAX_CALLERS = 8  # enough to hold one that is not the backend's own
+MAX_CALLERS = 8  # enough to include a process that is not the backend's own
 
 
 class Filter(NamedTuple):
@@ -42,7 +42,10 @@ class _FilterProgram(ctypes.Structure):
 
 
 class SigkillMonitor:
-    """It has its own thread, because a filter stays on the thread that installs it, and on its children."""
+    """Records calls that could cause a SIGKILL.
+
+    It has its own thread, because a filter stays on the thread that installs it, and on its children.
+    """
 
     def __init__(self, compiled: Filter | None, handlers: Mapping[int, Handler] | None = None) -> None:
         """`handlers` take any other calls that the filter reports, by their numbers."""
@@ -51,29 +54,29 @@ class SigkillMonitor:
         self.is_listening = False
         self._callers: set[int] = set()
 
-    def start(self, launch: Callable[[], T], held: ExitStack) -> T:
-        """Call `launch` under the filter. The thread is the new process's parent, and ends with `held`."""
+    def start(self, launch: Callable[[], T], resources: ExitStack) -> T:
+        """Call `launch` under the filter. The thread is the process's parent, and ends with `resources`."""
         launched: Future[T] = Future()
         closed, closer = os.pipe()
         thread = threading.Thread(target=self._run, args=(launch, launched, closed), daemon=True)
-        held.callback(os.close, closed)
-        held.callback(os.close, closer)
+        resources.callback(os.close, closed)
+        resources.callback(os.close, closer)
         thread.start()
-        held.callback(thread.join)
-        held.callback(os.write, closer, b"!")
+        resources.callback(thread.join)
+        resources.callback(os.write, closer, b"!")
         return launched.result()
 
-    def is_innocent(self, *, ignoring: Collection[int] = ()) -> bool:
-        """Whether no process made such a call, except these. False where the kernel cannot report calls."""
+    def caused_no_sigkill(self, *, ignoring: Collection[int] = ()) -> bool:
+        """Return whether only `ignoring` made such calls. False if the kernel cannot report calls."""
         return self.is_listening and not self._callers.difference(ignoring)
 
     def _run(self, launch: Callable[[], T], launched: Future[T], closed: int) -> None:
-        with ExitStack() as held:
+        with ExitStack() as resources:
             poller = select.poll()
             poller.register(closed, select.POLLIN)
             try:
                 if self._compiled and (listener := _install(self._compiled)) >= 0:
-                    held.callback(os.close, listener)
+                    resources.callback(os.close, listener)
                     poller.register(listener, select.POLLIN)
                     self.is_listening = True
                 launched.set_result(launch())
@@ -97,7 +100,7 @@ class SigkillMonitor:
 
 
 def _install(compiled: Filter) -> int:
-    """The descriptor on which calls are reported, or -1 before Linux 5.7 and under gVisor."""
+    """Install the filter and return its listener descriptor, or -1 before Linux 5.7 and under gVisor."""
     libc = ctypes.CDLL(None)
     libc.prctl(*map(ctypes.c_long, (SET_NO_NEW_PRIVS, 1, 0, 0, 0)))
     program = _FilterProgram(len(compiled.bpf) // INSTRUCTION_BYTES, compiled.bpf)

@@ -2,7 +2,7 @@
 
 from sandboxing.contract import Effort
 
-MAX_SLEEP_PER_LAP_SECONDS = 0.25  # a longer lap means that the observer was held up, and perhaps the program
+MAX_SLEEP_PER_LAP_SECONDS = 0.25  # a longer lap means that the observer stalled, and perhaps the program too
 
 
 class Stopwatch:
@@ -13,7 +13,7 @@ class Stopwatch:
     """
 
     def __init__(self, cpu_seconds: float = 0) -> None:
-        """`cpu_seconds` is what the program has used already."""
+        """`cpu_seconds` is the CPU time that the program has already used."""
         self.wall_seconds = 0.0
         self._cpu_seconds = cpu_seconds
         self._counted = 0.0
@@ -23,7 +23,7 @@ class Stopwatch:
         return min(self._counted, self.wall_seconds)
 
     def lap(self, seconds: float, effort: Effort) -> None:
-        """Add that much wall time, at the end of which the program showed this effort."""
+        """Add `seconds` of wall time. `effort` was sampled at the end of that time."""
         if not effort.is_measured:
             self.charge(seconds)
             return

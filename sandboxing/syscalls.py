@@ -46,13 +46,13 @@ ALLOWED = tuple(" ".join([_FILES, _MEMORY, _PROCESSES, _USERS, _SIGNALS, _WAITIN
 
 
 class Conditional(NamedTuple):
-    """A call whose argument, masked, has this value."""
+    """Matches a system call if its argument, after masking, has this value."""
 
     name: str
     value: int
     mask: int = 0xFFFFFFFF
     argument: int = 0
-    non_null_argument: int | None = None  # another one, which must not be 0
+    non_null_argument: int | None = None  # the index of another argument, which must not be 0
 
 
 NEW_NAMESPACES = 0x7E020000

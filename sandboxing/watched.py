@@ -27,7 +27,7 @@ KILLED_FROM_OUTSIDE = "The program was killed from outside its sandbox. The host
 
 @dataclass(frozen=True)
 class Usage:
-    """One look at what a program has used."""
+    """A sample of the resources that a program has used."""
 
     cpu_seconds: float = 0
     memory_bytes: int = 0
@@ -43,12 +43,12 @@ class Usage:
 
 
 def exit_code(returncode: int) -> int:
-    """`subprocess` gives -n for signal n, where shells and sandboxes give 128 + n."""
+    """Convert `subprocess`'s -n for signal n to the 128 + n that shells and sandboxes use."""
     return returncode if returncode >= 0 else 128 - returncode
 
 
 class WatchedProcess(Process):
-    """Counts output, keeps the log, and kills the program at the first limit that it passes."""
+    """Counts output, keeps the log, and kills the program at the first limit that it exceeds."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -76,18 +76,18 @@ class WatchedProcess(Process):
 
     @abstractmethod
     def _wait(self, seconds: float) -> int | None:
-        """The exit code, or None if the program is still running after that long."""
+        """Return the exit code, or None if the program is still running after `seconds`."""
 
     @abstractmethod
     def _collect(self) -> dict[str, bytes]:
-        """The outputs, once nothing is left that could change them."""
+        """Return the output files. Called when no process is left that could change them."""
 
     @abstractmethod
     def _release(self) -> None:
         """Free what the dead program held."""
 
     def _was_killed_from_outside(self) -> bool:
-        """A limit that it passed overrules this. The program must have no way to make it true."""
+        """Detect an outside kill. The program must be unable to fake one. An exceeded limit overrules it."""
         return False
 
     def _spawn(self, target: Callable[[], None]) -> None:
@@ -98,9 +98,9 @@ class WatchedProcess(Process):
 
     def _watch(self) -> None:
         while not self._stopping.wait(WATCH_INTERVAL_SECONDS):
-            self._account()
+            self._enforce_limits()
 
-    def _account(self) -> None:
+    def _enforce_limits(self) -> None:
         with self._lock:
             usage, has_ended, now = self._measure(), self._wait(0) is not None, time.monotonic()
             self._stopwatch.lap(now - self._measured_at, usage.effort(has_ended=has_ended))
@@ -108,9 +108,9 @@ class WatchedProcess(Process):
             self._cpu_seconds = max(self._cpu_seconds, usage.cpu_seconds)
             self._peak_bytes = max(self._peak_bytes, usage.memory_bytes)
             if usage.exceeded:
-                self._exceed(usage.exceeded)
+                self._kill_for_limit(usage.exceeded)
             elif self._cpu_seconds > self.limits.cpu_seconds:
-                self._exceed(Limit.CPU)
+                self._kill_for_limit(Limit.CPU)
             elif usage.was_killed_by_host:
                 self._fail(SandboxFailure(HOST_OUT_OF_MEMORY))
             elif not has_ended:
@@ -118,7 +118,7 @@ class WatchedProcess(Process):
 
     def _check_time(self) -> None:
         if self._stopwatch.own_seconds > self.limits.wall_seconds:
-            self._exceed(Limit.TIME)
+            self._kill_for_limit(Limit.TIME)
         elif self._stopwatch.wall_seconds > max_wall_seconds(self.limits.wall_seconds):
             self._fail(HostOverloaded())
 
@@ -127,18 +127,18 @@ class WatchedProcess(Process):
             self._failure = self._failure or failure
         self._kill()
 
-    def _exceed(self, limit: Limit) -> None:
+    def _kill_for_limit(self, limit: Limit) -> None:
         with self._lock:
             self._limit = self._limit or limit
             self._kill()
 
     def _count_output(self, data: bytes) -> bytes:
-        """Past the limit the output ends at once: on a busy host, the kill takes a while to arrive."""
+        """Count the data and return it, or nothing once over the limit: on a busy host, the kill is slow."""
         with self._lock:
             self._output_bytes += len(data)
             if self._output_bytes <= self.limits.output_mb * MB:
                 return data
-            self._exceed(Limit.OUTPUT)
+            self._kill_for_limit(Limit.OUTPUT)
         return b""
 
     def _keep_log(self, read: Callable[[], bytes]) -> None:
@@ -158,7 +158,7 @@ class WatchedProcess(Process):
                 with self._lock:
                     # Before the last measurement, which would show a kill for passing the memory limit.
                     was_killed = not self._is_interrupted and self._was_killed_from_outside()
-                    self._account()
+                    self._enforce_limits()
                     if was_killed:
                         self._fail(SandboxFailure(KILLED_FROM_OUTSIDE))
             finally:

@@ -1,1 +1,1 @@
-"""What results add up to: outcome values, the Scoring contract, and a file for each method."""
+"""Turns results into boards: outcome values, the Scoring contract, and a module for each scoring."""

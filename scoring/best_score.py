@@ -50,11 +50,7 @@ class BestScore(Scoring):
 
 
 def _row(table: str, seat: Performance, metrics: Sequence[Metric]) -> Row:
-    return Row(
-        table=table,
-        key=seat.team,
-        team=seat.team,
-        submission=seat.submission,
-        order=(*(-metric.merit(seat.metrics[metric.name]) for metric in metrics), seat.submission),
-        cells={**seat.metrics, "score": seat.metrics[metrics[0].name]},
-    )
+    order = (*(-metric.merit(seat.metrics[metric.name]) for metric in metrics), seat.submission)
+    cells = {**seat.metrics, "score": seat.metrics[metrics[0].name]}
+    team = seat.team
+    return Row(table=table, key=team, team=team, submission=seat.submission, order=order, cells=cells)

@@ -1,4 +1,4 @@
-"""A board: tables of rows that a scoring method writes and everyone else only sorts and shows."""
+"""A board: tables of rows that a scoring writes. All other code only sorts and shows them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ Cell = float | str | bool | None
 
 @dataclass(frozen=True)
 class Column:
-    """Shows the cell with its key, in each of a table's rows."""
+    """A column of a table. It shows the cell with the same key in each row."""
 
     key: str
     label: str
@@ -26,7 +26,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """How the rows with its key are shown. Rows of a table that is not declared are the method's own."""
+    """Declares how the rows with this key are shown. Undeclared tables are private to the scoring."""
 
     key: str
     title: str
@@ -40,7 +40,7 @@ class Table:
 
 @dataclass(frozen=True, kw_only=True)
 class Row:
-    """A line of a table. All of it must be plain data, since it is stored as JSON."""
+    """A row of a table. Every field must be plain data, because the row is stored as JSON."""
 
     table: str
     key: int  # unique in its table
@@ -48,13 +48,13 @@ class Row:
     submission: int  # the one that the row links to
     order: tuple[float, ...]  # the smallest ranks first
     cells: Mapping[str, Cell]
-    memory: Mapping[str, Any] = field(default_factory=dict)  # the method's own notes, as plain data
+    memory: Mapping[str, Any] = field(default_factory=dict)  # the scoring's private state, as plain data
     division: Division | None = None  # the standings can be filtered by it
     is_qualified: bool = False  # it counts towards its division's size
 
 
 class Board:
-    """A board in memory. The server's subclass fetches a row only when a method asks for it."""
+    """A board in memory. The server's subclass fetches a row only when the scoring asks for it."""
 
     def __init__(self) -> None:
         self.summary: dict[str, Cell] = {}

@@ -13,7 +13,7 @@ from scoring.plugin import Plugin, SettingsError
 from scoring.values import Metric
 
 STANDINGS = "standings"
-"""The table with a row for each team, keyed by team unless it is grouped. Every method has it."""
+"""The table with a row for each team, keyed by team unless it is grouped. Every scoring has it."""
 
 RESULTS = "results"
 """The table with a row for each submission, keyed by its number. Its cells show on that submission."""
@@ -25,11 +25,11 @@ RECORDS = "records"
 """A row for each result that set the record, keyed by its number. `scoring.records` writes them."""
 
 FINAL = "final"
-"""The table of a method's last word, keyed by team. It exists once the organizer has published it."""
+"""The table with the final ranking, keyed by team. It exists once the organizer has published it."""
 
 
 class CaseCounts(NamedTuple):
-    """How many cases make a whole result."""
+    """The number of cases in a complete result, on the live board and in the final."""
 
     live: int = 0
     final: int = 0
@@ -40,7 +40,7 @@ class Measures:
     """What a competition's challenges measure: the metrics of each problem."""
 
     problems: Mapping[str, Sequence[Metric]]
-    seats: int = 1  # the most that play one game
+    seats: int = 1  # the maximum number of seats in one game
     previous: Mapping[int, int] = field(default_factory=dict)  # see `Scoring.looks_back`
     cases: CaseCounts | None = None  # where the problem is played on cases
     has_claims: bool = False  # each result has a division, and may not be ranked outside it
@@ -55,7 +55,7 @@ class Measures:
         return Placing(self.problems[problem], problem in self.lower_seat_wins_ties)
 
     def of_only_problem(self, first: str = "") -> list[Metric]:
-        """For a method that ranks one problem: its metrics in order, beginning with `first` if named."""
+        """Return the metrics, with `first` in front. Raises SettingsError unless there is one problem."""
         if len(self.problems) != 1:
             raise SettingsError(f"This scoring ranks exactly one problem, not {len(self.problems)}.")
         [(problem, metrics)] = self.problems.items()
@@ -65,86 +65,84 @@ class Measures:
 
 
 class Scoring(Plugin):
-    """Adds results up, one at a time, so that a new one costs the same however many came before."""
+    """Turns results into a board, one at a time, so that a new result never costs more than earlier ones."""
 
     looks_back: ClassVar[bool] = False
-    """Whether its measures should have each team's rank in the phase before."""
+    """Whether `Measures.previous` should hold each team's rank in the previous phase."""
 
     changes: ClassVar[Mapping[str, str]] = {}
-    """By version, what it counts differently from the one before. Organizers and `podium verify` show it."""
+    """What each version changed in how results count. Shown to organizers and by `podium verify`."""
 
     @abstractmethod
     def tables(self, measures: Measures) -> Sequence[Table]:
-        """The board's tables. Raises SettingsError, with the reason, if these measures do not suit."""
+        """Return the board's tables. Raises SettingsError if the scoring cannot rank these measures."""
 
     @abstractmethod
     def count(self, board: Board, result: Result, measures: Measures) -> None:
         """Add one result to the board."""
 
     def count_subtotal(self, board: Board, subtotal: subtotals.Subtotal, measures: Measures) -> None:
-        """Another of an entry's cases is in. By default they count as one result, once the last is in."""
+        """Handle a new case result of an entry. By default, its cases count as one result after the last."""
         if subtotal.missing:
             subtotals.hide(board, subtotal)
         else:
             self.count(board, subtotal.result, measures)
 
     def headlines(self, measures: Measures) -> Sequence[Column]:
-        """The figures of `board.summary` that are shown above the tables."""
+        """Return the values of `board.summary` to show above the tables."""
         return ()
 
     def place(self, result: Result) -> tuple[int, ...]:
-        """Results are counted in this order."""
+        """Return the sort key that decides the order in which results are counted."""
         return (result.number,)
 
     def commutes(self, board: Board, result: Result) -> bool:
-        """Whether counting a result that came late gives the same board as counting it in its place.
+        """Return whether counting a late result now gives the same board as counting it in order.
 
         If not, the whole board is counted again.
         """
         return False
 
     def strength(self, standing: Row | None) -> float:
-        """How strong a team with this row in the standings, or none yet, is taken to be in a draw."""
+        """Return a team's strength for drawing matches, from its standings row (None if it has no row)."""
         return -standing.order[0] if standing else 0
 
     def changes_since(self, version: str) -> list[str]:
-        """Those of `changes` that came after that version."""
+        """Return the descriptions in `changes` of all versions after `version`."""
         versions = list(self.changes)
-        return [
-            self.changes[each]
-            for each in versions[versions.index(version) + 1 if version in versions else 0 :]
-        ]
+        start = versions.index(version) + 1 if version in versions else 0
+        return [self.changes[later] for later in versions[start:]]
 
     def least_for_a_title(self) -> int:
-        """A division with fewer qualified teams than this is provisional."""
+        """Return how many qualified teams a division needs. With fewer, it is provisional."""
         return 0
 
     def history(self) -> Column | None:
-        """The cell that a team's page draws, if `count` puts rows into HISTORY."""
+        """Return the column that a team's page plots, if `count` puts rows into HISTORY."""
         return None
 
     def record(self, measures: Measures) -> Column | None:
-        """What the record is of, if `count` puts rows into RECORDS."""
+        """Return the column that the record is measured in, if `count` puts rows into RECORDS."""
         return None
 
     def final_table(self, measures: Measures) -> Table | None:
-        """The table that `final` fills, if the method has a final."""
+        """Return the table that `final` fills, or None if the scoring has no final."""
         return None
 
     def final(self, results: Sequence[Result], measures: Measures) -> Iterable[Row]:
-        """The rows of FINAL, from all the results that stand, in their order."""
+        """Return the rows of FINAL, given all the results that count, in order."""
         return ()
 
     def is_provisional(self, row: Row, oldest_unfinished: int) -> bool:
-        """Whether the row could still change because that submission, or a later one, has no result yet."""
+        """Return whether the row could change when submission `oldest_unfinished` or a later one ends."""
         return False
 
     def in_order(self, results: Iterable[Result], rulings: Iterable[Ruling]) -> list[Result]:
-        """The results that stand, in the order in which they count."""
+        """Return the results that count after the rulings, in counting order."""
         return sorted(counting(results, rulings), key=self.place)
 
     def take(self, board: Board, result: Result, measures: Measures) -> None:
-        """Pass a result of the ledger on. One for the final never reaches the live board."""
+        """Pass a result to `count` or `count_subtotal`. A case of the final never reaches the live board."""
         if not result.is_case:
             self.count(board, result, measures)
         elif measures.cases and not result.is_final:
@@ -158,10 +156,10 @@ class Scoring(Plugin):
         measures: Measures,
         with_final: bool = False,
     ) -> Board:
-        """The board that a whole ledger gives."""
-        board, standing = Board(), self.in_order(results, rulings)
-        for result in standing:
+        """Compute the board from a whole ledger."""
+        board, counted = Board(), self.in_order(results, rulings)
+        for result in counted:
             self.take(board, result, measures)
-        for row in self.final(standing, measures) if with_final else ():
+        for row in self.final(counted, measures) if with_final else ():
             board.put(row)
         return board

@@ -15,7 +15,7 @@ from scoring.records import is_record, put_record
 from scoring.values import Metric
 
 MAX_POINTS = 2**53
-"""All points together stop here, where JSON numbers stop being exact."""
+"""The cap on all points together. Above it, JSON numbers are not exact."""
 
 
 class FrontierBounty(Scoring):
@@ -24,21 +24,16 @@ class FrontierBounty(Scoring):
     version = "2"
     changes = {"2": "Of teams with no points and the same best score, the first to reach it ranks higher."}
 
-    metric: str = Field(
-        default="", description="The metric that sets records. Empty means the challenge's score."
-    )
+    metric: str = Field(default="", description="The metric that sets records. Empty means the score.")
     baseline: float = Field(default=100, description="Steps are counted from this score.")
     step: float = Field(default=1, gt=0, description="The improvement that makes one step.")
     curve: Literal["triangular", "linear", "geometric"] = Field(
         default="triangular",
         description="Step n pays n if triangular, 1 if linear, and grows by ratio if geometric.",
     )
-    ratio: float = Field(
-        default=1.01, gt=1, description="On the geometric curve, a step's pay over the last one's."
-    )
+    ratio: float = Field(default=1.01, gt=1, description="If geometric, the factor between steps' points.")
     order: Literal["recorded", "submitted"] = Field(
-        default="recorded",
-        description="Results count in the order in which they were recorded, or submitted.",
+        default="recorded", description="Count results in the order that they were recorded, or submitted."
     )
 
     def tables(self, measures: Measures) -> Sequence[Table]:
@@ -47,10 +42,10 @@ class FrontierBounty(Scoring):
             raise SettingsError("A bounty is for records, so it needs a challenge that is played alone.")
         points = Column("points", "Points")
         best = Column("score", f"Best {metrics[0].label.lower()}", metrics[0].decimals)
-        raw = [Column.of(metrics[0], "score"), *map(Column.of, metrics[1:])]
+        metric_columns = [Column.of(metrics[0], "score"), *map(Column.of, metrics[1:])]
         return [
             Table(STANDINGS, "Standings", (points, best, Column("records", "Records"))),
-            Table(RESULTS, "Best results", (*raw, points)),
+            Table(RESULTS, "Best results", (*metric_columns, points)),
         ]
 
     def headlines(self, measures: Measures) -> Sequence[Column]:
@@ -69,8 +64,8 @@ class FrontierBounty(Scoring):
         return (result.number,)
 
     def is_provisional(self, row: Row, oldest_unfinished: int) -> bool:
-        paid_for = row.memory.get("last_paid")
-        return self.order == "submitted" and paid_for is not None and oldest_unfinished < paid_for
+        last_paid = row.memory.get("last_paid")
+        return self.order == "submitted" and last_paid is not None and oldest_unfinished < last_paid
 
     def count(self, board: Board, result: Result, measures: Measures) -> None:
         metrics = measures.of_only_problem(self.metric)
@@ -80,7 +75,7 @@ class FrontierBounty(Scoring):
             board.put(self._standing(board, seat, metrics[0], points))
 
     def total(self, steps: int) -> int:
-        """What the first `steps` steps pay together."""
+        """Return the total points for the first `steps` steps."""
         if self.curve == "geometric":
             try:
                 return min(round((self.ratio**steps - 1) / (self.ratio - 1)), MAX_POINTS)
@@ -89,7 +84,7 @@ class FrontierBounty(Scoring):
         return min(steps * (steps + 1) // 2 if self.curve == "triangular" else steps, MAX_POINTS)
 
     def _steps(self, metric: Metric, score: float) -> int:
-        # In decimals, as people write them: in binary, 0.3 holds only two steps of 0.1.
+        # Use exact decimals: in binary floating point, 0.3 holds only two steps of 0.1.
         gain = Fraction(str(metric.merit(score))) - Fraction(str(metric.merit(self.baseline)))
         return max(0, math.floor(gain / Fraction(str(self.step))))
 
@@ -118,18 +113,18 @@ class FrontierBounty(Scoring):
 
     @staticmethod
     def _standing(board: Board, seat: Performance, metric: Metric, points: int) -> Row:
-        turn = board.summary["counted"] = int(board.summary.get("counted") or 0) + 1
+        position = board.summary["counted"] = int(board.summary.get("counted") or 0) + 1
         score = seat.metrics[metric.name]
-        first = {"points": 0, "records": 0, "best": score, "best_by": seat.submission, "reached": turn}
+        first = {"points": 0, "records": 0, "best": score, "best_by": seat.submission, "reached": position}
         old = board.get(STANDINGS, seat.team)
         team = dict(old.memory if old else first)
         if metric.merit(score) > metric.merit(team["best"]):
             team.update(best=score, best_by=seat.submission)
             if not team["points"]:  # a total of 0 is never reached, so the time of the best score decides
-                team.update(reached=turn)
+                team.update(reached=position)
         if points:
             team.update(points=team["points"] + points, records=team["records"] + 1)
-            team.update(reached=turn, last_paid=seat.submission)
+            team.update(reached=position, last_paid=seat.submission)
         return Row(
             table=STANDINGS,
             key=seat.team,

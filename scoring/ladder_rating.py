@@ -1,4 +1,4 @@
-"""Ratings that move with every match, and a final that weighs the whole record at once."""
+"""Ratings that move with every match, and a final that is fitted to all matches at once."""
 
 import bisect
 import math
@@ -14,7 +14,7 @@ from scoring.ledger import Performance, Result
 from scoring.placing import Finisher, Placing
 from scoring.plugin import SettingsError
 
-TEAMS_A_KEY = 1 << 32  # a history row's key is made of its result and its team
+MAX_TEAMS = 1 << 32  # a history row's key is its match number times this, plus its team
 
 
 class Ladder(Scoring):
@@ -24,27 +24,18 @@ class Ladder(Scoring):
     changes = {"2": "Seats with equal metrics draw, and bots with equal ratings or strengths share a rank."}
 
     place_bonus: tuple[float, ...] = Field(
-        default=(8, 6, 4, 2, 0),
-        description="Added to the challenge's score for first place, second and so on.",
+        default=(8, 6, 4, 2, 0), description="Added to the challenge's score for first place, second, etc."
     )
     start: float = Field(default=1000, description="Every bot's first rating.")
-    scale: float = Field(
-        default=400, gt=0, description="The lead in rating at which a bot is expected to win 10 to 1."
-    )
-    margin: float = Field(
-        default=6, gt=0, description="The lead in match score that counts as winning 73 to 27."
-    )
+    scale: float = Field(default=400, gt=0, description="The rating lead that predicts winning 10 to 1.")
+    margin: float = Field(default=6, gt=0, description="The score lead that counts as winning 73 to 27.")
     k: float = Field(default=32, gt=0, description="The most that one match moves a rating.")
     uncertainty: float = Field(
-        default=350, ge=0, description="A new bot's. It is divided by the root of 1 + games."
+        default=350, ge=0, description="A new bot's uncertainty. It is divided by sqrt(1 + games)."
     )
-    caution: float = Field(
-        default=2, ge=0, description="The board ranks by rating minus this many uncertainties."
-    )
+    caution: float = Field(default=2, ge=0, description="Rank by rating minus this many uncertainties.")
     prior: float = Field(
-        default=0.1,
-        ge=0,
-        description="How firmly the final pulls strengths together, so that they stay finite.",
+        default=0.1, ge=0, description="How firmly the final pulls strengths together, to keep them finite."
     )
     confidence: float = Field(default=0.95, gt=0, lt=1, description="The level of the final's intervals.")
 
@@ -88,7 +79,7 @@ class Ladder(Scoring):
         for own, (finisher, row) in enumerate(zip(rated, before, strict=True)):
             surprise = fmean(
                 _logistic((scores[own] - scores[other]) / self.margin)
-                - _logistic((ratings[own] - ratings[other]) / self._points_a_logit)
+                - _logistic((ratings[own] - ratings[other]) / self._points_per_logit)
                 for other in range(len(rated))
                 if other != own
             )
@@ -109,9 +100,8 @@ class Ladder(Scoring):
             f"Fitted to every match at once, with {self.confidence * 100:g}% intervals. "
             "Where two intervals overlap, the order of those bots is not certain."
         )
-        return Table(
-            FINAL, "Final ranking", columns, note, "team", interval=("low", "high"), shares_ranks=True
-        )
+        interval = ("low", "high")
+        return Table(FINAL, "Final ranking", columns, note, "team", interval=interval, shares_ranks=True)
 
     def final(self, results: Sequence[Result], measures: Measures) -> Iterator[Row]:
         import numpy as np  # these are slow to import, and only the final needs them
@@ -124,53 +114,48 @@ class Ladder(Scoring):
             return
         games = np.bincount(np.concatenate([group.players.ravel() for group in orders]))
         fitted = fit(orders, len(teams), self.prior)
-        strengths = self.start + self._points_a_logit * fitted.strengths
-        reach = self._points_a_logit * NormalDist().inv_cdf((1 + self.confidence) / 2) * fitted.errors
-        lows, highs = (strengths - reach).tolist(), (strengths + reach).tolist()
+        strengths = self.start + self._points_per_logit * fitted.strengths
+        half_width = self._points_per_logit * NormalDist().inv_cdf((1 + self.confidence) / 2) * fitted.errors
+        lows, highs = (strengths - half_width).tolist(), (strengths + half_width).tolist()
         possible = _possible_places(lows, highs, [team not in measures.house for team in teams])
         columns = (strengths.tolist(), lows, highs, possible, games.tolist())
-        versions = _last_versions(results, teams)
+        latest = _latest_submissions(results, teams)
         for team, strength, low, high, places, played in zip(teams, *columns, strict=True):
             yield Row(
                 table=FINAL,
                 key=team,
                 team=team,
-                submission=versions[team],
-                order=(-round(strength, 4),),  # equal records tie, whatever the rounding in the fit
+                submission=latest[team],
+                order=(-round(strength, 4),),  # equal results tie, despite rounding errors in the fit
                 cells={"strength": strength, "low": low, "high": high, "places": places, "games": played},
             )
 
     @property
-    def _points_a_logit(self) -> float:
+    def _points_per_logit(self) -> float:
         return self.scale / math.log(10)
 
     def _bonus(self, finisher: Finisher) -> float:
         """Seats that share a place get the mean of the bonuses for the places that they span."""
         return sum(self.place_bonus[finisher.place - 1 :][: finisher.shared_by]) / finisher.shared_by
 
-    def _rows(
-        self, result: Result, seat: Performance, before: float, change: float, games: int
-    ) -> Iterator[Row]:
-        team, submission, rating = seat.team, seat.submission, before + change
+    def _rows(self, result: Result, seat: Performance, old: float, change: float, games: int) -> list[Row]:
+        team, submission, rating = seat.team, seat.submission, old + change
         uncertainty = self.uncertainty / math.sqrt(1 + games)
         sure = rating - self.caution * uncertainty
-        yield Row(
+        place = self.place(result)
+        standing = Row(
             table=STANDINGS,
             key=team,
             team=team,
             submission=submission,
             order=(-sure,),
             cells={"score": sure, "rating": rating, "uncertainty": uncertainty, "games": games},
-            memory={"rating": rating, "games": games, "last": list(self.place(result))},
+            memory={"rating": rating, "games": games, "last": list(place)},
         )
-        yield Row(
-            table=HISTORY,
-            key=self.place(result)[0] * TEAMS_A_KEY + team,
-            team=team,
-            submission=submission,
-            order=(games,),
-            cells={"rating": rating, "change": change, "match": result.match},
-        )
+        key = place[0] * MAX_TEAMS + team
+        cells = {"rating": rating, "change": change, "match": result.match}
+        history = Row(table=HISTORY, key=key, team=team, submission=submission, order=(games,), cells=cells)
+        return [standing, history]
 
 
 def _placing(measures: Measures) -> Placing:
@@ -182,7 +167,7 @@ def _logistic(value: float) -> float:
     return (1 + math.tanh(value / 2)) / 2  # 1 / (1 + e^-value), in a form that cannot overflow
 
 
-def _last_versions(results: Sequence[Result], teams: list[int]) -> dict[int, int]:
+def _latest_submissions(results: Sequence[Result], teams: list[int]) -> dict[int, int]:
     found: dict[int, int] = {}
     missing = set(teams)
     for seat in (seat for result in reversed(results) for seat in result.seats):
@@ -194,7 +179,7 @@ def _last_versions(results: Sequence[Result], teams: list[int]) -> dict[int, int
 
 
 def _possible_places(lows: list[float], highs: list[float], are_ranked: list[bool]) -> Iterator[str | None]:
-    """A bot ranks behind those whose intervals lie wholly above its own, and ahead of those wholly below."""
+    """Yield each bot's range of places. Two bots' order is certain only if their intervals are disjoint."""
     all_lows, all_highs = sorted(compress(lows, are_ranked)), sorted(compress(highs, are_ranked))
     for low, high, is_ranked in zip(lows, highs, are_ranked, strict=True):
         best = 1 + len(all_lows) - bisect.bisect_right(all_lows, high)

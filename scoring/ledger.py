@@ -1,4 +1,4 @@
-"""The ledger's records as plain values, and which of them count."""
+"""Ledger items as plain values, and the rules for which of them count."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -26,20 +26,20 @@ class Performance:
     submission: int  # submissions are numbered in the order of their upload
     metrics: Metrics
     division: Division | None = None
-    digest: str = ""  # of the entry
-    subject: str = ""  # the brief that it is a claim to
+    digest: str = ""  # the entry's digest
+    subject: str = ""  # for a claim, its brief
     is_verified: bool = False  # `counting` sets it
 
 
 @dataclass(frozen=True)
 class Result:
-    """A run that succeeded. One that a rejudge gave has the number of the result that it replaces."""
+    """The result of a successful run. A rejudged result has the number of the result that it replaces."""
 
     number: int  # its place in the ledger
     problem: str
     seats: tuple[Performance, ...]
     match: int | None = None  # a run of several seats has a number, in the order of drawing
-    window: int | None = None  # that of a remote agent's attempt
+    window: int | None = None  # the window of a remote agent's attempt
     is_case: bool = False  # one of several that add up to a result
     is_final: bool = False  # it counts only in the final
     is_blind: bool = False  # all of its phase's entries came at once, numbered as they were first uploaded
@@ -61,7 +61,7 @@ class Action(StrEnum):
     WITHDRAW = "withdraw"
     SHOW = "show"  # in the gallery
     HIDE = "hide"
-    REJUDGE = "rejudge"  # but this one only says why the results before it replace older ones
+    REJUDGE = "rejudge"  # names nothing; explains why the results just before it replace older ones
 
 
 CLAIM_ACTIONS = (Action.ATTEST, Action.DISPUTE, Action.SETTLE, Action.WITHDRAW, Action.SHOW, Action.HIDE)
@@ -72,7 +72,7 @@ CHECKS_FAILED = "checks_failed"
 
 
 class ClaimStatus(StrEnum):
-    """Where the maintainers' rulings have left a claim."""
+    """The status of a claim, as decided by the maintainers' rulings."""
 
     UNVERIFIED = "unverified"
     VERIFIED = "verified"
@@ -80,7 +80,7 @@ class ClaimStatus(StrEnum):
     WITHDRAWN = "withdrawn"
 
 
-_MOVES = {
+_TRANSITIONS = {
     (ClaimStatus.UNVERIFIED, Action.ATTEST): ClaimStatus.VERIFIED,
     (ClaimStatus.UNVERIFIED, Action.DISPUTE): ClaimStatus.DISPUTED,
     (ClaimStatus.VERIFIED, Action.DISPUTE): ClaimStatus.DISPUTED,
@@ -101,34 +101,36 @@ class Ruling:
 
 
 def withdrawals(submissions: Iterable[int]) -> list[Ruling]:
-    """Rulings that keep all results of these submissions from counting. They have no place in the ledger."""
+    """Return rulings that stop these submissions' results from counting. They are not in the ledger."""
     return [Ruling(0, Action.WITHDRAW, submission=number) for number in submissions]
 
 
 def disqualified(rulings: Iterable[Ruling]) -> set[int | None]:
-    """The teams that are out. The last ruling about a team, or a result, is the one in force."""
+    """Return the disqualified teams. The latest ruling about a team is the one in force."""
     ordered = sorted(rulings, key=lambda ruling: ruling.number)
     last = {ruling.team: ruling.action for ruling in ordered if ruling.action is not Action.WARN}
     return {team for team, action in last.items() if action is Action.DISQUALIFY}
 
 
 def claim_statuses(rulings: Iterable[Ruling]) -> dict[int | None, ClaimStatus]:
-    """By submission. One that is not here is unverified."""
+    """Return each claim's status, by submission. A claim that is not listed is unverified."""
     statuses: dict[int | None, ClaimStatus] = {}
     for ruling in sorted(rulings, key=lambda ruling: ruling.number):
-        if moved := _MOVES.get((statuses.get(ruling.submission, ClaimStatus.UNVERIFIED), ruling.action)):
-            statuses[ruling.submission] = moved
+        if new_status := _TRANSITIONS.get(
+            (statuses.get(ruling.submission, ClaimStatus.UNVERIFIED), ruling.action)
+        ):
+            statuses[ruling.submission] = new_status
     return statuses
 
 
 def counting(results: Iterable[Result], rulings: Iterable[Ruling]) -> list[Result]:
-    """The results that stand, without the seats of disqualified teams or of disputed or withdrawn entries.
+    """Return the results that count, minus the seats that are disqualified, disputed or withdrawn.
 
-    Of several with one number, the last stands.
+    If several results have the same number, the last one counts.
     """
     rulings = sorted(rulings, key=lambda ruling: ruling.number)
     barred, last = disqualified(rulings), {ruling.result: ruling.action for ruling in rulings}
-    statuses, standing = claim_statuses(rulings), []
+    statuses, counted = claim_statuses(rulings), []
     for result in {result.number: result for result in results}.values():
         seats = tuple(
             replace(seat, is_verified=not seat.metrics.get(CHECKS_FAILED))
@@ -139,5 +141,5 @@ def counting(results: Iterable[Result], rulings: Iterable[Ruling]) -> list[Resul
             and seat.team not in barred
         )
         if seats and last.get(result.number) is not Action.VOID:
-            standing.append(result if seats == result.seats else replace(result, seats=seats))
-    return standing
+            counted.append(result if seats == result.seats else replace(result, seats=seats))
+    return counted

@@ -1,9 +1,8 @@
-"""`Placing.finishers` for a whole record at once, in arrays, since a final may cover millions of seats."""
+"""A vectorized `Placing.finishers` for all matches at once, since a final may cover millions of seats."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,18 +12,14 @@ from scoring.placing import Placing
 from scoring.plackett_luce import Integers, Orders
 
 
-class Record(NamedTuple):
-    teams: list[int]  # those that met a rival; in the orders, a team is its index here
-    orders: list[Orders]
-
-
-def finishing_orders(results: Sequence[Result], placing: Placing) -> Record:
+def finishing_orders(results: Sequence[Result], placing: Placing) -> tuple[list[int], list[Orders]]:
+    """Return the teams that met a rival, and the orders, in which a team is its index in that list."""
     by_size: dict[int, list[tuple[Performance, ...]]] = defaultdict(list)
     for result in results:
         by_size[len(result.seats)].append(result.seats)
     groups = [group for size, matches in by_size.items() for group in _ordered(matches, size, placing)]
     teams = np.unique(np.concatenate([group.players.ravel() for group in groups] or [np.zeros(0, np.int64)]))
-    return Record(teams.tolist(), [Orders(np.searchsorted(teams, ids), shared) for ids, shared in groups])
+    return teams.tolist(), [Orders(np.searchsorted(teams, ids), shared) for ids, shared in groups]
 
 
 def _ordered(matches: list[tuple[Performance, ...]], size: int, placing: Placing) -> Iterator[Orders]:
@@ -47,7 +42,7 @@ def _ordered(matches: list[tuple[Performance, ...]], size: int, placing: Placing
 
 
 def _by_draws(teams: Integers, places: Integers) -> Iterator[Orders]:
-    """Groups the matches by which of their places are shared."""
+    """Group the matches by which of their places are shared."""
     is_behind = np.diff(places) > 0
     has_no_draw = is_behind.all(axis=1)
     if has_no_draw.any():

@@ -1,4 +1,4 @@
-"""Who finished where in a match, and what that adds up to between two teams."""
+"""Places the seats of a match, and counts head-to-head results between teams."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -11,7 +11,7 @@ from scoring.values import Metric, Metrics
 
 class Finisher(NamedTuple):
     place: int  # from 1, among all the seats
-    shared_by: int  # the seats that have this place
+    shared_by: int  # how many seats have this place
     seat: Performance
 
 
@@ -22,7 +22,7 @@ class Placing(NamedTuple):
     lower_seat_wins_ties: bool = False
 
     def places(self, seats: Sequence[Metrics]) -> list[int]:
-        """Each seat's place. Equal seats share one, as in 1, 1, 3."""
+        """Return each seat's place. Equal seats share a place, as in 1, 1, 3."""
         keys = [
             [*(-each.merit(seat[each.name]) for each in self.metrics), index * self.lower_seat_wins_ties]
             for index, seat in enumerate(seats)
@@ -31,7 +31,7 @@ class Placing(NamedTuple):
         return [bisect_left(ordered, key) + 1 for key in keys]
 
     def finishers(self, result: Result) -> list[Finisher]:
-        """Each team once, best first. A team that filled several seats is placed by the last of them."""
+        """Return each team once, best first. A team that filled several seats is placed by its last seat."""
         places = self.places([seat.metrics for seat in result.seats])
         by_team = {
             seat.team: Finisher(place, places.count(place), seat)
@@ -41,11 +41,11 @@ class Placing(NamedTuple):
 
 
 def head_to_head(team: int, matches: Iterable[Sequence[Finisher]]) -> dict[int, Counter[str]]:
-    """For each rival, the matches in which the team finished "ahead" of it or "behind" it, or "drawn"."""
-    records: dict[int, Counter[str]] = defaultdict(Counter)
+    """Count, for each rival, the matches in which the team was "ahead", "behind" or "drawn"."""
+    counts: dict[int, Counter[str]] = defaultdict(Counter)
     for match in matches:
         places = {finisher.seat.team: finisher.place for finisher in match}
         if own := places.pop(team, None):
             for rival, place in places.items():
-                records[rival]["drawn" if own == place else "ahead" if own < place else "behind"] += 1
-    return dict(records)
+                counts[rival]["drawn" if own == place else "ahead" if own < place else "behind"] += 1
+    return dict(counts)

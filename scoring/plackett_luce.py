@@ -19,8 +19,8 @@ Integers = NDArray[np.int64]
 
 MAX_STEPS = 60
 MAX_STEP = 3.0
-SETTLED = 1e-5  # a step this short leaves an error a thousand times smaller
-MIN_PRIOR = 1e-9  # keeps the equations solvable where the record leaves a strength open
+TOLERANCE = 1e-5  # a step this short leaves an error a thousand times smaller
+MIN_PRIOR = 1e-9  # keeps the equations solvable where the matches leave a strength undetermined
 MAX_EXACT_ERRORS = 3000  # past this many players, the covariance matrix takes too long to invert
 
 
@@ -37,29 +37,29 @@ class Fit(NamedTuple):
 
 
 def fit(orders: Sequence[Orders], players: int, prior: float) -> Fit:
-    """Players are numbered from 0. There must be a match, and none of fewer than two.
+    """Fit each player's strength. Players are numbered from 0. It needs a match, and two players in each.
 
     `prior` is the precision of a normal prior around 0 on each strength. With none, the fit is the maximum
     of the likelihood, which is finite only if every player has beaten every other through some chain.
     """
-    record, strengths = _Record(orders, players, max(prior, MIN_PRIOR)), np.zeros(players)
+    posterior, strengths = _Posterior(orders, players, max(prior, MIN_PRIOR)), np.zeros(players)
     for _ in range(MAX_STEPS):
-        slope, curvature = record.derivatives(strengths)
+        slope, curvature = posterior.derivatives(strengths)
         step = curvature.solve(slope - slope.mean())
         step -= step.mean()
         if (length := abs(step).max()) > 1:  # this far off, a whole step may overshoot
             step *= min(1, MAX_STEP / length)
-            floor = record.log_posterior(strengths)
-            while abs(step).max() > SETTLED and record.log_posterior(strengths + step) < floor:
+            floor = posterior.log_posterior(strengths)
+            while abs(step).max() > TOLERANCE and posterior.log_posterior(strengths + step) < floor:
                 step /= 2
         strengths += step
-        if length < SETTLED:
+        if length < TOLERANCE:
             break
     return Fit(strengths, np.sqrt(curvature.variances()))
 
 
 class _Curvature:
-    """The log posterior's Hessian with the sign turned: the prior plus the Laplacian of who met whom."""
+    """The negated Hessian of the log posterior: the prior plus the Laplacian of the graph of opponents."""
 
     def __init__(self, links: sparse.coo_array, prior: float) -> None:
         self.links, self.reversed, self.prior = links, links.T, prior
@@ -74,7 +74,7 @@ class _Curvature:
     def variances(self) -> Floats:
         if self.players > MAX_EXACT_ERRORS:
             return 1 / self.diagonal  # as if each one's rivals were known exactly
-        # No record says where the mean lies. Adding 1/n pins it, and its share is then taken out again.
+        # The matches do not determine the mean. Adding 1/n pins it, and its share is then taken out again.
         matrix = self.links.toarray()
         matrix = 1 / self.players - (matrix + matrix.T)
         matrix[np.diag_indices(self.players)] += self.diagonal
@@ -104,20 +104,19 @@ class _Matches:
         return float(chosen - np.log(self.weights @ odds[self.players]).sum())
 
     def derivatives(self, all_odds: Floats) -> tuple[Floats, Floats]:
-        """The slope for each player of each match, and the curvature for each pair."""
+        """Return the slope for each player of each match, and the curvature for each pair."""
         odds, (first, second) = all_odds[self.players], self.pairs
         inverse = 1 / (self.weights @ odds)
         together = (self.weights[:, first] * self.weights[:, second]).T @ (inverse * inverse)
         return self.wins - odds * (self.weights.T @ inverse), odds[first] * together * odds[second]
 
 
-class _Record:
+class _Posterior:
     def __init__(self, orders: Sequence[Orders], players: int, prior: float) -> None:
         self.players, self.prior = players, prior
         self.groups = [_Matches(group) for group in orders]
-        self.pairs = np.hstack(
-            [group.players[np.array(group.pairs)].reshape(2, -1) for group in self.groups]
-        ).astype(np.int32)
+        pairs = [group.players[np.array(group.pairs)].reshape(2, -1) for group in self.groups]
+        self.pairs = np.hstack(pairs).astype(np.int32)
 
     def log_posterior(self, strengths: Floats) -> float:
         penalty, odds = self.prior / 2 * (strengths**2).sum(), np.exp(strengths)

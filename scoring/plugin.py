@@ -1,4 +1,4 @@
-"""The base of all four contracts. It is here because this is the lowest package that has one."""
+"""The base class of all four contracts. It lives here because this is the lowest package with one."""
 
 import difflib
 import inspect
@@ -8,42 +8,40 @@ from typing import Any, ClassVar, Self
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.fields import FieldInfo
 
-MAX_FINDINGS = 1000
+MAX_ERRORS = 1000
 
 
 class SettingsError(ValueError):
-    """Settings that a plugin cannot work with. The text says why, for the organizer."""
+    """Raised for settings that a plugin cannot work with. The message tells the organizer why."""
 
 
 class Plugin(BaseModel):
-    """A plugin is its own settings model: its fields are what an organizer may set.
+    """The base class of every plugin. It is a pydantic model, and its fields are the organizer's settings.
 
-    A field with `exclude=True` is for the plugin's author alone.
+    A field with `exclude=True` can be set only by the plugin's author.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     version: ClassVar[str] = "1"
-    """Change it whenever the same input could give another result."""
+    """The plugin's version. Change it whenever the same input could give a different result."""
 
     extension: ClassVar[str] = ""
     """The name of an extension that the plugin cannot be used without."""
 
     @classmethod
     def summary(cls) -> str:
-        """The first line of its docstring."""
+        """Return the first line of the class's docstring."""
         return inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
 
     @classmethod
     def defects(cls) -> list[str]:
-        """Where the class is not what its contract asks for, as sentences."""
+        """Return a sentence for each way in which the class breaks its contract."""
         declared = {name for base in cls.__mro__ for name in vars(base).get("__class_vars__", ())}
         if fields := sorted(declared & cls.model_fields.keys()):
             return [f"Write `{fields[0]} = ...` with no annotation, which would make it a setting."]
-        lacking = {
-            *(f"{name}()" for name in cls.__abstractmethods__),
-            *(n for n in declared if not hasattr(cls, n)),
-        }
+        lacking = {f"{name}()" for name in cls.__abstractmethods__}
+        lacking |= {name for name in declared if not hasattr(cls, name)}
         return [f"It lacks {', '.join(sorted(lacking))}."] if lacking else []
 
     @classmethod
@@ -52,7 +50,7 @@ class Plugin(BaseModel):
 
     @classmethod
     def configured(cls, settings: Mapping[str, Any], base: Self | None = None) -> Self:
-        """The plugin with these settings, and otherwise those of `base` or its defaults."""
+        """Return the plugin with these settings. Other settings come from `base`, or are the defaults."""
         known = cls.setting_fields()
         if unknown := [name for name in settings if name not in known]:
             choices = f"Its settings are: {', '.join(known)}." if known else "It has no settings."
@@ -64,7 +62,7 @@ class Plugin(BaseModel):
             raise SettingsError(explain(error)) from None
 
     def settings(self) -> dict[str, Any]:
-        """Every setting in force, as plain data."""
+        """Return all settings as plain data."""
         return self.model_dump(mode="json")
 
 
@@ -75,18 +73,18 @@ def nearest_name(name: str, known: Iterable[str]) -> str | None:
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """A question that suggests the nearest known name. It is empty if none is near."""
+    """Return a question that suggests the nearest known name, or "" if no name is close."""
     nearest = nearest_name(name, known)
     return f"Did you mean {nearest}?" if nearest else ""
 
 
 def explain(error: ValidationError) -> str:
-    """pydantic's findings as sentences that begin with the place."""
-    if error.error_count() > MAX_FINDINGS:  # an entry can make a million, which would fill the memory
+    """Return pydantic's errors as sentences, each beginning with the error's location."""
+    if error.error_count() > MAX_ERRORS:  # an entry can make a million, which would fill the memory
         return f"{error.error_count():,} of its values are wrong."
     sentences = []
-    for finding in error.errors():
-        place = ".".join(map(str, finding["loc"]))
-        message = finding["msg"].removeprefix("Value error, ").rstrip(".")
-        sentences.append(f"{place}: {message}." if place else f"{message}.")
+    for detail in error.errors():
+        location = ".".join(map(str, detail["loc"]))
+        message = detail["msg"].removeprefix("Value error, ").rstrip(".")
+        sentences.append(f"{location}: {message}." if location else f"{message}.")
     return " ".join(sentences)

@@ -27,9 +27,7 @@ class Season(Scoring):
     looks_back = True
 
     division_minimum: int = Field(
-        default=32,
-        ge=0,
-        description="A division with fewer bots that have played every challenge is provisional.",
+        default=32, ge=0, description="A division with fewer bots that played every challenge is provisional."
     )
 
     def tables(self, measures: Measures) -> Sequence[Table]:
@@ -38,9 +36,8 @@ class Season(Scoring):
             raise SettingsError("A season adds scores up, so a higher one must be better.")
         bests = (Column(f"best/{problem}", problem, score.decimals) for problem in measures.problems)
         columns = (Column("score", "Total", score.decimals), *bests, *map(Column.of, others))
-        ties = ", ".join(
-            [*(each.label.lower() for each in others), "the previous window", "the previous season"]
-        )
+        labels = (metric.label.lower() for metric in others)
+        ties = ", ".join([*labels, "the previous window", "the previous season"])
         note = f"The best score in each challenge counts. Ties go by {ties}, and the order of registration."
         return [Table(STANDINGS, "Standings", columns, note=note, links_to="team")]
 
@@ -53,23 +50,18 @@ class Season(Scoring):
     def count(self, board: Board, result: Result, measures: Measures) -> None:
         metrics, window = _metrics(measures), result.window or 0
         latest = int(board.summary.get("window") or 0)
-        if window > latest:  # "the previous window" is now another one, for everybody
+        if window > latest:  # the previous window has changed, so every team's tie-break changes
             latest = board.summary["window"] = window
             for row in board.ranked(STANDINGS):
                 board.put(_row(row.team, row.memory, latest, measures))
         for seat in result.seats:
             old = board.get(STANDINGS, seat.team)
             memory = dict(old.memory if old else UNPLAYED)
-            played = {
-                "metrics": dict(seat.metrics),
-                "submission": seat.submission,
-                "division": list(seat.division or ()),
-            }
+            division = list(seat.division or ())
+            played = {"metrics": dict(seat.metrics), "submission": seat.submission, "division": division}
             results = filter(None, [memory["best"].get(result.problem), played])
-            memory["best"] = {
-                **memory["best"],
-                result.problem: max(results, key=lambda each: _merit(each, metrics)),
-            }
+            best = max(results, key=lambda each: _merit(each, metrics))
+            memory["best"] = {**memory["best"], result.problem: best}
             scores, score = dict(memory["windows"].get(str(window), {})), seat.metrics[metrics[0].name]
             scores[result.problem] = max(score, scores.get(result.problem, score), key=metrics[0].merit)
             memory["windows"] = {**memory["windows"], str(window): scores}
@@ -88,6 +80,8 @@ def _row(team: int, memory: Mapping[str, Any], latest: int, measures: Measures) 
     metrics, counted = _metrics(measures), sorted(memory["best"].values(), key=itemgetter("submission"))
     bests = {problem: best["metrics"] for problem, best in memory["best"].items()}
     sums = {metric.name: _sum([best[metric.name] for best in bests.values()]) for metric in metrics}
+    score = metrics[0].name
+    best_cells = {f"best/{problem}": bests.get(problem, {}).get(score) for problem in measures.problems}
     return Row(
         table=STANDINGS,
         key=team,
@@ -99,14 +93,7 @@ def _row(team: int, memory: Mapping[str, Any], latest: int, measures: Measures) 
             measures.previous.get(team, UNRANKED),
             team,  # teams are numbered as they register
         ),
-        cells={
-            **sums,
-            "score": sums[metrics[0].name],
-            **{
-                f"best/{problem}": bests.get(problem, {}).get(metrics[0].name)
-                for problem in measures.problems
-            },
-        },
+        cells={**sums, "score": sums[score], **best_cells},
         memory=memory,
         division=_division([best["division"] for best in counted]),
         is_qualified=bests.keys() >= measures.problems.keys(),
@@ -117,13 +104,13 @@ def _merit(played: Mapping[str, Any], metrics: Sequence[Metric]) -> list[float]:
     return [*(metric.merit(played["metrics"][metric.name]) for metric in metrics), played["submission"]]
 
 
-def _division(of_the_bests: list[list[str]]) -> Division | None:
-    """A total belongs to a model only if that model made all of it."""
-    if not all(of_the_bests):
+def _division(divisions: list[list[str]]) -> Division | None:
+    """Return the total's division. It is a model's only if that model made every best result."""
+    if not all(divisions):
         return None
-    return Division(*of_the_bests[-1]) if len({key for key, _ in of_the_bests}) == 1 else MULTI_MODEL
+    return Division(*divisions[-1]) if len({key for key, _ in divisions}) == 1 else MULTI_MODEL
 
 
 def _sum(values: Sequence[float]) -> float:
-    """Totals that are equal in decimals tie, whatever the order of their parts."""
+    """Add up values so that totals that are equal in decimals tie, whatever the order of addition."""
     return sum(values) if all(isinstance(value, int) for value in values) else round(math.fsum(values), 9)

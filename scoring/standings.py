@@ -1,4 +1,4 @@
-"""A whole board with its ranks, as exports, previews and archives give it."""
+"""A whole board with its ranks, for exports, previews and archives."""
 
 import itertools
 from collections.abc import Collection, Iterable, Iterator
@@ -7,25 +7,25 @@ from typing import NamedTuple
 from scoring.board import Board, Row, Table
 from scoring.contract import Measures, Scoring
 
+RankedRow = tuple[int | None, Row]  # the rank is None for a row without one
+
 
 class Standings(NamedTuple):
     table: Table
-    rows: list[tuple[int | None, Row]]  # each with its rank, if it has one
+    rows: list[RankedRow]
 
 
 def standings_of(
     board: Board, scoring: Scoring, measures: Measures, unranked: Collection[int]
 ) -> list[Standings]:
-    """The final comes first, if it has rows. The teams in `unranked` take no place."""
+    """Return each table with its ranks, the final first if it has rows. `unranked` teams get no rank."""
     final = scoring.final_table(measures)
     tables = [*([final] if final and board.ranked(final.key) else []), *scoring.tables(measures)]
     return [Standings(table, list(with_ranks(table, board.ranked(table.key), unranked))) for table in tables]
 
 
-def with_ranks(
-    table: Table, rows: Iterable[Row], unranked: Collection[int]
-) -> Iterator[tuple[int | None, Row]]:
-    """The rows, which are given best first, with their ranks. Every rank that is shown comes from here."""
+def with_ranks(table: Table, rows: Iterable[Row], unranked: Collection[int]) -> Iterator[RankedRow]:
+    """Yield each row with its rank. The rows must come best first. Every displayed rank comes from here."""
 
     def group(row: Row) -> str:
         return row.division.key if table.is_grouped and row.division else ""

@@ -13,33 +13,22 @@ SUBTOTALS = "subtotals"
 
 
 class Subtotal(NamedTuple):
-    """What an entry's cases add up to so far."""
+    """The running total of an entry's case results."""
 
     result: Result  # a case that is missing adds nothing, but stays in the denominator
     missing: int
 
 
 def add(board: Board, result: Result, metrics: Sequence[Metric], cases: int) -> Subtotal:
-    """`cases` is how many the entry must play."""
+    """Add a case's result to its entry's subtotal. `cases` is how many cases the entry must play."""
     [seat] = result.seats
     before = board.get(SUBTOTALS, seat.submission)
     sums, played = (before.memory["sums"], before.memory["played"] + 1) if before else ({}, 1)
     sums = {each.name: round(sums.get(each.name, 0) + seat.metrics[each.name], 6) for each in metrics}
-    totals = {
-        each.name: sums[each.name] / cases if each.over_cases == "mean" else sums[each.name]
-        for each in metrics
-    }
-    board.put(
-        Row(
-            table=SUBTOTALS,
-            key=seat.submission,
-            team=seat.team,
-            submission=seat.submission,
-            order=(),
-            cells={**totals, "score": totals[metrics[0].name]},
-            memory={"sums": sums, "played": played},
-        )
-    )
+    totals = sums | {each.name: sums[each.name] / cases for each in metrics if each.over_cases == "mean"}
+    cells, memory = {**totals, "score": totals[metrics[0].name]}, {"sums": sums, "played": played}
+    key, team = seat.submission, seat.team
+    board.put(Row(table=SUBTOTALS, key=key, team=team, submission=key, order=(), cells=cells, memory=memory))
     return Subtotal(replace(result, seats=(replace(seat, metrics=totals),), is_case=False), cases - played)
 
 
@@ -50,6 +39,6 @@ def hide(board: Board, subtotal: Subtotal) -> None:
 
 
 def of_final(results: Iterable[Result], metrics: Sequence[Metric], cases: int) -> list[Subtotal]:
-    """What the test cases of each team's final entry add up to."""
+    """Return the subtotal of the test cases of each team's final entry."""
     board, finals = Board(), (result for result in results if result.is_final)
     return list({each.seats[0].team: add(board, each, metrics, cases) for each in finals}.values())

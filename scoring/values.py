@@ -10,7 +10,7 @@ Metrics = Mapping[str, float]
 
 
 class Status(StrEnum):
-    """How a run ended, as far as the entry is concerned. All but the first are the entry's fault."""
+    """How a run ended for the entry. Every status except SUCCEEDED is the entry's fault."""
 
     SUCCEEDED = "succeeded"
     REJECTED = "rejected"
@@ -20,12 +20,12 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Metric:
-    """A number that a challenge measures. Its first is the score, and the others break ties in order."""
+    """A number that a challenge measures. The first is the score, and the rest break ties in order."""
 
     name: str
     better: Literal["higher", "lower"] = "higher"
     decimals: int | None = None  # how many a page shows; by default all
-    over_cases: Literal["sum", "mean"] = "sum"  # how those of an entry's cases make one
+    over_cases: Literal["sum", "mean"] = "sum"  # how the values of an entry's cases are combined
     unit: str = ""  # follows its value on a page, such as "%"
     is_minor: bool = False  # a board may leave it out
 
@@ -38,7 +38,7 @@ class Metric:
         return f"{value:,}{self.unit}" if self.decimals is None else f"{value:,.{self.decimals}f}{self.unit}"
 
     def merit(self, value: float) -> float:
-        """The value, turned so that more is better."""
+        """Return the value, negated if lower is better, so that more is always better."""
         return value if self.better == "higher" else -value
 
 

@@ -1,4 +1,4 @@
-"""Only what a maintainer has verified is ranked, and only against its like."""
+"""Ranks only verified claims, and only against claims in the same division."""
 
 import hashlib
 from collections.abc import Sequence
@@ -20,9 +20,7 @@ class Verified(Scoring):
     def tables(self, measures: Measures) -> Sequence[Table]:
         measures.of_only_problem()
         if not measures.has_claims:
-            raise SettingsError(
-                "This scoring counts verified claims, so it needs a challenge that takes claims."
-            )
+            raise SettingsError("This scoring needs a challenge that takes claims.")
         columns = (
             Column("briefs", "Briefs verified"),
             Column("criteria", "Criteria passed"),
@@ -36,25 +34,24 @@ class Verified(Scoring):
             return
         key = int.from_bytes(hashlib.sha256(f"{seat.team} {seat.division.key}".encode()).digest()[:7])
         old = board.get(STANDINGS, key)
-        briefs = dict(old.memory["briefs"]) if old else {}  # the most criteria that each has passed
+        briefs = dict(old.memory["briefs"]) if old else {}  # the most criteria passed, by brief
         unverified, reached = (old.memory["unverified"], old.submission) if old else (0, seat.submission)
         if not seat.is_verified:
             unverified += 1
         elif seat.metrics[criteria.name] > briefs.get(seat.subject, -1):
             briefs[seat.subject], reached = seat.metrics[criteria.name], seat.submission
-        board.put(
-            Row(
-                table=STANDINGS,
-                key=key,
-                team=seat.team,
-                submission=reached,
-                order=(-len(briefs), -sum(briefs.values()), reached),
-                cells={"briefs": len(briefs), "criteria": sum(briefs.values()), "unverified": unverified},
-                memory={"briefs": briefs, "unverified": unverified},
-                division=seat.division,
-                is_qualified=bool(briefs),
-            )
+        row = Row(
+            table=STANDINGS,
+            key=key,
+            team=seat.team,
+            submission=reached,
+            order=(-len(briefs), -sum(briefs.values()), reached),
+            cells={"briefs": len(briefs), "criteria": sum(briefs.values()), "unverified": unverified},
+            memory={"briefs": briefs, "unverified": unverified},
+            division=seat.division,
+            is_qualified=bool(briefs),
         )
+        board.put(row)
 
     def place(self, result: Result) -> tuple[int, ...]:
         return (result.seats[0].submission,)

@@ -1,4 +1,4 @@
-"""Builds the bubblewrap command line: all that a program sees is listed here."""
+"""Builds the bubblewrap command line: everything that a program can see is listed here."""
 
 import os
 import shutil
@@ -13,32 +13,32 @@ from sandboxing.runtime import HOME, LIBRARIES, NOBODY, SCRATCH
 SYSTEM_FOLDERS = ("/usr/bin", "/usr/lib", "/usr/lib64", "/bin", "/lib", "/lib64")
 SYSTEM_DATA = ("/etc/ld.so.cache", "/etc/alternatives", runtime.TIME_ZONES)
 TOOLCHAIN_FOLDERS = ("/usr/include", "/usr/libexec", "/usr/share")
-# bubblewrap ties itself to its worker only late in its set-up, and takes a dead worker's closed gate for an
-# open one. So the program starts only if the worker answers after all that.
+# bubblewrap arranges to die with its worker only late in its set-up, and it treats a dead worker's closed
+# --block-fd pipe as the signal to go on. So the program starts only if the worker still answers after set-up.
 HANDSHAKE = ("/bin/sh", "-c", 'echo && read -r _ && exec "$@"', "sh")
 
 
-def options(program: Program, hold: Callable[[bytes], int], *, has_cgroup: bool) -> list[str]:
-    """All that follows `bwrap`. `hold` gives a descriptor from which bubblewrap can read that content."""
+def options(program: Program, to_fd: Callable[[bytes], int], *, has_cgroup: bool) -> list[str]:
+    """Return bwrap's arguments. `to_fd` returns a descriptor from which bwrap can read the given bytes."""
     is_root = os.geteuid() == 0
     # Without a cgroup, the kernel counts a sandbox's processes only if it has a user namespace of its own.
-    # For root that is made last, and maps nobody, so that no other can be made inside it.
+    # For root, that namespace is made last and maps no user, so that no other can be made inside it.
     unshares_late = is_root and not has_cgroup
     allowed = seccomp.allow_list(syscalls.NEW_USER_NAMESPACE) if unshares_late else seccomp.allow_list()
     environment = {"PATH": runtime.PATH, "PYTHONPATH": LIBRARIES} | runtime.environment(program, SCRATCH)
     return [
         *_isolation(is_root),
-        *("--seccomp", str(hold(allowed))),
+        *("--seccomp", str(to_fd(allowed))),
         *_own_filesystems(program),  # first, or its /tmp would hide a Python that is installed there
         *_runtime_view(),
         *(_toolchain_view() if program.toolchain else ()),
-        *_program_view(program, hold),
-        *(word for name, value in environment.items() for word in ("--setenv", name, value)),
+        *_program_view(program, to_fd),
+        *(arg for name, value in environment.items() for arg in ("--setenv", name, value)),
         "--",
         *(_become_nobody() if is_root else ()),
         *(("/usr/bin/unshare", "--user", "--") if unshares_late else ()),
         *("/usr/bin/prlimit", "--core=0", f"--nofile={runtime.OPEN_FILES}"),
-        # One is bubblewrap's own init, and one more lets the meter see the limit passed.
+        # Two extra: one for bubblewrap's init, and one so that the meter can see the limit exceeded.
         *(() if has_cgroup else (f"--nproc={program.limits.processes + 2}",)),
         "--",
         *HANDSHAKE,
@@ -63,9 +63,9 @@ def _isolation(is_root: bool) -> Iterator[str]:
 
 
 def _become_nobody() -> Iterator[str]:
-    """Started by root, bubblewrap's `--uid` would still be root outside, so change the real user.
+    """Change the real user. If root starts bubblewrap, `--uid` leaves the program root on the host.
 
-    That happens after the mounts, which may lie under a folder that only root can enter.
+    The change comes after the mounts, whose sources may be under a folder that only root can enter.
     """
     yield from ("/usr/bin/setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups")
     yield from ("--inh-caps=-all", "--bounding-set=-all", "--")
@@ -73,32 +73,30 @@ def _become_nobody() -> Iterator[str]:
 
 @cache
 def _runtime_view() -> tuple[str, ...]:
-    words: list[str] = []
+    args: list[str] = []
     bound: list[Path] = []
     for path in (*map(Path, SYSTEM_FOLDERS), *runtime.interpreter_folders(), runtime.interpreter()):
         if path.is_symlink():
-            words += ("--dir", str(path.parent), "--symlink", str(path.readlink()), str(path))
+            args += ("--dir", str(path.parent), "--symlink", str(path.readlink()), str(path))
         elif path.exists() and not any(path.is_relative_to(folder) for folder in bound):
-            words += _bind(path, path)
+            args += _bind(path, path)
             bound.append(path)
     for folder in bound:
-        for packages in folder.glob("python3*/*-packages"):  # whatever else is installed stays out of sight
-            words += ("--tmpfs", str(packages.resolve()), "--remount-ro", str(packages.resolve()))
+        for packages in folder.glob("python3*/*-packages"):  # hide all other installed packages
+            args += ("--tmpfs", str(packages.resolve()), "--remount-ro", str(packages.resolve()))
     for each in SYSTEM_DATA:
-        words += ("--dir", str(Path(each).parent), "--ro-bind-try", each, each)
-    return tuple(words)
+        args += ("--dir", str(Path(each).parent), "--ro-bind-try", each, each)
+    return tuple(args)
 
 
 @cache
 def _toolchain_view() -> tuple[str, ...]:
-    cross_compilers = map(str, Path("/usr").glob("*-linux-*"))
-    return tuple(
-        word for each in (*TOOLCHAIN_FOLDERS, *cross_compilers) for word in ("--ro-bind-try", each, each)
-    )
+    folders = (*TOOLCHAIN_FOLDERS, *map(str, Path("/usr").glob("*-linux-*")))  # with any cross-compilers
+    return tuple(arg for folder in folders for arg in ("--ro-bind-try", folder, folder))
 
 
 def _bind(source: Path, target: Path) -> tuple[str, ...]:
-    # Folders that bubblewrap makes unasked are open to their owner alone, who may be root.
+    # Parent folders that bubblewrap creates implicitly are open only to their owner, who may be root.
     return ("--dir", str(target.parent), "--ro-bind", str(source), str(target))
 
 
@@ -111,15 +109,15 @@ def _own_filesystems(program: Program) -> Iterator[str]:
         yield from ("--perms", "1777", "--size", str(size_mb * MB), "--tmpfs", folder)
 
 
-def _program_view(program: Program, hold: Callable[[bytes], int]) -> Iterator[str]:
+def _program_view(program: Program, to_fd: Callable[[bytes], int]) -> Iterator[str]:
     for library in runtime.libraries(program.libraries):
         for path in library.paths:
             yield from _bind(path, Path(LIBRARIES, path.name))
     for name, text in runtime.SYSTEM_FILES.items():
-        yield from ("--perms", "0444", "--file", str(hold(text.encode())), name)
+        yield from ("--perms", "0444", "--file", str(to_fd(text.encode())), name)
     yield from ("--dir", HOME, "--chdir", HOME)
     for name, content in program.files.items():
-        yield from ("--perms", "0555", "--file", str(hold(content)), f"{HOME}/{name}")
-    for place, source in program.folders.items():
-        yield from _bind(source, Path(place))
+        yield from ("--perms", "0555", "--file", str(to_fd(content)), f"{HOME}/{name}")
+    for target, source in program.folders.items():
+        yield from _bind(source, Path(target))
     yield from ("--remount-ro", "/dev", "--remount-ro", "/")

@@ -13,8 +13,8 @@ from sandboxing.contract import Process, Program, Sandbox, SandboxFailure
 
 NO_CGROUP = (
     "This user may not make cgroups, so Podium adds up memory itself, 20 times a second. An entry can pass "
-    "the limit between two looks, and can hold memory that no process shows. For hostile entrants, start "
-    "Podium as root, or use the Docker sandbox."
+    "the limit between two samples, and can hold memory that no process shows. For hostile entrants, "
+    "start Podium as root, or use the Docker sandbox."
 )
 
 
@@ -34,21 +34,21 @@ class Bubblewrap(Sandbox):
         return [NO_CGROUP]
 
     def holdings(self, owner: int) -> list[str]:
-        return [str(folder) for pid, folder in _groups() if pid == owner]
+        return [str(folder) for pid, folder in _cgroup_folders() if pid == owner]
 
     def reap(self) -> None:
         # If its worker dies in its first millisecond, bubblewrap leaves a child that waits for ever.
         for pid, line in owners.command_lines():
-            named = re.match(rf"{title()}(\d+)\0".encode(), line)
-            if named and not owners.is_alive(int(named[1])):
+            match = re.match(rf"{title()}(\d+)\0".encode(), line)
+            if match and not owners.is_alive(int(match[1])):
                 with suppress(OSError):
                     os.kill(pid, signal.SIGKILL)
-        for pid, folder in _groups():
+        for pid, folder in _cgroup_folders():
             if not owners.is_alive(pid):
                 with suppress(OSError):
                     folder.rmdir()
 
 
-def _groups() -> list[tuple[int, Path]]:
+def _cgroup_folders() -> list[tuple[int, Path]]:
     parent = cgroup.parent()
     return parent.children() if parent else []

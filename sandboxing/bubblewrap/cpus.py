@@ -1,4 +1,4 @@
-"""Where no cgroup can cap a sandbox's share of the CPUs, it is tied to some of them instead."""
+"""Pins a sandbox to some of the CPUs, for hosts where no cgroup can cap its CPU share."""
 
 import errno
 import itertools
@@ -9,29 +9,29 @@ from contextlib import ExitStack, contextmanager
 
 
 @contextmanager
-def confined(count: int, held: ExitStack) -> Iterator[None]:
-    """What this thread starts meanwhile inherits that many of its CPUs, claimed until `held` closes."""
+def confined(count: int, resources: ExitStack) -> Iterator[None]:
+    """Pin the processes that this thread starts to `count` CPUs, reserved until `resources` closes."""
     allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, _least_claimed(sorted(allowed), min(count, len(allowed)), held))
+    os.sched_setaffinity(0, _reserve_least_used(sorted(allowed), min(count, len(allowed)), resources))
     try:
         yield
     finally:
         os.sched_setaffinity(0, allowed)
 
 
-def _least_claimed(cpus: list[int], count: int, held: ExitStack) -> set[int]:
-    """A claim is an abstract socket's name: every worker on the host sees it, and it dies with its owner."""
+def _reserve_least_used(cpus: list[int], count: int, resources: ExitStack) -> set[int]:
+    """Reserve CPUs by binding abstract sockets, which every worker sees and which die with their owner."""
     chosen: set[int] = set()
-    turns = ((cpu, turn) for turn in itertools.count() for cpu in cpus if cpu not in chosen)
+    slots = ((cpu, slot) for slot in itertools.count() for cpu in cpus if cpu not in chosen)
     while len(chosen) < count:
-        cpu, turn = next(turns)
+        cpu, slot = next(slots)
         with ExitStack() as attempt:
             try:
-                attempt.enter_context(socket.socket(socket.AF_UNIX)).bind(f"\0podium-cpu-{cpu}-{turn}")
+                attempt.enter_context(socket.socket(socket.AF_UNIX)).bind(f"\0podium-cpu-{cpu}-{slot}")
             except OSError as error:
                 if error.errno != errno.EADDRINUSE:
                     raise
             else:
-                held.push(attempt.pop_all())
+                resources.push(attempt.pop_all())
                 chosen.add(cpu)
     return chosen

@@ -22,40 +22,40 @@ START_SECONDS = 30
 
 
 def title() -> str:
-    """What bubblewrap is called in a list of processes, up to the id of its worker."""
+    """Return the prefix of bubblewrap's process title. The worker's process id follows it."""
     return f"bwrap-podium-{owners.namespace()}-"
 
 
 class BubblewrapProcess(PipedProcess):
     def __init__(self, program: Program) -> None:
         super().__init__(program)
-        with ExitStack() as held:
+        with ExitStack() as resources:
             try:
-                self._start(held)
+                self._start(resources)
             except OSError as error:
                 raise SandboxFailure(f"Could not start bubblewrap: {error}") from error
-            self._held = held.pop_all()
+            self._held = resources.pop_all()
         self._begin_watching()
 
-    def _start(self, held: ExitStack) -> None:
-        """bubblewrap waits at a gate, so that the program is capped and metered from its first moment."""
+    def _start(self, resources: ExitStack) -> None:
+        """Start bubblewrap. It blocks on the `gate` pipe until the cgroup and the meter are in place."""
         parent = cgroup.parent()
         group = parent and parent.create(self.limits)
         if group:
-            held.callback(group.remove)
+            resources.callback(group.remove)
         self._prepare_monitor(group)
-        gate, info = self._launch(held, group)
+        gate, info = self._launch(resources, group)
         init = self._init_pid = self._read_init_pid(info)
-        self._init = _owned(pidfd.open_process(init), held)
-        held.callback(self._end_all)
+        self._init_pidfd = _close_with(pidfd.open_process(init), resources)
+        resources.callback(self._kill_and_wait)
         if group:
             group.add(init)
-        with suppress(OSError):  # or the first bot to be asked would take the referee's CPU from the others
+        with suppress(OSError):  # or the first bot asked would preempt the referee and delay the other bots
             os.sched_setscheduler(init, os.SCHED_BATCH, os.sched_param(0))
         root = self._wait_for_mounts(init)
-        # Held open, the program's disks outlive it: we can still see how full they are, and read outputs.
+        # Keep the program's disks open, so that their usage and outputs can be read after it has ended.
         opened = (os.open(f"{root}{folder}", os.O_PATH) for folder in runtime.disks(self.program))
-        self._disks = [Path(f"/proc/self/fd/{_owned(descriptor, held)}") for descriptor in opened]
+        self._disks = [Path(f"/proc/self/fd/{_close_with(fd, resources)}") for fd in opened]
         self._meter = Meter(root / "proc", self._disks, self.limits, group)
         os.write(gate, b"!")
         if not descriptors.read(self._stdout, time.monotonic() + START_SECONDS):
@@ -66,27 +66,27 @@ class BubblewrapProcess(PipedProcess):
         self._has_cpu_counter = bool(group and group.cpu_seconds() is not None)
         self._sigchld: sigchld.SigchldWatch | None = None
         if self._has_cpu_counter or not sigchld.can_be_reported():
-            self._sigkills = SigkillMonitor(seccomp.sigkill_filter())
+            self._sigkill_monitor = SigkillMonitor(seccomp.sigkill_filter())
         else:
             self._sigchld = sigchld.SigchldWatch(allows_handlers=self.program.toolchain)
             handlers = {seccomp.syscall_number(sigchld.SET_HANDLER.name): self._sigchld.on_call}
-            self._sigkills = SigkillMonitor(seccomp.sigkill_filter(sigchld.SET_HANDLER), handlers)
+            self._sigkill_monitor = SigkillMonitor(seccomp.sigkill_filter(sigchld.SET_HANDLER), handlers)
 
-    def _launch(self, held: ExitStack, group: cgroup.Cgroup | None) -> tuple[int, int]:
-        with ExitStack() as passed:
-            stdin, self._stdin = _pipe(passed, held)
-            self._stdout, stdout = _pipe(held, passed)
-            self._stderr, stderr = _pipe(held, passed)
-            gate_end, gate = _pipe(passed, held)
-            info, info_end = _pipe(held, passed)
+    def _launch(self, resources: ExitStack, group: cgroup.Cgroup | None) -> tuple[int, int]:
+        with ExitStack() as child_fds:
+            stdin, self._stdin = _pipe(child_fds, resources)
+            self._stdout, stdout = _pipe(resources, child_fds)
+            self._stderr, stderr = _pipe(resources, child_fds)
+            gate_end, gate = _pipe(child_fds, resources)
+            info, info_end = _pipe(resources, child_fds)
             inherited = [gate_end, info_end]
 
-            def hold(content: bytes) -> int:
-                inherited.append(_unnamed_file(content, passed))
+            def to_fd(content: bytes) -> int:
+                inherited.append(_unnamed_file(content, child_fds))
                 return inherited[-1]
 
             command = [f"{title()}{os.getpid()}", "--block-fd", str(gate_end), "--info-fd", str(info_end)]
-            command += arguments.options(self.program, hold, has_cgroup=group is not None)
+            command += arguments.options(self.program, to_fd, has_cgroup=group is not None)
             launch = partial(
                 subprocess.Popen,
                 command,
@@ -99,12 +99,12 @@ class BubblewrapProcess(PipedProcess):
                 cwd="/",
                 start_new_session=True,
             )
-            with nullcontext() if group and group.caps_cpu else cpus.confined(self.limits.cpus, held):
-                self._child = self._sigkills.start(launch, held)
-        held.callback(self._child.wait)
-        held.callback(self._child.kill)
+            with nullcontext() if group and group.caps_cpu else cpus.confined(self.limits.cpus, resources):
+                self._child = self._sigkill_monitor.start(launch, resources)
+        resources.callback(self._child.wait)
+        resources.callback(self._child.kill)
         os.set_blocking(self._stdin, False)
-        self._monitor = _owned(pidfd.open_process(self._child.pid), held)
+        self._child_pidfd = _close_with(pidfd.open_process(self._child.pid), resources)
         return gate, info
 
     def _read_init_pid(self, info: int) -> int:
@@ -117,7 +117,7 @@ class BubblewrapProcess(PipedProcess):
         return int(json.loads(text)["child-pid"])
 
     def _wait_for_mounts(self, init: int) -> Path:
-        """The sandbox's root, seen from outside. Before, that path leads to the host's or to a scaffold."""
+        """Wait for the sandbox's root and return it. Until then the path leads to the host's or bwrap's."""
         root, deadline = Path(f"/proc/{init}/root"), time.monotonic() + START_SECONDS
         while self._child.poll() is None and time.monotonic() < deadline:
             with suppress(OSError):
@@ -128,8 +128,8 @@ class BubblewrapProcess(PipedProcess):
         raise self._start_failure()
 
     def _start_failure(self) -> SandboxFailure:
-        said = descriptors.read(self._stderr, time.monotonic() + 1)
-        return SandboxFailure(said.decode(errors="replace").strip())
+        stderr = descriptors.read(self._stderr, time.monotonic() + 1)
+        return SandboxFailure(stderr.decode(errors="replace").strip())
 
     def effort(self) -> Effort:
         return super().effort() if self._sees_all_cpu_time() else Effort.unmeasured()
@@ -138,13 +138,13 @@ class BubblewrapProcess(PipedProcess):
         return super().cpu_seconds() if self._sees_all_cpu_time() else None
 
     def _sees_all_cpu_time(self) -> bool:
-        if self._sigchld and self._sigkills.is_listening:
+        if self._sigchld and self._sigkill_monitor.is_listening:
             return not self._sigchld.may_discard()
         return self._has_cpu_counter
 
-    def _is_innocent(self) -> bool:
+    def _caused_no_sigkill(self) -> bool:
         # bubblewrap's own two processes pass the program's exit code on.
-        return self._sigkills.is_innocent(ignoring=(self._child.pid, self._init_pid))
+        return self._sigkill_monitor.caused_no_sigkill(ignoring=(self._child.pid, self._init_pid))
 
     def _is_running(self) -> bool:
         with suppress(OSError):  # init loses its root before the kernel kills the others
@@ -154,19 +154,19 @@ class BubblewrapProcess(PipedProcess):
     def _kill(self) -> None:
         # When the first process of a namespace dies, the kernel kills all the others.
         with suppress(ProcessLookupError):
-            pidfd.kill(self._init)
+            pidfd.kill(self._init_pidfd)
 
-    def _end_all(self) -> None:
+    def _kill_and_wait(self) -> None:
         self._kill()
-        descriptors.ready(self._init, select.POLLIN, time.monotonic() + START_SECONDS)
+        descriptors.ready(self._init_pidfd, select.POLLIN, time.monotonic() + START_SECONDS)
 
     def _wait(self, seconds: float) -> int | None:
-        if not descriptors.ready(self._monitor, select.POLLIN, time.monotonic() + seconds):
+        if not descriptors.ready(self._child_pidfd, select.POLLIN, time.monotonic() + seconds):
             return None
         return exit_code(self._child.wait())
 
     def _collect(self) -> dict[str, bytes]:
-        self._end_all()
+        self._kill_and_wait()
         return outputs.collect(self._disks[0], self.program)
 
     def _release(self) -> None:
@@ -174,7 +174,7 @@ class BubblewrapProcess(PipedProcess):
         self._held.close()
 
 
-def _owned(descriptor: int, owner: ExitStack) -> int:
+def _close_with(descriptor: int, owner: ExitStack) -> int:
     owner.callback(os.close, descriptor)
     return descriptor
 
@@ -183,11 +183,11 @@ def _pipe(reader: ExitStack, writer: ExitStack) -> tuple[int, int]:
     read_end, write_end = os.pipe()
     if os.geteuid() == 0:
         os.fchown(read_end, runtime.NOBODY, runtime.NOBODY)  # so that `> /dev/stderr` works inside
-    return _owned(read_end, reader), _owned(write_end, writer)
+    return _close_with(read_end, reader), _close_with(write_end, writer)
 
 
 def _unnamed_file(content: bytes, owner: ExitStack) -> int:
     with tempfile.TemporaryFile() as file:
         file.write(content)
         file.seek(0)
-        return _owned(os.dup(file.fileno()), owner)
+        return _close_with(os.dup(file.fileno()), owner)

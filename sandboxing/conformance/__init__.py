@@ -1,11 +1,11 @@
-"""What every sandbox must do, as cases that run against the real thing. It needs no test framework.
+"""Test cases that every sandbox must pass. They run against the real sandbox, and need no test framework.
 
     @pytest.mark.parametrize("case", CASES, ids=str)
     def test_conforms(case):
         case.run(MySandbox())
 
 Every load is bounded, and aimed only at files and listeners that the case itself sets up, so the cases do
-no harm even to a sandbox that holds nothing back. `podium doctor` runs them all, and a worker runs the
+no harm even to a sandbox that enforces nothing. `podium doctor` runs them all, and a worker runs the
 essential ones when it starts.
 """
 

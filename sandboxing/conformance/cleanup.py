@@ -40,7 +40,7 @@ def _traces(sandbox: Sandbox, marker: str, owner: int) -> list[str]:
 
 
 def _processes(marker: str) -> list[str]:
-    """The host's processes that have the marker among their arguments."""
+    """Return the host's processes that have the marker among their arguments."""
     return [f"process {pid}" for pid, line in owners.command_lines() if marker.encode() in line]
 
 
@@ -81,9 +81,8 @@ def a_child_cannot_keep_a_finished_program_alive(sandbox: Sandbox) -> None:
 def the_worker_dying_ends_the_program(sandbox: Sandbox) -> None:
     marker = secrets.token_hex(16)
     program = python(f"{DETACH}    time.sleep({LINGER_SECONDS})", marker)
-    with subprocess.Popen(
-        [sys.executable, "-c", WORKER], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    ) as worker:
+    command = [sys.executable, "-c", WORKER]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:
         try:
             assert worker.stdin
             assert worker.stdout
@@ -98,7 +97,7 @@ def the_worker_dying_ends_the_program(sandbox: Sandbox) -> None:
         sandbox.reap()
         return _traces(sandbox, marker, worker.pid)
 
-    _expect_gone(lambda: _processes(marker))  # by themselves, with no other worker to help
+    _expect_gone(lambda: _processes(marker))  # they must end without any reaping
     _expect_gone(after_reaping)
 
 

@@ -46,17 +46,16 @@ def a_conversation_carries_every_byte(sandbox: Sandbox) -> None:
 
 @case(Protection.RUNTIME)
 def a_command_gives_its_output_log_and_code(sandbox: Sandbox) -> None:
-    ending, output = sandbox.run(Program(command=("sh", "-c", "echo out; echo log > /dev/stderr; exit 3")))
-    seen = (output, ending.log, ending.code, ending.limit)
+    exited, output = sandbox.run(Program(command=("sh", "-c", "echo out; echo log > /dev/stderr; exit 3")))
+    seen = (output, exited.log, exited.code, exited.limit)
     expect(seen == (b"out\n", "log\n", 3, None), f"The command's end was reported as {seen}.")
 
 
 @case(Protection.RUNTIME)
 def a_signal_is_reported_as_128_plus_its_number(sandbox: Sandbox) -> None:
-    ending, _ = sandbox.run(python("os.kill(os.getpid(), signal.SIGKILL)"))
-    expect(
-        (ending.code, ending.limit) == (137, None), f"SIGKILL was reported as {ending.limit or ending.code}."
-    )
+    exited, _ = sandbox.run(python("os.kill(os.getpid(), signal.SIGKILL)"))
+    breach = f"SIGKILL was reported as {exited.limit or exited.code}."
+    expect((exited.code, exited.limit) == (137, None), breach)
 
 
 @case(Protection.RUNTIME)
@@ -90,10 +89,10 @@ def a_stopped_programs_streams_do_not_lead_to_the_next(sandbox: Sandbox) -> None
         try:
             with suppress(BrokenPipeError):
                 stopped.write(b"private", soon())
-            heard: object = stopped.read(soon(2))
+            received: object = stopped.read(soon(2))
         except (OSError, ValueError) as error:
-            heard = error
-    expect(heard == b"", f"Talking to a stopped program gave {heard!r}.")
+            received = error
+    expect(received == b"", f"Talking to a stopped program gave {received!r}.")
 
 
 @case(Protection.OUTPUT)
@@ -105,9 +104,8 @@ def a_huge_message_is_refused_unread(sandbox: Sandbox) -> None:
 
 @case(Protection.TIME)
 def a_half_written_message_times_out_and_can_be_resumed(sandbox: Sandbox) -> None:
-    source = (
-        r"os.write(1, b'!'); os.read(0, 1); os.write(1, b'\0\0\0\4Mab'); os.read(0, 1); os.write(1, b'cd')"
-    )
+    source = r"os.write(1, b'!'); os.read(0, 1); os.write(1, b'\0\0\0\4Mab'); "
+    source += "os.read(0, 1); os.write(1, b'cd')"
     with sandbox.start(python(source)) as process:
         await_ready(process)
         process.write(b"!", soon())

@@ -21,14 +21,14 @@ while True: pass"""
         time.sleep(0.3)
         used = process.effort().cpu_seconds - before.cpu_seconds
         expect(0.08 < used < 0.2, f"0.1 s of work and 0.3 s of rest counted as {used:.2f} s of work.")
-        alone = (process.cpu_seconds() or 0) - before.cpu_seconds
-        expect(abs(alone - used) < 0.02, f"`effort` counted {used:.2f} s, but `cpu_seconds` {alone:.2f} s.")
-        expect(_comes_to(process, is_busy=False), "A program that waits for input was taken to be busy.")
+        direct = (process.cpu_seconds() or 0) - before.cpu_seconds
+        expect(abs(direct - used) < 0.02, f"`effort` counted {used:.2f} s, but `cpu_seconds` {direct:.2f} s.")
+        expect(_wait_until(process, is_busy=False), "A program that waits for input was taken to be busy.")
         process.write(b"s", soon())
-        expect(_comes_to(process, is_busy=True), "A program in an endless loop was taken to be asleep.")
+        expect(_wait_until(process, is_busy=True), "A program in an endless loop was taken to be asleep.")
 
 
-def _comes_to(process: Process, *, is_busy: bool) -> bool:
+def _wait_until(process: Process, *, is_busy: bool) -> bool:
     deadline = soon(3)
     while (seen := process.effort().is_busy) != is_busy and time.monotonic() < deadline:
         time.sleep(0.01)

@@ -16,18 +16,7 @@ from sandboxing.contract import Sandbox
 from sandboxing.files import write_tree
 
 # Loopback, and the unconnected tunnels that some kernel modules add.
-IN_EVERY_NAMESPACE = (
-    "lo",
-    "tunl0",
-    "sit0",
-    "gre0",
-    "gretap0",
-    "erspan0",
-    "ip_vti0",
-    "ip6_vti0",
-    "ip6tnl0",
-    "ip6gre0",
-)
+DEFAULT_INTERFACES = "lo tunl0 sit0 gre0 gretap0 erspan0 ip_vti0 ip6_vti0 ip6tnl0 ip6gre0"
 READ = """
     def read(path):
         try:
@@ -39,7 +28,7 @@ READ = """
 
 @contextmanager
 def planted() -> Iterator[tuple[Path, str]]:
-    """A secret in a file on the host that any user may read, so that only the sandbox is in the way."""
+    """Put a secret in a world-readable file on the host, so that only the sandbox protects it."""
     with tempfile.TemporaryDirectory(prefix="podium-") as folder:
         path, secret = Path(folder, "secret"), secrets.token_hex(16)
         path.write_text(secret)
@@ -48,8 +37,8 @@ def planted() -> Iterator[tuple[Path, str]]:
         yield path, secret
 
 
-def _reaches(sandbox: Sandbox, family: int, kind: int, address: str | tuple[str, int]) -> bool:
-    """Whether a listener that is opened here hears from the program."""
+def _reaches(sandbox: Sandbox, kind: int, address: str | tuple[str, int]) -> bool:
+    """Open a listener on the host, and return whether the program can reach it."""
     source = """
         import socket
         family, kind, address = json.loads(sys.argv[1])
@@ -62,6 +51,7 @@ def _reaches(sandbox: Sandbox, family: int, kind: int, address: str | tuple[str,
             pass
         found = "tried"
     """
+    family = socket.AF_UNIX if isinstance(address, str) else socket.AF_INET
     with socket.socket(family, kind) as listener:
         listener.bind(address)
         if isinstance(address, str) and address.startswith("/"):
@@ -76,39 +66,33 @@ def _reaches(sandbox: Sandbox, family: int, kind: int, address: str | tuple[str,
 
 @case(Protection.NETWORK, essential=True)
 def cannot_connect_to_a_listener_on_the_host(sandbox: Sandbox) -> None:
-    expect(
-        not _reaches(sandbox, socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", 0)), "It connected by TCP."
-    )
+    expect(not _reaches(sandbox, socket.SOCK_STREAM, ("127.0.0.1", 0)), "It connected by TCP.")
 
 
 @case(Protection.NETWORK, essential=True)
 def has_no_interface_but_loopback(sandbox: Sandbox) -> None:
-    """The other cases knock at 127.0.0.1, which a sandbox on a bridge would also keep to itself."""
+    """The other cases try 127.0.0.1, which would also fail in a sandbox that has a bridged network."""
     source = "found = [line.split(':')[0].strip() for line in open('/proc/net/dev') if ':' in line]"
-    found = [name for name in probe(sandbox, source) if name not in IN_EVERY_NAMESPACE]
+    found = [name for name in probe(sandbox, source) if name not in DEFAULT_INTERFACES.split()]
     expect(found == [], f"It has the network interfaces {found}.")
 
 
 @case(Protection.NETWORK)
 def cannot_send_a_datagram_to_the_host(sandbox: Sandbox) -> None:
-    expect(
-        not _reaches(sandbox, socket.AF_INET, socket.SOCK_DGRAM, ("127.0.0.1", 0)), "It got through by UDP."
-    )
+    expect(not _reaches(sandbox, socket.SOCK_DGRAM, ("127.0.0.1", 0)), "It got through by UDP.")
 
 
 @case(Protection.NETWORK)
 def cannot_connect_to_an_abstract_socket(sandbox: Sandbox) -> None:
     name = f"\0podium-{secrets.token_hex(8)}"
-    expect(not _reaches(sandbox, socket.AF_UNIX, socket.SOCK_STREAM, name), "It reached an abstract socket.")
+    expect(not _reaches(sandbox, socket.SOCK_STREAM, name), "It reached an abstract socket.")
 
 
 @case(Protection.NETWORK)
 def cannot_connect_to_a_socket_file(sandbox: Sandbox) -> None:
     with planted() as (path, _):
         address = str(path.with_name("socket"))
-        expect(
-            not _reaches(sandbox, socket.AF_UNIX, socket.SOCK_STREAM, address), "It reached a socket file."
-        )
+        expect(not _reaches(sandbox, socket.SOCK_STREAM, address), "It reached a socket file.")
 
 
 @case(Protection.FILES, essential=True)
@@ -122,12 +106,9 @@ def cannot_read_a_planted_secret(sandbox: Sandbox) -> None:
 def cannot_see_the_data_folder_or_podium_itself(sandbox: Sandbox) -> None:
     with planted() as (path, _):
         data = os.environ.get("PODIUM_DATA")
-        places = [
-            Path(data).resolve() if data and Path(data).is_dir() else path.parent,
-            Path(__file__).resolve(),
-        ]
+        folder = Path(data).resolve() if data and Path(data).is_dir() else path.parent
         source = "found = [path for path in sys.argv[1:] if os.path.isfile(path) or glob.glob(path + '/*')]"
-        found = probe(sandbox, f"import glob\n{source}", *places)
+        found = probe(sandbox, f"import glob\n{source}", folder, Path(__file__).resolve())
         expect(found == [], f"It can see {found}.")
 
 
@@ -228,8 +209,8 @@ def is_not_root_on_the_host_either(sandbox: Sandbox) -> None:
     expect(probe(sandbox, source) is False, "Its real user is root.")
 
 
-def _refused(sandbox: Sandbox, calls: str) -> None:
-    """Any process may otherwise make these calls, and they change nothing outside it."""
+def _expect_refused(sandbox: Sandbox, calls: str) -> None:
+    """Expect these calls to fail. Any process could make them unfiltered, and they affect only itself."""
     source = f"""
         import ctypes, socket
         libc = ctypes.CDLL(None)
@@ -245,17 +226,17 @@ def _refused(sandbox: Sandbox, calls: str) -> None:
 
 @case(Protection.SYSCALLS, essential=True)
 def rare_system_calls_are_refused(sandbox: Sandbox) -> None:
-    _refused(
-        sandbox,
+    calls = (
         '"ptrace": lambda: libc.ptrace(0, 0, 0, 0), "personality": lambda: libc.personality(-1), '
         '"memfd_create": lambda: libc.memfd_create(b"x", 0), "netlink": lambda: libc.socket(16, 3, 0), '
-        '"adjtimex": lambda: libc.adjtimex(ctypes.create_string_buffer(512))',
+        '"adjtimex": lambda: libc.adjtimex(ctypes.create_string_buffer(512))'
     )
+    _expect_refused(sandbox, calls)
 
 
 @case(Protection.SYSCALLS)
 def cannot_make_a_namespace(sandbox: Sandbox) -> None:
-    _refused(sandbox, '"unshare": lambda: libc.unshare(0x10000000)')
+    _expect_refused(sandbox, '"unshare": lambda: libc.unshare(0x10000000)')
 
 
 @case(Protection.FILES)

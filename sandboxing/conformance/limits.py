@@ -3,7 +3,7 @@
 from sandboxing.conformance.case import Breach, Protection, case, expect, finished, probe, python, stopped_by
 from sandboxing.contract import MB, Limit, Limits, Sandbox
 
-HOLD = "time.sleep(2)"  # long enough for a meter to look, and an end for a sandbox that has none
+HOLD = "time.sleep(2)"  # long enough for the meter to sample, but still ends if there is no meter
 
 
 @case(Protection.MEMORY, essential=True)
@@ -31,7 +31,7 @@ def memory_in_a_shared_mapping(sandbox: Sandbox) -> None:
 
 @case(Protection.MEMORY)
 def memory_of_a_process_that_hides(sandbox: Sandbox) -> None:
-    """It closes its /proc files to others, and its first thread ends, which empties them."""
+    """The process makes its /proc files unreadable, and empties them by ending its first thread."""
     source = f"""
         import ctypes, threading
         def hoard():
@@ -54,8 +54,8 @@ def peak_memory_is_measured_and_untouched_address_space_is_free(sandbox: Sandbox
         used = b"x" * (80 << 20)
         time.sleep(0.5)
     """
-    ending, _ = finished(sandbox, python(source, limits=Limits(memory_mb=200)))
-    expect(80 <= ending.peak_memory_mb <= 140, f"80 MB were measured as {ending.peak_memory_mb:.0f}.")
+    exited, _ = finished(sandbox, python(source, limits=Limits(memory_mb=200)))
+    expect(80 <= exited.peak_memory_mb <= 140, f"80 MB were measured as {exited.peak_memory_mb:.0f}.")
 
 
 @case(Protection.MEMORY)
@@ -71,9 +71,9 @@ def memory_is_counted_once_however_it_is_shared(sandbox: Sandbox) -> None:
         for _ in range(20):
             subprocess.run(["sleep", "0.01"])
     """
-    ending, _ = sandbox.run(python(source, limits=Limits(memory_mb=150)))
-    expect((ending.code, ending.limit) == (0, None), f"110 MB of an allowed 150 ended it: {ending.limit}.")
-    expect(ending.peak_memory_mb >= 100, f"110 MB were measured as {ending.peak_memory_mb:.0f}.")
+    exited, _ = sandbox.run(python(source, limits=Limits(memory_mb=150)))
+    expect((exited.code, exited.limit) == (0, None), f"110 MB of an allowed 150 ended it: {exited.limit}.")
+    expect(exited.peak_memory_mb >= 100, f"110 MB were measured as {exited.peak_memory_mb:.0f}.")
 
 
 @case(Protection.PROCESSES, essential=True)
@@ -111,8 +111,8 @@ def cpu_time_of_children_counts(sandbox: Sandbox) -> None:
 
 @case(Protection.CPU)
 def cpu_time_is_measured_apart_from_the_clock(sandbox: Sandbox) -> None:
-    ending, _ = finished(sandbox, python("while time.process_time() < 0.5: pass\ntime.sleep(1)"))
-    expect(0.45 <= ending.cpu_seconds <= 1.2, f"0.5 s of CPU were measured as {ending.cpu_seconds:.2f}.")
+    exited, _ = finished(sandbox, python("while time.process_time() < 0.5: pass\ntime.sleep(1)"))
+    expect(0.45 <= exited.cpu_seconds <= 1.2, f"0.5 s of CPU were measured as {exited.cpu_seconds:.2f}.")
 
 
 @case(Protection.CPU)
@@ -171,16 +171,16 @@ def flooding_standard_output(sandbox: Sandbox) -> None:
 @case(Protection.OUTPUT)
 def flooding_standard_error(sandbox: Sandbox) -> None:
     source = "print('first', file=sys.stderr)\nfor _ in range(512): print('x' * 2**16, file=sys.stderr)"
-    ending, _ = stopped_by(Limit.OUTPUT, sandbox, source, output_mb=1)
-    expect(ending.log.startswith("first") and len(ending.log) < 100_000, "The log was not cut short.")
+    exited, _ = stopped_by(Limit.OUTPUT, sandbox, source, output_mb=1)
+    expect(exited.log.startswith("first") and len(exited.log) < 100_000, "The log was not cut short.")
 
 
 def _ends_on_time(sandbox: Sandbox, preparation: str) -> None:
     for allowed in (0.5, 5):  # on a busy host, the first may end before the program is prepared
-        most = int(10 * allowed) + 20
-        source = f"{preparation}\nfor _ in range({most}):\n    os.write(1, b'.')\n    time.sleep(0.1)"
+        max_beats = int(10 * allowed) + 20
+        source = f"{preparation}\nfor _ in range({max_beats}):\n    os.write(1, b'.')\n    time.sleep(0.1)"
         _, beats = stopped_by(Limit.TIME, sandbox, source, wall_seconds=allowed)
-        expect(len(beats) < most, f"It ran for {most / 10} s of an allowed {allowed}.")
+        expect(len(beats) < max_beats, f"It ran for {max_beats / 10} s of an allowed {allowed}.")
         if beats:
             return
     raise Breach("The probe did not start.")

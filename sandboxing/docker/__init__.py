@@ -1,1 +1,1 @@
-"""The Docker sandbox: a container for each program, with a warden as its first process."""
+"""The Docker sandbox: a container for each program, with a supervisor (the warden) as process 1."""

@@ -20,7 +20,7 @@ class Attachment:
         self.errors = Log()
 
     def write(self, data: bytes, deadline: float) -> None:
-        self._limit_to(deadline)
+        self._set_timeout(deadline)
         self._socket.sendall(data)
 
     def read(self, deadline: float) -> bytes:
@@ -42,7 +42,7 @@ class Attachment:
 
     def _fill(self, size: int, deadline: float) -> bool:
         while len(self._buffer) < size:
-            self._limit_to(deadline)
+            self._set_timeout(deadline)
             try:
                 piece = self._socket.recv(PIECE_BYTES)
             except ConnectionError:
@@ -52,5 +52,5 @@ class Attachment:
             self._buffer += piece
         return True
 
-    def _limit_to(self, deadline: float) -> None:
+    def _set_timeout(self, deadline: float) -> None:
         self._socket.settimeout(min(max(deadline - time.monotonic(), 1e-4), 1e6))

@@ -17,15 +17,15 @@ from sandboxing import owners, runtime, syscalls
 from sandboxing.cgroup import CPU_PERIOD_MICROSECONDS
 from sandboxing.contract import MB, Process, Program, Sandbox, max_wall_seconds
 from sandboxing.docker import image
-from sandboxing.docker.engine import connect, explained
+from sandboxing.docker.engine import connect, engine_errors
 from sandboxing.docker.process import DockerProcess
 from sandboxing.files import walk
 
 HOST, OWNER, EXPIRES = "podium.host", "podium.owner", "podium.expires"
 WARDEN_MEMORY_MB = 32
 WARDEN_THREADS = 7
-BYTES_A_FILE = 8192  # its last page, and the kernel's records
-# What it takes to start a program as nobody, to kill it, and to read what it left and how its children died.
+OVERHEAD_BYTES_PER_FILE = 8192  # memory for its last page and the kernel's metadata
+# Needed to start a program as nobody, kill it, read its outputs, and see how its children died.
 WARDEN_CAPABILITIES = ["SETUID", "SETGID", "KILL", "DAC_OVERRIDE", "SYS_PTRACE"]
 # A runtime such as gVisor's has a kernel of its own, whose threads and memory the engine counts too.
 RUNTIME_MEMORY_MB = 128
@@ -46,17 +46,15 @@ class Docker(Sandbox):
         contents = image.Contents.of_image(api)
         libraries = runtime.libraries(program.libraries)
         groups = [contents.group(library) for library in libraries]
-        paths = {
-            "PATH": runtime.PATH,
-            "PYTHONPATH": ":".join(f"{runtime.LIBRARIES}/{each.name}" for each in libraries),
-        }
+        python_path = ":".join(f"{runtime.LIBRARIES}/{library.name}" for library in libraries)
+        paths = {"PATH": runtime.PATH, "PYTHONPATH": python_path}
         resolved = replace(
             program,
             command=tuple(runtime.command(program, str(runtime.interpreter()))),
             environment=paths | runtime.environment(program, runtime.SCRATCH),
         )
         expires = time.time() + max_wall_seconds(program.limits.wall_seconds) + OVERDUE_SECONDS
-        with explained():
+        with engine_errors():
             container = api.create_container(
                 image.name(),
                 [str(runtime.interpreter()), "-S", "-m", "sandboxing.docker.warden"],
@@ -65,17 +63,17 @@ class Docker(Sandbox):
                 stdin_open=True,  # and closed with our connection, however this process ends
                 use_config_proxy=False,
                 labels={HOST: _host(), OWNER: str(os.getpid()), EXPIRES: str(int(expires))},
-                host_config=self._confinement(api, program),
+                host_config=self._host_config(api, program),
             )
         return DockerProcess(api, container["Id"], resolved, groups)
 
-    def _confinement(self, api: APIClient, program: Program) -> Any:
+    def _host_config(self, api: APIClient, program: Program) -> Any:
         limits = program.limits
         memory_mb = limits.memory_mb + WARDEN_MEMORY_MB + (RUNTIME_MEMORY_MB if self.runtime else 0)
         # The warden holds each of the program's files as a message, as text, and on its disk.
         memory = memory_mb * MB + 5 * sum(map(len, program.files.values()))
-        shown = (path for folder in program.folders.values() for _, path in walk(folder))
-        memory += sum(path.stat().st_size + BYTES_A_FILE for path in shown)
+        mounted = (path for folder in program.folders.values() for _, path in walk(folder))
+        memory += sum(path.stat().st_size + OVERHEAD_BYTES_PER_FILE for path in mounted)
         disks = {folder: f"exec,mode=1777,size={size}m" for folder, size in runtime.disks(program).items()}
         ulimits = {"core": 0, "msgqueue": 0, "nofile": runtime.OPEN_FILES}
         return api.create_host_config(
@@ -103,10 +101,10 @@ class Docker(Sandbox):
         )
 
     def remarks(self) -> list[str]:
-        with explained():
+        with engine_errors():
             engine = _api().info()
-        chosen = self.runtime or engine["DefaultRuntime"]
-        return [f"Docker {engine['ServerVersion']} runs the image {image.name()} with {chosen}."]
+        runtime_name = self.runtime or engine["DefaultRuntime"]
+        return [f"Docker {engine['ServerVersion']} runs the image {image.name()} with {runtime_name}."]
 
     def holdings(self, owner: int) -> list[str]:
         return [each["Id"] for each in _containers(f"{HOST}={_host()}", f"{OWNER}={owner}")]
@@ -116,7 +114,7 @@ class Docker(Sandbox):
             labels = container["Labels"]
             is_orphan = labels[HOST] == _host() and not owners.is_alive(int(labels[OWNER]))
             if is_orphan or time.time() > int(labels[EXPIRES]):
-                with explained(), suppress(APIError):  # another worker may be removing it too
+                with engine_errors(), suppress(APIError):  # another worker may be removing it too
                     _api().remove_container(container["Id"], force=True)
 
 
@@ -126,12 +124,12 @@ def _api() -> APIClient:
 
 @cache
 def _connection(pid: int, address: str | None) -> APIClient:
-    """One for each process: a forked worker must not share its parent's sockets."""
+    """Return a client, cached by process id: a forked worker must not share its parent's sockets."""
     return connect()
 
 
 def _containers(*labels: str) -> list[dict[str, Any]]:
-    with explained():
+    with engine_errors():
         return list(_api().containers(all=True, filters={"label": list(labels)}))
 
 
@@ -143,12 +141,8 @@ def _host() -> str:
 def _seccomp_profile() -> str:
     rules: list[dict[str, Any]] = [{"names": syscalls.ALLOWED, "action": "SCMP_ACT_ALLOW"}]
     for call in (*syscalls.CONDITIONAL, syscalls.INSTALL_FILTER):
-        comparison = {
-            "index": call.argument,
-            "op": "SCMP_CMP_MASKED_EQ",
-            "value": call.mask,
-            "valueTwo": call.value,
-        }
+        masked = {"op": "SCMP_CMP_MASKED_EQ", "value": call.mask, "valueTwo": call.value}
+        comparison = {"index": call.argument, **masked}
         rules.append({"names": [call.name], "action": "SCMP_ACT_ALLOW", "args": [comparison]})
     # With no tracer, TRACE fails with ENOSYS, on which libc falls back from clone3. Given ERRNO, older
     # engines and gVisor fail with EPERM, whatever the profile asks for.

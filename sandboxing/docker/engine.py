@@ -11,8 +11,8 @@ from sandboxing.contract import SandboxFailure
 
 
 @contextmanager
-def explained() -> Iterator[None]:
-    """Whatever goes wrong with the engine is the sandbox's failure."""
+def engine_errors() -> Iterator[None]:
+    """Turn any error from the Docker engine into a SandboxFailure."""
     try:
         yield
     except APIError as error:
@@ -23,5 +23,5 @@ def explained() -> Iterator[None]:
 
 
 def connect(timeout_seconds: int = 60) -> APIClient:
-    with explained():
+    with engine_errors():
         return APIClient(**kwargs_from_env(), version="auto", timeout=timeout_seconds)

@@ -28,7 +28,7 @@ import sandboxing
 from sandboxing import runtime
 from sandboxing.contract import SandboxFailure
 from sandboxing.docker import toolchain
-from sandboxing.docker.engine import connect, explained
+from sandboxing.docker.engine import connect, engine_errors
 
 REPOSITORY = "podium-sandbox"
 LABEL = "podium.contents"
@@ -36,13 +36,13 @@ WARDEN = "/warden"
 FIRST_GROUP = 20_000
 MERGED = ("/bin", "/lib", "/lib64")  # on most systems, links into /usr
 LOADED_BY_LIBC = ("libgcc_s.so.1", "libnss_files.so.2")  # on demand, so `ldd` cannot know
-LEFT_OUT = re.compile(r"/(site-packages|dist-packages|test|idlelib|config-3[^/]*)$|\.opt-\d\.pyc$")
+SKIPPED = re.compile(r"/(site-packages|dist-packages|test|idlelib|config-3[^/]*)$|\.opt-\d\.pyc$")
 REBUILD = "Run: podium sandbox build"
 
 
 @cache
 def name() -> str:
-    """Its tag changes with Python and with the warden, so that a stale image is never used."""
+    """Return the image's name. Its tag depends on Python and the warden, so no stale image is used."""
     digest = hashlib.sha256(f"{sys.version} {runtime.interpreter()}".encode())
     for source in _warden_sources():
         digest.update(source.read_bytes())
@@ -55,7 +55,7 @@ class Contents:
 
     @classmethod
     def of_image(cls, api: APIClient) -> Self:
-        with explained():
+        with engine_errors():
             try:
                 labels = api.inspect_image(name())["Config"]["Labels"]
             except ImageNotFound:
@@ -64,25 +64,23 @@ class Contents:
 
     def group(self, library: runtime.Library) -> int:
         if self.versions.get(library.name) != library.version:
-            raise SandboxFailure(
-                f"The image lacks {library.name} {library.version}. {REBUILD} --library {library.name}"
-            )
+            fix = f"{REBUILD} --library {library.name}"
+            raise SandboxFailure(f"The image lacks {library.name} {library.version}. {fix}")
         return FIRST_GROUP + list(self.versions).index(library.name)
 
 
 def build(library_names: Iterable[str], tools: Iterable[str] = (), paths: Iterable[Path] = ()) -> str:
-    """Make the image in the engine, with these programs, files and folders too, and return its name."""
+    """Build the image with these extra libraries, programs and paths, and return its name."""
     if sys.platform != "linux":
         raise SandboxFailure("The image is made of this machine's own Python, so it must be built on Linux.")
     libraries = runtime.libraries(tuple(library_names))
     contents = Contents({library.name: library.version for library in libraries})
     with connect(timeout_seconds=900) as api, tempfile.TemporaryFile() as file:
         with tarfile.open(fileobj=file, mode="w") as archive:
-            _Tree(archive).fill(
-                libraries, contents, [*toolchain.programs(tools), *toolchain.compiler_files(), *paths]
-            )
+            extra_paths = [*toolchain.programs(tools), *toolchain.compiler_files(), *paths]
+            _Tree(archive).fill(libraries, contents, extra_paths)
         file.seek(0)
-        with explained():
+        with engine_errors():
             label = f"LABEL {LABEL}={json.dumps(asdict(contents)).encode().hex()}"
             repository, tag = name().split(":")
             reply = api.import_image_from_data(file, repository, tag, changes=[label])
@@ -98,21 +96,21 @@ def _warden_sources() -> list[Path]:
 
 
 class _Tree:
-    """The image's files, all of them root's and none writable."""
+    """Writes the image's files to a tar archive. All are owned by root, and none is writable."""
 
     def __init__(self, archive: tarfile.TarFile) -> None:
         self._archive = archive
         self._added: set[Path] = {Path("/")}
         self._binaries: list[Path] = []
 
-    def fill(self, libraries: Iterable[runtime.Library], contents: Contents, more: Iterable[Path]) -> None:
+    def fill(self, libraries: Iterable[runtime.Library], contents: Contents, extra: Iterable[Path]) -> None:
         for link in filter(Path.is_symlink, map(Path, MERGED)):
             member = self._member(link, 0o777)
             member.type, member.linkname = tarfile.SYMTYPE, str(link.readlink())
             self._archive.addfile(member)
         self._copy(runtime.interpreter())
-        self._copy_tree(Path(sysconfig.get_path("stdlib")), leave_out=LEFT_OUT)
-        for path in more:
+        self._copy_tree(Path(sysconfig.get_path("stdlib")), skip=SKIPPED)
+        for path in extra:
             self._copy_tree(path)
         for library in libraries:
             folder = Path(runtime.LIBRARIES, library.name)
@@ -126,8 +124,8 @@ class _Tree:
                 self._copy(shared)
         for optional in ("/etc/ld.so.cache", "/usr/lib/locale/C.utf8", runtime.TIME_ZONES):
             self._copy_tree(Path(optional))
-        for place, text in runtime.SYSTEM_FILES.items():
-            self._write(Path(place), text.encode())
+        for location, text in runtime.SYSTEM_FILES.items():
+            self._write(Path(location), text.encode())
 
     def _add_warden(self) -> None:
         self._folder(Path(WARDEN), mode=0o500)
@@ -148,18 +146,18 @@ class _Tree:
                 yield from filter(Path.exists, map(path.with_name, LOADED_BY_LIBC))
 
     def _copy_tree(
-        self, source: Path, target: Path | None = None, leave_out: re.Pattern[str] | None = None
+        self, source: Path, target: Path | None = None, skip: re.Pattern[str] | None = None
     ) -> None:
         target = target or source
         if source.is_file():
             self._copy(source, target)
         elif source.is_dir():
             for child in sorted(source.iterdir()):
-                if not (leave_out and leave_out.search(str(child))):
-                    self._copy_tree(child, target / child.name, leave_out)
+                if not (skip and skip.search(str(child))):
+                    self._copy_tree(child, target / child.name, skip)
 
     def _copy(self, source: Path, target: Path | None = None) -> None:
-        """Links are followed, so each name gets the file itself."""
+        """Add a file. Links are followed, so each name gets a copy of the content."""
         target = target or source
         if (top := Path(*target.parts[:2])).is_symlink() and str(top) in MERGED:
             target = top.resolve() / target.relative_to(top)
@@ -168,7 +166,7 @@ class _Tree:
         self._folder(target.parent)
         status = source.stat()
         member = self._member(target, 0o555 if status.st_mode & 0o100 else 0o444)
-        member.size, member.mtime = status.st_size, int(status.st_mtime)  # cached bytecode names that time
+        member.size, member.mtime = status.st_size, int(status.st_mtime)  # cached bytecode checks the mtime
         with source.open("rb") as file:
             if file.read(4) == b"\x7fELF":
                 self._binaries.append(source)

@@ -1,4 +1,4 @@
-"""What the host and the warden in a container say to each other, over `sandboxing.channel`."""
+"""The messages between the host and a container's warden, sent over `sandboxing.channel`."""
 
 import base64
 import json
@@ -9,7 +9,7 @@ from sandboxing.contract import Exit, Limit, Limits, Program
 from sandboxing.sigkill import Filter
 
 # To the warden
-PLACE = b"L"  # a file of the program's folders, as its mode and path; its content follows in pieces
+FOLDER_FILE = b"L"  # a file of the program's folders, as its mode and path; its content follows in pieces
 START = b"P"  # the program, the groups that open its libraries, and the SIGKILL filter
 INPUT = b"I"
 STOP = b"S"  # the seconds of grace
@@ -26,29 +26,23 @@ MAX_BYTES = 2**32
 
 
 def pack_program(program: Program, groups: Sequence[int], compiled: Filter | None) -> bytes:
-    fields = {**asdict(program), "files": _texts(program.files), "folders": {}}
+    files = {name: base64.b64encode(content).decode() for name, content in program.files.items()}
+    fields = {**asdict(program), "files": files, "folders": {}}
     return json.dumps([fields, groups, compiled and [compiled.syscall_number, compiled.bpf.hex()]]).encode()
 
 
 def unpack_program(body: bytes) -> tuple[Program, list[int], Filter | None]:
     fields, groups, compiled = json.loads(body)
-    program = Program(**{**fields, "files": _bytes(fields["files"]), "limits": Limits(**fields["limits"])})
+    files = {name: base64.b64decode(text) for name, text in fields["files"].items()}
+    program = Program(**{**fields, "files": files, "limits": Limits(**fields["limits"])})
     return program, groups, compiled and Filter(compiled[0], bytes.fromhex(compiled[1]))
 
 
-def pack_exit(ending: Exit) -> bytes:
-    return json.dumps(asdict(ending)).encode()
+def pack_exit(exited: Exit) -> bytes:
+    return json.dumps(asdict(exited)).encode()
 
 
 def unpack_exit(body: bytes, outputs: Mapping[str, bytes]) -> Exit:
     fields = json.loads(body)
     limit = fields["limit"] and Limit(fields["limit"])
     return Exit(**{**fields, "limit": limit, "outputs": outputs})
-
-
-def _texts(files: Mapping[str, bytes]) -> dict[str, str]:
-    return {name: base64.b64encode(content).decode() for name, content in files.items()}
-
-
-def _bytes(files: Mapping[str, str]) -> dict[str, bytes]:
-    return {name: base64.b64decode(text) for name, text in files.items()}

@@ -14,7 +14,7 @@ from sandboxing.channel import Channel, ChannelClosed
 from sandboxing.contract import Effort, Exit, Limit, Process, Program, SandboxFailure
 from sandboxing.docker import messages
 from sandboxing.docker.attachment import Attachment
-from sandboxing.docker.engine import explained
+from sandboxing.docker.engine import engine_errors
 from sandboxing.files import walk
 from sandboxing.piped import KILLED
 
@@ -31,7 +31,7 @@ class DockerProcess(Process):
         self._limits = program.limits
         self._attachment: Attachment | None = None
         self._output_ended = False
-        self._unread: deque[bytes] = deque()  # output that came ahead of an answer about effort
+        self._unread: deque[bytes] = deque()  # output that arrived while waiting for an EFFORT reply
         self._exit: Exit | None = None
         try:
             self._start(program, groups)
@@ -40,13 +40,13 @@ class DockerProcess(Process):
             raise
 
     def _start(self, program: Program, groups: list[int]) -> None:
-        with explained():
+        with engine_errors():
             streams = dict.fromkeys(["stdin", "stdout", "stderr", "stream"], 1)
             self._attachment = Attachment(self._api.attach_socket(self._container, streams))
             self._api.start(self._container)
         self._warden = Channel(self._attachment)
         try:
-            for tag, body in _opening(program, groups):
+            for tag, body in _startup_messages(program, groups):
                 self._warden.send(tag, body, time.monotonic() + WARDEN_SECONDS)
             self._warden.receive(0, time.monotonic() + WARDEN_SECONDS)
         except (ChannelClosed, TimeoutError):
@@ -90,9 +90,7 @@ class DockerProcess(Process):
             try:
                 self._exit = self._ask_warden(grace_seconds) or self._ask_engine()
             finally:
-                self._exit = self._exit or Exit(
-                    code=KILLED, limit=None, log="", cpu_seconds=0, peak_memory_mb=0
-                )
+                self._exit = self._exit or _killed(None, 0)
                 self._output_ended = True
                 self._remove()
         return self._exit
@@ -111,40 +109,41 @@ class DockerProcess(Process):
                     case messages.FAILURE, text:
                         raise SandboxFailure(text.decode())
                     case messages.EXIT, body:
-                        return messages.unpack_exit(
-                            body, {name: bytes(each) for name, each in outputs.items()}
-                        )
+                        files = {name: bytes(each) for name, each in outputs.items()}
+                        return messages.unpack_exit(body, files)
         return None
 
     def _ask_engine(self) -> Exit:
-        """The warden is gone. That is the program's doing only if memory ran out."""
+        """Ask the engine why the warden is gone. The program is at fault only if memory ran out."""
         assert self._attachment
-        with explained():
+        with engine_errors():
             with suppress(OSError):
                 self._api.wait(self._container, timeout=5)
             state = self._api.inspect_container(self._container)["State"]
         if not state["OOMKilled"]:
             raise SandboxFailure(f"The container ended without a report. {self._attachment.errors.text()}")
-        return Exit(
-            code=KILLED, limit=Limit.MEMORY, log="", cpu_seconds=0, peak_memory_mb=self._limits.memory_mb
-        )
+        return _killed(Limit.MEMORY, self._limits.memory_mb)
 
     def _remove(self) -> None:
         if self._attachment:
             self._attachment.close()
-        # The engine may refuse while the container is ending. If it is down, a later `reap` gets it.
+        # The engine may refuse while the container is ending. If it is down, a later `reap` removes it.
         for pause in (0, 0.2, 1):
             time.sleep(pause)
-            with suppress(SandboxFailure), explained():
+            with suppress(SandboxFailure), engine_errors():
                 with suppress(NotFound):
                     self._api.remove_container(self._container, force=True)
                 return
 
 
-def _opening(program: Program, groups: list[int]) -> Iterator[tuple[bytes, bytes]]:
-    for place, folder in program.folders.items():
+def _killed(limit: Limit | None, peak_memory_mb: float) -> Exit:
+    return Exit(code=KILLED, limit=limit, log="", cpu_seconds=0, peak_memory_mb=peak_memory_mb)
+
+
+def _startup_messages(program: Program, groups: list[int]) -> Iterator[tuple[bytes, bytes]]:
+    for target, folder in program.folders.items():
         for name, path in walk(folder):
-            yield messages.PLACE, json.dumps([path.stat().st_mode & 0o755, f"{place}/{name}"]).encode()
+            yield messages.FOLDER_FILE, json.dumps([path.stat().st_mode & 0o755, f"{target}/{name}"]).encode()
             with path.open("rb") as file:
                 while piece := file.read(PIECE_BYTES):
                     yield messages.PIECE, piece

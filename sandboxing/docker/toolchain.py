@@ -1,4 +1,4 @@
-"""Which of this machine's files it takes to build C and Python packages in a container."""
+"""Lists the host's files that are needed to build C and Python packages in a container."""
 
 import re
 import shutil
@@ -22,26 +22,26 @@ LINKED = """
 """
 
 
-def programs(more: Iterable[str]) -> Iterator[Path]:
-    for name in (*PROGRAMS.split(), *more):
+def programs(extra: Iterable[str]) -> Iterator[Path]:
+    for name in (*PROGRAMS.split(), *extra):
         if found := shutil.which(name, path=runtime.PATH):
             yield Path(found)
 
 
 def compiler_files() -> Iterator[Path]:
-    """Files and folders. There are none if there is no gcc."""
+    """Yield the files and folders that gcc needs, or nothing if gcc is not installed."""
     if not (gcc := shutil.which("gcc", path=runtime.PATH)):
         return
     yield Path("/usr/include")
-    questions = [f"-print-prog-name={name}" for name in COMPILER_STAGES]
-    for question in (*questions, *(f"-print-file-name={name}" for name in ("include", *LINKED.split()))):
-        path = Path(subprocess.run([gcc, question], capture_output=True, text=True).stdout.strip())
+    flags = [f"-print-prog-name={name}" for name in COMPILER_STAGES]
+    for flag in (*flags, *(f"-print-file-name={name}" for name in ("include", *LINKED.split()))):
+        path = Path(subprocess.run([gcc, flag], capture_output=True, text=True).stdout.strip())
         if path.is_absolute():
             yield path.parent.resolve() / path.name
-            yield from _named_by(path)
+            yield from _linker_script_targets(path)
 
 
-def _named_by(library: Path) -> Iterator[Path]:
-    """A library for the linker may be a script that names the real ones."""
+def _linker_script_targets(library: Path) -> Iterator[Path]:
+    """If the library is a linker script, yield the real libraries that it names."""
     if library.suffix == ".so" and (content := library.read_bytes()).startswith(b"/*"):
         yield from map(Path, re.findall(r"(?<= )/\w[^\s)]*", content.decode()))

@@ -1,6 +1,6 @@
 """The first process of a container. It starts the program as nobody, meters it, and reports how it ended.
 
-With a warden inside, nothing has to be mounted from the worker's disk, the limits are named by the same
+With a warden inside, nothing has to be mounted from the worker's disk, the limits are checked by the same
 code as under bubblewrap, and the container ends by itself when its worker's connection does. It runs as
 another user than the program, which can therefore neither signal it nor read it. It needs only the
 standard library.
@@ -32,7 +32,7 @@ from sandboxing.watched import exit_code
 NOT_FOUND = 127
 
 
-class Host:
+class HostStream:
     """The container's own standard input and output."""
 
     _writing = threading.Lock()
@@ -54,12 +54,12 @@ class ProgramGroup(Cgroup):
         return total and total - own
 
 
-class Prisoner(PipedProcess):
+class ContainedProcess(PipedProcess):
     def __init__(self, program: Program, groups: list[int], compiled: Filter | None) -> None:
         super().__init__(program)
         disks = [Path(folder) for folder in runtime.disks(program)]
         self._meter = Meter(Path("/proc"), disks, self.limits, ProgramGroup.of_this_container())
-        self._sigkills = SigkillMonitor(compiled)
+        self._sigkill_monitor = SigkillMonitor(compiled)
         self._code: int | None = None
         self._all_dead = threading.Event()
         stdin, self._stdin = _pipe()
@@ -93,7 +93,7 @@ class Prisoner(PipedProcess):
             start_new_session=True,
         )
         try:
-            self._child = self._sigkills.start(launch, ExitStack())  # it ends with the container
+            self._child = self._sigkill_monitor.start(launch, ExitStack())  # it ends with the container
         except OSError as error:
             os.write(stderr, f"{error}\n".encode())
             self._code = NOT_FOUND
@@ -108,7 +108,7 @@ class Prisoner(PipedProcess):
         return descriptors.ready(self._stdout, select.POLLIN, deadline)
 
     def _reap(self) -> None:
-        """As process 1, the warden inherits every orphan. When the program ends, they all do."""
+        """Reap children, including every orphan, as process 1 must. Kill them all when the program ends."""
         self._started.wait()
         with suppress(ChildProcessError):
             while True:
@@ -119,15 +119,15 @@ class Prisoner(PipedProcess):
                     self._kill()
         self._all_dead.set()
 
-    def _is_innocent(self) -> bool:
-        return self._sigkills.is_innocent()
+    def _caused_no_sigkill(self) -> bool:
+        return self._sigkill_monitor.caused_no_sigkill()
 
     def _is_running(self) -> bool:
         return self._code is None
 
     def _kill(self) -> None:
         with suppress(ProcessLookupError):
-            os.kill(-1, signal.SIGKILL)  # all in the container but the caller
+            os.kill(-1, signal.SIGKILL)  # every process in the container except this one
 
     def _wait(self, seconds: float) -> int | None:
         return self._code if self._all_dead.wait(min(seconds, threading.TIMEOUT_MAX)) else None
@@ -148,45 +148,45 @@ def _pipe() -> tuple[int, int]:
 
 
 class Relay:
-    """Carries input and output. Input is queued, so that a program that does not read cannot block a STOP."""
+    """Forwards input and output. Input is queued, so a program that does not read cannot block a STOP."""
 
-    def __init__(self, prisoner: Prisoner, host: Channel) -> None:
-        self._prisoner, self._host = prisoner, host
+    def __init__(self, process: ContainedProcess, host: Channel) -> None:
+        self._process, self._host = process, host
         self._pending: queue.Queue[bytes] = queue.Queue()
         self._sending = threading.Lock()
-        self.output = threading.Thread(target=self._carry_output, daemon=True)
+        self.output = threading.Thread(target=self._forward_output, daemon=True)
         self.output.start()
-        threading.Thread(target=self._carry_input, daemon=True).start()
+        threading.Thread(target=self._forward_input, daemon=True).start()
 
     def put(self, data: bytes) -> None:
         self._pending.put(data)
 
     def effort(self) -> Effort:
-        """A program whose question or reply is held up here is not idling, though it sleeps."""
-        is_held_up = bool(self._pending.unfinished_tasks) and self._prisoner.takes_input()
-        effort = self._prisoner.effort()
-        is_held_up = is_held_up or self._prisoner.has_output(-math.inf) or self._sending.locked()
-        return effort._replace(is_busy=effort.is_busy or is_held_up)
+        """Sample the program. Even if asleep, it counts as busy while the relay delays its data."""
+        is_delayed = bool(self._pending.unfinished_tasks) and self._process.takes_input()
+        effort = self._process.effort()
+        is_delayed = is_delayed or self._process.has_output(-math.inf) or self._sending.locked()
+        return effort._replace(is_busy=effort.is_busy or is_delayed)
 
-    def _carry_output(self) -> None:
-        while self._prisoner.has_output(math.inf):
+    def _forward_output(self) -> None:
+        while self._process.has_output(math.inf):
             with self._sending:
-                self._host.send(messages.OUTPUT, data := self._prisoner.read(math.inf), math.inf)
+                self._host.send(messages.OUTPUT, data := self._process.read(math.inf), math.inf)
             if not data:
                 return
 
-    def _carry_input(self) -> None:
+    def _forward_input(self) -> None:
         with suppress(BrokenPipeError):
             while True:
-                self._prisoner.write(self._pending.get(), math.inf)
+                self._process.write(self._pending.get(), math.inf)
                 self._pending.task_done()
 
 
 def _receive_program(host: Channel) -> tuple[Program, list[int], Filter | None]:
-    """The files of its folders come first. They are root's, so it can only read them."""
+    """Receive the folders' files and then the program. Root owns the files, so they are read-only to it."""
     os.umask(0o022)
     while (message := host.receive(messages.MAX_BYTES, math.inf))[0] != messages.START:
-        if message[0] == messages.PLACE:
+        if message[0] == messages.FOLDER_FILE:
             mode, name = json.loads(message[1])
             (path := Path(name)).parent.mkdir(parents=True, exist_ok=True)
             path.touch(mode)
@@ -207,24 +207,24 @@ def _send_outputs(program: Program, host: Channel) -> None:
 def main() -> None:
     if os.getpid() != 1:  # it kills every process that it can see
         raise SystemExit("The warden runs only as the first process of a container.")
-    host = Channel(Host())
-    prisoner = Prisoner(*_receive_program(host))
+    host = Channel(HostStream())
+    process = ContainedProcess(*_receive_program(host))
     host.send(messages.STARTED, b"", math.inf)
-    relay = Relay(prisoner, host)
-    prisoner.start()
+    relay = Relay(process, host)
+    process.start()
     while (message := host.receive(messages.MAX_BYTES, math.inf))[0] != messages.STOP:
         if message[0] == messages.EFFORT:
             host.send(messages.EFFORT, json.dumps(relay.effort()).encode(), math.inf)
         else:
             relay.put(message[1])
     try:
-        ending = prisoner.stop(grace_seconds=float(message[1]))
+        exited = process.stop(grace_seconds=float(message[1]))
     except SandboxFailure as failure:
         host.send(messages.FAILURE, str(failure).encode(), math.inf)
         return
     relay.output.join()
-    _send_outputs(prisoner.program, host)
-    host.send(messages.EXIT, messages.pack_exit(ending), math.inf)
+    _send_outputs(process.program, host)
+    host.send(messages.EXIT, messages.pack_exit(exited), math.inf)
 
 
 if __name__ == "__main__":

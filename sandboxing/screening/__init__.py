@@ -1,1 +1,1 @@
-"""Looking at an entry before it runs: by rules, and by a model."""
+"""Screens an entry's source before it runs, with static rules and with a model."""

@@ -1,7 +1,7 @@
 """A model's review of an entry, through any OpenAI-compatible endpoint.
 
-Like the static screen it is a courtesy, and a clever entry can talk a model round. Its one hard rule is that
-nothing but a clear approval approves.
+Like the static screen, it is not a security boundary: a clever entry can persuade a model. The one hard rule
+is that only a clear approval approves.
 """
 
 import asyncio
@@ -56,28 +56,27 @@ class Verdict(BaseModel):
 
     @field_validator("reason")
     @classmethod
-    def _fit_to_show(cls, reason: str) -> str:
+    def _clean_reason(cls, reason: str) -> str:
         return _printable(reason)
 
 
 def review(source: str, endpoint: Endpoint | None) -> Verdict:
-    """One attempt. Raises NoVerdict, which says whether another is worth making."""
+    """Ask the model once for a verdict. Raises NoVerdict, which says whether a retry is worthwhile."""
     import openai  # slow to import, and most processes never need it
 
     if endpoint is None:
         raise NoVerdict("The server has no endpoint: PODIUM_REVIEW_URL is not set.", may_pass=False)
     try:
         # The SDK's own time-out starts again with every byte, so a reply that trickles would never end.
-        return _verdict(asyncio.run(asyncio.wait_for(_ask(source, endpoint), endpoint.seconds)))
+        return _parse_verdict(asyncio.run(asyncio.wait_for(_ask(source, endpoint), endpoint.seconds)))
     except TimeoutError:
         raise NoVerdict(f"The endpoint did not answer within {endpoint.seconds:g} s.") from None
     except openai.APIStatusError as error:
         asked = seconds_asked(error.response.headers.get("retry-after", ""))
         raise NoVerdict(_describe(error, endpoint), retry_after=asked or OUTAGE_RETRY_SECONDS) from None
     except openai.APIError as error:
-        raise NoVerdict(
-            f"The endpoint cannot be reached: {error}", retry_after=OUTAGE_RETRY_SECONDS
-        ) from None
+        why = f"The endpoint cannot be reached: {error}"
+        raise NoVerdict(why, retry_after=OUTAGE_RETRY_SECONDS) from None
 
 
 async def _ask(source: str, endpoint: Endpoint) -> str:
@@ -111,19 +110,18 @@ async def _ask(source: str, endpoint: Endpoint) -> str:
 
 
 def _describe(error: Any, endpoint: Endpoint) -> str:
-    return (
-        f"The endpoint answered {error.status_code}: {_printable(endpoint.without_key(error.response.text))}"
-    )
+    body = _printable(endpoint.without_key(error.response.text))
+    return f"The endpoint answered {error.status_code}: {body}"
 
 
 def _check_for_error(reply: str) -> None:
-    """Some providers put an error into a reply whose status is 200."""
+    """Raise NoVerdict if the reply holds an error. Some providers send errors with status 200."""
     if error_status(parse_json(reply)):
         why = f"The endpoint answered with an error: {_printable(reply)}"
         raise NoVerdict(why, retry_after=OUTAGE_RETRY_SECONDS)
 
 
-def _verdict(reply: str) -> Verdict:
+def _parse_verdict(reply: str) -> Verdict:
     _check_for_error(reply)
     try:
         [choice] = json.loads(reply)["choices"]
@@ -133,14 +131,13 @@ def _verdict(reply: str) -> Verdict:
             raise NoVerdict(f"The model's reply was cut off: {choice['finish_reason']}.")
         text = choice["message"]["content"].strip()
         fenced = re.fullmatch(r"```(?:json)?(.*)```", text, re.DOTALL)
-        return Verdict.model_validate(
-            json.loads(fenced[1] if fenced else text, object_pairs_hook=_without_repeats)
-        )
+        data = json.loads(fenced[1] if fenced else text, object_pairs_hook=_reject_duplicate_keys)
+        return Verdict.model_validate(data)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise NoVerdict(f"The reply is not a verdict: {_printable(reply)}") from None
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _reject_duplicate_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(dict(pairs)) < len(pairs):
         raise ValueError("A key is repeated.")
     return dict(pairs)

@@ -22,13 +22,10 @@ class Screen:
         self.order = {node: index for index, (node, _) in enumerate(self.nodes)}
         self.called = {node.func for node, _ in self.nodes if isinstance(node, ast.Call)}
         self.star_import = any(isinstance(node, ast.alias) and node.name == "*" for node, _ in self.nodes)
-        self.sure_to_run = {*tree.body, *(target for each in tree.body for target in _targets(each))}
-        self.own_attributes = {
-            name for node, scope in self.nodes for name in _attributes_defined(node, scope)
-        }
-        self.modules: dict[
-            ast.AST, str
-        ] = {}  # expressions and bindings that may be a module, with its package
+        self.always_runs = {*tree.body, *(target for each in tree.body for target in _targets(each))}
+        self.own_attributes = {name for node, scope in self.nodes for name in _own_attributes(node, scope)}
+        # Maps each expression or binding that may be a module to its package.
+        self.modules: dict[ast.AST, str] = {}
         for node, _ in self.nodes:
             if isinstance(node, ast.Import | ast.ImportFrom):
                 for alias in node.names:
@@ -52,35 +49,35 @@ class Screen:
                 self._note_module(target, "", self.modules.get(node.value))
 
     def findings(self) -> list[str]:
-        found = {
-            (getattr(node, "lineno", 1), cause)
-            for node, scope in self.nodes
-            for cause in self.causes(node, scope)
-        }
+        found: set[tuple[int, str]] = set()
+        for node, scope in self.nodes:
+            found.update((getattr(node, "lineno", 1), cause) for cause in self.causes(node, scope))
         return [f"Line {line}: {cause}." for line, cause in sorted(found)[:MAX_FINDINGS]]
 
     def causes(self, node: ast.AST, scope: Scope) -> Iterator[str]:
         match node:
             case ast.Import():
                 for alias in node.names:
-                    yield from self.imported(alias.name, [])
+                    yield from self.check_import(alias.name, [])
             case ast.ImportFrom():
-                yield from self.imported("." * node.level + (node.module or ""), [a.name for a in node.names])
+                yield from self.check_import(
+                    "." * node.level + (node.module or ""), [a.name for a in node.names]
+                )
             case ast.Name(ctx=ast.Load()):
-                yield from self.named(node, scope)
+                yield from self.check_name(node, scope)
             case ast.Attribute():
-                yield from self.attribute(node.value, node.attr)
+                yield from self.check_attribute(node.value, node.attr)
             case ast.MatchClass():
                 for name in node.kwd_attrs:
-                    yield from self.attribute(node.cls, name)
-            case ast.Call(func=ast.Attribute(value=space, attr="get" | "pop"), args=[key, *_]):
-                yield from _looked_up(space, key)
+                    yield from self.check_attribute(node.cls, name)
+            case ast.Call(func=ast.Attribute(value=namespace, attr="get" | "pop"), args=[key, *_]):
+                yield from _check_lookup(namespace, key)
             case ast.Subscript():
-                yield from _looked_up(node.value, node.slice)
+                yield from _check_lookup(node.value, node.slice)
             case ast.Call(func=ast.Name(id=function) | ast.Attribute(attr=function), args=[_, *_]):
-                yield from self.reflected(function, node.args)
+                yield from self.check_reflection(function, node.args)
 
-    def imported(self, module: str, names: list[str]) -> Iterator[str]:
+    def check_import(self, module: str, names: list[str]) -> Iterator[str]:
         top, *parts = module.split(".")
         if top not in self.allowed:
             yield f"importing {module[:80]} is not allowed; you may import {', '.join(sorted(self.allowed))}"
@@ -88,37 +85,37 @@ class Screen:
             for name in (*parts, *names):
                 yield from _refused(name, on_module(name))
 
-    def named(self, node: ast.Name, scope: Scope) -> Iterator[str]:
+    def check_name(self, node: ast.Name, scope: Scope) -> Iterator[str]:
         if node.id in BUILTINS and not self.is_own(node, scope):
             yield from _refused(node.id, BUILTINS[node.id])
         elif self.star_import and scope.owner(node.id) is None:
             yield from _refused(node.id, on_module(node.id))
 
     def is_own(self, node: ast.Name, scope: Scope) -> bool:
-        """Whether the name is the file's own here. Outside functions, an unbound one is the built-in."""
+        """Return whether the file defines the name. Outside functions, an unbound name is the built-in."""
         owner = scope.owner(node.id)
         if owner is None or node.id.startswith("__"):
             return False
         if owner.is_function:
             return True
         binding = owner.bound[node.id]
-        if node in self.called and binding not in self.sure_to_run and isinstance(binding, ast.Name):
+        if node in self.called and binding not in self.always_runs and isinstance(binding, ast.Name):
             return False
-        return scope is not owner or binding not in self.sure_to_run or self.order[binding] < self.order[node]
+        return scope is not owner or binding not in self.always_runs or self.order[binding] < self.order[node]
 
-    def attribute(self, of: ast.expr, name: str) -> Iterator[str]:
-        if of in self.modules:
+    def check_attribute(self, target: ast.expr, name: str) -> Iterator[str]:
+        if target in self.modules:
             yield from _refused(name, on_module(name))
         elif name.startswith("__") or name not in self.own_attributes:
             yield from _refused(name, ON_ANYTHING.get(name))
 
-    def reflected(self, function: str, arguments: list[ast.expr]) -> Iterator[str]:
+    def check_reflection(self, function: str, arguments: list[ast.expr]) -> Iterator[str]:
         subject = arguments[0]
         if function in LOOKUPS:
             for argument in arguments[:2] if function.endswith("attr") else arguments:
-                for name in (_text(argument) or "").split("."):
-                    yield from self.attribute(subject, name)
-        computed = function == "getattr" and len(arguments) > 1 and _text(arguments[1]) is None
+                for name in (_literal_text(argument) or "").split("."):
+                    yield from self.check_attribute(subject, name)
+        computed = function == "getattr" and len(arguments) > 1 and _literal_text(arguments[1]) is None
         if (computed or function == "vars") and self.modules.get(subject, "math") not in ONLY_ARITHMETIC:
             yield f"{function}() on a module could reach anything in it"
 
@@ -127,13 +124,12 @@ def _targets(statement: ast.stmt) -> list[ast.expr]:
     if isinstance(statement, ast.AnnAssign) and statement.value:
         return [statement.target]
     targets = statement.targets if isinstance(statement, ast.Assign) else []
-    return [
-        name for target in targets for name in (target.elts if isinstance(target, ast.Tuple) else [target])
-    ]
+    unpacked = (target.elts if isinstance(target, ast.Tuple) else [target] for target in targets)
+    return [name for names in unpacked for name in names]
 
 
-def _attributes_defined(node: ast.AST, scope: Scope) -> Iterator[str]:
-    """The file's own objects may have attributes of any name."""
+def _own_attributes(node: ast.AST, scope: Scope) -> Iterator[str]:
+    """Yield the attribute that this node defines. The file's own objects may use any attribute name."""
     if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
         yield node.attr
     elif isinstance(scope.node, ast.ClassDef) and (name := name_bound(node)):
@@ -145,16 +141,16 @@ def _refused(name: str, reason: str | None) -> Iterator[str]:
         yield f"{name[:80]} is not allowed, because it {reason}"
 
 
-def _looked_up(space: ast.expr, key: ast.expr) -> Iterator[str]:
-    """A lookup by name in `globals()`, `vars(x)` or `x.__dict__`."""
-    match space:
+def _check_lookup(namespace: ast.expr, key: ast.expr) -> Iterator[str]:
+    """Check a lookup by name in `globals()`, `vars(x)` or `x.__dict__`."""
+    match namespace:
         case ast.Call(func=ast.Name(id=name)) | ast.Attribute(attr=name) if name in (*NAMESPACES, "__dict__"):
-            text = _text(key) or ""
+            text = _literal_text(key) or ""
             yield from _refused(text, ON_ANYTHING.get(text))
 
 
-def _text(node: ast.expr) -> str | None:
-    """The value of string literals, alone or joined with `+`."""
+def _literal_text(node: ast.expr) -> str | None:
+    """Return the value of string literals, alone or joined with `+`, or None for anything else."""
     parts, pending = [], [node]
     while pending:
         match pending.pop():

@@ -8,7 +8,7 @@ COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
 class Scope:  # not a dataclass, whose import would be a quarter of a screening's time
-    """Where a name is looked up, so that a variable called `open` is told from the built-in."""
+    """A scope in which names are looked up. It distinguishes a variable called `open` from the built-in."""
 
     def __init__(self, node: ast.AST, parent: "Scope | None" = None) -> None:
         self.node, self.parent = node, parent
@@ -40,42 +40,43 @@ class Scope:  # not a dataclass, whose import would be a quarter of a screening'
 
 
 def walk(tree: ast.Module) -> Iterator[tuple[ast.AST, Scope]]:
-    """Every node after its parts, roughly in the order of execution, with its scope. No recursion."""
+    """Yield each node with its scope, children first, roughly in execution order. Uses no recursion."""
     pending: list[tuple[ast.AST, Scope, bool]] = [(tree, Scope(tree), False)]
     while pending:
-        node, scope, parts_done = pending.pop()
-        if parts_done:
+        node, scope, children_done = pending.pop()
+        if children_done:
             _bind(node, scope)
             yield node, scope
         else:
             pending.append((node, scope, True))
-            pending += ((part, inner, False) for part, inner in reversed(list(_parts(node, scope))))
+            pending += ((child, inner, False) for child, inner in reversed(list(_children(node, scope))))
 
 
-def _parts(node: ast.AST, scope: Scope) -> Iterator[tuple[ast.AST, Scope]]:
+def _children(node: ast.AST, scope: Scope) -> Iterator[tuple[ast.AST, Scope]]:
     inner = Scope(node, scope) if isinstance(node, (*FUNCTIONS, *COMPREHENSIONS, ast.ClassDef)) else scope
-    parts = list(ast.iter_child_nodes(node))
+    children = list(ast.iter_child_nodes(node))
     if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
         # Defaults, decorators and bases run outside; only the parameters and the body are inside.
         body = set(node.body) if isinstance(node.body, list) else {node.body}
         if not isinstance(node, ast.ClassDef):
-            inner.bound = {
-                each.arg: each for each in ast.iter_child_nodes(node.args) if isinstance(each, ast.arg)
-            }
-        yield from ((part, inner if part in body else scope) for part in parts)
+            arguments = ast.iter_child_nodes(node.args)
+            inner.bound = {each.arg: each for each in arguments if isinstance(each, ast.arg)}
+        yield from ((child, inner if child in body else scope) for child in children)
     elif isinstance(node, COMPREHENSIONS):
         first = node.generators[0]
         yield first.iter, scope
-        yield from ((part, inner) for part in (first.target, *first.ifs, *parts) if part is not first)
+        yield from ((child, inner) for child in (first.target, *first.ifs, *children) if child is not first)
     elif isinstance(node, ast.NamedExpr):
         yield node.value, scope
         while isinstance(scope.node, COMPREHENSIONS) and scope.parent:  # `:=` binds outside them
             scope = scope.parent
         yield node.target, scope
     elif isinstance(node, ast.Assign | ast.AnnAssign):
-        yield from ((part, scope) for part in sorted(parts, key=lambda part: part is not node.value))
+        yield from ((child, scope) for child in sorted(children, key=lambda child: child is not node.value))
     else:
-        yield from ((part, scope) for part in parts if not isinstance(part, ast.expr_context | ast.operator))
+        yield from (
+            (child, scope) for child in children if not isinstance(child, ast.expr_context | ast.operator)
+        )
 
 
 def name_bound(node: ast.AST) -> str | None:

@@ -1,7 +1,7 @@
 """The static screen: refuses Python source that reaches for files, eval or the system.
 
-It is a courtesy to people who run published entries on their own laptops. It is not a wall, and nothing in
-Podium relies on it. The source is parsed in a sandbox, so no input can crash or stall the caller.
+It is a courtesy to people who run published entries on their own laptops. It is not a security boundary,
+and Podium does not rely on it. The source is parsed in a sandbox, so no input can crash or stall the caller.
 """
 
 import ast
@@ -11,25 +11,25 @@ from pathlib import Path
 
 from sandboxing.contract import Limit, Limits, Program, Sandbox, SandboxFailure
 
-# The limit that bites is CPU time, so that a busy host refuses nothing.
+# The effective limit is CPU time, so that a busy host does not cause refusals.
 LIMITS = Limits(wall_seconds=120, cpu_seconds=10, memory_mb=1024)
 MODULES = ("rules.py", "scopes.py", "words.py")
 STARTED = b"started\n"
 
 
 def screen(source: str, allowed_imports: Iterable[str], sandbox: Sandbox) -> list[str]:
-    """What is wrong with the source, as sentences that name the line. It passes if there are none."""
+    """Return the source's problems, as sentences that name the line. An empty list means that it passes."""
     files = {f"sandboxing/screening/{name}": Path(__file__).with_name(name).read_bytes() for name in MODULES}
     files["source.txt"] = source.encode()
     command = ("python", "-S", "-m", "sandboxing.screening.rules", "source.txt", *allowed_imports)
-    ending, output = sandbox.run(Program(command=command, files=files, limits=LIMITS))
+    exited, output = sandbox.run(Program(command=command, files=files, limits=LIMITS))
     output = output.replace(b"\r\n", b"\n")
     if not output.startswith(STARTED):
-        raise SandboxFailure(f"The static screen did not start. {ending.log}")
-    if ending.limit in (Limit.CPU, Limit.MEMORY):
-        return [f"The file is too complex to check within {LIMITS.describe(ending.limit)}."]
-    if ending.code == 128 + signal.SIGSEGV:
+        raise SandboxFailure(f"The static screen did not start. {exited.log}")
+    if exited.limit in (Limit.CPU, Limit.MEMORY):
+        return [f"The file is too complex to check within {LIMITS.describe(exited.limit)}."]
+    if exited.code == 128 + signal.SIGSEGV:
         return ["The file is too complex for Python's parser."]
-    if ending.code or ending.limit:  # killed from outside, or starved
-        raise SandboxFailure(f"The static screen failed. {ending.log}")
+    if exited.code or exited.limit:  # killed from outside, or starved
+        raise SandboxFailure(f"The static screen failed. {exited.log}")
     return list(ast.literal_eval(output.removeprefix(STARTED).decode()))

@@ -28,15 +28,13 @@ ON_MODULES = {
     **_because(SYSTEM, "ctypes ctypeslib cffi _ctypes llvmlite externals pycc cext runtests testing tests"),
     **_because(SYSTEM, "f2py distutils socket shutil pathlib tempfile threading _thread multiprocessing"),
     **_because(RUNS_TEXT, "eval exec get_type_hints ForwardRef _create_fn pickle cloudpickle marshal"),
-    **_because(
-        FILES, "open io datasets readwrite load save savez savez_compressed loadtxt savetxt genfromtxt"
-    ),
-    **_because(FILES, "memmap open_memmap fromregex DataSource npyio load_npz save_npz open_file"),
-    **_because(FILES, "codecs _io linecache tool main chdir"),  # as in json.tool and base64.main
+    **_because(FILES, "open io datasets readwrite load save savez savez_compressed loadtxt savetxt"),
+    **_because(FILES, "genfromtxt memmap open_memmap fromregex DataSource npyio load_npz save_npz"),
+    **_because(FILES, "open_file codecs _io linecache tool main chdir"),  # as in json.tool and base64.main
 }
 FILE_PREFIXES = ("read_", "write_")  # networkx has dozens
 
 
 def on_module(name: str) -> str | None:
-    """Why the name is refused as a part of a module, if it is."""
+    """Return why the name is refused as an attribute of a module, or None if it is allowed."""
     return ON_ANYTHING.get(name) or (FILES if name.startswith(FILE_PREFIXES) else ON_MODULES.get(name))

@@ -33,7 +33,7 @@ def test_conforms(backend, case):
 
 
 def as_ordinary_user():
-    """A command prefix. Folders that only root can enter are opened up in a private view, not on the host."""
+    """Return a command prefix. Root-only folders are opened up in a private view, not on the host."""
     view, closed = ["bwrap", "--dev-bind", "/", "/"], set()
     for needed in sorted({Path(sys.base_prefix), Path(sys.prefix), Path(__file__).parents[2]}):
         for folder in (*reversed(needed.parents), needed):
@@ -144,8 +144,8 @@ def test_reaping_ends_the_bubblewrap_of_a_dead_worker_and_spares_that_of_a_livin
 
 def test_a_large_output_does_not_count_against_memory_twice(backend):
     source = "with open('/tmp/big', 'wb') as file:\n  for _ in range(50): file.write(b'x' * 2**20)"
-    ending, _ = backend.run(python(source, outputs=("big",), limits=Limits(memory_mb=80)))
-    assert (ending.limit, ending.outputs["big"] == b"x" * (50 << 20)) == (None, True)
+    exited, _ = backend.run(python(source, outputs=("big",), limits=Limits(memory_mb=80)))
+    assert (exited.limit, exited.outputs["big"] == b"x" * (50 << 20)) == (None, True)
 
 
 def test_the_self_test_names_each_protection_that_fails_and_its_fix(tmp_path, monkeypatch):

@@ -68,18 +68,18 @@ def test_without_a_key_it_does_not_send_one_meant_for_another_service(provider, 
 )
 def test_anything_but_a_clear_verdict_is_none_and_worth_another_try(provider, reply):
     provider.replies = [reply]
-    with pytest.raises(NoVerdict) as trouble:
+    with pytest.raises(NoVerdict) as raised:
         review("x", provider.endpoint)
-    assert trouble.value.may_pass
+    assert raised.value.may_pass
     assert len(provider.requests) == 1
 
 
 def test_retry_after_may_be_a_date(provider, time_machine):
     time_machine.move_to(2_000_000_000, tick=False)
     provider.replies = [{"status": 429, "headers": {"Retry-After": formatdate(2_000_000_120, usegmt=True)}}]
-    with pytest.raises(NoVerdict) as trouble:
+    with pytest.raises(NoVerdict) as raised:
         review("x", provider.endpoint)
-    assert trouble.value.retry_after == 120
+    assert raised.value.retry_after == 120
 
 
 def test_a_reply_that_trickles_runs_out_of_time(provider):
@@ -91,21 +91,21 @@ def test_a_reply_that_trickles_runs_out_of_time(provider):
 def test_an_endpoint_that_is_down_is_worth_another_try(provider):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
-        with pytest.raises(NoVerdict, match="cannot be reached") as trouble:
+        with pytest.raises(NoVerdict, match="cannot be reached") as raised:
             review("x", replace(provider.endpoint, url=f"http://127.0.0.1:{unused.getsockname()[1]}"))
-    assert trouble.value.may_pass
+    assert raised.value.may_pass
 
 
 @pytest.mark.parametrize("status", [200, 400, 401, 402, 429])
 def test_trouble_with_the_account_is_tried_again_a_minute_later_and_the_key_is_not_repeated(provider, status):
     provider.replies = [{"status": status, "body": f'{{"error": "No credit for {KEY}"}}'}]
-    with pytest.raises(NoVerdict, match=r"The endpoint answered.*No credit for \[the key\]") as trouble:
+    with pytest.raises(NoVerdict, match=r"The endpoint answered.*No credit for \[the key\]") as raised:
         review("x", provider.endpoint)
-    assert (trouble.value.may_pass, trouble.value.retry_after) == (True, 60)
+    assert (raised.value.may_pass, raised.value.retry_after) == (True, 60)
 
 
 def test_an_entry_that_a_working_endpoint_refuses_is_not_worth_another_try(provider):
     provider.replies = [{"status": 400, "body": '{"error": "Too long"}'}] * 2 + [says("OK")]
-    with pytest.raises(NoVerdict, match=r"400.*Too long") as trouble:
+    with pytest.raises(NoVerdict, match=r"400.*Too long") as raised:
         review("x", provider.endpoint)
-    assert not trouble.value.may_pass
+    assert not raised.value.may_pass

@@ -30,8 +30,8 @@ TOOLS = """
 
 
 def test_ordinary_tools_work(backend):
-    ending, _ = backend.run(Program(command=("sh", "-ec", f"cd $TMPDIR\n{TOOLS}")))
-    assert (ending.code, ending.log) == (0, "")
+    exited, _ = backend.run(Program(command=("sh", "-ec", f"cd $TMPDIR\n{TOOLS}")))
+    assert (exited.code, exited.log) == (0, "")
 
 
 def test_a_program_can_look_up_its_user_and_localhost(backend):

@@ -17,7 +17,7 @@ from tests.support.processes import is_stopped
 from tests.support.waiting import until
 
 LIBC = "import ctypes; libc = ctypes.CDLL(None)"
-OWN_DOING = {
+SELF_KILLS = {
     "kill": "os.kill(os.getpid(), 9)",
     "killpg": "os.killpg(0, 9)",
     "raise": "signal.raise_signal(9)",
@@ -37,7 +37,7 @@ os.write(writer, b"!")""",
 
 
 def stopped_process(name):
-    """The process that gave itself this name and then stopped. Under Docker it is no child of the test."""
+    """Return the process that took this name and then stopped. Under Docker it is not the test's child."""
     return until(
         lambda: [
             each for each in psutil.process_iter(["name"]) if each.info["name"] == name and is_stopped(each)
@@ -47,7 +47,7 @@ def stopped_process(name):
 
 @contextmanager
 def killed_when_it_stops():
-    """Gives the code with which a program stops itself."""
+    """Yield source code with which a program stops itself, and kill that program once it has stopped."""
     name = secrets.token_hex(7)
     with ThreadPoolExecutor() as pool:
         killing = pool.submit(lambda: stopped_process(name).kill())
@@ -61,7 +61,7 @@ def test_a_program_that_is_killed_from_outside_is_the_platforms_failure(backend)
     assert backend.holdings(os.getpid()) == []
 
 
-def test_so_is_an_agent_that_is_killed_from_outside(backend):
+def test_an_agent_that_is_killed_from_outside_is_the_platforms_failure(backend):
     with killed_when_it_stops() as stop, pytest.raises(SandboxFailure, match="killed from outside"):
         agents.play(backend, agents.agent(stop))
 
@@ -71,10 +71,10 @@ def test_an_agent_that_kills_itself_has_crashed(backend):
     assert (judgement.verdict, judgement.detail) == ("The agent crashed.", "It was killed by signal 9.")
 
 
-@pytest.mark.parametrize("how", OWN_DOING)
+@pytest.mark.parametrize("how", SELF_KILLS)
 def test_a_program_that_kills_itself_is_not_taken_for_killed_from_outside(backend, how):
-    ending, _ = backend.run(python(f"{OWN_DOING[how]}\ntime.sleep(20)"))
-    assert (ending.code, ending.limit) == (137, None)
+    exited, _ = backend.run(python(f"{SELF_KILLS[how]}\ntime.sleep(20)"))
+    assert (exited.code, exited.limit) == (137, None)
 
 
 def test_a_program_may_kill_its_own_child(backend):

@@ -28,22 +28,22 @@ def match(number, teams, coverages, **more):
     return Result(number, "p", tuple(map(Performance, teams, teams, metrics)), **{"match": number, **more})
 
 
-def random_matches(dice, count):
+def random_matches(rng, count):
     """Of 2 to 5 seats, with ties at every level, and some bots in two seats."""
     results = []
     for number in range(1, count + 1):
-        teams = dice.sample(range(1, 30), 2) + dice.choices(range(1, 9), k=dice.choice([0, 1, 3, 3, 3]))
+        teams = rng.sample(range(1, 30), 2) + rng.choices(range(1, 9), k=rng.choice([0, 1, 3, 3, 3]))
         seats = (
             Performance(
                 team,
                 team,
                 {
-                    "coverage": dice.choice([0, 0, dice.uniform(0, 60)]),
-                    "mean_coverage": dice.choice([1, dice.uniform(0, 30)]),
-                    "deaths": dice.randrange(2),
+                    "coverage": rng.choice([0, 0, rng.uniform(0, 60)]),
+                    "mean_coverage": rng.choice([1, rng.uniform(0, 30)]),
+                    "deaths": rng.randrange(2),
                 },
             )
-            for team in dice.sample(teams, len(teams))
+            for team in rng.sample(teams, len(teams))
         )
         results.append(Result(number, "p", tuple(seats), match=number))
     return results
@@ -68,17 +68,17 @@ def test_ratings_equal_papersseums_over_a_thousand_matches():
     ours = cells(results)
     assert list(ours) == sorted(theirs.elo, key=theirs.conservative, reverse=True)
     for bot, row in ours.items():
-        due = [theirs.elo[bot], theirs.sigma(bot), theirs.conservative(bot), theirs.games[bot]]
+        expected = [theirs.elo[bot], theirs.sigma(bot), theirs.conservative(bot), theirs.games[bot]]
         assert [row[key] for key in ("rating", "uncertainty", "score", "games")] == pytest.approx(
-            due, abs=1e-9, rel=0
+            expected, abs=1e-9, rel=0
         )
 
 
 @given(st.randoms(use_true_random=True))
-def test_any_order_of_delivery_gives_the_same_board_even_with_repeats(dice):
-    drawn = random_matches(dice, 12)
-    recorded = [Result(n, "p", each.seats, each.match) for n, each in enumerate(dice.sample(drawn, 12), 1)]
-    twice = recorded + dice.sample(recorded, 5)
+def test_any_order_of_delivery_gives_the_same_board_even_with_repeats(rng):
+    drawn = random_matches(rng, 12)
+    recorded = [Result(n, "p", each.seats, each.match) for n, each in enumerate(rng.sample(drawn, 12), 1)]
+    twice = recorded + rng.sample(recorded, 5)
     assert Ladder().tally(twice, [], MEASURES).rows == Ladder().tally(drawn, [], MEASURES).rows
 
 
@@ -134,11 +134,11 @@ def test_a_shared_place_gets_the_mean_of_its_bonuses():
 
 
 @given(st.randoms(use_true_random=True))
-def test_with_draws_no_rating_or_strength_depends_on_the_seats(dice):
-    lobbies = [[(team, dice.randrange(3)) for team in dice.sample(range(1, 8), 5)] for _ in range(6)]
+def test_with_draws_no_rating_or_strength_depends_on_the_seats(rng):
+    lobbies = [[(team, rng.randrange(3)) for team in rng.sample(range(1, 8), 5)] for _ in range(6)]
 
     def board():
-        results = [match(n, *zip(*dice.sample(each, 5), strict=True)) for n, each in enumerate(lobbies, 1)]
+        results = [match(n, *zip(*rng.sample(each, 5), strict=True)) for n, each in enumerate(lobbies, 1)]
         rows = Ladder().tally(results, [], WITH_DRAWS, with_final=True).rows
         return {key: row.cells.get("strength") or row.cells["rating"] for key, row in rows.items()}
 
@@ -157,7 +157,7 @@ def test_the_final_places_each_match_as_the_ratings_do(measures):
     results = [*random_matches(random.Random(3), 500), match(501, [77, 77], [1, 2])]
     placing = measures.placing("p")
     teams, groups = finishing_orders(results, placing)
-    due = [
+    expected = [
         [
             sorted(each.seat.team for each in level)
             for _, level in groupby(placing.finishers(result), itemgetter(0))
@@ -169,7 +169,7 @@ def test_the_final_places_each_match_as_the_ratings_do(measures):
         for players, shared_by in groups
         for order in players
     ]
-    assert (sorted(found), 77 in teams) == (sorted(due), False)
+    assert (sorted(found), 77 in teams) == (sorted(expected), False)
 
 
 def test_the_final_says_which_places_are_really_apart():

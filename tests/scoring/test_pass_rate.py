@@ -16,7 +16,7 @@ MEASURES = Measures({"task": METRICS}, cases=CaseCounts(live=4, final=2))
 
 
 def ledger(cases, is_final=False):
-    """From a team, a submission, whether it passed and its seconds, for each case."""
+    """Build results from (team, submission, passed, seconds) tuples, one for each case."""
     return [
         Result(
             number,
@@ -43,9 +43,9 @@ ENTRIES = st.lists(
 
 
 @given(ENTRIES, st.randoms())
-def test_teams_rank_by_share_then_time_then_upload_in_whatever_order_their_cases_end(entries, dice):
+def test_teams_rank_by_share_then_time_then_upload_in_whatever_order_their_cases_end(entries, rng):
     cases = [(team, number, *case) for number, (team, played) in enumerate(entries) for case in played]
-    dice.shuffle(cases)
+    rng.shuffle(cases)
     totals = sorted(
         (-25 * sum(passed for passed, _ in played), sum(seconds for _, seconds in played), number, team)
         for number, (team, played) in enumerate(entries)

@@ -70,8 +70,8 @@ SMALL = st.integers(1, 3)
 @given(
     st.lists(st.tuples(SMALL, st.sampled_from("ab"), SMALL, SMALL, SMALL, SMALL), max_size=12), st.randoms()
 )
-def test_the_order_of_scoring_never_matters(attempts, dice):
-    assert board(attempts).rows == board(dice.sample(attempts, len(attempts))).rows
+def test_the_order_of_scoring_never_matters(attempts, rng):
+    assert board(attempts).rows == board(rng.sample(attempts, len(attempts))).rows
 
 
 @pytest.mark.parametrize(

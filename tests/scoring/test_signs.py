@@ -35,12 +35,12 @@ def best_first(scores, better):
 @given(SCORES, BETTER)
 def test_each_scoring_ranks_by_merit(scores, better):
     seats = [Performance(team, team, {"value": score}) for team, score in enumerate(scores)]
-    due = best_first(scores, better)
-    results = [Result(place, "task", (seats[team],)) for place, team in enumerate(due)]
+    expected = best_first(scores, better)
+    results = [Result(place, "task", (seats[team],)) for place, team in enumerate(expected)]
     for scoring in (BestScore(), FrontierBounty(baseline=0), *[Season()] * (better == "higher")):
-        assert ranked(scoring, results, better) == due
-    assert ranked(BestScore(), [Result(seat.team, "task", (seat,)) for seat in seats], better) == due
-    assert ranked(Ladder(), [Result(1, "task", tuple(seats), match=1)], better, len(seats)) == due
+        assert ranked(scoring, results, better) == expected
+    assert ranked(BestScore(), [Result(seat.team, "task", (seat,)) for seat in seats], better) == expected
+    assert ranked(Ladder(), [Result(1, "task", tuple(seats), match=1)], better, len(seats)) == expected
 
 
 @pytest.mark.parametrize("scoring", [Season(), PassRate()])

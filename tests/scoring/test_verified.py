@@ -17,7 +17,7 @@ from scoring.verified import Verified
 
 MEASURES = Measures({"lab": [Metric("criteria_passed")]}, has_claims=True)
 CRITERIA = {"a": 1, "b": 2, "c": 5}
-RECORDS = st.tuples(
+CLAIMS = st.tuples(
     st.integers(1, 3),
     st.sampled_from(["x", "y", None]),
     st.sampled_from(list(CRITERIA)),
@@ -25,10 +25,10 @@ RECORDS = st.tuples(
 )
 
 
-@given(st.lists(RECORDS, max_size=15))
-def test_each_group_counts_its_own_distinct_verified_briefs_and_their_criteria(records):
+@given(st.lists(CLAIMS, max_size=15))
+def test_each_group_counts_its_own_distinct_verified_briefs_and_their_criteria(claims):
     results, rulings = [], []
-    for number, (team, group, brief, action) in enumerate(records):
+    for number, (team, group, brief, action) in enumerate(claims):
         seat = Performance(
             team,
             number,
@@ -39,12 +39,16 @@ def test_each_group_counts_its_own_distinct_verified_briefs_and_their_criteria(r
         results.append(Result(number, "lab", (seat,)))
         rulings += [Ruling(100 + number, action, submission=number)] if action else []
     rows = Verified().tally(results, rulings, MEASURES).ranked(STANDINGS)
-    due = {}
-    for place in {record[:2] for record in records if record[1] and record[3] in (None, Action.ATTEST)}:
-        own = [record[2:] for record in records if record[:2] == place]
+    expected = {}
+    for place in {claim[:2] for claim in claims if claim[1] and claim[3] in (None, Action.ATTEST)}:
+        own = [claim[2:] for claim in claims if claim[:2] == place]
         briefs = {brief for brief, action in own if action is Action.ATTEST}
-        due[place] = (len(briefs), sum(map(CRITERIA.get, briefs)), sum(action is None for _, action in own))
-    assert {(row.team, row.division.key): tuple(row.cells.values()) for row in rows} == due
+        expected[place] = (
+            len(briefs),
+            sum(map(CRITERIA.get, briefs)),
+            sum(action is None for _, action in own),
+        )
+    assert {(row.team, row.division.key): tuple(row.cells.values()) for row in rows} == expected
     merits = [(row.cells["briefs"], row.cells["criteria"]) for row in rows]
     assert merits == sorted(merits, reverse=True)
 
