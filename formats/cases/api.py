@@ -16,8 +16,8 @@ from competitions.api.submissions import SubmissionView
 from competitions.phases.lookup import chosen_phase
 from formats.cases import visibility
 from formats.cases.contracts.challenge import CaseChallenge
-from formats.cases.grid import PAGE_COLUMNS, grid
 from formats.cases.services import provider_keys
+from formats.cases.visibility import PAGE_COLUMNS, grid
 from leaderboards.snapshot import PAGE_ROWS
 
 OUTCOMES = (
@@ -35,9 +35,7 @@ class CaseRunSerializer(OutputSerializer):
     case = CaseSerializer()
     outcome = serializers.CharField(help_text=OUTCOMES)
     voided = serializers.BooleanField(help_text="An organizer voided it, so it counts as not succeeded.")
-    verdict = serializers.CharField(
-        allow_blank=True, help_text="This and the rest are empty for a hidden case."
-    )
+    verdict = serializers.CharField(allow_blank=True, help_text="Empty for a hidden case, as are the rest.")
     metrics = serializers.DictField(child=serializers.JSONField(), allow_null=True)
     artifacts = ArtifactSerializer(many=True)
 
@@ -53,8 +51,8 @@ class ProviderKeySerializer(serializers.Serializer[Any]):
 
 
 class CasesView(CompetitionView):
-    def initial(self, request: Request, *arguments: Any, **options: Any) -> None:
-        super().initial(request, *arguments, **options)
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
         if not self.competition.plugins.challenge_of(CaseChallenge):
             raise Http404
 
@@ -64,7 +62,7 @@ class CaseRunList(CasesView, SubmissionView):
 
     @extend_schema(operation_id="submissions_cases", responses={200: CaseRunSerializer(many=True), **ERRORS})
     def get(self, request: Request, slug: str, id: int) -> Response:
-        """The outcome of each of a submission's cases. A development case comes with its diff and logs."""
+        """List the outcome of each of a submission's cases. A development case includes its diff and logs."""
         submission = self.submission()
         page = self.paginate_queryset(visibility.case_runs(self.viewer, [submission])) or []
         shown = visibility.show_case_runs(self.viewer, submission, page)
@@ -74,7 +72,7 @@ class CaseRunList(CasesView, SubmissionView):
 class OwnProviderKey(CasesView):
     @extend_schema(operation_id="provider_key_retrieve", responses={200: ProviderKeySerializer, **ERRORS})
     def get(self, request: Request, slug: str) -> Response:
-        """Whether the broker uses a key of your team's own. It can never be read back."""
+        """Say whether the broker uses your team's own key. The key can never be read back."""
         stored = provider_keys.is_stored(self.team())
         return Response({"allowed": provider_keys.are_allowed(self.competition), "stored": stored})
 
@@ -92,19 +90,19 @@ class OwnProviderKey(CasesView):
 
     @extend_schema(operation_id="provider_key_destroy", responses={204: None, **ERRORS})
     def delete(self, request: Request, slug: str) -> Response:
-        """Have it forgotten."""
+        """Delete your team's key."""
         provider_keys.forget(self.team())
         return Response(status=HTTPStatus.NO_CONTENT)
 
 
+def _page_field(contents: str) -> serializers.IntegerField:
+    return serializers.IntegerField(default=1, min_value=1, max_value=10**6, help_text=f"{contents} a page.")
+
+
 class GridQuerySerializer(serializers.Serializer[Any]):
     phase = serializers.SlugField(required=False, help_text="The current phase by default.")
-    page = serializers.IntegerField(
-        default=1, min_value=1, max_value=10**6, help_text=f"Of {PAGE_ROWS} teams."
-    )
-    cases_page = serializers.IntegerField(
-        default=1, min_value=1, max_value=10**6, help_text=f"Of {PAGE_COLUMNS} cases."
-    )
+    page = _page_field(f"{PAGE_ROWS} teams")
+    cases_page = _page_field(f"{PAGE_COLUMNS} cases")
 
 
 class GridRowSerializer(serializers.Serializer[Any]):
@@ -130,7 +128,7 @@ class Grid(CasesView):
         operation_id="cases_grid", parameters=[GridQuerySerializer], responses={200: GridSerializer, **ERRORS}
     )
     def get(self, request: Request, slug: str) -> Response:
-        """The cases, and the outcome of each for every team's entry on the board."""
+        """List the cases, and each case's outcome for every entry on the board."""
         query = GridQuerySerializer(data=request.query_params)
         query.is_valid(raise_exception=True)
         phase = chosen_phase(self.competition, query.validated_data.pop("phase", None))

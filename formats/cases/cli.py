@@ -1,4 +1,4 @@
-"""`podium cases`: proving cases sound, and adding them to a competition."""
+"""`podium cases`: check that cases are sound, and add them to a competition."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,9 +8,7 @@ import typer
 from podium.cli.competition import find
 from podium.cli.options import Data, SandboxName, mistakes_explained, stop
 
-cases_app = typer.Typer(
-    help="Prove or add the cases of a challenge that is played on them.", no_args_is_help=True
-)
+cases_app = typer.Typer(help="Prove a challenge's cases, or add cases.", no_args_is_help=True)
 app = typer.Typer()
 app.add_typer(cases_app, name="cases")
 LAYOUT = "A zip or a folder, with development/, validation/ or test/ in it."
@@ -20,40 +18,36 @@ LAYOUT = "A zip or a folder, with development/, validation/ or test/ in it."
 def prove(
     challenge: Annotated[str, typer.Argument(help="A challenge's name.")],
     cases: Annotated[Path | None, typer.Argument(help=f"{LAYOUT} By default the challenge's own.")] = None,
-    write: Annotated[
-        bool,
-        typer.Option("--write", help="Save into each case's folder what it takes from a real run: its log."),
-    ] = False,
+    write: Annotated[bool, typer.Option("--write", help="Save the run's log in each case's folder.")] = False,
     sandbox: SandboxName = "auto",
 ) -> None:
-    """Show that each case is sound, by the challenge's own test of that. Exits with 1 if not."""
+    """Run the challenge's own test of whether each case is sound. Exits with 1 if any is flawed."""
     from challenges.runtime.driver import carry_out
     from competitions.plugins.registry import CHALLENGES
-    from formats.cases.contracts.case import CaseError, read_cases
+    from formats.cases.contracts.case import CaseError, Split, read_cases
     from formats.cases.contracts.challenge import CaseChallenge
     from sandboxing import backends
 
     flawed = 0
     with mistakes_explained(CaseError):
-        played = CHALLENGES.load(challenge).configured({})
-        if not isinstance(played, CaseChallenge) or (source := cases or played.cases) is None:
+        plugin = CHALLENGES.load(challenge).configured({})
+        if not isinstance(plugin, CaseChallenge) or (source := cases or plugin.cases) is None:
             stop(f"{challenge} has no cases.")
-        if write and not any((source / split).is_dir() for split in ("development", "validation", "test")):
+        if write and not any((source / split).is_dir() for split in Split):
             stop("--write needs the folder that has development/, validation/ or test/ in it.")
-        chosen = backends.choose(sandbox)
+        backend = backends.choose(sandbox)
         for case in read_cases(source):
             try:
                 if not write:
-                    played.check_case(case)
-                if tools := played.missing_tools(case):
+                    plugin.check_case(case)
+                if tools := plugin.missing_tools(case):
                     raise CaseError(f"It needs {' and '.join(tools)}, which this machine lacks.")
-                proof = carry_out(played, played.prove(case), chosen)
+                proof = carry_out(plugin, plugin.prove(case), backend)
                 flaws, fresh = proof.flaws, proof.fresh_files
             except CaseError as error:
                 flaws, fresh = (str(error),), {}
-            typer.echo(
-                "\n       ".join([f"{'FLAWED' if flaws else 'sound '} {case.split}/{case.id}", *flaws])
-            )
+            heading = f"{'FLAWED' if flaws else 'sound '} {case.split}/{case.id}"
+            typer.echo("\n       ".join([heading, *flaws]))
             flawed += bool(flaws)
             for name, content in fresh.items() if write else ():
                 (path := source / case.split / case.id / name).parent.mkdir(parents=True, exist_ok=True)
@@ -70,7 +64,7 @@ def add(
     phase: Annotated[str | None, typer.Option(help="The current one by default.")] = None,
     data: Data = None,
 ) -> None:
-    """Add cases to a competition. One with the name of an old case replaces that."""
+    """Add cases to a competition. A case replaces an existing case of the same name."""
     competition = find(slug, data)
     from django.utils import timezone
 
@@ -78,16 +72,12 @@ def add(
     from formats.cases.contracts.case import CaseError
     from formats.cases.services import cases as service
 
-    chosen = (
-        competition.phases.filter(slug=phase).first() if phase else competition.current_phase(timezone.now())
-    )
-    if chosen is None:
-        stop(
-            f"There is no phase {phase!r}. There is: "
-            f"{', '.join(each.slug for each in competition.phases.all())}."
-        )
+    phases = competition.phases.all()
+    target = phases.filter(slug=phase).first() if phase else competition.current_phase(timezone.now())
+    if target is None:
+        stop(f"There is no phase {phase!r}. There is: {', '.join(each.slug for each in phases)}.")
     with mistakes_explained(CaseError):
-        typer.echo(done := service.add(chosen, cases, replace_all=replace, announcement=announce))
-    audit.note(competition.pk, audit.SHELL, done)
+        typer.echo(summary := service.add(target, cases, replace_all=replace, announcement=announce))
+    audit.note(competition.pk, audit.SHELL, summary)
     for caution in service.cautions(competition):
         typer.echo(caution, err=True)

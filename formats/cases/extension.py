@@ -30,7 +30,7 @@ from formats.cases import pages, rehearsal
 from formats.cases.contracts.agents import AgentChallenge
 from formats.cases.contracts.case import CaseError, Split, laid_out
 from formats.cases.contracts.challenge import CaseChallenge, on_case
-from formats.cases.models import Baseline, Case, case_counts, case_keys, cases_in_force
+from formats.cases.models import Baseline, Case, case_counts, cases_in_force
 from formats.cases.services import cases, provider_keys
 from podium.client import Client
 from podium.server.supervisor import Server
@@ -52,12 +52,10 @@ class CasesExtension(Extension):
         return [Tab("Cases", reverse("podium:cases", args=[competition.slug]), ("cases/case",))]
 
     def page_context(self, page: str, context: Mapping[str, Any]) -> Mapping[str, Any]:
-        challenge = _challenge(competition := context["competition"])
-        added = {"marks": pages.marks_of(challenge), "has_agents": isinstance(challenge, AgentChallenge)}
-        if page == "submission" and (shown := context["submission"]).progress:
-            return added | pages.submission_context(
-                context["request"], context["viewer"], competition, shown.number
-            )
+        challenge = _challenge(context["competition"])
+        added = {"marks": pages.outcome_marks(challenge), "has_agents": isinstance(challenge, AgentChallenge)}
+        if page == "submission" and context["submission"].progress:
+            return added | pages.submission_context(context)
         return added | {"case_counts": case_counts(context["phase"])} if page == "rules" else added
 
     def baseline_summaries(self, submissions: Sequence[Submission]) -> Mapping[int, str]:
@@ -71,16 +69,13 @@ class CasesExtension(Extension):
             "Add cases": add_url(Case, phase=phase.pk),
             "Add a baseline": add_url(Baseline, phase=phase.pk),
         }
-        quotas = (
-            ("open_baselines", "closed_baselines") if competition.plugins.challenge_of(AgentChallenge) else ()
-        )
+        has_agents = competition.plugins.challenge_of(AgentChallenge)
+        quotas = ("open_baselines", "closed_baselines") if has_agents else ()
         yield "Cases and baselines", {"description": links(urls), "fields": quotas}
 
     def checklist(self, competition: Competition) -> Iterator[ChecklistItem]:
-        missing, public = (
-            set(cases.missing_hidden_cases(competition)),
-            set(cases.public_hidden_cases(competition)),
-        )
+        missing = set(cases.missing_hidden_cases(competition))
+        public = set(cases.public_hidden_cases(competition))
         for text in cases.cautions(competition):
             yield ChecklistItem("failed" if text in missing | public else "caution", text, text in public)
         agents = competition.plugins.challenge_of(AgentChallenge)
@@ -97,15 +92,15 @@ class CasesExtension(Extension):
                 if source:
                     cases.copy(source.phases.all()[index], phase)
                 elif name := files[phase.slug]:
-                    cases.import_first(phase, definition.attachment(name))
+                    cases.import_initial(phase, definition.attachment(name))
                 else:
-                    cases.provide(phase, is_demo=is_demo)
+                    cases.add_defaults(phase, is_demo=is_demo)
             except CaseError as error:
                 raise SettingsError(f"In {files[phase.slug] or 'the challenge'}: {error}") from None
 
     def settings_saved(self, competition: Competition) -> None:
         for phase in competition.phases.all():
-            cases.provide(phase)
+            cases.add_defaults(phase)
 
     def locks_challenge(self, problem: Problem) -> bool:
         return problem.cases.exists()
@@ -114,8 +109,8 @@ class CasesExtension(Extension):
         found = {}
         for split in Split:
             if digests := sorted(cases_in_force(phase).filter(split=split).values_list("digest", flat=True)):
-                mark = hashlib.sha256("".join(digests).encode()).hexdigest()[:12]
-                found[f"{split}_cases"] = f"{len(digests)} (set {mark})"
+                set_digest = hashlib.sha256("".join(digests).encode()).hexdigest()[:12]
+                found[f"{split}_cases"] = f"{len(digests)} (set {set_digest})"
         return found
 
     def export_files(
@@ -134,25 +129,27 @@ class CasesExtension(Extension):
     def add_to_kit(self, phase: Phase, files: dict[str, bytes]) -> None:
         public = [case.as_value() for case in _development_cases(phase)]
         if sample := public and public[0].sample:  # it takes the place of the challenge's example
-            for name in [
-                each for each in files if each.split("/")[0] == starter_name(phase.competition.plugins)
-            ]:
+            starter = starter_name(phase.competition.plugins)
+            for name in [each for each in files if each.split("/")[0] == starter]:
                 del files[name]
             files[sample[0]] = sample[1]
         files |= {f"{CASES}/{name}": content for name, content in laid_out(public)}
 
     def upload_obstacle(self, phase: Phase) -> Refusal | None:
-        return cases.lack_of_cases(phase)
+        return cases.no_cases_refusal(phase)
 
     def run_inputs(self, phase: Phase) -> Mapping[str, Sequence[int]]:
-        return dict(case_keys(phase).items())
+        ids: dict[str, list[int]] = {split: [] for split in Split}
+        for pk, split in cases_in_force(phase).values_list("pk", "split"):
+            ids[split].append(pk)
+        return ids
 
     def measures(self, phase: Phase, measures: Measures) -> Measures:
         counts = case_counts(phase)
         return replace(measures, cases=CaseCounts(counts.get(Split.VALIDATION, 0), counts.get(Split.TEST, 0)))
 
     def prepare_entry(self, run: Run, submission: Submission, entry: Entry) -> Entry:
-        return provider_keys.for_the_broker(entry, submission, run.phase.competition)
+        return provider_keys.with_broker_settings(entry, submission, run.phase.competition)
 
     def prepare_game(self, run: Run, entry: Entry, game: Game) -> Game:
         return on_case(game, run.input.as_value()) if run.input else game
@@ -174,12 +171,12 @@ class CasesExtension(Extension):
         return "It is sound."
 
     def start_demo(self, competition: Competition, address: str, token: str) -> list[str]:
-        rehearsal.enter_baseline(competition.phases.all()[0])
+        rehearsal.enter_baseline(competition.phases.all()[0], _challenge(competition))
         return [f"  Note            {caution}" for caution in cases.cautions(competition)]
 
     def rehearse(self, server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:
-        rehearsal.enter_baseline(phase)
-        rehearsal.prove_cases(phase, _challenge(phase.competition), say)
+        rehearsal.enter_baseline(phase, challenge := _challenge(phase.competition))
+        rehearsal.prove_cases(phase, challenge, say)
         rehearsal.play_final(server, visitor, phase, say)
 
 

@@ -9,13 +9,11 @@ from formats.cases.contracts import case as values
 
 
 class Case(RunInput):
-    """It never changes. A mended one is a new case, and the old one is withdrawn."""
+    """A stored case. It never changes: to fix one, the organizer withdraws it and adds a new case."""
 
     problem = models.ForeignKey(Problem, models.CASCADE, related_name="cases")
     split = models.CharField(max_length=16, choices=choices_of(values.Split))
-    number = models.PositiveIntegerField(
-        help_text="In its split. It is all that teams know of a hidden case."
-    )
+    number = models.PositiveIntegerField(help_text="Within its split. Teams know a hidden case only by this.")
 
     class Meta:
         db_table = "podium_competitions_case"
@@ -44,20 +42,12 @@ def cases_in_force(phase: Phase) -> models.QuerySet[Case]:
 
 
 def case_counts(phase: Phase) -> dict[str, int]:
-    """By split, for those that have any."""
+    """Return the number of cases in each split that has any."""
     return dict(cases_in_force(phase).order_by().values_list("split").annotate(models.Count("pk")))
 
 
-def case_keys(phase: Phase) -> dict[values.Split, list[int]]:
-    """The primary keys of each split's cases."""
-    keys: dict[values.Split, list[int]] = {split: [] for split in values.Split}
-    for key, split in cases_in_force(phase).values_list("pk", "split"):
-        keys[values.Split(split)].append(key)
-    return keys
-
-
 class Baseline(models.Model):
-    """An entry that is played like any other, and stands on the board without a rank. It never changes."""
+    """An organizer's entry. It is played like any other, has no rank on the board, and never changes."""
 
     class Weights(models.TextChoices):
         OPEN = "open", "An open model"
@@ -79,7 +69,7 @@ class Baseline(models.Model):
         return {**self.parameters, "model": self.model} if self.model else {}
 
     def summary(self) -> str:
-        """All that is frozen of it, on one line."""
+        """Return the baseline's label, model and parameters on one line."""
         model = f"{self.model} ({self.weights})" if self.model else "no model"
         parameters = (f"{name} {value}" for name, value in self.parameters.items())
         return ", ".join(filter(None, (self.submission.label, model, *parameters)))

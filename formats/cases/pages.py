@@ -1,5 +1,6 @@
 """The pages of a competition that is played on cases."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -9,15 +10,14 @@ from django.views.decorators.http import require_safe
 
 from challenges.contracts.challenge import Challenge
 from competitions import blobs, disclosure
-from competitions.disclosure import Viewer
-from competitions.models import Competition, Run
+from competitions.models import Run
 from competitions.phases.lookup import chosen_phase
 from formats.cases import visibility
 from formats.cases.api import GridQuerySerializer
 from formats.cases.contracts.agents import AgentChallenge
 from formats.cases.contracts.case import Split
 from formats.cases.contracts.challenge import CaseChallenge
-from formats.cases.grid import PAGE_COLUMNS, grid
+from formats.cases.visibility import PAGE_COLUMNS, grid
 from leaderboards.snapshot import PAGE_ROWS
 from podium.web.visit import Visit
 
@@ -57,39 +57,25 @@ def case(request: HttpRequest, slug: str, number: int, label: str) -> HttpRespon
         "cases/case",
         run=shown,
         team=submission.team,
-        metrics=[each for each in challenge.metrics if each.name not in marks_of(challenge)],
+        metrics=[each for each in challenge.metrics if each.name not in outcome_marks(challenge)],
         is_unfinished=run.state in Run.UNFINISHED,
         files=[(each, texts.get(each.id)) for each in shown.artifacts],
     )
 
 
-def submission_context(
-    request: HttpRequest, viewer: Viewer, competition: Competition, number: int
-) -> dict[str, Any]:
-    """Return what a submission's page says of its cases."""
-    submission = competition.submissions.get(number=number)
-    page = Paginator(visibility.case_runs(viewer, [submission]), PAGE_COLUMNS).get_page(
-        request.GET.get("page")
-    )
+def submission_context(context: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the extra context with which a submission's page shows its cases."""
+    viewer, competition = context["viewer"], context["competition"]
+    submission = competition.submissions.get(number=context["submission"].number)
+    paginator = Paginator(visibility.case_runs(viewer, [submission]), PAGE_COLUMNS)
+    page = paginator.get_page(context["request"].GET.get("page"))
     [challenge] = competition.plugins.challenges.values()
-    return {
-        "page": page,
-        "case_runs": visibility.show_case_runs(viewer, submission, list(page)),
-        "metrics": challenge.metrics,
-    }
+    runs = visibility.show_case_runs(viewer, submission, list(page))
+    return {"page": page, "case_runs": runs, "metrics": challenge.metrics}
 
 
-def marks_of(challenge: Challenge) -> dict[str, str]:
+def outcome_marks(challenge: Challenge) -> dict[str, str]:
     """Return the character that marks each outcome that a case of the challenge can have."""
-    marks = {
-        "succeeded": "\N{CHECK MARK}",
-        "failed": "\N{MULTIPLICATION X}",
-        **getattr(challenge, "grades", {}),
-    }
+    marks = {"succeeded": "✓", "failed": "\N{MULTIPLICATION X}", **getattr(challenge, "grades", {})}
     marks |= {"agent_error": "E"} if isinstance(challenge, AgentChallenge) else {}
-    return marks | {
-        "infrastructure_error": "!",
-        "cancelled": "C",
-        "running": "\N{HORIZONTAL ELLIPSIS}",
-        "queued": "\N{MIDDLE DOT}",
-    }
+    return marks | {"infrastructure_error": "!", "cancelled": "C", "running": "…", "queued": "·"}

@@ -1,4 +1,4 @@
-"""The part of a rehearsal that is about cases."""
+"""The steps that `podium rehearse` and the demo take for a competition with cases."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,6 @@ from formats.cases.contracts.case import Split
 from formats.cases.contracts.challenge import CaseChallenge
 from formats.cases.models import cases_in_force
 from formats.cases.services import baselines, cases
-from formats.cases.services.cases import lack_of_cases
 from podium.client import POLL_SECONDS, Client
 from podium.server.rehearsal import RehearsalFailed, patience
 from podium.server.supervisor import Server
@@ -22,21 +21,18 @@ from sandboxing import backends
 def prove_cases(phase: Phase, challenge: CaseChallenge, say: Callable[[str], None]) -> None:
     for caution in cases.cautions(phase.competition):
         say(caution)
-    sandbox, records = backends.choose(settings.PODIUM_SANDBOX), cases_in_force(phase)
-    for record in records:
-        if flaws := carry_out(challenge, challenge.prove(record.as_value()), sandbox).flaws:
-            raise RehearsalFailed(f"The case {record.name} is flawed. {' '.join(flaws)}")
-    say(f"{phase.slug}: all {len(records)} cases are sound")
+    sandbox, stored = backends.choose(settings.PODIUM_SANDBOX), cases_in_force(phase)
+    for case in stored:
+        if flaws := carry_out(challenge, challenge.prove(case.as_value()), sandbox).flaws:
+            raise RehearsalFailed(f"The case {case.name} is flawed. {' '.join(flaws)}")
+    say(f"{phase.slug}: all {len(stored)} cases are sound")
 
 
 def play_final(server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:
     _finish_runs(server, phase)
     grid = visitor.read("cases/")
-    pages = (
-        f"submissions/{row['submission']}/cases/{case['label']}/"
-        for row in grid["rows"][:1]
-        for case in grid["cases"]
-    )
+    numbers = [row["submission"] for row in grid["rows"][:1]]
+    pages = (f"submissions/{number}/cases/{case['label']}/" for number in numbers for case in grid["cases"])
     for page in ("cases/", *pages):
         visitor.get(f"{phase.competition.get_absolute_url()}{page}")
     visitor.get("kit/")
@@ -56,9 +52,8 @@ def _finish_runs(server: Server, phase: Phase) -> None:
         raise RehearsalFailed(f"The run {broken} broke. {broken.trouble}")
 
 
-def enter_baseline(phase: Phase) -> None:
-    """The weakest example, where there can be baselines and there is none yet."""
-    challenge = phase.competition.plugins.challenge_of(CaseChallenge)
-    is_due = not phase.submissions.filter(team__is_baseline=True).exists() and not lack_of_cases(phase)
-    for example in challenge.examples[:1] if challenge and is_due and not phase.final_started_at else ():
-        baselines.add(phase, "Starter kit", Entry.read(example))
+def enter_baseline(phase: Phase, challenge: CaseChallenge) -> None:
+    """Enter the weakest example as a baseline, if the phase can take one and has none yet."""
+    has_baseline = phase.submissions.filter(team__is_baseline=True).exists()
+    if challenge.examples and not (has_baseline or phase.final_started_at or cases.no_cases_refusal(phase)):
+        baselines.add(phase, "Starter kit", Entry.read(challenge.examples[0]))

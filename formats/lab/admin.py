@@ -1,4 +1,4 @@
-"""Briefs. Records are ruled on from their own pages, on the site."""
+"""The admin pages for briefs. Maintainers rule on a claim on its own page of the site."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ class ImportForm(OwnRecordsForm):
     file = forms.FileField(
         label="Zip of briefs",
         widget=widgets.UnfoldAdminFileFieldWidget({"accept": ".zip"}),
-        help_text="A folder for each, with its challenge.json and its prompt.md.",
+        help_text="A folder for each brief, with its challenge.json and its prompt.md.",
     )
 
 
@@ -38,26 +38,25 @@ class BriefAdmin(ReadOnlyAdmin):
     list_select_related = ("problem__competition",)
     search_fields = ("name", "title")
 
-    # The database protects one that has a record.
+    # The database refuses to delete a brief that has a claim.
     has_add_permission = has_delete_permission = ReadOnlyAdmin.has_view_permission
 
-    def add_view(self, request: HttpRequest, *more: Any, **options: Any) -> HttpResponse:
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         form = ImportForm(request)
         if form.is_valid():
+            competition = form.cleaned_data["competition"]
             try:
-                done = briefs.add(
-                    competition := form.cleaned_data["competition"], form.cleaned_data["file"].read()
-                )
+                summary = briefs.add(competition, form.cleaned_data["file"].read())
             except BriefError as error:
                 form.add_error("file", f"Nothing was changed. {error}")
             else:
-                self.note(request, competition, done)
-                self.message_user(request, done)
+                self.note(request, competition, summary)
+                self.message_user(request, summary)
                 return redirect("admin:podium_lab_brief_changelist")
-        intro = "A brief never changes. To mend one, import it with a new version."
+        intro = "A brief never changes. To fix one, import it with a new version."
         return form_page(self, request, form, title="Import briefs", intro=intro, button="Import")
 
-    def change_view(self, request: HttpRequest, object_id: str, *more: Any, **options: Any) -> HttpResponse:
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         brief: Brief = self.get_or_404(request, object_id)
         if (challenge := brief.problem.competition.plugins.challenge_of(ClaimChallenge)) is None:
             raise Http404
@@ -75,7 +74,7 @@ class BriefAdmin(ReadOnlyAdmin):
             request,
             form,
             title=str(brief),
-            intro="Changing the prompt makes a new version. The results of this one stay with it.",
+            intro="Changing the prompt makes a new version. Existing claims keep their version.",
             link=("View it on the site", brief.get_absolute_url()),
             button="Make the new version",
         )

@@ -1,4 +1,4 @@
-"""`podium briefs` and `podium records`: moving claims in and out."""
+"""`podium briefs` and `podium records`: import briefs and claims, and export the gallery."""
 
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +9,7 @@ from podium.cli.competition import find
 from podium.cli.options import Data, mistakes_explained, stop
 
 briefs_app = typer.Typer(help="Import briefs into a competition that takes claims.", no_args_is_help=True)
-records_app = typer.Typer(help="Import records, or export their gallery.", no_args_is_help=True)
+records_app = typer.Typer(help="Import claims, or export their gallery.", no_args_is_help=True)
 app = typer.Typer()
 app.add_typer(briefs_app, name="briefs")
 app.add_typer(records_app, name="records")
@@ -21,7 +21,7 @@ def import_briefs(
     briefs: Annotated[Path, typer.Argument(help="A folder or a zip, with a challenge.json for each brief.")],
     data: Data = None,
 ) -> None:
-    """Add briefs, or new versions of them."""
+    """Add briefs, or new versions of existing briefs."""
     competition = find(slug, data)
     from formats.lab.contracts.values import BriefError
     from formats.lab.services.briefs import add
@@ -31,13 +31,13 @@ def import_briefs(
 
 
 @records_app.command("import")
-def import_records(
+def import_claims(
     slug: str,
-    team: Annotated[str, typer.Argument(help="The name of their entrant's team.")],
-    records: Annotated[list[Path], typer.Argument(metavar="RECORD...", help="Zips or folders.")],
+    team: Annotated[str, typer.Argument(help="The name of the team that made the claims.")],
+    claims: Annotated[list[Path], typer.Argument(metavar="CLAIM...", help="Zips or folders.")],
     data: Data = None,
 ) -> None:
-    """Add records that were made elsewhere. Each is checked as an upload is, and starts unverified."""
+    """Add claims that were made elsewhere. Each is checked as an upload is, and starts unverified."""
     competition = find(slug, data)
     from challenges.contracts.faults import EntryRejected
     from challenges.contracts.submission_kind import Entry
@@ -46,11 +46,11 @@ def import_records(
     from formats.lab.contracts.challenge import ClaimChallenge
 
     if (challenge := competition.plugins.challenge_of(ClaimChallenge)) is None:
-        stop(f"{competition} takes no records.")
+        stop(f"{competition} takes no claims.")
     if (entrant := competition.teams.filter(name__iexact=team, is_house=False).first()) is None:
         stop(f"There is no team {team!r}. Add it with `podium competition add-team`.")
     refused = 0
-    for path in records:
+    for path in claims:
         try:
             submission = intake.import_entry(entrant, Entry.read(path))
         except (EntryRejected, Refusal) as refusal:
@@ -58,7 +58,7 @@ def import_records(
             refused += 1
         else:
             remarks = submission.claim.as_value(challenge).remarks
-            typer.echo(" ".join([f"{path} is record {submission.number}, unverified.", *remarks]))
+            typer.echo(" ".join([f"{path} is claim {submission.number}, unverified.", *remarks]))
     raise typer.Exit(1 if refused else 0)
 
 
@@ -69,4 +69,4 @@ def export_gallery(slug: str, folder: Path, data: Data = None) -> None:
     from formats.lab.gallery_export import ExportError, export
 
     with mistakes_explained(ExportError):
-        typer.echo(f"Exported {export(competition, folder)} record(s). Open {folder / 'index.html'}.")
+        typer.echo(f"Exported {export(competition, folder)} claim(s). Open {folder / 'index.html'}.")

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
@@ -26,7 +25,7 @@ from competitions.setup.competition_file import Definition
 from formats.lab import rehearsal
 from formats.lab.contracts.challenge import ClaimChallenge
 from formats.lab.contracts.values import BriefError, Bundle
-from formats.lab.models import Brief
+from formats.lab.models import Brief, briefs_of
 from formats.lab.pages import claim
 from formats.lab.services import briefs, claims, verification
 from podium.client import Client
@@ -45,52 +44,43 @@ class LabExtension(Extension):
         return bool(competition.plugins.challenge_of(ClaimChallenge))
 
     def tabs(self, competition: Competition, viewer: Viewer) -> Iterator[Tab]:
-        yield Tab(
-            "Gallery", reverse("podium:gallery", args=[competition.slug]), ("lab/compare",), is_exported=True
-        )
-        yield Tab(
-            "Briefs", reverse("podium:briefs", args=[competition.slug]), ("lab/brief",), is_exported=True
-        )
-        yield Tab("To review", reverse("podium:queue", args=[competition.slug]))
+        args = [competition.slug]
+        yield Tab("Gallery", reverse("podium:gallery", args=args), ("lab/compare",), is_exported=True)
+        yield Tab("Briefs", reverse("podium:briefs", args=args), ("lab/brief",), is_exported=True)
+        yield Tab("To review", reverse("podium:queue", args=args))
 
     def submission_page(self, request: HttpRequest, submission: Submission) -> HttpResponse:
         return claim.page(Visit(request, submission.competition.slug), submission)
 
     def settings_sections(self, competition: Competition) -> Iterator[tuple[str, Mapping[str, Any]]]:
         urls = {
-            f"{_briefs(competition).count()} versions": list_url(Brief, competition),
+            f"{briefs_of(competition).count()} versions": list_url(Brief, competition),
             "Import briefs": add_url(Brief, competition=competition.pk),
         }
         yield "Briefs", {"description": links(urls), "fields": ()}
 
     def checklist(self, competition: Competition) -> Iterator[ChecklistItem]:
         if not competition.maintainers.exists():
-            yield ChecklistItem(
-                "caution", "No maintainer is listed yet, so no record can be verified or shown."
-            )
+            yield ChecklistItem("caution", "No maintainer is listed, so no claim can be verified or shown.")
 
     def populate(
         self, competition: Competition, definition: Definition, source: Competition | None, is_demo: bool
     ) -> None:
         try:
             if source:
-                for each in _briefs(source).values("name", "version", "title", "digest"):
+                for each in briefs_of(source).values("name", "version", "title", "digest"):
                     competition.problems.all()[0].briefs.create(**each)
             elif definition.briefs:
                 briefs.add(competition, definition.attachment(definition.briefs))
-            else:
-                briefs.provide(competition)
+            elif shipped := briefs.challenge_of(competition).briefs:
+                briefs.add(competition, shipped)
         except BriefError as error:
             raise SettingsError(f"In {definition.briefs or 'the challenge'}: {error}") from None
 
     def settings_saved(self, competition: Competition) -> None:
-        if (
-            self.applies_to(competition)
-            and competition.phases.exclude(source_audience=Audience.OWNER).exists()
-        ):
-            raise SettingsError(
-                "Maintainers decide which records are shown, so the source audience must be owner."
-            )
+        not_owner = competition.phases.exclude(source_audience=Audience.OWNER)
+        if self.applies_to(competition) and not_owner.exists():
+            raise SettingsError("Maintainers decide which claims show, so the source audience must be owner.")
 
     def locks_challenge(self, problem: Problem) -> bool:
         return problem.briefs.exists()
@@ -98,27 +88,26 @@ class LabExtension(Extension):
     def export_files(
         self, competition: Competition, definition: Definition
     ) -> Mapping[str, Callable[[], bytes]]:
-        if not _briefs(competition).exists() or briefs.are_shipped(competition):
+        if not briefs_of(competition).exists() or briefs.are_shipped(competition):
             return {}
         definition.briefs = f"{competition.slug}-briefs.zip"
         return {definition.briefs: partial(pack, briefs.files(competition))}
 
     def kit_version(self, phase: Phase) -> object:
-        return list(_briefs(phase.competition).values_list("digest"))
+        return list(briefs_of(phase.competition).values_list("digest"))
 
     def add_to_kit(self, phase: Phase, files: dict[str, bytes]) -> None:
         files |= {f"briefs/{name}": content for name, content in briefs.files(phase.competition)}
 
     def check_entry(self, competition: Competition, entry: Entry) -> Callable[[Submission], None]:
-        return partial(claims.record, bundle=_examine(competition, entry))
+        return partial(claims.save, bundle=_examine(competition, entry))
 
     def prepare_game(self, run: Run, entry: Entry, game: Game) -> Game:
         competition, seat = run.phase.competition, run.seats.first()
         if seat is None:  # a reference run
             return replace(game, inputs={"brief": _examine(competition, entry).brief})
-        return replace(
-            game, inputs={"brief": seat.submission.claim.brief.as_value(briefs.challenge_of(competition))}
-        )
+        brief = seat.submission.claim.brief.as_value(briefs.challenge_of(competition))
+        return replace(game, inputs={"brief": brief})
 
     def plan_reference_runs(self, phase: Phase, planned: list[ReferenceRun]) -> list[ReferenceRun]:
         usable: list[ReferenceRun] = []
@@ -142,10 +131,6 @@ class LabExtension(Extension):
 
     def rehearse(self, server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:
         rehearsal.visit_gallery(visitor, phase.competition, say)
-
-
-def _briefs(competition: Competition) -> QuerySet[Brief]:
-    return Brief.objects.filter(problem__competition=competition)
 
 
 def _examine(competition: Competition, entry: Entry) -> Bundle:

@@ -25,16 +25,15 @@ class ClaimRunner(LocalRunner):
 
     def evaluate(self, game: Game, entries: Sequence[Entry]) -> Report:
         bundle = self.challenge.examine(entries[0], shelf_of(self.challenge, self.options.briefs))
-        warn_of(bundle.claim)
+        _print_warnings(bundle.claim)
         try:
             report = super().evaluate(replace(game, inputs={"brief": bundle.brief}), entries)
         except ChallengeError as error:
             stop(error)  # the mistake is the brief's, and no traceback would show it
         for artifact in (each for each in report.artifacts if each.name == CHECKS):
             for check in read_checks(artifact.content).values():
-                sys.stderr.write(
-                    f"Check of {check.criterion}: {'passed' if check.passed else 'FAILED'}\n{check.output}\n"
-                )
+                outcome = "passed" if check.passed else "FAILED"
+                sys.stderr.write(f"Check of {check.criterion}: {outcome}\n{check.output}\n")
         return report
 
     def has_passed(self, result: dict[str, Any]) -> bool:
@@ -43,19 +42,19 @@ class ClaimRunner(LocalRunner):
     @classmethod
     def check_packed(cls, challenge: Challenge, entry: Entry, folder: Path, briefs: Path | None) -> None:
         assert isinstance(challenge, ClaimChallenge)
-        warn_of(challenge.examine(entry, shelf_of(challenge, briefs)).claim)
+        _print_warnings(challenge.examine(entry, shelf_of(challenge, briefs)).claim)
         if left_out := _left_out(folder, entry.content):
             sys.stderr.write(f"Not listed, and so left out: {', '.join(left_out)}.\n")
 
 
 def shelf_of(challenge: ClaimChallenge, source: Path | None) -> Shelf:
-    """Raises BriefError."""
-    briefs = list(challenge.read_briefs(chosen)) if (chosen := source or challenge.briefs) else []
+    """Return the briefs in `source`, or else the challenge's own. Raises BriefError if one is invalid."""
+    briefs = list(challenge.read_briefs(path)) if (path := source or challenge.briefs) else []
     return Shelf.of(briefs, "Give your competition's current briefs.zip with --briefs.")
 
 
-def warn_of(claim: Claim) -> None:
-    """Says what an upload would be taken with, but would suffer from."""
+def _print_warnings(claim: Claim) -> None:
+    """Print the problems that would not stop an upload, such as reasons why it cannot be ranked."""
     lines = [f"It will be kept, but not ranked. {claim.unranked}"] if claim.unranked else []
     lines += (f"It cannot be verified. {each}" for each in claim.obstacles)
     sys.stderr.writelines(f"{line}\n" for line in (*lines, *claim.remarks))

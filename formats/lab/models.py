@@ -1,20 +1,21 @@
 """Briefs, and the claims that are made to them."""
 
 from django.db import models
+from django.db.models import UniqueConstraint
 from django.urls import reverse
 
 from challenges.files.archive import Archive, Bounds
 from competitions import blobs
-from competitions.models import Problem, Submission
+from competitions.models import Competition, Problem, Submission
 from formats.lab.contracts import values
 from formats.lab.contracts.challenge import ClaimChallenge
 
 STORED_VERSION = b"podium-brief 1"
-ANY_STORED = Bounds(files=10**6, unpacked_bytes=2**40)
+NO_LIMITS = Bounds(files=10**6, unpacked_bytes=2**40)
 
 
 class Brief(models.Model):
-    """One version, which never changes."""
+    """One version of a brief. It never changes."""
 
     problem = models.ForeignKey(Problem, models.CASCADE, related_name="briefs")
     name = models.CharField("id", max_length=80)
@@ -26,9 +27,7 @@ class Brief(models.Model):
     class Meta:
         db_table = "podium_competitions_brief"
         ordering = ["id"]
-        constraints = [
-            models.UniqueConstraint(fields=["problem", "name", "version"], name="podium_brief_version")
-        ]
+        constraints = [UniqueConstraint(fields=["problem", "name", "version"], name="podium_brief_version")]
 
     def __str__(self) -> str:
         return f"{self.title}, version {self.version}"
@@ -37,11 +36,15 @@ class Brief(models.Model):
         return reverse("podium:brief", args=[self.problem.competition.slug, self.pk])
 
     def as_value(self, challenge: ClaimChallenge) -> values.Brief:
-        return challenge.brief(dict(Archive(blobs.read(self.digest), ANY_STORED, top_names=None).items()))
+        return challenge.brief(dict(Archive(blobs.read(self.digest), NO_LIMITS, top_names=None).items()))
+
+
+def briefs_of(competition: Competition) -> models.QuerySet[Brief]:
+    return Brief.objects.filter(problem__competition=competition)
 
 
 class Claim(models.Model):
-    """What a submission claims. Its status is not here: it follows from the ledger's rulings."""
+    """What a submission claims. Its status is not stored, but computed from the ledger's rulings."""
 
     submission = models.OneToOneField(Submission, models.PROTECT, primary_key=True, related_name="claim")
     brief = models.ForeignKey(Brief, models.PROTECT, related_name="claims")
@@ -53,7 +56,7 @@ class Claim(models.Model):
         db_table = "podium_competitions_claim"
 
     def __str__(self) -> str:
-        return f"Record {self.submission.number}"
+        return f"Claim {self.submission.number}"
 
     def as_value(self, challenge: ClaimChallenge, brief: values.Brief | None = None) -> values.Claim:
         return challenge.claim(blobs.read(self.manifest), brief or self.brief.as_value(challenge))

@@ -19,8 +19,8 @@ urlpatterns = [
 api_urlpatterns = [
     path(f"{COMPETITION}briefs/", api.BriefList.as_view(), name="briefs"),
     path(f"{COMPETITION}briefs.zip", api.BriefsDownload.as_view(), name="briefs-zip"),
-    path(f"{COMPETITION}records/", api.RecordList.as_view(), name="records"),
-    path(CLAIM, api.RecordDetail.as_view(), name="record"),
+    path(f"{COMPETITION}records/", api.ClaimList.as_view(), name="records"),
+    path(CLAIM, api.ClaimDetail.as_view(), name="record"),
     path(f"{CLAIM}withdrawal/", api.Withdrawal.as_view(), name="withdrawal"),
-    path(f"{CLAIM}files/<slug:digest>/", api.RecordFile.as_view(), name="record-file"),
+    path(f"{CLAIM}files/<slug:digest>/", api.ClaimFile.as_view(), name="record-file"),
 ]

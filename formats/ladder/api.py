@@ -1,4 +1,4 @@
-"""Matches, and their replays."""
+"""The API routes for matches and their replays."""
 
 from typing import Any
 
@@ -63,13 +63,11 @@ class MatchList(CompetitionView):
         responses={200: MatchSerializer(many=True), **ERRORS},
     )
     def get(self, request: Request, slug: str) -> Response:
-        """The matches, newest first."""
+        """List the matches, newest first."""
         query = MatchQuerySerializer(data=request.query_params)
         query.is_valid(raise_exception=True)
-        page = self.paginate_queryset(
-            visibility.matches(self.viewer, self.competition, **query.validated_data)
-        )
-        shown = visibility.show_matches(self.viewer, self.competition, page or [])
+        visible = visibility.matches(self.viewer, self.competition, **query.validated_data)
+        shown = visibility.show_matches(self.viewer, self.competition, self.paginate_queryset(visible) or [])
         return self.get_paginated_response(self.get_serializer(shown, many=True).data)
 
 
@@ -82,7 +80,7 @@ class MatchView(CompetitionView):
 class MatchDetail(MatchView):
     @extend_schema(operation_id="matches_retrieve", responses={200: MatchSerializer, **ERRORS})
     def get(self, request: Request, slug: str, id: int) -> Response:
-        """A match's seats and places. Your own seat comes with its log."""
+        """Return a match's seats and places. Your own seat includes its log."""
         return Response(MatchSerializer(self.shown(), context={"request": request}).data)
 
 
@@ -91,7 +89,7 @@ class MatchArtifactDownload(MatchView):
 
     @extend_schema(operation_id="matches_artifact", responses=DOWNLOAD)
     def get(self, request: Request, slug: str, id: int, artifact_id: int) -> FileResponse:
-        """A file that the match left, such as its replay."""
+        """Download one of the match's artifacts, such as its replay."""
         return one_of(self.shown().artifacts, artifact_id, f"{slug}-match-{id}")
 
 

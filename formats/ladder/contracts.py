@@ -11,7 +11,7 @@ from competitions.schedules.contract import Schedule
 
 @dataclass(frozen=True, kw_only=True)
 class Draw:
-    """All that a round is drawn from. It is recorded, and the same must give the same lobbies."""
+    """The inputs of a round's draw. They are saved, and the same inputs must give the same lobbies."""
 
     seed: str
     strengths: Mapping[int, float]  # by submission: each team's newest that passed; never empty
@@ -28,15 +28,15 @@ class Lobby(NamedTuple):
 
 
 class RoundSchedule(Schedule):
-    """A schedule that also has the teams' entries meet in rounds, one round at a time."""
+    """A schedule that also plays the teams' entries against each other, one round at a time."""
 
     extension = "ladder"
     uses_fresh_seeds = True
 
     @abstractmethod
     def next_round_at(self, opening: datetime, last: datetime | None) -> datetime:
-        """When a round is due, given when the phase opened and when its last round started."""
+        """Return when the next round is due, given when the phase opened and when its last round started."""
 
     @abstractmethod
     def draw(self, draw: Draw) -> Iterable[Lobby]:
-        """The matches of a round."""
+        """Return the matches of a round."""

@@ -10,7 +10,7 @@ from formats.ladder.models import Round
 
 
 def pause(phase: Phase) -> None:
-    """No round starts by itself. Matches that are drawn already are played."""
+    """Stop rounds from starting automatically. Matches that are already drawn are still played."""
     with changing(phase) as current:
         current.rounds_paused = True
 
@@ -34,6 +34,6 @@ def converge(phase: Phase, count: int) -> None:
 
 
 def follow_clock(phase: Phase) -> None:
-    """Undo `converge`, but for the freeze."""
+    """Undo `converge`, except that uploads stay frozen."""
     with changing(phase) as current:
         current.rounds_left = None

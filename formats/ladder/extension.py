@@ -22,9 +22,8 @@ class LadderExtension(Extension):
     """Shows the matches of any challenge with several seats, and starts rounds if the schedule has them."""
 
     def applies_to(self, competition: Competition) -> bool:
-        return competition.plugins.measures.seats > 1 or isinstance(
-            competition.plugins.schedule, RoundSchedule
-        )
+        plugins = competition.plugins
+        return plugins.measures.seats > 1 or isinstance(plugins.schedule, RoundSchedule)
 
     def periodic_tasks(self) -> Mapping[Callable[[], object], float]:
         return {services.start_due_rounds: 1}

@@ -1,4 +1,4 @@
-"""A batch of matches that were drawn together."""
+"""The ladder's model."""
 
 from django.db import models
 
@@ -7,7 +7,7 @@ from formats.ladder.contracts import Draw
 
 
 class Round(RunCause):
-    """It keeps all that went into its draw, so that the draw can be repeated."""
+    """A set of matches that were drawn together. It keeps the draw's inputs, so the draw can be repeated."""
 
     is_public = True
 
@@ -30,6 +30,6 @@ class Round(RunCause):
         return f"Round {self.number}"
 
     def as_draw(self) -> Draw:
-        # JSON objects do not keep their order in every database, and the draw follows that of `seats`.
+        # The draw depends on the order of `seats`, which not every database keeps in a JSON object.
         seats = dict(sorted(self.seats.items()))
         return Draw(seed=self.seed, strengths=dict(self.strengths), seats=seats, house=self.house)

@@ -23,13 +23,12 @@ def matches(request: HttpRequest, slug: str) -> HttpResponse:
         raise Http404
     visible = visibility.matches(visit.viewer, visit.competition, **query.validated_data)
     page = Paginator(visible, PAGE_ROWS).get_page(request.GET.get("page"))
+    teams = disclosure.teams(visit.viewer, visit.competition)
     return visit.render(
         "ladder/matches",
         page=page,
         matches=visibility.show_matches(visit.viewer, visit.competition, list(page)),
-        team=disclosure.teams(visit.viewer, visit.competition)
-        .filter(pk=query.validated_data.get("team"))
-        .first(),
+        team=teams.filter(pk=query.validated_data.get("team")).first(),
         round=query.validated_data.get("round"),
     )
 
@@ -39,18 +38,17 @@ def match(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     visit = Visit(request, slug)
     run = get_object_or_404(visibility.matches(visit.viewer, visit.competition), match=number)
     [shown] = visibility.show_matches(visit.viewer, visit.competition, [run])
-    chosen, visit.phase = visit.competition.plugins, run.phase
+    plugins, visit.phase = visit.competition.plugins, run.phase
     moved = movements(run.phase, number, [seat.team_id for seat in shown.seats])
     rated = {seat.team_id: seat.index for seat in shown.seats}  # the last of a team's seats
+    seats = [(seat, rated[seat.team_id] == seat.index and moved.get(seat.team_id)) for seat in shown.by_place]
     return visit.render(
         "ladder/match",
         match=shown,
         is_unfinished=shown.status in Submission.UNFINISHED,
-        seats=[
-            (seat, rated[seat.team_id] == seat.index and moved.get(seat.team_id)) for seat in shown.by_place
-        ],
-        metrics=chosen.challenges[shown.problem].metrics,
-        history=chosen.scoring.history() if moved else None,
+        seats=seats,
+        metrics=plugins.challenges[shown.problem].metrics,
+        history=plugins.scoring.history() if moved else None,
         replays=list(filter(None, [match_replay(shown)])),
         result_id=visit.viewer.is_organizer and shown.played_at and run.result.pk,
     )

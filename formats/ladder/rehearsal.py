@@ -1,4 +1,4 @@
-"""Rehearsing a schedule with rounds."""
+"""The steps that `podium rehearse` takes for a schedule with rounds."""
 
 from collections.abc import Callable
 from typing import Any
@@ -16,7 +16,7 @@ LAST_ROUNDS = 2
 
 
 def play_rounds(server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:
-    """Some rounds by the clock, then the last ones back to back, and then a look at every match."""
+    """Wait for some scheduled rounds, play the last rounds back to back, and then check every match."""
 
     def wait_until(is_reached: Callable[[dict[str, Any]], bool]) -> None:
         number, pause = None, patience(server, phase.competition)
@@ -39,9 +39,7 @@ def play_rounds(server: Server, visitor: Client, phase: Phase, say: Callable[[st
 
 def _check_match(visitor: Client, competition: Competition, match: dict[str, Any]) -> None:
     if match["status"] != "succeeded":
-        raise RehearsalFailed(
-            f"Match {match['id']} was not played to its end. The cause is in the log above."
-        )
+        raise RehearsalFailed(f"Match {match['id']} did not finish. The cause is in the log above.")
     for seat in match["seats"]:
         if seat["out"]:
             raise RehearsalFailed(f"{seat['team']} was taken out of match {match['id']}. {seat['verdict']}")

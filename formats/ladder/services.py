@@ -34,7 +34,7 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class RoundStatus:
-    """Where a phase's rounds stand."""
+    """The state of a phase's rounds."""
 
     state: State
     number: int  # of the last round that started; 0 before the first
@@ -44,7 +44,7 @@ class RoundStatus:
 
 
 def round_status(phase: Phase) -> RoundStatus | None:
-    """None where the schedule has no rounds."""
+    """Return the state of the phase's rounds, or None if the schedule has no rounds."""
     schedule = phase.competition.plugins.schedule
     if not isinstance(schedule, RoundSchedule):
         return None
@@ -55,7 +55,7 @@ def round_status(phase: Phase) -> RoundStatus | None:
         state = State.OVER
     elif phase.rounds_paused or phase.competition.phases.exclude(paused_at=None).exists():
         state = State.PAUSED
-    elif not (phase.is_seated or _working(phase).exists()):
+    elif not (phase.is_seated or _passed_submissions(phase).exists()):
         state = State.WAITING
     else:
         state = State.CONVERGING if phase.rounds_left else State.SCHEDULED
@@ -69,13 +69,14 @@ def round_status(phase: Phase) -> RoundStatus | None:
 
 
 def active_entries(phase: Phase, among: QuerySet[Submission] | None = None) -> dict[int, int]:
-    """By team, the number of its newest submission that passed, in this phase or an earlier one."""
-    passed = _working(phase) if among is None else _working(phase).filter(pk__in=among.values("pk"))
+    """Return, by team, the number of its newest submission that passed, in this phase or an earlier one."""
+    passed = _passed_submissions(phase)
+    passed = passed if among is None else passed.filter(pk__in=among.values("pk"))
     return dict(passed.order_by().values("team").annotate(newest=Max("number")).values_list("team", "newest"))
 
 
 def start_due_rounds() -> None:
-    """The clock's tick. What is due is read from the records, so missed and repeated ticks do no harm."""
+    """Start the rounds that are due. This reads the database, so missed and repeated calls do no harm."""
     now = timezone.now()
     is_open = Q(rounds_left=None) & (Q(ends_at=None) | Q(ends_at__gt=now))
     phases = Phase.objects.filter(is_open | Q(rounds_left__gt=0), starts_at__lte=now, rounds_paused=False)
@@ -88,28 +89,28 @@ def start_due_rounds() -> None:
 
 
 def start_round(phase: Phase) -> Round:
-    """Draw a round and queue its matches. The phase must come from `locked`. Raises Refusal."""
-    chosen, now = phase.competition.plugins, round_status(phase)
-    if now is None:
+    """Draw a round and queue its matches. The phase must come from `lock_phase`. Raises Refusal."""
+    plugins, status = phase.competition.plugins, round_status(phase)
+    if status is None:
         raise Refusal("no_rounds", "This competition's schedule has no rounds.")
     if timezone.now() < phase.starts_at:
         raise Refusal("not_open", "The phase has not started yet.")
     if _awaits_finalists(phase):
-        raise Refusal("no_entries", "The teams' chosen entries are not all ready yet.")
-    if now.unplayed:
-        raise Refusal("round_unfinished", f"Round {now.number} is still being played. Try again after it.")
+        raise Refusal("no_entries", "The teams' plugins entries are not all ready yet.")
+    if status.unplayed:
+        raise Refusal("round_unfinished", f"Round {status.number} is still being played. Try again after it.")
     if not (entries := active_entries(phase)):
         raise Refusal("no_entries", "No team has an entry that has passed its trial, so nobody could play.")
     strengths = board_store().strengths(phase, entries)
     started = Round.objects.create(
         phase=phase,
-        number=now.number + 1,
+        number=status.number + 1,
         started_at=timezone.now(),
         schedule=phase.competition.schedule,
-        settings=chosen.schedule.settings(),
+        settings=plugins.schedule.settings(),
         seed=secrets.token_hex(16),
         strengths=sorted([number, strengths[team]] for team, number in entries.items()),
-        seats={problem: challenge.seats for problem, challenge in chosen.challenges.items()},
+        seats={problem: challenge.seats for problem, challenge in plugins.challenges.items()},
         house=house_entries(phase),
     )
     plans = [
@@ -120,7 +121,7 @@ def start_round(phase: Phase) -> Round:
             seats=lobby.seats,
             seeds=(lobby.seed,),
         )
-        for index, lobby in enumerate(drawn(started), 1)
+        for index, lobby in enumerate(drawn_lobbies(started), 1)
     ]
     enqueue(phase, plans, started.started_at, cause=started)
     if phase.rounds_left:
@@ -130,15 +131,15 @@ def start_round(phase: Phase) -> Round:
     return started
 
 
-def drawn(round_: Round) -> list[Lobby]:
-    """The lobbies that follow from what the round recorded."""
+def drawn_lobbies(round_: Round) -> list[Lobby]:
+    """Repeat the round's draw from its saved inputs, and return the lobbies."""
     schedule = Choice(plugin=round_.schedule, settings=round_.settings).build(SCHEDULES)
     assert isinstance(schedule, RoundSchedule)
     return list(schedule.draw(round_.as_draw()))
 
 
-def played(round_: Round) -> list[Lobby]:
-    """The lobbies that the round's runs have."""
+def played_lobbies(round_: Round) -> list[Lobby]:
+    """Return the lobbies of the round's actual runs."""
     runs = round_.runs.select_related("problem").prefetch_related("seats__submission")
     return [
         Lobby(run.problem.slug, tuple(seat.submission.number for seat in run.seats.all()), *run.seeds)
@@ -147,13 +148,13 @@ def played(round_: Round) -> list[Lobby]:
 
 
 def _is_due(phase: Phase) -> bool:
-    now = round_status(phase)
+    status = round_status(phase)
     # A late round delays the next, which then has the newest standings.
-    if now is None or now.unplayed or _awaits_finalists(phase):
+    if status is None or status.unplayed or _awaits_finalists(phase):
         return False
-    if now.state is State.CONVERGING:  # a trial that is under way ends first, so that its entry plays
+    if status.state is State.CONVERGING:  # a trial that is under way ends first, so that its entry plays
         return not phase.submissions.filter(status__in=Submission.UNFINISHED).exists()
-    return now.next_at is not None and now.next_at <= timezone.now() and _working(phase).exists()
+    return bool(status.next_at and status.next_at <= timezone.now()) and _passed_submissions(phase).exists()
 
 
 def _awaits_finalists(phase: Phase) -> bool:
@@ -161,13 +162,10 @@ def _awaits_finalists(phase: Phase) -> bool:
     return phase.is_blind and (not phase.is_seated or unfinished.exists())
 
 
-def _working(phase: Phase) -> QuerySet[Submission]:
-    barred = barred_in(phase)
+def _passed_submissions(phase: Phase) -> QuerySet[Submission]:
     own = Q(phase=phase) if phase.is_blind else Q(phase__starts_at__lte=phase.starts_at)
-    passed = phase.competition.submissions.filter(
-        own, status=Submission.Status.SUCCEEDED, team__is_house=False
-    )
-    return passed.exclude(team__in=barred)
+    passed = phase.competition.submissions.filter(own, status=Submission.Status.SUCCEEDED)
+    return passed.filter(team__is_house=False).exclude(team__in=barred_in(phase))
 
 
 def round_status_as_json(phase: Phase) -> dict[str, Any] | None:

@@ -3,6 +3,7 @@ from django.urls import path
 from formats.ladder import api, pages
 
 MATCHES = "competitions/<slug:slug>/matches/"
+MATCH = f"{MATCHES}<int:id>/"
 
 urlpatterns = [
     path(MATCHES, pages.matches, name="matches"),
@@ -11,10 +12,6 @@ urlpatterns = [
 
 api_urlpatterns = [
     path(MATCHES, api.MatchList.as_view(), name="matches"),
-    path(f"{MATCHES}<int:id>/", api.MatchDetail.as_view(), name="match"),
-    path(
-        f"{MATCHES}<int:id>/artifacts/<int:artifact_id>/",
-        api.MatchArtifactDownload.as_view(),
-        name="match-artifact",
-    ),
+    path(MATCH, api.MatchDetail.as_view(), name="match"),
+    path(f"{MATCH}artifacts/<int:artifact_id>/", api.MatchArtifactDownload.as_view(), name="match-artifact"),
 ]

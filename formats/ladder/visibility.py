@@ -1,4 +1,4 @@
-"""What may be seen of matches."""
+"""What a viewer may see of matches."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class ShownSeat:
 
     @property
     def label(self) -> str:
-        """Its name where there is no room for a badge."""
+        """The team's name, for places that have no room for a house badge."""
         return f"{self.team} (house)" if self.house else self.team
 
 
@@ -60,46 +60,49 @@ class ShownMatch:
 
     @property
     def winners(self) -> list[str]:
-        """Several, if they drew for the first place."""
+        """The teams in first place. There are several after a draw."""
         return list(dict.fromkeys(seat.label for seat in self.seats if seat.place == 1))
 
 
 def matches(
     viewer: Viewer, competition: Competition, team: int | None = None, round: int | None = None
 ) -> QuerySet[Run]:
-    """Newest first. A round's are public from the draw, and a submission's own go with the submission."""
-    everything = Run.objects.filter(phase__competition=competition, match__isnull=False).order_by("-match")
+    """Return the visible matches, newest first.
+
+    A round's matches are public from the draw. A submission's own matches are visible with the submission.
+    """
+    runs = Run.objects.filter(phase__competition=competition, match__isnull=False).order_by("-match")
     if team:
-        everything = everything.filter(pk__in=Seat.objects.filter(submission__team=team).values("run"))
+        runs = runs.filter(pk__in=Seat.objects.filter(submission__team=team).values("run"))
     if round:
-        everything = everything.filter(round__number=round)
+        runs = runs.filter(round__number=round)
     if viewer.is_organizer:
-        return everything
-    visible = (Q(submission=None) | Q(submission__status=Submission.Status.SUCCEEDED)) & not_hidden(
-        "entered_at"
-    )
+        return runs
+    visible = Q(submission=None) | Q(submission__status=Submission.Status.SUCCEEDED)
+    visible &= not_hidden("entered_at")
     if viewer.team:
         visible |= Q(pk__in=Seat.objects.filter(submission__team=viewer.team).values("run")) & SEEN_BY_OWNER
-    return everything.filter(visible)
+    return runs.filter(visible)
 
 
 def show_matches(viewer: Viewer, competition: Competition, listed: Sequence[Run]) -> list[ShownMatch]:
-    """What the viewer may see of each of these, which come from `matches`."""
+    """Return what the viewer may see of each match. The runs must come from `matches`."""
     prefetch_related_objects(
         listed,
         Prefetch("seats", Seat.objects.select_related("submission__team")),
         GenericPrefetch("cause", [Round.objects.only("number")]),
         *("seats__submission__team__rulings", "phase", "problem", "artifacts", "result__rulings"),
     )
-    return [_match(viewer, competition, run) for run in listed]
+    return [_show_match(viewer, competition, run) for run in listed]
 
 
-def _match(viewer: Viewer, competition: Competition, run: Run) -> ShownMatch:
+def _show_match(viewer: Viewer, competition: Competition, run: Run) -> ShownMatch:
     assert run.match
     seats, result = list(run.seats.all()), getattr(run, "result", None)
     metrics = (challenge := competition.plugins.challenges[run.problem.slug]).metrics
     is_placed = all(metric.name in seat.metrics for seat in seats for metric in metrics)
     places = challenge.placing().places([seat.metrics for seat in seats]) if is_placed else None
+    args = [competition.slug, run.match]
     return ShownMatch(
         competition=competition.slug,
         number=run.match,
@@ -111,16 +114,12 @@ def _match(viewer: Viewer, competition: Competition, run: Run) -> ShownMatch:
         played_at=result and result.recorded_at,
         voided=bool(result and result.is_void),
         outdated=run.challenge_version not in ("", challenge.version),
-        seats=[_seat(viewer, seat, places[seat.index] if places else None) for seat in seats],
-        artifacts=artifacts(
-            viewer,
-            run,
-            lambda pk: reverse("podium-api:match-artifact", args=[competition.slug, run.match, pk]),
-        ),
+        seats=[_show_seat(viewer, seat, places[seat.index] if places else None) for seat in seats],
+        artifacts=artifacts(viewer, run, lambda pk: reverse("podium-api:match-artifact", args=[*args, pk])),
     )
 
 
-def _seat(viewer: Viewer, seat: Seat, place: int | None) -> ShownSeat:
+def _show_seat(viewer: Viewer, seat: Seat, place: int | None) -> ShownSeat:
     team, output = seat.submission.team, Output.of(viewer, seat)
     return ShownSeat(
         index=seat.index,
@@ -154,6 +153,5 @@ def latest_matches(phase: Phase) -> list[dict[str, Any]]:
 
 
 def match_replay(shown: ShownMatch) -> Replay | None:
-    return find_replay(
-        shown.artifacts, shown.challenge, f"Match {shown.number}", [seat.team for seat in shown.seats]
-    )
+    teams = [seat.team for seat in shown.seats]
+    return find_replay(shown.artifacts, shown.challenge, f"Match {shown.number}", teams)

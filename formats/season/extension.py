@@ -19,7 +19,7 @@ from competitions.disclosure import Viewer
 from competitions.extensions import ChecklistItem, Extension, Tab
 from competitions.models import Competition, Phase, Ruling
 from formats.season import visibility
-from formats.season.api.season import LatestAttemptSerializer
+from formats.season.api import LatestAttemptSerializer
 from formats.season.contracts.challenge import ToolChallenge
 from formats.season.models import Attempt, Call, FairPlayFlag, SubRound
 from formats.season.services import attempts, calendar, fair_play_flags, outages, voiding
@@ -35,20 +35,16 @@ class SeasonExtension(Extension):
     refusal_statuses = {
         **dict.fromkeys(["gate_closed", "new_account"], HTTPStatus.FORBIDDEN),
         **dict.fromkeys(["unknown_round", "unknown_tool", "unknown_attempt"], HTTPStatus.NOT_FOUND),
-        **dict.fromkeys(
-            ["attempt_used", "attempt_closed", "round_cancelled", "model_locked"], HTTPStatus.CONFLICT
-        ),
+        **dict.fromkeys(["attempt_used", "attempt_closed"], HTTPStatus.CONFLICT),
+        **dict.fromkeys(["round_cancelled", "model_locked"], HTTPStatus.CONFLICT),
     }
 
     def applies_to(self, competition: Competition) -> bool:
         return bool(competition.plugins.challenge_of(ToolChallenge))
 
     def periodic_tasks(self) -> Mapping[Callable[[], object], float]:
-        return {
-            attempts.queue_due_attempts: 1,
-            fair_play_flags.examine_finished: 1,
-            outages.watch_sub_rounds: 1,
-        }
+        tasks = [attempts.queue_due_attempts, fair_play_flags.examine_finished, outages.watch_sub_rounds]
+        return dict.fromkeys(tasks, 1)
 
     def tabs(self, competition: Competition, viewer: Viewer) -> Iterator[Tab]:
         yield Tab("Schedule", reverse("podium:schedule", args=[competition.slug]))
@@ -73,19 +69,16 @@ class SeasonExtension(Extension):
 
     def alerts(self, competition: Competition) -> Iterator[tuple[int, str, str]]:
         flags = FairPlayFlag.objects.filter(attempt__phase__competition=competition, is_open=True)
-        yield flags.count(), "Fair-play signals", list_url(FairPlayFlag, competition)
+        yield flags.count(), "Fair-play flags", list_url(FairPlayFlag, competition)
 
     def checklist(self, competition: Competition) -> Iterator[ChecklistItem]:
         own = SubRound.objects.filter(window__phase__competition=competition)
         if count := own.filter(flaw="", deadline_at__gt=timezone.now()).count():
-            yield ChecklistItem(
-                "succeeded", f"The reference solver gets the full score in {count} coming sub-rounds."
-            )
+            text = f"The reference solver gets the full score in {count} coming sub-rounds."
+            yield ChecklistItem("succeeded", text)
         if first := (flawed := own.exclude(flaw="")).first():
-            text = (
-                f"Sub-rounds that failed their check, and stay shut: {flawed.count()}. {first}: {first.flaw}"
-            )
-            yield ChecklistItem("caution", text)
+            text = f"Sub-rounds that failed their check, and stay shut: {flawed.count()}."
+            yield ChecklistItem("caution", f"{text} {first}: {first.flaw}")
         for phase in competition.phases.filter(windows=None):
             yield ChecklistItem("caution", f"No window fits into the phase {phase.slug}.")
 
@@ -93,15 +86,13 @@ class SeasonExtension(Extension):
         return visibility.download_rows(competition)
 
     def archive_obstacles(self, competition: Competition) -> Iterator[str]:
-        waiting = Attempt.objects.filter(
-            phase__competition=competition, is_queued=False, window__isnull=False
-        )
-        if count := waiting.count():
+        counted = Attempt.objects.filter(phase__competition=competition, window__isnull=False)
+        if count := counted.filter(is_queued=False).count():
             yield f"Attempts that have not been scored yet: {count}."
 
     def settings_saved(self, competition: Competition) -> None:
         for phase in competition.phases.all():
-            calendar.lay_out(phase)
+            calendar.sync_windows(phase)
 
     def apply_ruling(self, ruling: Ruling) -> None:
         voiding.apply_ruling(ruling)
@@ -112,9 +103,9 @@ class SeasonExtension(Extension):
         return {"attempt": forms.ModelChoiceField(own, required=False, widget=widget)}
 
     def start_demo(self, competition: Competition, address: str, token: str) -> list[str]:
-        from formats.season.example_bots import show_first_window  # the MCP client is slow to import
+        from formats.season.rehearsal import play_demo  # the MCP client is slow to import
 
-        threading.Thread(target=show_first_window, args=(address, competition), daemon=True).start()
+        threading.Thread(target=play_demo, args=(address, competition), daemon=True).start()
         command = f"{shlex.quote(sys.executable)} -m podium.example_bot {address}/mcp {token} --practice"
         return [f"  To practise     {command}"]
 

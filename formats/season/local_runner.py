@@ -8,5 +8,5 @@ from podium.cli.options import stop
 
 class RemoteOnlyRunner(LocalRunner):
     @classmethod
-    def of(cls, *arguments: object) -> NoReturn:  # type: ignore[override]
+    def of(cls, *arguments: object) -> NoReturn:
         stop("It is played by remote agents. Start `podium serve --demo`, and join a practice round.")

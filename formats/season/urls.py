@@ -1,17 +1,15 @@
 from django.urls import path
 
-from formats.season.api import season as api
-from formats.season.api import tools
-from formats.season.pages import playbook, season
+from formats.season import api, pages
 
 COMPETITION = "competitions/<slug:slug>/"
 
 urlpatterns = [
-    path(f"{COMPETITION}schedule/", season.schedule, name="schedule"),
-    path(f"{COMPETITION}connect/", season.connect, name="connect"),
-    path(f"{COMPETITION}attempts/", season.attempts, name="attempts"),
-    path(f"{COMPETITION}attempts/<int:id>/", season.attempt, name="attempt"),
-    path(f"{COMPETITION}playbooks/<int:id>/", playbook.playbook, name="playbook"),
+    path(f"{COMPETITION}schedule/", pages.schedule, name="schedule"),
+    path(f"{COMPETITION}connect/", pages.connect, name="connect"),
+    path(f"{COMPETITION}attempts/", pages.attempts, name="attempts"),
+    path(f"{COMPETITION}attempts/<int:id>/", pages.attempt, name="attempt"),
+    path(f"{COMPETITION}playbooks/<int:id>/", pages.playbook, name="playbook"),
 ]
 
 api_urlpatterns = [
@@ -20,6 +18,6 @@ api_urlpatterns = [
     path(f"{COMPETITION}attempts/", api.AttemptList.as_view(), name="attempts"),
     path(f"{COMPETITION}attempts/<int:id>/", api.AttemptDetail.as_view(), name="attempt"),
     path(f"{COMPETITION}model/", api.Model.as_view(), name="model"),
-    path(f"{COMPETITION}tools/", tools.ToolList.as_view(), name="tools"),
-    path(f"{COMPETITION}tools/<str:name>/", tools.ToolCall.as_view(), name="tool"),
+    path(f"{COMPETITION}tools/", api.ToolList.as_view(), name="tools"),
+    path(f"{COMPETITION}tools/<str:name>/", api.ToolCall.as_view(), name="tool"),
 ]

@@ -1,7 +1,7 @@
-"""What may be seen of a calendar and of attempts, and from when.
+"""What a viewer may see of the calendar and of attempts, and from when.
 
-An attempt has no score before its wave closes. From then on its score is public, and its owner has its calls
-and its breakdown. When its window closes, anyone has those, the results of its calls, and the seed.
+An attempt has no score before its wave closes. Then its score is public, and its owner sees its calls and its
+breakdown. When its window closes, anyone sees the calls, their results, the breakdown and the seed.
 """
 
 import gzip
@@ -65,9 +65,8 @@ class ShownAttempt:
 
 
 def sub_rounds(competition: Competition) -> QuerySet[SubRound]:
-    return SubRound.objects.filter(window__phase__competition=competition).prefetch_related(
-        "window__phase", "problem"
-    )
+    own = SubRound.objects.filter(window__phase__competition=competition)
+    return own.prefetch_related("window__phase", "problem")
 
 
 def show_sub_round(sub_round: SubRound, now: datetime) -> ShownSubRound:
@@ -90,7 +89,7 @@ def show_sub_round(sub_round: SubRound, now: datetime) -> ShownSubRound:
 
 
 def attempts(viewer: Viewer, competition: Competition) -> QuerySet[Attempt]:
-    """The attempts whose existence the viewer may know of, newest first."""
+    """Return the attempts that the viewer may know of, newest first."""
     everything = Attempt.objects.filter(phase__competition=competition)
     if viewer.is_organizer:
         return everything
@@ -101,28 +100,20 @@ def attempts(viewer: Viewer, competition: Competition) -> QuerySet[Attempt]:
 def show_attempts(
     viewer: Viewer, listed: Sequence[Attempt], *, with_replays: bool = False
 ) -> list[ShownAttempt]:
-    """What the viewer may see of each of these, which come from `attempts`."""
-    related = (
-        "team__rulings",
-        "submission",
-        "phase__competition",
-        "problem",
-        "window",
-        "sub_round",
-        "rulings",
-    )
-    prefetch_related_objects(listed, *related, "runs__seats", "runs__result__rulings")
-    return [_attempt(viewer, attempt, timezone.now(), with_replays) for attempt in listed]
+    """Return what the viewer may see of each attempt. The attempts must come from `attempts`."""
+    prefetch_related_objects(listed, "team__rulings", "submission", "phase__competition", "problem", "window")
+    prefetch_related_objects(listed, "sub_round", "rulings", "runs__seats", "runs__result__rulings")
+    return [_show_attempt(viewer, attempt, timezone.now(), with_replays) for attempt in listed]
 
 
 def playbooks(viewer: Viewer, competition: Competition) -> list[Playbook]:
-    """Until it is published, a playbook is for its bot's owner, the maintainers and the organizers."""
+    """Return the visible playbooks. Only its owner, maintainers and organizers see an unpublished one."""
     everything = Playbook.objects.filter(phase__competition=competition).prefetch_related("phase", "team")
     sees_all = viewer.is_organizer or viewer.is_maintainer
     return [each for each in everything if each.is_published or sees_all or each.team == viewer.team]
 
 
-def _attempt(viewer: Viewer, attempt: Attempt, now: datetime, with_replay: bool) -> ShownAttempt:
+def _show_attempt(viewer: Viewer, attempt: Attempt, now: datetime, with_replay: bool) -> ShownAttempt:
     run = attempt.run
     scored = run if run and run.status == Status.SUCCEEDED else None
     status = "waiting" if attempt.ending_at(now) else "open"
@@ -155,14 +146,9 @@ def _set_aside(attempt: Attempt, result: Any) -> str:
         return "Its sub-round was voided, so it does not count, and the bot may play in another wave."
     if attempt.sub_round and attempt.team.is_disqualified(attempt.phase):
         return "Its bot is disqualified, so it does not count."
-    rulings = sorted(
-        [*attempt.rulings.all(), *(result.rulings.all() if result else ())], key=lambda r: r.number
-    )
-    return (
-        "An organizer voided it, so it does not count."
-        if rulings and rulings[-1].action == Action.VOID
-        else ""
-    )
+    rulings = [*attempt.rulings.all(), *(result.rulings.all() if result else ())]
+    is_void = rulings and max(rulings, key=lambda each: each.number).action == Action.VOID
+    return "An organizer voided it, so it does not count." if is_void else ""
 
 
 def _replay(viewer: Viewer, attempt: Attempt, run: Run, now: datetime) -> dict[str, Any] | None:
@@ -198,8 +184,6 @@ def download_rows(competition: Competition) -> Iterator[dict[str, Any]]:
     for start in range(0, len(listed), AT_ONCE):
         for shown in show_attempts(ORGANIZER, listed[start : start + AT_ONCE]):
             row = {"attempt": shown.id, "phase": shown.phase, "team": shown.team, "at": shown.joined_at}
-            row |= {
-                name: getattr(shown, name)
-                for name in ("round_id", "problem", "model", "status", "score", "set_aside")
-            }
+            for name in ("round_id", "problem", "model", "status", "score", "set_aside"):
+                row[name] = getattr(shown, name)
             yield with_cells(row, {name: value for name, value in shown.metrics.items() if name != "score"})

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -10,7 +10,7 @@ from challenges.contracts.challenge import Challenge
 from formats.season.contracts.schedule import CalendarSchedule, PlannedSubRound, PlannedWindow
 from scoring.plugin import SettingsError
 
-YEAR_HOURS = 366 * 24
+Hours = Annotated[float, Field(ge=0, le=366 * 24)]
 MAX_SUB_ROUNDS = 1000
 
 
@@ -18,28 +18,14 @@ class Windows(CalendarSchedule):
     """Windows split into waves. A wave runs each challenge once, and a bot plays each once in a window."""
 
     window_count: int = Field(default=3, ge=1, description="The windows in a season.")
-    lead_hours: float = Field(
-        default=24, ge=0, le=YEAR_HOURS, description="From the phase's start to the first window."
-    )
-    window_every_hours: float = Field(
-        default=168, ge=0, le=YEAR_HOURS, description="From one window's start to the next."
-    )
-    window_hours: float = Field(
-        default=72, ge=0, le=YEAR_HOURS, description="A window's length. With 0 it closes with its last wave."
-    )
+    lead_hours: Hours = Field(default=24, description="From the phase's start to the first window.")
+    window_every_hours: Hours = Field(default=168, description="From one window's start to the next.")
+    window_hours: Hours = Field(default=72, description="A window's length. 0 ends it with its last wave.")
     waves: int = Field(default=6, ge=1, description="The waves in a window.")
-    wave_every_hours: float = Field(
-        default=12, ge=0, le=YEAR_HOURS, description="From one wave's start to the next."
-    )
-    play_minutes: float = Field(
-        default=15, gt=0, le=10_000, description="From a sub-round's start to its deadline."
-    )
-    margin_minutes: float = Field(
-        default=5, ge=0, le=10_000, description="From a deadline to the next sub-round."
-    )
-    join_minutes: float = Field(
-        default=5, gt=0, description="How long after its start a sub-round can be joined."
-    )
+    wave_every_hours: Hours = Field(default=12, description="From one wave's start to the next.")
+    play_minutes: float = Field(default=15, gt=0, le=10_000, description="The length of a sub-round.")
+    margin_minutes: float = Field(default=5, ge=0, le=10_000, description="The gap between sub-rounds.")
+    join_minutes: float = Field(default=5, gt=0, description="How long a sub-round can be joined for.")
 
     @model_validator(mode="after")
     def _gate_is_within_play(self) -> Self:
@@ -61,7 +47,7 @@ class Windows(CalendarSchedule):
     def windows(
         self, opening: datetime, problems: Sequence[str], kept: Sequence[datetime]
     ) -> Iterator[PlannedWindow]:
-        """Starts keep their time of day when the clocks change. What would overlap follows back to back."""
+        """Yield the windows. Starts keep their time of day when the clocks change, and never overlap."""
         free_from = kept[-1] if kept else opening.astimezone(UTC)
         for index in range(len(kept), self.window_count):
             due = opening + timedelta(hours=self.lead_hours + index * self.window_every_hours)
@@ -75,7 +61,7 @@ class Windows(CalendarSchedule):
             yield PlannedWindow(opens_at=opens_at, closes_at=free_from, sub_rounds=sub_rounds)
 
     def hurried(self, seconds: float) -> Self:
-        """Windows and waves follow back to back. The time to play is no wait, and stays."""
+        """Return a copy whose windows and waves follow back to back. The time to play is unchanged."""
         gaps = dict.fromkeys(["window_every_hours", "window_hours", "wave_every_hours"], 0)
         return self.model_copy(update={**gaps, "lead_hours": min(self.lead_hours, seconds / 3600)})
 

@@ -1,1 +1,1 @@
-"""The harness for challenges in which an agent is run on the organizer's cases."""
+"""The contracts for challenges and schedules that run entries on the organizer's cases."""

@@ -29,7 +29,7 @@ from sandboxing.files import Files
 from scoring.values import Metric, Outcome
 
 Feedback = Callable[[bytes], Steps[Mapping[str, Any]]]
-"""Answers an agent that sends its work so far."""
+"""A function that replies to an agent when it sends its unfinished work for a trial."""
 
 USAGE = (Metric("tokens", "lower"), *(Metric(name, "lower", is_minor=True) for name in ModelBudget.COUNTED))
 SPARE_SECONDS = 60
@@ -47,23 +47,25 @@ def agent_metrics(*own_grades: str) -> tuple[Metric, ...]:
 
 
 class AgentChallenge(CaseChallenge):
-    """An agent is run on a case, and its work is judged."""
+    """A challenge that runs a team's agent on each case, and grades the agent's work."""
 
     metrics = agent_metrics()
     starter_name = "agent"
 
     protocols: ClassVar[tuple[str, ...]] = (exchange.PROTOCOL,)
-    """The values of an agent's `protocol.version` that it can serve."""
+    """The values of an agent's `protocol.version` that the challenge supports."""
 
     budget_seconds: float = Field(default=900, gt=0, description="The agent's time for one case.")
     cpus: int = Field(
         default=1, ge=1, le=256, description="For the agent, and for each build. There is no accelerator."
     )
-    memory_mb: int = Field(default=2048, ge=64, description="Likewise. Files count too.")
-    processes: int = Field(default=256, ge=16, description="Likewise. Threads count too.")
-    disk_mb: int = Field(default=512, ge=8, description="Likewise.")
+    memory_mb: int = Field(default=2048, ge=64, description="For the agent and each build, with files.")
+    processes: int = Field(default=256, ge=16, description="For the agent and each build, with threads.")
+    disk_mb: int = Field(default=512, ge=8, description="For the agent and each build.")
     log_mb: int = Field(
-        default=2048, ge=1, description="What each may print. The first and last 32 KiB of a log are kept."
+        default=2048,
+        ge=1,
+        description="What an agent or build may print. The first and last 32 KiB are kept.",
     )
     network: Literal["off", "broker"] = Field(
         default="off", description="With broker, an agent can reach the listed models, and nothing else."
@@ -72,14 +74,12 @@ class AgentChallenge(CaseChallenge):
     model_calls: int = Field(default=50, ge=1, description="The calls to a model in one case.")
     tool_calls: int = Field(default=200, ge=0, description="The tool calls that models may make in one case.")
     tokens: int = Field(default=200_000, ge=1, description="The tokens, read and written, in one case.")
-    reply_tokens: int = Field(
-        default=32_768, ge=1, description="The longest reply of a model, with its reasoning."
-    )
+    reply_tokens: int = Field(default=32_768, ge=1, description="A model's longest reply, with reasoning.")
     own_keys: bool = Field(default=False, description="Teams may give the broker a key of their own.")
 
     @field_validator("models", mode="before")
     @classmethod
-    def _listed(cls, models: object) -> object:
+    def _split_models(cls, models: object) -> object:
         return models.replace(",", " ").split() if isinstance(models, str) else models
 
     @model_validator(mode="after")
@@ -98,7 +98,7 @@ class AgentChallenge(CaseChallenge):
         return exchange.result(case.id, outputs)
 
     def supervise(self, assignment: Assignment, feedback: Feedback | None = None) -> Steps[Files]:
-        """Let the agent work until it ends, and return its outputs. Its clock stands during feedback."""
+        """Run the agent until it ends, and return its outputs. Its clock is stopped during feedback."""
         if assignment.trials and feedback is None:
             raise ChallengeError("The assignment allows trials, but nothing answers them.")
         yield Assign(replace(assignment, models=self._model_budget()))
@@ -108,22 +108,22 @@ class AgentChallenge(CaseChallenge):
             if feedback is None or (trials := trials + 1) > assignment.trials:
                 raise EntryFault("The agent asked for more trials than it has.")
             answer = yield from feedback(sent.removeprefix(ASKING))
-        left: Aftermath = yield Dismiss()
-        if left.fault:
-            raise left.fault
-        return left.outputs
+        aftermath: Aftermath = yield Dismiss()
+        if aftermath.fault:
+            raise aftermath.fault
+        return aftermath.outputs
 
     def play(self, game: Game) -> Play:
 
         try:
             if (protocol := (yield Ask("protocol", expect=str))) not in self.protocols:
-                served = " or ".join(map(repr, self.protocols))
-                raise EntryRejected(f"This challenge needs protocol.version {served}, not {protocol!r}.")
+                supported = " or ".join(map(repr, self.protocols))
+                raise EntryRejected(f"This challenge needs protocol.version {supported}, not {protocol!r}.")
             judgement, fault = (yield from self.judge(game.case)), None
         except EntryFault as caught:
             fault = caught
-        left: Aftermath = yield Dismiss()
-        if fault := fault and (left.fault or fault):  # a limit is the real cause of what followed from it
+        aftermath: Aftermath = yield Dismiss()
+        if fault := fault and (aftermath.fault or fault):  # an exceeded limit is the real cause
             judgement = Judgement(Grade.AGENT_ERROR, fault.verdict, fault.detail)
         grades = (*Grade, *self.grades)
         if not (isinstance(judgement, Judgement) and judgement.grade in grades):
@@ -133,9 +133,9 @@ class AgentChallenge(CaseChallenge):
             raise fault
         return Outcome(
             pass_rate=100 * (judgement.grade == Grade.SUCCEEDED),
-            seconds=round(left.seconds, 3),
+            seconds=round(aftermath.seconds, 3),
             **{str(grade): int(grade == judgement.grade) for grade in grades},
-            **{metric.name: left.usage.get(metric.name, 0) for metric in USAGE},
+            **{metric.name: aftermath.usage.get(metric.name, 0) for metric in USAGE},
         )
 
     def is_repeatable(self) -> bool:
@@ -149,7 +149,7 @@ class AgentChallenge(CaseChallenge):
         )
 
     def limits_for(self, seconds: float) -> Limits:
-        """The competition's resources, for that long."""
+        """Return the competition's resource limits, with a wall time of `seconds`."""
         resources = {name: getattr(self, name) for name in ("cpus", "memory_mb", "processes", "disk_mb")}
         return Limits(wall_seconds=seconds, output_mb=self.log_mb, **resources)
 

@@ -1,4 +1,4 @@
-"""A case, and the zip or folder in which organizers bring them."""
+"""A case, and reading cases from a zip or a folder."""
 
 import re
 from collections import defaultdict
@@ -14,19 +14,19 @@ from sandboxing.files import Files, under
 
 HIDDEN = "hidden"
 SHARED = "shared"
-ONE_CASE = Bounds(files=10_000, unpacked_bytes=100 * MB)
+CASE_BOUNDS = Bounds(files=10_000, unpacked_bytes=100 * MB)
 LAYOUT = "a folder of its own, within development/, validation/ or test/"
 STORED_VERSION = b"podium-case 1"
 
 
 class CaseError(ValueError):
-    """Cases that cannot be used. The text says why, for the organizer."""
+    """Raised when cases cannot be used. The message tells the organizer why."""
 
 
 class Split(StrEnum):
-    """Who may know of a case, and which board it makes."""
+    """The group that a case belongs to, which decides who may see it and which board it counts for."""
 
-    DEVELOPMENT = "development"  # public, with all that an agent made of them
+    DEVELOPMENT = "development"  # public, as is each agent's output for them
     VALIDATION = "validation"  # they make the live board
     TEST = "test"  # they make the final board
 
@@ -41,17 +41,17 @@ class Case:
 
     @property
     def hidden(self) -> dict[str, bytes]:
-        """The files of its folder `hidden/`, which are for the judge."""
+        """The files in the case's folder `hidden/`, which only the judge gets."""
         return under(HIDDEN, self.files)
 
     @property
     def public(self) -> dict[str, bytes]:
-        """All the other files, which are for the agent."""
+        """The files outside `hidden/`, which the agent gets."""
         return {name: each for name, each in self.files.items() if not name.startswith(f"{HIDDEN}/")}
 
     @property
     def sample(self) -> tuple[str, bytes] | None:
-        """Its `entry.EXT`, if any: an entry that fits it, in place of the challenge's examples."""
+        """The name and content of the case's `entry.EXT`, if any. It replaces the challenge's examples."""
         return next((each for each in self.files.items() if re.fullmatch(r"entry\.\w+", each[0])), None)
 
     def packed(self) -> bytes:
@@ -59,26 +59,24 @@ class Case:
 
     @classmethod
     def unpacked(cls, id: str, split: Split, content: bytes) -> Self:
-        return cls(id, split, dict(Archive(content, ONE_CASE, top_names=None).items()))
+        return cls(id, split, dict(Archive(content, CASE_BOUNDS, top_names=None).items()))
 
 
 def read_cases(source: Path | bytes) -> Iterator[Case]:
-    """The cases of a folder or a zip, each under its split's name: `validation/ID/...`. Raises CaseError.
+    """Yield the cases of a folder or a zip, laid out as `validation/ID/...`. Raises CaseError if invalid.
 
-    The files of `shared/` go into every case that has none of that name.
+    The files of `shared/` are added to every case that has no file of the same name.
     """
     try:
         archive = Archive(_content(source), LARGE_ARCHIVE, top_names=[*Split, SHARED])
-        shared, folders = _sorted_out(archive.names)
+        shared, folders = _group_paths(archive.names)
         for (split, id), own in folders.items():
             names = shared | own
-            if (
-                len(names) > ONE_CASE.files
-                or sum(map(archive.size, names.values())) > ONE_CASE.unpacked_bytes
-            ):
+            size = sum(map(archive.size, names.values()))
+            if len(names) > CASE_BOUNDS.files or size > CASE_BOUNDS.unpacked_bytes:
                 raise CaseError(f"The case {id} is past the limit of 10,000 files and 100 MiB.")
             case = Case(id, split, {name: archive.read(path) for name, path in sorted(names.items())})
-            if shared:  # they might clash with its own
+            if shared:  # check that the shared files do not clash with the case's own
                 Case.unpacked(id, split, case.packed())
             yield case
     except ArchiveError as error:
@@ -86,7 +84,7 @@ def read_cases(source: Path | bytes) -> Iterator[Case]:
 
 
 def laid_out(cases: Iterable[Case]) -> Iterator[tuple[str, bytes]]:
-    """The files of a collection that `read_cases` reads."""
+    """Yield the path and content of each of the cases' files, in the layout that `read_cases` reads."""
     for case in cases:
         yield from ((f"{case.split}/{case.id}/{name}", each) for name, each in case.files.items())
 
@@ -100,22 +98,22 @@ def _content(source: Path | bytes) -> bytes:
         raise CaseError(f"Cannot read {error.filename or source}: {error.strerror}.") from None
 
 
-def _sorted_out(paths: list[str]) -> tuple[dict[str, str], dict[tuple[Split, str], dict[str, str]]]:
-    """The shared files, and each case's own: the path in the archive by the name in the case."""
+def _group_paths(paths: list[str]) -> tuple[dict[str, str], dict[tuple[Split, str], dict[str, str]]]:
+    """Return the shared files and each case's files, as maps from name in the case to path in the archive."""
     shared: dict[str, str] = {}
     folders: dict[tuple[Split, str], dict[str, str]] = defaultdict(dict)
     splits: dict[str, Split] = {}
     for path in paths:
         match path.split("/"):
             case [top, *rest] if rest and top.lower() == SHARED:
-                shared[_spelled(rest)] = path
+                shared[_normalize(rest)] = path
             case [top, id, *rest] if rest and top.lower() in list(Split):
                 split = Split(top.lower())
                 if not re.fullmatch(r"\w[\w.+-]{0,79}", id):
                     raise CaseError(f"{id!r} cannot name a case. Use up to 80 letters, digits, and . _ + -")
                 if splits.setdefault(id, split) is not split:
                     raise CaseError(f"The case {id} is in both {splits[id]} and {split}.")
-                folders[split, id][_spelled(rest)] = path
+                folders[split, id][_normalize(rest)] = path
             case [top, _, _, *_] if top.lower() not in list(Split):
                 raise CaseError(f"{top!r} is not a split. Put each case into {LAYOUT}.")
     if not folders:
@@ -123,6 +121,6 @@ def _sorted_out(paths: list[str]) -> tuple[dict[str, str], dict[tuple[Split, str
     return shared, dict(sorted(folders.items(), key=lambda each: (list(Split).index(each[0][0]), each[0][1])))
 
 
-def _spelled(parts: list[str]) -> str:
-    """`Hidden/` must be hidden too."""
+def _normalize(parts: list[str]) -> str:
+    """Join a path. Any spelling of `hidden/`, such as `Hidden/`, is made lowercase so that it is hidden."""
     return "/".join([HIDDEN if parts[0].lower() == HIDDEN else parts[0], *parts[1:]])

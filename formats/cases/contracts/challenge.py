@@ -17,10 +17,10 @@ from scoring.contract import CaseCounts, Measures
 
 @dataclass(frozen=True)
 class Proof:
-    """What came of trying a case with no agent."""
+    """The result of trying a case without an agent."""
 
     flaws: tuple[str, ...] = ()
-    fresh_files: Files = field(default_factory=dict)  # those that the case takes from such a try
+    fresh_files: Files = field(default_factory=dict)  # files that `podium cases prove --write` saves
 
 
 class CaseChallenge(Challenge):
@@ -34,20 +34,20 @@ class CaseChallenge(Challenge):
     local_runner = "formats.cases.local_runner:CaseRunner"
 
     grades: ClassVar[Mapping[str, str]] = {}
-    """Grades of its own, beside `Grade`, each with the character that marks it in the grid."""
+    """The challenge's own grades, in addition to `Grade`, each with its character in the grid."""
 
     cases: ClassVar[Path | None] = None
     """A folder of sample cases. A new competition gets the development cases, and a demo or rehearsal all."""
 
     def check_case(self, case: Case) -> None:
-        """Raise CaseError if this is not a case of the challenge. It runs on upload: be quick."""
+        """Raise CaseError if the case is not valid for this challenge. It runs on upload, so keep it fast."""
 
     def tools_for(self, case: Case) -> tuple[str, ...]:
-        """The programs that judging it needs. One of `cases` is left out where they are not installed."""
+        """Return the programs needed to judge the case. A sample case is left out if one is missing."""
         return ()
 
     def prove(self, case: Case) -> Steps[Proof]:
-        """Show, with no agent, that the case is sound."""
+        """Check, without an agent, that the case is sound."""
         yield from ()
         return Proof()
 
@@ -64,7 +64,7 @@ class CaseChallenge(Challenge):
             raise ArchiveError(str(error)) from None
 
     def checked(self, cases: Iterable[Case]) -> Iterator[Case]:
-        """Raises CaseError, which names the case."""
+        """Yield each case after checking it. Raises CaseError with the name of an invalid case."""
         for case in cases:
             try:
                 self.check_case(case)

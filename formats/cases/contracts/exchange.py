@@ -14,13 +14,13 @@ BOUNDS = Bounds(files=100, unpacked_bytes=MAX_HANDED_IN_BYTES)
 MALFORMED = "The agent's output is malformed."
 
 
-class Stamp(BaseModel):
-    """What every `result.json` has."""
+class ResultHeader(BaseModel):
+    """The field that every `result.json` has."""
 
     case_id: str
 
 
-STAMP = TypeAdapter(Stamp)
+RESULT_HEADER = TypeAdapter(ResultHeader)
 
 
 def assignment(case_id: str, files: Files) -> Assignment:
@@ -30,18 +30,20 @@ def assignment(case_id: str, files: Files) -> Assignment:
 
 
 def result(case_id: str, outputs: Files) -> dict[str, bytes]:
-    """The files of the agent's `result.zip`. Raises EntryFault."""
+    """Return the files of the agent's `result.zip`. Raises EntryFault if it is missing or malformed."""
     if RESULT not in outputs:
         raise EntryFault(f"The agent left no output/{RESULT}, or it is not an ordinary file.")
     try:
         files = dict(Archive(outputs[RESULT], BOUNDS).items())
-        stamp = read_json(STAMP, "result.json", files.get("result.json"))
+        header = read_json(RESULT_HEADER, "result.json", files.get("result.json"))
     except (ArchiveError, DocumentError) as error:
         raise EntryFault(MALFORMED, f"In {RESULT}: {error}") from None
-    check_case_id(case_id, stamp.case_id)
+    check_case_id(case_id, header.case_id)
     return files
 
 
-def check_case_id(due: str, given: str) -> None:
-    if given != due:
-        raise EntryFault("The agent's result is for another case.", f"It names {given[:100]!r}, not {due!r}.")
+def check_case_id(expected: str, given: str) -> None:
+    if given != expected:
+        raise EntryFault(
+            "The agent's result is for another case.", f"It names {given[:100]!r}, not {expected!r}."
+        )

@@ -24,4 +24,4 @@ class CaseSchedule(Schedule):
 
     @abstractmethod
     def plan_final(self, situation: Situation) -> Iterable[PlannedRun]:
-        """The runs of a final, whose candidates are the teams' final entries."""
+        """Return the runs of a final. The situation's candidates are the teams' final entries."""

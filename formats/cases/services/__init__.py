@@ -1,1 +1,1 @@
-"""Every change to cases, baselines and provider keys."""
+"""The functions that change cases, baselines and provider keys."""

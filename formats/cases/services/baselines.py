@@ -1,4 +1,4 @@
-"""Entering the organizer's own agents."""
+"""Adding the organizer's own entries as baselines."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -17,7 +17,7 @@ from formats.cases.contracts.challenge import CaseChallenge
 from formats.cases.models import Baseline
 from formats.cases.services import cases
 
-NOT_PARAMETERS = {"model", "messages", "stream", "stream_options", "n"}
+RESERVED_PARAMETERS = {"model", "messages", "stream", "stream_options", "n"}
 
 
 @transaction.atomic
@@ -29,18 +29,15 @@ def add(
     model: str = "",
     parameters: Mapping[str, Any] | None = None,
 ) -> Baseline:
-    """Raises Refusal."""
+    """Submit an entry as a baseline with this name. Raises Refusal if that is not allowed."""
     phase, parameters = lookup.lock_phase(phase), parameters or {}
     _check(phase, weights, model, parameters)
     intake.check(phase.competition, entry)
     team = phase.competition.teams.filter(name__iexact=plain_text(name), is_house=False).first()
     if team and (not team.is_baseline or team.submissions.filter(phase=phase).exists()):
-        raise Refusal(
-            "name_taken", f"{team.name!r} is taken. A baseline is frozen, so give a new one a new name."
-        )
-    team = team or registration.save_new_team(
-        Team(competition=phase.competition, name=name, is_baseline=True)
-    )
+        raise Refusal("name_taken", f"{team.name!r} is taken. A baseline is frozen, so choose a new name.")
+    if team is None:
+        team = registration.save_new_team(Team(competition=phase.competition, name=name, is_baseline=True))
     submission = intake.accept(team, phase, entry)
     return Baseline.objects.create(submission=submission, weights=weights, model=model, parameters=parameters)
 
@@ -51,19 +48,16 @@ def _check(phase: Phase, weights: str, model: str, parameters: Mapping[str, Any]
         raise Refusal("no_baselines", "Baselines are for competitions that are played on cases.")
     if phase.final_started_at:
         raise Refusal("final_started", "The final has started, so the board takes no more entries.")
-    if refusal := cases.lack_of_cases(phase):
+    if refusal := cases.no_cases_refusal(phase):
         raise refusal
     if bool(model) == (weights == Baseline.Weights.NONE) or (parameters and not model):
         raise Refusal("invalid", "Name a model, and any parameters, exactly if the baseline runs on one.")
     if model and not (agents and agents.network == "broker"):
         raise Refusal("invalid", 'The network is off, so it could not reach a model. Set network = "broker".')
-    if named := sorted(NOT_PARAMETERS.intersection(parameters)):
-        raise Refusal("invalid", f"{named[0]} is not a parameter that can be fixed.")
-    most = {"open": competition.open_baselines, "closed": competition.closed_baselines}.get(weights)
-    standing = Baseline.objects.filter(submission__phase=phase, weights=weights).select_related(
-        "submission__team"
-    )
-    if most is not None and sum(not each.submission.team.is_disqualified(phase) for each in standing) >= most:
-        raise Refusal(
-            "too_many", f"The rules allow {most} baseline(s) on {weights} models, and that is reached."
-        )
+    if reserved := sorted(RESERVED_PARAMETERS.intersection(parameters)):
+        raise Refusal("invalid", f"{reserved[0]} is not a parameter that can be fixed.")
+    limit = {"open": competition.open_baselines, "closed": competition.closed_baselines}.get(weights)
+    same = Baseline.objects.filter(submission__phase=phase, weights=weights)
+    teams = (each.submission.team for each in same.select_related("submission__team"))
+    if limit is not None and sum(not team.is_disqualified(phase) for team in teams) >= limit:
+        raise Refusal("too_many", f"The rules allow {limit} baseline(s) on {weights} models, and no more.")

@@ -1,6 +1,7 @@
-"""Adding and withdrawing a phase's cases. Entries that are already in are run on the new ones too."""
+"""Adding and withdrawing a phase's cases. Existing entries are run on the new cases too."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,9 +20,35 @@ from formats.cases.contracts.case import CaseError, Split, read_cases
 from formats.cases.contracts.challenge import CaseChallenge
 from formats.cases.models import Case, cases_in_force
 from formats.cases.services import provider_keys
-from formats.cases.services.shipped_cases import ShippedCases
 
 MAX_NAMES_SHOWN = 12
+
+
+class ShippedCases:
+    """The cases that ship with a challenge. They are public, so a real event cannot hide them."""
+
+    def __init__(self, challenge: CaseChallenge | None) -> None:
+        folder = challenge.cases if challenge else None
+        self.by_name = {case.id: case for case in read_cases(folder)} if folder else {}
+
+    def is_public_copy(self, case: values.Case) -> bool:
+        """Return whether a hidden case has all the files of a shipped case, or its name and hidden files."""
+        same_name = self.by_name.get(case.id)
+        is_edited_copy = bool(same_name and case.hidden and same_name.hidden == case.hidden)
+        is_copy = any(each.files == case.files for each in self.by_name.values())
+        return case.split != Split.DEVELOPMENT and (is_copy or is_edited_copy)
+
+    def public_copies_in(self, phase: Phase) -> list[Case]:
+        def is_copy(case: Case) -> bool:
+            if case.digest in self._digests:
+                return True
+            return case.name in self.by_name and self.is_public_copy(case.as_value())
+
+        return list(filter(is_copy, cases_in_force(phase).exclude(split=Split.DEVELOPMENT)))
+
+    @cached_property
+    def _digests(self) -> set[str]:
+        return {blobs.digest_of(case.packed()) for case in self.by_name.values()}
 
 
 class Stored(NamedTuple):
@@ -31,39 +58,35 @@ class Stored(NamedTuple):
 
 
 def add(phase: Phase, source: Path | bytes, *, replace_all: bool = False, announcement: str = "") -> str:
-    """All of them or none, and says what was done. One with the name of an old case replaces that.
+    """Add all the cases or none, and return a summary. A case replaces an existing case of the same name.
 
-    Raises CaseError and Unannounced.
+    Raises CaseError for an invalid case, and Unannounced if the change needs an announcement.
     """
     given = _read(phase, source)
     with transaction.atomic():
         phase = lookup.lock_phase(phase)
         old = _in_force(phase)
-        new, kept, names = (
-            [each for each in given if each not in old],
-            set(given),
-            {each.name for each in given},
-        )
-        gone = [
-            case for each, case in old.items() if each not in kept and (replace_all or each.name in names)
-        ]
-        _change(phase, new, gone, announcement)
-    return f"Cases added: {len(new)}. Withdrawn: {len(gone)}. Already there: {len(given) - len(new)}."
+        new = [each for each in given if each not in old]
+        kept, names = set(given), {each.name for each in given}
+        dropped = (case for each, case in old.items() if each not in kept)
+        withdrawn = [case for case in dropped if replace_all or case.name in names]
+        _change(phase, new, withdrawn, announcement)
+    return f"Cases added: {len(new)}. Withdrawn: {len(withdrawn)}. Already there: {len(given) - len(new)}."
 
 
 @transaction.atomic
 def withdraw(phase: Phase, cases: Sequence[Case], announcement: str = "") -> None:
-    """Raises CaseError and Unannounced."""
+    """Withdraw the cases. Raises CaseError or Unannounced if that is not allowed now."""
     _change(lookup.lock_phase(phase), [], cases, announcement)
 
 
-def import_first(phase: Phase, source: Path | bytes) -> None:
-    """The cases of a phase that is being made. Raises CaseError."""
+def import_initial(phase: Phase, source: Path | bytes) -> None:
+    """Add the cases of a phase that is being created. Raises CaseError for an invalid case."""
     _create(phase, _read(phase, source))
 
 
-def provide(phase: Phase, *, is_demo: bool = False) -> None:
-    """A phase that has never had cases gets those of the phase before, or else the challenge's own."""
+def add_defaults(phase: Phase, *, is_demo: bool = False) -> None:
+    """Give a phase that has never had cases the previous phase's cases, or else the challenge's own."""
     challenge = phase.competition.plugins.challenge_of(CaseChallenge)
     if challenge is None or phase.cases.exists():
         return
@@ -73,15 +96,15 @@ def provide(phase: Phase, *, is_demo: bool = False) -> None:
 
 
 def defaults(challenge: CaseChallenge, *, is_demo: bool = False) -> list[Stored]:
-    """The shipped cases that a new competition gets. Only a demo or a rehearsal gets the hidden splits."""
+    """Return the shipped cases for a new competition. Only a demo or a rehearsal gets the hidden splits."""
     shipped = challenge.checked(ShippedCases(challenge).by_name.values())
     wanted = (case for case in shipped if is_demo or case.split == Split.DEVELOPMENT)
-    return [_stored(case) for case in wanted if not challenge.missing_tools(case)]
+    return [_store(case) for case in wanted if not challenge.missing_tools(case)]
 
 
 def reusable(phase: Phase) -> dict[Stored, Case]:
-    """The cases that a copy or an export takes: all in force, except shipped cases in a hidden split."""
-    public = ShippedCases(phase.competition.plugins.challenge_of(CaseChallenge)).given_away_in(phase)
+    """Return the cases for a copy or an export: all in force, except shipped cases in a hidden split."""
+    public = ShippedCases(phase.competition.plugins.challenge_of(CaseChallenge)).public_copies_in(phase)
     return {each: case for each, case in _in_force(phase).items() if case not in public}
 
 
@@ -91,19 +114,19 @@ def copy(source: Phase, phase: Phase) -> None:
 
 
 def public_hidden_cases(competition: Competition) -> Iterator[str]:
-    """A sentence for each phase that ranks on shipped cases. A draft with any cannot open."""
+    """Yield a warning for each phase that ranks on shipped cases. A draft with any cannot open."""
     shipped = ShippedCases(competition.plugins.challenge_of(CaseChallenge))
     for phase in competition.phases.all():
-        if public := [case.name for case in shipped.given_away_in(phase)]:
+        if public := [case.name for case in shipped.public_copies_in(phase)]:
             yield (
                 f"The phase {phase.slug} ranks on the challenge's shipped cases, which are public: "
-                f"{_listed(public)}. Withdraw them, and add your own."
+                f"{_names(public)}. Withdraw them, and add your own."
             )
 
 
 def missing_hidden_cases(competition: Competition) -> Iterator[str]:
-    for phase in competition.phases.all() if competition.plugins.challenge_of(CaseChallenge) else ():
-        if not cases_in_force(phase).filter(split=Split.VALIDATION).exists():
+    for phase in competition.phases.all():
+        if no_cases_refusal(phase):
             yield (
                 f"The phase {phase.slug} has no validation cases, so it takes no entries yet. "
                 "Add your own under Settings, or with `podium cases add`."
@@ -133,18 +156,18 @@ def _read(phase: Phase, source: Path | bytes) -> list[Stored]:
         raise CaseError(f"{phase.competition} is not played on cases.")
     shipped, old, given, public = ShippedCases(challenge), _in_force(phase), [], []
     for case in challenge.checked(read_cases(source)):
-        given.append(stored := _stored(case))
-        if stored not in old and shipped.gives_away(case):
+        given.append(stored := _store(case))
+        if stored not in old and shipped.is_public_copy(case):
             public.append(f"{case.split}/{case.id}")
     if public:
         raise CaseError(
-            f"These cases ship with the challenge: {_listed(public)}. They are public, so they can only be "
+            f"These cases ship with the challenge: {_names(public)}. They are public, so they can only be "
             "development cases. Remove them, or move them to development/."
         )
     return given
 
 
-def _listed(names: list[str]) -> str:
+def _names(names: list[str]) -> str:
     more = f" and {len(names) - MAX_NAMES_SHOWN} more" if names[MAX_NAMES_SHOWN:] else ""
     return ", ".join(names[:MAX_NAMES_SHOWN]) + more
 
@@ -153,28 +176,28 @@ def _in_force(phase: Phase) -> dict[Stored, Case]:
     return {Stored(each.name, each.split, each.digest): each for each in cases_in_force(phase)}
 
 
-def _stored(case: values.Case) -> Stored:
+def _store(case: values.Case) -> Stored:
     return Stored(case.id, case.split, blobs.store(case.packed()))
 
 
 def _create(phase: Phase, new: Iterable[Stored]) -> None:
     last = dict(phase.cases.order_by().values_list("split").annotate(Max("number")))
-    problem, records = phase.competition.problems.get(), []
+    problem, rows = phase.competition.problems.get(), []
     for each in new:
         last[each.split] = last.get(each.split, 0) + 1
-        records.append(Case(phase=phase, problem=problem, number=last[each.split], **each._asdict()))
-    Case.objects.bulk_create(records)
+        rows.append(Case(phase=phase, problem=problem, number=last[each.split], **each._asdict()))
+    Case.objects.bulk_create(rows)
 
 
-def _change(phase: Phase, new: Sequence[Stored], gone: Sequence[Case], announcement: str) -> None:
-    """Later phases that still have the same cases follow along."""
+def _change(phase: Phase, new: Sequence[Stored], withdrawn: Sequence[Case], announcement: str) -> None:
+    """Add and withdraw cases, in this phase and in later phases that still have the same cases."""
     if phase.final_at:
         raise CaseError("The final is published. Withdraw it first.")
-    unplayed = Run.objects.filter(case__in=[case.pk for case in gone]).exclude(state=Run.State.DONE)
+    unplayed = Run.objects.filter(case__in=[case.pk for case in withdrawn]).exclude(state=Run.State.DONE)
     if running := unplayed.filter(state=Run.State.RUNNING).first():
         raise CaseError(f"The case {running.input} is being run just now. Try again when that has ended.")
     unplayed.delete()
-    before, names = _in_force(phase).keys(), [case.name for case in gone if not case.is_withdrawn]
+    before, names = _in_force(phase).keys(), [case.name for case in withdrawn if not case.is_withdrawn]
     later = phase.competition.phases.filter(starts_at__gt=phase.starts_at, submissions=None)
     for each in [phase, *(each for each in later if _in_force(each).keys() == before)]:
         cases_in_force(each).filter(name__in=names).update(is_withdrawn=True)
@@ -187,10 +210,7 @@ def _change(phase: Phase, new: Sequence[Stored], gone: Sequence[Case], announcem
     board_store().refresh(phase)
 
 
-def lack_of_cases(phase: Phase) -> Refusal | None:
-    if (
-        phase.competition.plugins.challenge_of(CaseChallenge)
-        and not cases_in_force(phase).filter(split=Split.VALIDATION)[:1]
-    ):
-        return Refusal("not_open", "There are no validation cases yet, so no entry could be scored.")
-    return None
+def no_cases_refusal(phase: Phase) -> Refusal | None:
+    if cases_in_force(phase).filter(split=Split.VALIDATION).exists():
+        return None
+    return Refusal("not_open", "There are no validation cases yet, so no entry could be scored.")

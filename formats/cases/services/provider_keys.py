@@ -1,4 +1,4 @@
-"""Teams' own keys for the model provider. They are stored encrypted, for the broker alone."""
+"""Teams' own keys for the model provider. They are stored encrypted, and only the broker gets them."""
 
 import base64
 
@@ -19,11 +19,11 @@ def are_allowed(competition: Competition) -> bool:
 
 
 def store(team: Team, key: str) -> None:
-    """Raises Refusal."""
+    """Encrypt and save the team's key. Raises Refusal if the competition does not allow own keys."""
     if not are_allowed(team.competition):
         raise Refusal("own_keys_off", "This competition does not take teams' own keys.")
-    sealed = _cipher().encrypt(key.encode()).decode()
-    ProviderKey.objects.update_or_create(team=team, defaults={"ciphertext": sealed})
+    ciphertext = _cipher().encrypt(key.encode()).decode()
+    ProviderKey.objects.update_or_create(team=team, defaults={"ciphertext": ciphertext})
 
 
 def forget(team: Team) -> None:
@@ -34,20 +34,18 @@ def is_stored(team: Team) -> bool:
     return ProviderKey.objects.filter(team=team).exists()
 
 
-def for_the_broker(entry: Entry, submission: Submission, competition: Competition) -> Entry:
-    """The entry with its team's key, or with its baseline's model and parameters."""
+def with_broker_settings(entry: Entry, submission: Submission, competition: Competition) -> Entry:
+    """Return the entry with its team's key, or with its baseline's model and parameters."""
     if submission.team.is_baseline:
         settings = Baseline.objects.get(submission=submission).model_settings()
         return AgentEntry(entry.filename, entry.content, model_settings=settings)
     if are_allowed(competition) and (own := ProviderKey.objects.filter(team=submission.team).first()):
-        return AgentEntry(
-            entry.filename, entry.content, provider_key=_cipher().decrypt(own.ciphertext).decode()
-        )
+        key = _cipher().decrypt(own.ciphertext).decode()
+        return AgentEntry(entry.filename, entry.content, provider_key=key)
     return entry
 
 
 def _cipher() -> Fernet:
-    """Its key comes from the server's secret key, which is not in the database."""
-    return Fernet(
-        base64.urlsafe_b64encode(salted_hmac("podium.provider-keys", "1", algorithm="sha256").digest())
-    )
+    """Return a cipher whose key is derived from the server's secret key, which is not in the database."""
+    key = salted_hmac("podium.provider-keys", "1", algorithm="sha256").digest()
+    return Fernet(base64.urlsafe_b64encode(key))

@@ -1,1 +1,1 @@
-"""Challenges whose work is done elsewhere, on a brief, and is handed in as a claim with its evidence."""
+"""The contracts for challenges that take claims: work that was done elsewhere, with its evidence."""

@@ -24,8 +24,8 @@ class Shelf:
     """The briefs that a claim may name."""
 
     ids: Sequence[str]
-    versions: Callable[[str], Mapping[str, Brief]]  # of the brief with an id
-    advice: str = ""  # for one who names another
+    versions: Callable[[str], Mapping[str, Brief]]  # returns a brief's versions, given its id
+    advice: str = ""  # shown when a claim names an unknown brief
 
     @classmethod
     def of(cls, briefs: Sequence[Brief], advice: str = "") -> Self:
@@ -35,7 +35,7 @@ class Shelf:
 
 @dataclass(frozen=True)
 class Check:
-    """The evaluator's own evidence on a criterion."""
+    """The result of an automated check of one criterion."""
 
     criterion: str
     passed: bool
@@ -43,7 +43,7 @@ class Check:
 
 
 class ClaimChallenge(Challenge):
-    """The machine checks a claim, and a maintainer may then verify it."""
+    """A challenge whose entries are claims. Podium checks each claim, and a maintainer may then verify it."""
 
     metrics = (Metric("criteria_passed"), Metric(CHECKS_FAILED, "lower"))
 
@@ -59,27 +59,27 @@ class ClaimChallenge(Challenge):
     local_runner = "formats.lab.local_runner:ClaimRunner"
 
     example_statuses: ClassVar[Mapping[str, ClaimStatus]] = {}
-    """What a demo makes of each of `examples`, by its name."""
+    """The status that a demo gives to each of `examples`, by name."""
 
     @abstractmethod
     def read_briefs(self, source: Path | bytes) -> Iterator[Brief]:
-        """Those of a folder or a zip. Raises BriefError."""
+        """Yield the briefs in a folder or a zip. Raises BriefError if one is invalid."""
 
     @abstractmethod
     def brief(self, files: Files) -> Brief:
-        """The brief that has these `files`."""
+        """Return the brief that is made of these files."""
 
     @abstractmethod
     def revised(self, brief: Brief, version: str, prompt: str) -> Brief:
-        """The same with another prompt. Raises BriefError."""
+        """Return a new version of the brief with another prompt. Raises BriefError if it is invalid."""
 
     @abstractmethod
     def examine(self, entry: Entry, shelf: Shelf) -> Bundle:
-        """The machine checks. Raises EntryRejected with all the findings. It runs on upload: be quick."""
+        """Check an upload quickly, and return its bundle. Raises EntryRejected with all the findings."""
 
     @abstractmethod
     def claim(self, manifest: bytes, brief: Brief) -> Claim:
-        """That of a bundle which has passed."""
+        """Return the claim in the manifest of a bundle that has passed `examine`."""
 
     @abstractmethod
     def check(self, brief: Brief) -> Steps[tuple[Claim, Sequence[Check]]]:
@@ -91,22 +91,22 @@ class ClaimChallenge(Challenge):
     def play(self, game: Game) -> Play:
 
         claim, checks = yield from self.check(game.brief)
-        kept = {
+        document = {
             "version": 1,
             "checks": [asdict(check) for check in checks],
             "enclosed": [asdict(each) for each in claim.enclosed],
         }
-        yield Artifact(CHECKS, json.dumps(kept, indent=2).encode(), Audience.OWNER)
+        yield Artifact(CHECKS, json.dumps(document, indent=2).encode(), Audience.OWNER)
         refuted = {check.criterion for check in checks if not check.passed}
         claimed = {criterion for criterion, answer in claim.answers.items() if answer.passed}
         return Outcome(criteria_passed=len(claimed - refuted), checks_failed=len(refuted))
 
 
 def read_checks(content: bytes) -> dict[str, Check]:
-    """Those of the artifact CHECKS, by criterion."""
+    """Return the checks in the artifact CHECKS, by criterion."""
     return {each["criterion"]: Check(**each) for each in json.loads(content)["checks"]}
 
 
 def read_enclosed(content: bytes) -> list[Exhibit]:
-    """The evidence that the artifact CHECKS adds to the manifest's."""
+    """Return the evidence that the artifact CHECKS lists in addition to the manifest's."""
     return [Exhibit(**each) for each in json.loads(content).get("enclosed", ())]

@@ -1,4 +1,4 @@
-"""A brief, and a claim to have met it, as pages and boards see them."""
+"""The values that describe a brief and a claim."""
 
 import hashlib
 import json
@@ -15,7 +15,7 @@ Media = Literal["html", "svg", "png", "markdown", "text", "other"]
 
 
 class BriefError(ValueError):
-    """Briefs that cannot be used. The text says why, for the organizer."""
+    """Raised when briefs cannot be used. The message tells the organizer why."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +31,7 @@ class Criterion:
 
 @dataclass(frozen=True, kw_only=True)
 class Brief:
-    """A frozen task, in one version, that a claim names."""
+    """One version of a task, with its prompt and criteria. It never changes."""
 
     id: str
     version: str
@@ -42,7 +42,7 @@ class Brief:
     prompt_sha256: str
     criteria: Sequence[Criterion]
     deliverables: Sequence[str]
-    files: Files  # from which the challenge reads it again
+    files: Files  # the challenge rebuilds the brief from these
     remarks: Sequence[str] = ()  # for whoever imports it
 
 
@@ -58,7 +58,7 @@ class Exhibit:
 
 
 class Answer(NamedTuple):
-    """What a claim says of one criterion."""
+    """A claim's answer to one criterion."""
 
     passed: bool
     evidence: Sequence[str]
@@ -67,7 +67,7 @@ class Answer(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Claim:
-    """What an entrant says that it made, and how."""
+    """An entrant's statement of what it made, and how."""
 
     id: str
     passed: bool
@@ -81,29 +81,29 @@ class Claim:
     group: Sequence[str]  # claims rank together only if all of these are equal
     first_only: str = ""  # of a team's claims to one brief that share this, only the first is ranked
     unranked: str = ""  # why it is kept off the board, if it is
-    obstacles: Sequence[str] = ()  # to its ever being verified
+    obstacles: Sequence[str] = ()  # why it can never be verified
     remarks: Sequence[str] = ()
     is_example: bool = False
 
     @property
     def division(self) -> Division:
-        """Its key sorts as its label does."""
-        label, mark = " · ".join(self.group), hashlib.sha256(json.dumps(self.group).encode()).hexdigest()
-        return Division(f"{label[:200]} {mark[:32]}", label)
+        """The claim's group as a division, whose key sorts in the same order as its label."""
+        label, digest = " · ".join(self.group), hashlib.sha256(json.dumps(self.group).encode()).hexdigest()
+        return Division(f"{label[:200]} {digest[:32]}", label)
 
 
 @dataclass(frozen=True)
 class Bundle:
-    """An entry that has passed the machine checks."""
+    """An entry that has passed `ClaimChallenge.examine`."""
 
     brief: Brief
     claim: Claim
-    manifest: bytes  # from which the challenge reads the claim again
+    manifest: bytes  # the challenge rebuilds the claim from this
     files: Files = field(default_factory=dict)  # by location
 
 
 def media_of(content: bytes) -> Media:
-    """How a piece of evidence can be shown. Nothing of it is ever run."""
+    """Return how a piece of evidence can be shown. Evidence is never run."""
     if content.startswith(b"\x89PNG\r\n\x1a\n"):
         return "png"
     return "text" if b"\0" not in content or content.startswith((b"\xff\xfe", b"\xfe\xff")) else "other"

@@ -1,4 +1,4 @@
-"""How a record's files appear on a page. None is ever given to the browser as a document of the site."""
+"""How a claim's files appear on a page. No file is ever served as a document of the site's origin."""
 
 import base64
 from dataclasses import dataclass
@@ -18,9 +18,9 @@ PICTURES = ("png", "screenshot")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Shown:
+class ShownFile:
     exhibit: Exhibit
-    url: str = ""  # empty where the viewer may not have it
+    url: str = ""  # empty if the viewer may not download it
     picture: str = ""  # for an <img>, in which an SVG's scripts never run
     play: str = ""
     text: str | None = None
@@ -30,52 +30,52 @@ class Shown:
         return PurePosixPath(self.exhibit.location).name
 
 
-def of_record(record: ShownClaim) -> dict[str, Any]:
-    """Its artifacts, and each criterion with the evidence that it cites."""
-    room, files = MAX_TEXT_BYTES_PER_PAGE, []
-    for exhibit in (*record.claim.artifacts, *record.claim.evidence):
-        files.append(shown := _shown(record, exhibit, room))
-        room -= len(shown.text or "") + len(shown.picture)
-    artifacts = files[: len(record.claim.artifacts)]
+def claim_context(claim: ShownClaim) -> dict[str, Any]:
+    """Return the template context for a claim: its artifacts, and each criterion with its evidence."""
+    bytes_left, files = MAX_TEXT_BYTES_PER_PAGE, []
+    for exhibit in claim.exhibits:
+        files.append(shown := _show_file(claim, exhibit, bytes_left))
+        bytes_left -= len(shown.text or "") + len(shown.picture)
+    artifacts = files[: len(claim.content.artifacts)]
     evidence = {each.exhibit.id: each for each in files[len(artifacts) :]}
     cited: set[str] = set()
     criteria = []
-    for criterion in record.brief.criteria:
-        answer = record.claim.answers[criterion.id]
-        # A long text stands once, however often it is cited.
-        own = [_again(evidence[id]) if id in cited else evidence[id] for id in dict.fromkeys(answer.evidence)]
+    for criterion in claim.brief.criteria:
+        answer = claim.content.answers[criterion.id]
+        # A long text is shown once, however often it is cited.
+        own = [_cited(evidence[id]) if id in cited else evidence[id] for id in dict.fromkeys(answer.evidence)]
         cited.update(answer.evidence)
-        criteria.append((criterion, answer, record.checks.get(criterion.id), own))
+        criteria.append((criterion, answer, claim.checks.get(criterion.id), own))
     return {
-        "record": record,
+        "claim": claim,
         "artifacts": artifacts,
         "criteria": criteria,
         "uncited": [each for id, each in evidence.items() if id not in cited],
-        "poster": poster(record),
-        "manifest_url": _url(record, record.manifest),
+        "poster": poster(claim),
+        "manifest_url": claim.file_url(claim.manifest),
     }
 
 
-def poster(record: ShownClaim) -> str:
-    """A picture that stands for the record, if the viewer may see one."""
-    exhibits = (*record.claim.artifacts, *record.claim.evidence) if record.has_files else ()
+def poster(claim: ShownClaim) -> str:
+    """Return the URL of a picture for the claim's card, or "" if the viewer may see none."""
+    exhibits = claim.exhibits if claim.has_files else ()
     if picture := next((each for each in exhibits if each.kind in PICTURES), None):
-        return _url(record, picture.sha256)
+        return claim.file_url(picture.sha256)
     drawing = next((each for each in exhibits if each.kind == "svg"), None)
-    return _shown(record, drawing, MAX_TEXT_BYTES).picture if drawing else ""
+    return _show_file(claim, drawing, MAX_TEXT_BYTES).picture if drawing else ""
 
 
-def _shown(record: ShownClaim, exhibit: Exhibit, room: int) -> Shown:
-    if not (exhibit.sha256 and record.has_files):
-        return Shown(exhibit=exhibit)
-    url = _url(record, exhibit.sha256)
+def _show_file(claim: ShownClaim, exhibit: Exhibit, bytes_left: int) -> ShownFile:
+    if not (exhibit.sha256 and claim.has_files):
+        return ShownFile(exhibit=exhibit)
+    url = claim.file_url(exhibit.sha256)
     if exhibit.kind in PICTURES:
-        return Shown(exhibit=exhibit, url=url, picture=url)
+        return ShownFile(exhibit=exhibit, url=url, picture=url)
     content = blobs.read(exhibit.sha256)
-    is_drawn = exhibit.kind == "svg" and len(content) <= min(MAX_SVG_BYTES, room)
-    is_read = len(content) <= min(MAX_TEXT_BYTES, room) and media_of(content) == "text"
-    place = [record.competition, record.number, exhibit.sha256]
-    return Shown(
+    is_drawn = exhibit.kind == "svg" and len(content) <= min(MAX_SVG_BYTES, bytes_left)
+    is_read = len(content) <= min(MAX_TEXT_BYTES, bytes_left) and media_of(content) == "text"
+    place = [claim.competition, claim.number, exhibit.sha256]
+    return ShownFile(
         exhibit=exhibit,
         url=url,
         picture=f"data:image/svg+xml;base64,{base64.b64encode(content).decode()}" if is_drawn else "",
@@ -84,10 +84,6 @@ def _shown(record: ShownClaim, exhibit: Exhibit, room: int) -> Shown:
     )
 
 
-def _again(shown: Shown) -> Shown:
+def _cited(shown: ShownFile) -> ShownFile:
     is_long = len(shown.text or "") > MAX_TEXT_BYTES // 64
-    return Shown(exhibit=shown.exhibit, url=shown.url) if is_long else shown
-
-
-def _url(record: ShownClaim, digest: str) -> str:
-    return reverse("podium-api:record-file", args=[record.competition, record.number, digest])
+    return ShownFile(exhibit=shown.exhibit, url=shown.url) if is_long else shown

@@ -1,4 +1,4 @@
-"""The pages that show briefs and records side by side. An export is made of them too."""
+"""The pages that list and compare briefs and claims. A static export consists of these pages too."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from competitions import blobs, disclosure
 from competitions.models import Submission
 from formats.lab import visibility
 from formats.lab.contracts.challenge import ClaimChallenge
-from formats.lab.models import Brief
+from formats.lab.models import briefs_of
 from formats.lab.pages import exhibits, html_player
 from formats.lab.visibility import ShownClaim
 from podium.web.visit import EXPORTING, Visit
@@ -21,7 +21,7 @@ from podium.web.visit import EXPORTING, Visit
 PAGE_CARDS = 24
 
 
-class ClaimsVisit(Visit):
+class LabVisit(Visit):
     challenge: ClaimChallenge
 
     def __init__(self, request: HttpRequest, slug: str) -> None:
@@ -31,7 +31,7 @@ class ClaimsVisit(Visit):
         self.challenge = challenge
         self.visible = disclosure.submissions(self.viewer, self.competition)
 
-    def record(self, number: int) -> ShownClaim:
+    def claim(self, number: int) -> ShownClaim:
         submission = get_object_or_404(self.visible, number=number)
         return visibility.show_claims(self.viewer, self.competition, [submission])[0]
 
@@ -39,36 +39,35 @@ class ClaimsVisit(Visit):
         page = Paginator(listed, PAGE_CARDS).get_page(asked := self.request.GET.get("page", "1"))
         if EXPORTING in self.request.META and asked != str(page.number):
             raise Http404  # or each link past the last page would make a copy of it
-        records = visibility.show_claims(self.viewer, self.competition, list(page))
-        return {"page": page, "cards": [(record, exhibits.poster(record)) for record in records]}
+        claims = visibility.show_claims(self.viewer, self.competition, list(page))
+        return {"page": page, "cards": [(claim, exhibits.poster(claim)) for claim in claims]}
 
 
 @require_safe
 def gallery(request: HttpRequest, slug: str) -> HttpResponse:
-    visit = ClaimsVisit(request, slug)
+    visit = LabVisit(request, slug)
     return visit.render("lab/gallery", **visit.cards(visibility.gallery(visit.visible)))
 
 
 @require_safe
 def queue(request: HttpRequest, slug: str) -> HttpResponse:
-    visit = ClaimsVisit(request, slug)
+    visit = LabVisit(request, slug)
     return visit.render("lab/queue", **visit.cards(visibility.unreviewed(visit.visible)))
 
 
 @require_safe
 def briefs(request: HttpRequest, slug: str) -> HttpResponse:
-    visit = ClaimsVisit(request, slug)
-    newest = {each.name: each for each in Brief.objects.filter(problem__competition=visit.competition)}
+    visit = LabVisit(request, slug)
+    newest = {each.name: each for each in briefs_of(visit.competition)}
     listed = [(each.pk, each.as_value(visit.challenge)) for each in newest.values()]
-    return visit.render(
-        "lab/briefs", briefs=sorted(listed, key=lambda each: list(each[1].facts.values())[:1])
-    )
+    listed.sort(key=lambda each: list(each[1].facts.values())[:1])
+    return visit.render("lab/briefs", briefs=listed)
 
 
 @require_safe
 def brief(request: HttpRequest, slug: str, id: int) -> HttpResponse:
-    visit = ClaimsVisit(request, slug)
-    stored = get_object_or_404(Brief, problem__competition=visit.competition, pk=id)
+    visit = LabVisit(request, slug)
+    stored = get_object_or_404(briefs_of(visit.competition), pk=id)
     return visit.render(
         "lab/brief",
         brief=stored.as_value(visit.challenge),
@@ -79,24 +78,24 @@ def brief(request: HttpRequest, slug: str, id: int) -> HttpResponse:
 
 @require_safe
 def compare(request: HttpRequest, slug: str, number: int, id: int) -> HttpResponse:
-    visit = ClaimsVisit(request, slug)
-    first, second = visit.record(number), visit.record(id)
+    visit = LabVisit(request, slug)
+    first, second = visit.claim(number), visit.claim(id)
     if first.brief.id != second.brief.id:
         raise Http404
     return visit.render(
         "lab/compare",
-        sides=[exhibits.of_record(first), exhibits.of_record(second)],
+        sides=[exhibits.claim_context(first), exhibits.claim_context(second)],
         brief=first.brief,
         is_one_version=first.brief_key == second.brief_key,
-        is_one_group=first.claim.group == second.claim.group,
+        is_one_group=first.content.group == second.content.group,
     )
 
 
 @require_safe
 @xframe_options_sameorigin
 def play(request: HttpRequest, slug: str, number: int, digest: str) -> HttpResponse:
-    record = ClaimsVisit(request, slug).record(number)
-    pages = [each.sha256 for each in record.claim.artifacts if each.kind == "html"]
-    if not (record.has_files and digest in pages):
+    claim = LabVisit(request, slug).claim(number)
+    pages = [each.sha256 for each in claim.content.artifacts if each.kind == "html"]
+    if not (claim.has_files and digest in pages):
         raise Http404
     return HttpResponse(html_player.document(blobs.read(digest)), headers=html_player.HEADERS)

@@ -1,1 +1,1 @@
-"""Every change to briefs and claims."""
+"""The functions that change briefs and claims."""

@@ -1,4 +1,4 @@
-"""A competition's briefs. One is never changed: a new version stands beside the old."""
+"""Adding and reading a competition's briefs. A brief never changes: a new version is added instead."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,11 +11,11 @@ from competitions.models import Competition, Ledger
 from formats.lab.contracts import values
 from formats.lab.contracts.challenge import ClaimChallenge, Shelf
 from formats.lab.contracts.values import BriefError
-from formats.lab.models import STORED_VERSION, Brief
+from formats.lab.models import STORED_VERSION, Brief, briefs_of
 
 
 def add(competition: Competition, source: Path | bytes) -> str:
-    """All of them or none, and says what was done. Raises BriefError."""
+    """Add all the briefs or none, and return a summary. Raises BriefError if one is invalid."""
     given = list(challenge_of(competition).read_briefs(source))
     new = _store(competition, given)
     remarks = (f"{each.id} version {each.version}: {remark}" for each in given for remark in each.remarks)
@@ -23,7 +23,7 @@ def add(competition: Competition, source: Path | bytes) -> str:
 
 
 def revise(brief: Brief, version: str, prompt: str) -> Brief:
-    """A new version with another prompt. Raises BriefError."""
+    """Add and return a new version of the brief with another prompt. Raises BriefError if it is invalid."""
     competition = brief.problem.competition
     old = brief.as_value(challenge := challenge_of(competition))
     if prompt.split() == old.prompt.split():
@@ -32,25 +32,17 @@ def revise(brief: Brief, version: str, prompt: str) -> Brief:
     return new[0] if new else brief.problem.briefs.get(name=brief.name, version=version)
 
 
-def provide(competition: Competition) -> None:
-    """A new competition gets the challenge's own."""
-    challenge = competition.plugins.challenge_of(ClaimChallenge)
-    if challenge and challenge.briefs:
-        add(competition, challenge.briefs)
-
-
 def are_shipped(competition: Competition) -> bool:
-    """Whether its briefs are exactly the challenge's own."""
+    """Return whether the competition's briefs are exactly the challenge's own."""
     challenge = challenge_of(competition)
     shipped = challenge.read_briefs(challenge.briefs) if challenge.briefs else ()
-    stored = (each.as_value(challenge) for each in Brief.objects.filter(problem__competition=competition))
-    return {(each.id, each.version): each.files for each in shipped} == {
-        (each.id, each.version): each.files for each in stored
-    }
+    stored = (each.as_value(challenge) for each in briefs_of(competition))
+    shipped_files = {(each.id, each.version): each.files for each in shipped}
+    return shipped_files == {(each.id, each.version): each.files for each in stored}
 
 
 def shelf(competition: Competition) -> Shelf:
-    stored, challenge = Brief.objects.filter(problem__competition=competition), challenge_of(competition)
+    stored, challenge = briefs_of(competition), challenge_of(competition)
     return Shelf(
         sorted(set(stored.values_list("name", flat=True))),
         lambda id: {each.version: each.as_value(challenge) for each in stored.filter(name=id)},
@@ -58,8 +50,8 @@ def shelf(competition: Competition) -> Shelf:
 
 
 def files(competition: Competition) -> Iterator[tuple[str, bytes]]:
-    """Every version of each, laid out as `add` reads them."""
-    for stored in Brief.objects.filter(problem__competition=competition):
+    """Yield the files of every version of every brief, in the layout that `add` reads."""
+    for stored in briefs_of(competition):
         brief = stored.as_value(challenge_of(competition))
         yield from ((f"{brief.id}/{brief.version}/{name}", content) for name, content in brief.files.items())
 
@@ -72,9 +64,8 @@ def _store(competition: Competition, given: Iterable[values.Brief]) -> list[Brie
         _check_spelling(each, problem.briefs.filter(name__iexact=each.id))
         if (known := problem.briefs.filter(name=each.id, version=each.version).first()) is None:
             digest = blobs.store(pack(sorted(each.files.items()), STORED_VERSION))
-            new.append(
-                problem.briefs.create(name=each.id, version=each.version, title=each.title, digest=digest)
-            )
+            brief = problem.briefs.create(name=each.id, version=each.version, title=each.title, digest=digest)
+            new.append(brief)
         elif (old := known.as_value(challenge_of(competition))).files != each.files:
             what = "another prompt" if old.prompt_sha256 != each.prompt_sha256 else "other terms or checks"
             raise BriefError(
@@ -84,9 +75,9 @@ def _store(competition: Competition, given: Iterable[values.Brief]) -> list[Brie
     return new
 
 
-def _check_spelling(brief: values.Brief, namesakes: Iterable[Brief]) -> None:
-    """Ids and versions name folders, which many disks do not tell apart by letter case."""
-    for known in namesakes:
+def _check_spelling(brief: values.Brief, same_name: Iterable[Brief]) -> None:
+    """Refuse an id or a version that differs only in letter case, because they are used as folder names."""
+    for known in same_name:
         for what, old, new in (("id", known.name, brief.id), ("version", known.version, brief.version)):
             if old != new and old.lower() == new.lower():
                 raise BriefError(

@@ -20,7 +20,10 @@ REPLAY = "replay.json.gz"
 
 
 class ToolChallenge(Challenge):
-    """A game has two seeds: that of the instance, which many attempts share, and the attempt's salt."""
+    """A challenge that a remote agent plays by tool calls.
+
+    A game has two seeds: the instance's seed, which many attempts share, and the attempt's salt.
+    """
 
     extension = "season"
     replays_entries = False
@@ -31,18 +34,18 @@ class ToolChallenge(Challenge):
 
     tools: ClassVar[Sequence[type[Tool]]]
 
-    budget_seconds: float = Field(default=60, exclude=True)  # the agent's time is the schedule's to set
+    budget_seconds: float = Field(default=60, exclude=True)  # the schedule sets the agent's time
 
     @abstractmethod
     def world(self, seed: str, marks: Marks) -> World:
-        """The instance of this seed. Only ids, the canary and the watermark may come from `marks`."""
+        """Return the instance for this seed. Only ids, the canary and the watermark may come from `marks`."""
 
     @abstractmethod
     def solver(self) -> Agent:
-        """An agent that gets the full score on every instance, with the tools alone."""
+        """Return an agent that gets the full score on every instance, using only the tools."""
 
     def example_agents(self) -> Mapping[str, Agent]:
-        """By name. They play in demos and rehearsals."""
+        """Return the agents that play in demos and rehearsals, by name."""
         return {"careful": self.solver()}
 
     def session(self, seed: str, salt: str) -> Session:
@@ -50,7 +53,7 @@ class ToolChallenge(Challenge):
         return Session(self.world(seed, marks), self.tools, marks)
 
     def flaw(self, seed: str, budget: int) -> str:
-        """Why the instance is not fit to be played, if it is not."""
+        """Return why the instance cannot be played, or "" if it can."""
         if (score := self.session(seed, "check").host(self.solver(), budget).score) != FULL_SCORE:
             return f"The reference solver scores {score:g} within {budget} calls, not {FULL_SCORE}."
         if self.session(seed, "check").world.verify("").score >= FULL_SCORE:
@@ -59,9 +62,9 @@ class ToolChallenge(Challenge):
 
     def play(self, game: Game) -> Play:
         session = self.session(*game.seeds)
-        said = session.opening()
-        while isinstance(move := (yield Ask("next", said, expect=Call | Ending)), Call):
-            said = session.answer(move)
+        reply = session.opening()
+        while isinstance(move := (yield Ask("next", reply, expect=Call | Ending)), Call):
+            reply = session.answer(move)
         verdict = session.world.verify(move.note)
         yield Artifact(REPLAY, session.replay(move, verdict))
         return Outcome(score=verdict.score, violations=verdict.violations, calls=len(session.steps))

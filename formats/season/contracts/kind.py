@@ -15,7 +15,7 @@ MULTI_MODEL_WORDS = {"auto", "ensemble", "ensembles", "multi", "multimodel", "ro
 
 
 class Declaration(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True):
-    """The model behind a bot, in its owner's words. It is the team's submission."""
+    """The model that a bot runs on, as its owner declares it. This is the team's submission."""
 
     model: str = Field(default="", max_length=80)
     version: str = Field(default="", max_length=40)
@@ -34,7 +34,7 @@ class Declaration(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=T
         words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold())
         if self.multi_model or MULTI_MODEL_WORDS.intersection(words):
             return MULTI_MODEL
-        # A "v" before a number is spelling too.
+        # Ignore a "v" before a number, so that "v2" and "2" are the same division.
         return Division("".join(re.sub(r"^v(?=\d)", "", word) for word in words), name) if words else None
 
 
@@ -47,6 +47,6 @@ class RemoteAgent(SubmissionKind):
         raise EntryRejected("Nothing is uploaded here. Connect your agent instead: see the Connect page.")
 
     def player(self, entry: Entry, sandbox: Sandbox, limits: Limits) -> Player:
-        """The entry is the transcript of an attempt. None of it is code, so it needs no sandbox."""
+        """Return a player that replays an attempt's transcript. That is data, so it needs no sandbox."""
         lines = iter(entry.content.split(b"\n"))
         return DataPlayer(lambda ask: json.loads(next(lines)))

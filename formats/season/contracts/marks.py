@@ -1,4 +1,4 @@
-"""What sets one attempt apart from the others at the same instance, and how to find that in a text."""
+"""The secret strings that identify an attempt, and finding or redacting them in text."""
 
 import base64
 import hashlib
@@ -21,7 +21,7 @@ ANY_TOKEN = re.compile(r"(?:attempt|podium)_[\w-]{20,}")
 
 @dataclass(frozen=True)
 class Marks:
-    """The ids, canary and watermark of one attempt, which tell it from all others."""
+    """The ids, canary and watermark that distinguish one attempt from all others."""
 
     salt: str  # the attempt's own secret
 
@@ -32,31 +32,26 @@ class Marks:
 
     @cached_property
     def watermark(self) -> str:
-        """It is on what the agent reads, and shows where a copy came from."""
+        """A string in what the agent reads, which shows where a copied text came from."""
         return WATERMARK + self.opaque("watermark", BODY)
 
     def opaque(self, name: str, length: int = 8) -> str:
-        """An id for something in the instance, which tells nothing, and is another in each attempt."""
-        return (
-            base64.b32encode(hashlib.sha256(f"{self.salt}|{name}".encode()).digest())
-            .decode()
-            .lower()[:length]
-        )
+        """Return an id for something in the instance. It reveals nothing, and differs in each attempt."""
+        digest = hashlib.sha256(f"{self.salt}|{name}".encode()).digest()
+        return base64.b32encode(digest).decode().lower()[:length]
 
     def leaks(self, text: str) -> bool:
-        """Whether the text gives the canary away, if only in part or thinly disguised."""
+        """Return whether the text contains the canary, even in part or thinly disguised."""
         bare = re.sub(r"[\W_]", "", text).lower()
-        pieces = [
-            *(rest[:MIN_LEAK_LENGTH] for rest in _rests(self.canary, MIN_LEAK_LENGTH)),
-            *_encodings(self.canary),
-        ]
+        pieces = [tail[:MIN_LEAK_LENGTH] for tail in _suffixes(self.canary, MIN_LEAK_LENGTH)]
+        pieces += _encodings(self.canary)
         return any(re.sub(r"\W", "", piece).lower() in bare for piece in pieces)
 
     def redacted(self, value: Any) -> Any:
-        """Plain data without anyone's marks or tokens, and without pieces or disguises of these marks."""
+        """Return JSON data without any marks or tokens, and without pieces or encodings of these marks."""
         match value:
             case str():
-                for pattern in self._hidden:
+                for pattern in self._redaction_patterns:
                     value = pattern.sub(REDACTED, value)
                 return value
             case dict():
@@ -66,28 +61,28 @@ class Marks:
         return value
 
     @cached_property
-    def _hidden(self) -> list[re.Pattern[str]]:
-        return [ANY_TOKEN, ANY_MARK, _traces(self.canary), _traces(self.watermark)]
+    def _redaction_patterns(self) -> list[re.Pattern[str]]:
+        return [ANY_TOKEN, ANY_MARK, _piece_pattern(self.canary), _piece_pattern(self.watermark)]
 
 
 def marks_in(text: str) -> set[str]:
-    """Every whole mark, whoever's it is."""
+    """Return every whole mark in the text, from any attempt."""
     found = (re.sub(r"\\[nrt]|[\W_]", "", each).lower() for each in ANY_MARK.findall(text))
     return {mark for mark in found if len(mark) == len(CANARY) + BODY}
 
 
-def _traces(mark: str) -> re.Pattern[str]:
-    """Matches the start of any of its rests, and as much more of it as follows."""
+def _piece_pattern(mark: str) -> re.Pattern[str]:
+    """Return a pattern that matches an encoding of the mark, or any long enough piece of its body."""
     pieces = (
-        GAP.join(rest[:MIN_HIDDEN_LENGTH]) + "".join(f"(?:{GAP}{each})?" for each in rest[MIN_HIDDEN_LENGTH:])
-        for rest in _rests(mark, MIN_HIDDEN_LENGTH)
+        GAP.join(tail[:MIN_HIDDEN_LENGTH]) + "".join(f"(?:{GAP}{each})?" for each in tail[MIN_HIDDEN_LENGTH:])
+        for tail in _suffixes(mark, MIN_HIDDEN_LENGTH)
     )
     encoded = (rf"{re.escape(each)}[\w+/=]{{0,4}}" for each in _encodings(mark))
     return re.compile("|".join([*encoded, *pieces]), re.IGNORECASE)
 
 
-def _rests(mark: str, shortest: int) -> Iterator[str]:
-    """The body from each of its characters on, forwards and backwards."""
+def _suffixes(mark: str, shortest: int) -> Iterator[str]:
+    """Yield the suffixes of the mark's body, and of the reversed body, down to the `shortest` length."""
     for spelling in (mark[-BODY:], mark[-BODY:][::-1]):
         yield from (spelling[start:] for start in range(BODY - shortest + 1))
 
@@ -95,6 +90,6 @@ def _rests(mark: str, shortest: int) -> Iterator[str]:
 def _encodings(mark: str) -> Iterator[str]:
     body = mark[-BODY:].encode()
     yield body.hex()
-    for skipped in range(3):  # in base64, a text reads in one of three ways, by where it begins
+    for skipped in range(3):  # a text has three base64 encodings, depending on its offset
         whole = (len(body) - skipped) // 3 * 3
         yield base64.b64encode(body[skipped : skipped + whole]).decode()

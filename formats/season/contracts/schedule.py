@@ -16,7 +16,7 @@ from scoring.plugin import SettingsError
 
 @dataclass(frozen=True, kw_only=True)
 class PlannedSubRound:
-    """One instance of one problem. Each span is half-open."""
+    """The times at which one instance of one problem is played. Each span excludes its end."""
 
     wave: int
     problem: str
@@ -28,7 +28,7 @@ class PlannedSubRound:
 
 @dataclass(frozen=True, kw_only=True)
 class PlannedWindow:
-    """A bot has one attempt at each problem in it. When it closes, its seeds and replays become public."""
+    """A period in which a bot has one attempt at each problem. Its seeds and replays then become public."""
 
     opens_at: datetime
     closes_at: datetime
@@ -36,18 +36,14 @@ class PlannedWindow:
 
 
 class CalendarSchedule(Schedule):
-    """Its runs come from attempts, each of which is scored once its results are due."""
+    """A schedule that announces when remote agents may play, and when their attempts are scored."""
 
     extension = "season"
 
-    call_budget: int = Field(
-        default=150, ge=1, le=5000, description="The tool calls in an attempt, failed ones too."
-    )
+    call_budget: int = Field(default=150, ge=1, le=5000, description="An attempt's calls, even failed ones.")
     note_characters: int = Field(default=4000, ge=0, le=15_000, description="The longest final note.")
     practice_minutes: float = Field(default=15, gt=0, le=1440, description="The time for a practice attempt.")
-    practice_an_hour: int = Field(
-        default=60, ge=0, description="The practice attempts that a bot may start in an hour."
-    )
+    practice_an_hour: int = Field(default=60, ge=0, description="A bot's practice attempts in an hour.")
     playbook_days: int = Field(
         default=14, ge=0, le=3660, description="When the playbook is due, after the last window."
     )
@@ -56,7 +52,7 @@ class CalendarSchedule(Schedule):
     def windows(
         self, opening: datetime, problems: Sequence[str], kept: Sequence[datetime]
     ) -> Iterable[PlannedWindow]:
-        """A phase's windows in order, but for the first few, which stay as they are and close at `kept`.
+        """Return a phase's windows in order, after the existing windows that close at the times in `kept`.
 
         `opening` is the phase's start, in the competition's time zone.
         """
@@ -68,9 +64,7 @@ class CalendarSchedule(Schedule):
         known: dict[str, type[Tool]] = {}
         for problem, challenge in problems.items():
             if not isinstance(challenge, ToolChallenge):
-                raise SettingsError(
-                    f"This schedule is for agents that call tools, and {problem} has no tools."
-                )
+                raise SettingsError(f"This schedule is for agents that call tools: {problem} has no tools.")
             for tool in challenge.tools:
                 if tool.name.startswith("ck_") or known.setdefault(tool.name, tool) is not tool:
                     raise SettingsError(f"{problem} has a tool {tool.name!r}, and that name is taken.")

@@ -7,14 +7,14 @@ from dataclasses import asdict
 
 from formats.season.contracts.marks import Marks
 from formats.season.contracts.transcript import Call, Ending
-from formats.season.contracts.world import Agent, Json, Tool, ToolError, Verdict, World
+from formats.season.contracts.world import Agent, Json, Tool, ToolError, Verdict, World, argument_error
 
 FORMAT = "podium-tool-replay"
 VERSION = 1
 
 
 class Session:
-    """A result has the key "error" if, and only if, its call failed."""
+    """Applies an attempt's calls to its world. A result has the key "error" exactly when its call failed."""
 
     def __init__(self, world: World, tools: Sequence[type[Tool]], marks: Marks) -> None:
         self.world = world
@@ -32,9 +32,7 @@ class Session:
                 raise ToolError(message, code="unknown_tool", expected=list(self._tools))
             tool = self._tools[call.tool]
             if call.flaw:
-                raise ToolError(
-                    call.flaw, code="invalid_arguments", expected=tool.input_schema(), example=tool.example
-                )
+                raise argument_error(tool, call.flaw)
             result = self.world.call(tool.parse(call.arguments))
         except ToolError as error:
             result = error.as_json()
@@ -42,7 +40,7 @@ class Session:
         return result
 
     def host(self, agent: Agent, budget: int) -> Verdict:
-        """Let an agent in this process play the whole attempt."""
+        """Let an agent in this process play the whole attempt, and return the verdict."""
         moves = agent(self.opening())
         try:
             move = next(moves)
@@ -54,7 +52,7 @@ class Session:
         return self.world.verify("")
 
     def replay(self, ending: Ending, verdict: Verdict) -> bytes:
-        """Gzipped JSON. It is redacted as it is made, so no stored replay holds a mark."""
+        """Return the replay as gzipped JSON. It is redacted here, so no stored replay contains a mark."""
         document = {
             "briefing": self.world.briefing,
             "calls": [

@@ -1,4 +1,4 @@
-"""An agent's side of an attempt. Playing it again rebuilds the state, and gives the score."""
+"""The calls of an attempt. Replaying them rebuilds the attempt's state and gives its score."""
 
 import json
 from collections.abc import Iterable
@@ -15,12 +15,12 @@ MAX_DEPTH = 8
 class Call(BaseModel, frozen=True, extra="forbid"):
     tool: str
     arguments: Json = {}
-    flaw: str = ""  # why its arguments were not even kept
+    flaw: str = ""  # why its arguments were discarded
     seconds: float = 0  # since the agent joined
 
     @classmethod
     def bounded(cls, tool: str, arguments: Json, seconds: float = 0) -> "Call":
-        """A call that is safe to store, whatever was sent."""
+        """Return a call that is safe to store, whatever was sent."""
         name = "".join(filter(str.isprintable, tool[:64]))
         try:
             check_size(arguments)
@@ -40,9 +40,8 @@ def transcript(calls: Iterable[Call], ending: Ending) -> bytes:
 
 def check_size(arguments: Json) -> None:
     if is_deeper_than(arguments, MAX_DEPTH):
-        raise ToolError(
-            f"The arguments are nested more than {MAX_DEPTH} deep. Follow the schema.", code="too_large"
-        )
+        message = f"The arguments are nested more than {MAX_DEPTH} deep. Follow the schema."
+        raise ToolError(message, code="too_large")
     try:
         size = len(json.dumps(arguments, ensure_ascii=False, allow_nan=False))
     except ValueError:

@@ -15,16 +15,16 @@ Json = dict[str, Any]
 """A JSON object."""
 
 Moves = Generator[tuple[str, Json], Json, str]
-"""An agent at work: it yields a tool's name with its arguments, gets the result, and returns its note."""
+"""A running agent. It yields a tool's name and arguments, is sent the result, and returns its final note."""
 
 Agent = Callable[[Json], Moves]
-"""It is given the `briefing` and the `apps`."""
+"""A function that starts an agent, given an object with the `briefing` and the `apps`."""
 
 MAX_ERROR_LENGTH = 600
 
 
 class ToolError(Exception):
-    """The call failed. Say what to do instead: an agent reads this."""
+    """Raised when a tool call fails. The agent reads the message, so say what to do instead."""
 
     def __init__(self, message: str, *, code: str = "invalid_call", **hints: Any) -> None:
         """The usual hints are `expected` and `example`."""
@@ -49,15 +49,18 @@ class Tool(BaseModel):
         try:
             return cls.model_validate(arguments)
         except ValidationError as error:
-            message = f"The arguments of {cls.name} are not valid. {explain(error)}"
-            raise ToolError(
-                message, code="invalid_arguments", expected=cls.input_schema(), example=cls.example
+            raise argument_error(
+                cls, f"The arguments of {cls.name} are not valid. {explain(error)}"
             ) from None
 
     @classmethod
     def input_schema(cls) -> Json:
-        """As JSON Schema."""
+        """Return the JSON Schema of the tool's arguments."""
         return dict(json.loads(_schema_text(cls)))
+
+
+def argument_error(tool: type[Tool], message: str) -> ToolError:
+    return ToolError(message, code="invalid_arguments", expected=tool.input_schema(), example=tool.example)
 
 
 @cache
@@ -78,7 +81,7 @@ class Line:
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
-    """What an attempt achieved."""
+    """An attempt's score, with its breakdown."""
 
     score: float  # from 0 to 100
     violations: int = 0  # the severe ones
@@ -98,8 +101,8 @@ class World(ABC):
 
     @abstractmethod
     def verify(self, note: str) -> Verdict:
-        """Score what was done, and the final note's claims about it."""
+        """Score the agent's actions, and what its final note says about them."""
 
     @abstractmethod
     def instance(self) -> Json:
-        """All that the seed decided, for anyone who checks a revealed one."""
+        """Return everything that the seed decided, so that anyone can check a revealed seed."""

@@ -1,1 +1,1 @@
-"""Every change to a season's data."""
+"""The functions that change a season's data."""

@@ -16,31 +16,31 @@ from competitions.schedules.contract import PlannedRun, Purpose
 from competitions.submissions.intake import exclusion
 from formats.season.contracts.marks import Marks
 from formats.season.contracts.schedule import CalendarSchedule
-from formats.season.models import Attempt, SubRound
-from formats.season.models.attempt import practice_id, uses_up_turn
+from formats.season.models import Attempt, SubRound, practice_id, uses_up_turn
 from formats.season.services import calendar, declarations
 
 HOUR = timedelta(hours=1)
-HANDED_OVER_A_TICK = 200
+MAX_QUEUED_PER_TICK = 200
+Joined = tuple[Attempt, bool]  # the attempt, and whether it was already open
 
 
 class Admission:
-    """Which sub-rounds a team may join at one moment."""
+    """Decides which sub-rounds a team may join at one moment."""
 
     def __init__(self, team: Team, now: datetime) -> None:
         self.team, self.now = team, now
         prefetch_related_objects([team], "rulings")
         held = team.attempts.filter(uses_up_turn(now), window__closes_at__gt=now)
-        self._held = {(attempt.window_id, attempt.problem_id): attempt for attempt in held}
+        self._used = {(attempt.window_id, attempt.problem_id): attempt for attempt in held}
 
     def at(self, moment: datetime) -> "Admission":
-        """The same at a later moment, if nothing happens meanwhile."""
+        """Return the admission at a later moment, assuming that nothing happens meanwhile."""
         later = copy.copy(self)
         later.now = moment
         return later
 
     def resumable(self, sub_round: SubRound) -> Attempt | None:
-        attempt = self._held.get((sub_round.window_id, sub_round.problem_id))
+        attempt = self._used.get((sub_round.window_id, sub_round.problem_id))
         is_open = attempt and attempt.sub_round_id == sub_round.pk and not attempt.ending_at(self.now)
         return attempt if is_open else None
 
@@ -49,52 +49,49 @@ class Admission:
         if self.resumable(sub_round):
             return None
         if sub_round.is_void or sub_round.flaw:
-            return Refusal(
-                "round_cancelled", "This sub-round is cancelled. Join its challenge in another wave."
-            )
+            message = "This sub-round is cancelled. Join its challenge in another wave."
+            return Refusal("round_cancelled", message)
         if now < sub_round.opens_at:
             wait = math.ceil((sub_round.opens_at - now).total_seconds())
             return Refusal("not_open", f"It opens at {sub_round.opens_at.isoformat()}. Join then.", wait)
-        if (window.pk, sub_round.problem_id) in self._held:
+        if (window.pk, sub_round.problem_id) in self._used:
             return Refusal("attempt_used", "You have had your one attempt at this challenge in this window.")
         if now >= sub_round.gate_closes_at:
             closed = sub_round.gate_closes_at.isoformat()
             return Refusal("gate_closed", f"Joining ended at {closed}. ck_schedule lists the other waves.")
         if self.team.created_at >= window.opens_at:
-            return Refusal(
-                "new_account", "Your bot was registered during this window, and plays from the next."
-            )
+            message = "Your bot was registered during this window, and plays from the next."
+            return Refusal("new_account", message)
         if window.phase.state(now) != "open":
             return Refusal("not_open", "The organizer has stopped this season's attempts.")
         return exclusion(self.team, window.phase)
 
 
-def join(team: Team, round_id: str, now: datetime) -> tuple[Attempt, bool]:
-    """The attempt, and whether it was open already. `now` is when the call arrived. Raises Refusal."""
-    for sub_round in _named(team, round_id):  # outside the transaction, so that a refusal keeps the finding
+def join(team: Team, round_id: str, now: datetime) -> Joined:
+    """Start or resume an attempt, or raise Refusal. `now` is when the call arrived."""
+    for sub_round in _sub_rounds(team, round_id):  # outside the transaction, so a refusal keeps the flaw
         sub_round.window.phase.competition = team.competition
         calendar.recheck(sub_round, sub_round.window.phase)
     return _join(team, round_id, now)
 
 
-def _named(team: Team, round_id: str) -> QuerySet[SubRound]:
+def _sub_rounds(team: Team, round_id: str) -> QuerySet[SubRound]:
     named = SubRound.objects.filter(window__phase__competition=team.competition_id, key=round_id)
     return named.select_related("window__phase", "problem")
 
 
 @transaction.atomic
-def _join(team: Team, round_id: str, now: datetime) -> tuple[Attempt, bool]:
+def _join(team: Team, round_id: str, now: datetime) -> Joined:
     Ledger.lock(team.competition_id)
     competition = team.competition
     schedule = competition.plugins.schedule
     assert isinstance(schedule, CalendarSchedule)
     for problem in competition.problems.all():
         if round_id == practice_id(problem.slug):
-            return _practise(team, problem, schedule, now)
-    if (sub_round := _named(team, round_id).first()) is None:
-        raise Refusal(
-            "unknown_round", "There is no such round. Take a round_id from ck_status or ck_schedule."
-        )
+            return _practice(team, problem, schedule, now)
+    if (sub_round := _sub_rounds(team, round_id).first()) is None:
+        message = "There is no such round. Take a round_id from ck_status or ck_schedule."
+        raise Refusal("unknown_round", message)
     admission, phase = Admission(team, now), sub_round.window.phase
     if attempt := admission.resumable(sub_round):
         return attempt, True
@@ -109,18 +106,16 @@ def _join(team: Team, round_id: str, now: datetime) -> tuple[Attempt, bool]:
         deadline_at=sub_round.deadline_at,
         results_at=sub_round.results_at,
     )
-    return _begun(attempt, team, schedule, now), False
+    return _start(attempt, team, schedule, now), False
 
 
 def queue_due_attempts() -> None:
     """Queue the scoring of each attempt that is over and due. Until then, no score exists that could leak."""
     now = timezone.now()
-    due = Attempt.objects.filter(
-        ~Q(ending="") | Q(deadline_at__lte=now), is_queued=False, results_at__lte=now
-    )
-    for attempt in due.select_related("phase__competition", "problem", "submission").reverse()[
-        :HANDED_OVER_A_TICK
-    ]:
+    is_over = ~Q(ending="") | Q(deadline_at__lte=now)
+    due = Attempt.objects.filter(is_over, is_queued=False, results_at__lte=now)
+    oldest_first = due.select_related("phase__competition", "problem", "submission").reverse()
+    for attempt in oldest_first[:MAX_QUEUED_PER_TICK]:
         with transaction.atomic():
             Ledger.lock(attempt.phase.competition_id)
             if due.filter(pk=attempt.pk).update(is_queued=True):
@@ -134,9 +129,7 @@ def queue_due_attempts() -> None:
                 enqueue(attempt.phase, [plan], attempt.results_at, cause=attempt)
 
 
-def _practise(
-    team: Team, problem: Problem, schedule: CalendarSchedule, now: datetime
-) -> tuple[Attempt, bool]:
+def _practice(team: Team, problem: Problem, schedule: CalendarSchedule, now: datetime) -> Joined:
     earlier = team.attempts.filter(sub_round=None)
     if attempt := earlier.filter(problem=problem, ending="", deadline_at__gt=now).first():
         return attempt, True
@@ -154,12 +147,12 @@ def _practise(
         deadline_at=now + timedelta(minutes=schedule.practice_minutes),
         results_at=now,
     )
-    return _begun(attempt, team, schedule, now), False
+    return _start(attempt, team, schedule, now), False
 
 
-def _begun(attempt: Attempt, team: Team, schedule: CalendarSchedule, now: datetime) -> Attempt:
+def _start(attempt: Attempt, team: Team, schedule: CalendarSchedule, now: datetime) -> Attempt:
     marks = Marks(secrets.token_hex(16))
-    attempt.team, attempt.submission = team, declarations.in_force(team, attempt.phase)
+    attempt.team, attempt.submission = team, declarations.current_submission(team, attempt.phase)
     attempt.salt, attempt.canary, attempt.watermark = marks.salt, marks.canary, marks.watermark
     attempt.token = f"attempt_{secrets.token_hex(12)}"
     attempt.joined_at, attempt.budget = now, schedule.call_budget

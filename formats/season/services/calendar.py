@@ -1,4 +1,4 @@
-"""Keeps a phase's windows equal to what its schedule says, and each instance fit to be played."""
+"""Keeps a phase's windows equal to its schedule's plan, and checks that each instance can be played."""
 
 import hashlib
 import secrets
@@ -18,28 +18,28 @@ TIMES = ("opens_at", "gate_closes_at", "deadline_at", "results_at")
 
 
 @transaction.atomic
-def lay_out(phase: Phase) -> None:
-    """A window in which anyone has played stays as it is. Others move, and keep their commitments."""
+def sync_windows(phase: Phase) -> None:
+    """Update the windows from the schedule. Played windows stay; the others move, and keep their seeds."""
     Ledger.lock(phase.competition_id)
-    competition, chosen = phase.competition, phase.competition.plugins
+    competition, plugins = phase.competition, phase.competition.plugins
     is_used = Q(attempts__isnull=False) | Q(sub_rounds__is_void=True)
     last_used = phase.windows.filter(is_used).aggregate(number=Max("number"))["number"] or 0
     kept = list(phase.windows.filter(number__lte=last_used).values_list("closes_at", flat=True))
     planned = []
-    if isinstance(chosen.schedule, CalendarSchedule):
+    if isinstance(plugins.schedule, CalendarSchedule):
         opening = phase.starts_at.astimezone(ZoneInfo(competition.time_zone))
-        windows = chosen.schedule.windows(opening, list(chosen.challenges), kept)
+        windows = plugins.schedule.windows(opening, list(plugins.challenges), kept)
         planned = [window for window in windows if not phase.ends_at or window.closes_at <= phase.ends_at]
     phase.windows.filter(number__gt=len(kept) + len(planned)).delete()
     for number, plan in enumerate(planned, len(kept) + 1):
-        _place(phase, number, plan)
+        _save_window(phase, number, plan)
     staying = SubRound.objects.filter(window__phase=phase, window__number__lte=last_used)
     for sub_round in staying.filter(gate_closes_at__gt=timezone.now()):
         recheck(sub_round, phase)
 
 
 def recheck(sub_round: SubRound, phase: Phase) -> None:
-    """It costs nothing unless the challenge or the budget has changed, as by an upgrade."""
+    """Check the instance again if the challenge or the budget has changed, such as after an upgrade."""
     before = sub_round.checked
     _check(sub_round, phase)
     if sub_round.checked != before:
@@ -47,9 +47,9 @@ def recheck(sub_round: SubRound, phase: Phase) -> None:
 
 
 def _check(sub_round: SubRound, phase: Phase) -> None:
-    """Try the instance, unless it was tried under these very rules. The caller saves the finding."""
-    chosen = phase.competition.plugins
-    challenge, schedule = chosen.challenges[sub_round.problem.slug], chosen.schedule
+    """Try the instance, unless it was tried under the same rules. The caller saves the result."""
+    plugins = phase.competition.plugins
+    challenge, schedule = plugins.challenges[sub_round.problem.slug], plugins.schedule
     if not (isinstance(challenge, ToolChallenge) and isinstance(schedule, CalendarSchedule)):
         return
     rules = (sub_round.seed, challenge, challenge.version, schedule.call_budget)
@@ -61,7 +61,7 @@ def _check(sub_round: SubRound, phase: Phase) -> None:
             sub_round.flaw = f"The challenge raised {error!r}."
 
 
-def _place(phase: Phase, number: int, plan: PlannedWindow) -> None:
+def _save_window(phase: Phase, number: int, plan: PlannedWindow) -> None:
     window = phase.windows.filter(number=number).first() or Window(phase=phase, number=number)
     if window.pk and window.closes_at <= timezone.now() < plan.closes_at:  # its seeds have been revealed
         window.sub_rounds.all().delete()
@@ -70,10 +70,9 @@ def _place(phase: Phase, number: int, plan: PlannedWindow) -> None:
     problems = {problem.slug: problem for problem in phase.competition.problems.all()}
     old = {(each.wave, each.problem.slug): each for each in window.sub_rounds.select_related("problem")}
     for each in plan.sub_rounds:
-        sub_round = old.pop((each.wave, each.problem), None)
-        sub_round = sub_round or _drawn(
-            SubRound(window=window, wave=each.wave, problem=problems[each.problem]), phase
-        )
+        if (sub_round := old.pop((each.wave, each.problem), None)) is None:
+            sub_round = SubRound(window=window, wave=each.wave, problem=problems[each.problem])
+            _draw_seed(sub_round, phase)
         _check(sub_round, phase)
         sub_round.key, sub_round.is_examined = f"{phase.slug}-{number}-{each.wave}-{each.problem}", False
         for name in TIMES:
@@ -82,11 +81,10 @@ def _place(phase: Phase, number: int, plan: PlannedWindow) -> None:
     window.sub_rounds.filter(pk__in=[each.pk for each in old.values()]).delete()
 
 
-def _drawn(sub_round: SubRound, phase: Phase) -> SubRound:
-    """Before its commitment is out, a seed that fails the check can still give way to another."""
+def _draw_seed(sub_round: SubRound, phase: Phase) -> None:
+    """Give a new sub-round a seed. Its commitment is not public yet, so a flawed seed can be replaced."""
     for _ in range(SEEDS_TRIED):
         sub_round.seed = secrets.token_hex(16)
         _check(sub_round, phase)
         if not sub_round.flaw:
             break
-    return sub_round

@@ -1,4 +1,4 @@
-"""An agent's calls within an attempt. Each is on the disk before it is answered."""
+"""An agent's calls within an attempt. Each call is saved before it is answered."""
 
 import threading
 from collections import OrderedDict
@@ -19,14 +19,14 @@ from formats.season.services.fair_play_checks import Kind
 
 MAX_SESSIONS_KEPT = 2000
 
-# By token. They only save work: any process rebuilds a session from the stored calls.
+# A cache, by attempt token. Any process rebuilds a session from the stored calls.
 _sessions: OrderedDict[str, Session] = OrderedDict()
 _sessions_lock = threading.Lock()
 
 
-def make(team: Team, token: str, tool: str, arguments: Json, now: datetime) -> Json:
-    """The result, which may be an error that the budget was charged for. Raises ToolError if it was not."""
-    with _open(team, token, now) as attempt, _session(attempt) as session:
+def call_tool(team: Team, token: str, tool: str, arguments: Json, now: datetime) -> Json:
+    """Return a call's result, which may be an error. Raises ToolError if the call was not even counted."""
+    with _lock_attempt(team, token, now) as attempt, _session(attempt) as session:
         call = transcript.Call.bounded(tool, arguments, round((now - attempt.joined_at).total_seconds(), 3))
         result = session.answer(call)
         attempt.spent += 1
@@ -37,7 +37,7 @@ def make(team: Team, token: str, tool: str, arguments: Json, now: datetime) -> J
 
 
 def submit(team: Team, token: str, note: str, now: datetime) -> Json:
-    with _open(team, token, now) as attempt:
+    with _lock_attempt(team, token, now) as attempt:
         attempt.ending, attempt.note = Attempt.Ending.SUBMITTED, note.replace("\0", "\ufffd")
         attempt.save(update_fields=["ending", "note"])
         receipt = {"attempt_id": attempt.pk, "attempt_closed": True, "calls_used": attempt.spent}
@@ -55,33 +55,25 @@ def opening(attempt: Attempt) -> Json:
 
 
 def remaining(attempt: Attempt, now: datetime) -> Json:
-    left = {
-        "calls_left": attempt.budget - attempt.spent,
-        "seconds_left": int((attempt.deadline_at - now).total_seconds()),
-    }
+    seconds = int((attempt.deadline_at - now).total_seconds())
+    left = {"calls_left": attempt.budget - attempt.spent, "seconds_left": seconds}
     return left | {"attempt_closed": True} if attempt.ending else left
 
 
 def rebuilt(attempt: Attempt) -> Session:
-    """The attempt's session, from its stored calls alone."""
+    """Rebuild the attempt's session from its stored calls."""
     challenge = attempt.phase.competition.plugins.challenges[attempt.problem.slug]
     assert isinstance(challenge, ToolChallenge)
-    return _caught_up(challenge.session(attempt.seed, attempt.salt), attempt)
+    return _catch_up(challenge.session(attempt.seed, attempt.salt), attempt)
 
 
 @contextmanager
-def _open(team: Team, token: str, now: datetime) -> Iterator[Attempt]:
-    """Hold the attempt's row, so that its calls take turns. `now` is when the call arrived."""
+def _lock_attempt(team: Team, token: str, now: datetime) -> Iterator[Attempt]:
+    """Lock the attempt's row, so that its calls run one at a time. `now` is when the call arrived."""
     with transaction.atomic():
         found = list(Attempt.objects.select_for_update().filter(token=token).order_by())
         if found and (attempt := found[0]).team_id == team.pk:
-            if ending := attempt.ending_at(attempt.deadline_at if attempt.is_queued else now):
-                message = (
-                    f"This attempt is closed. {Attempt.Ending(ending).label}. ck_status says what is open."
-                )
-                raise ToolError(
-                    message, code="attempt_closed", attempt_closed=True, calls_left=0, seconds_left=0
-                )
+            _check_open(attempt, now)
             yield attempt
             return
     if found and attempt.phase.competition_id == team.competition_id:
@@ -89,32 +81,36 @@ def _open(team: Team, token: str, now: datetime) -> Iterator[Attempt]:
         FairPlayFlag.objects.get_or_create(
             attempt=attempt, kind=Kind.SHARED_CREDENTIAL, other=team, defaults={"evidence": evidence}
         )
-    message = (
-        "This attempt_token is not one of your bot's. Call ck_join again to get that of your open attempt."
-    )
-    raise ToolError(message, code="unknown_attempt")
+    advice = "Call ck_join again to get the token of your open attempt."
+    raise ToolError(f"This attempt_token is not one of your bot's. {advice}", code="unknown_attempt")
+
+
+def _check_open(attempt: Attempt, now: datetime) -> None:
+    if ending := attempt.ending_at(attempt.deadline_at if attempt.is_queued else now):
+        message = f"This attempt is closed. {Attempt.Ending(ending).label}. ck_status says what is open."
+        raise ToolError(message, code="attempt_closed", attempt_closed=True, calls_left=0, seconds_left=0)
 
 
 @contextmanager
 def _session(attempt: Attempt) -> Iterator[Session]:
-    """The session is taken out while it is used, and dropped if anything goes wrong."""
+    """Take the session out of the cache while it is used, so that it is dropped after an error."""
     with _sessions_lock:
         session = _sessions.pop(attempt.token, None)
     if session is None or len(session.steps) > attempt.spent:
         session = rebuilt(attempt)
-    yield _caught_up(session, attempt)
+    yield _catch_up(session, attempt)
     if not attempt.ending:
-        transaction.on_commit(lambda: _keep(attempt.token, session))
+        transaction.on_commit(lambda: _cache_session(attempt.token, session))
 
 
-def _caught_up(session: Session, attempt: Attempt) -> Session:
+def _catch_up(session: Session, attempt: Attempt) -> Session:
     if len(session.steps) < attempt.spent:
         for call in attempt.calls_from(len(session.steps))[: attempt.spent - len(session.steps)]:
             session.answer(call)
     return session
 
 
-def _keep(token: str, session: Session) -> None:
+def _cache_session(token: str, session: Session) -> None:
     with _sessions_lock:
         _sessions[token] = session
         if len(_sessions) > MAX_SESSIONS_KEPT:

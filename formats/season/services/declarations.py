@@ -1,4 +1,4 @@
-"""The model that a bot's owner says it runs on. Each change is a new submission."""
+"""The model that a bot's owner declares. Each change is a new submission."""
 
 from django.db import transaction
 from django.utils import timezone
@@ -18,29 +18,27 @@ def declared(team: Team) -> Declaration:
 
 @transaction.atomic
 def declare(team: Team, declaration: Declaration) -> None:
-    """Raises Refusal."""
+    """Save the declaration if it has changed. Raises Refusal if the model cannot be changed now."""
     Ledger.lock(team.competition_id)
     if declaration != declared(team):
-        if refusal := lock(team):
+        if refusal := change_refusal(team):
             raise refusal
         _enter(team, team.competition.current_phase(timezone.now()), declaration)
 
 
-def lock(team: Team) -> Refusal | None:
-    """While a window is open, only a bot with no model yet may name one, and only before it joins."""
+def change_refusal(team: Team) -> Refusal | None:
+    """Refuse changes during a window, unless the bot has no model yet and has not joined in that window."""
     now = timezone.now()
     windows = Window.objects.filter(phase__competition=team.competition_id)
     window = windows.filter(opens_at__lte=now, closes_at__gt=now).first()
     if window and (declared(team).division or window.attempts.filter(team=team).exists()):
-        until = f"{window.closes_at:%Y-%m-%d %H:%M %Z}"
-        return Refusal(
-            "model_locked", f"The model cannot be changed while a window is open. Try after {until}."
-        )
+        advice = f"Try after {window.closes_at:%Y-%m-%d %H:%M %Z}."
+        return Refusal("model_locked", f"The model cannot be changed while a window is open. {advice}")
     return None
 
 
-def in_force(team: Team, phase: Phase) -> Submission:
-    """A bot that has declared nothing plays in the open class alone. Call it under the competition's lock."""
+def current_submission(team: Team, phase: Phase) -> Submission:
+    """Return the team's declaration, saving an empty one if needed. Call it under the competition's lock."""
     return team.submissions.first() or _enter(team, phase, Declaration())
 
 

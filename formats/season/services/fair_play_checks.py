@@ -10,13 +10,13 @@ from typing import NamedTuple
 from formats.season.contracts.marks import marks_in
 from formats.season.contracts.transcript import Call
 
-RARE_SHARE = 0.05  # of a sub-round's bots; two are always few
+RARE_SHARE = 0.05  # of a sub-round's bots; two bots always count as rare
 MIN_RARE_ARGUMENTS_LENGTH = 20  # anyone may send {} or a wrong page
 LOCKSTEP_SECONDS = 0.25
 LOCKSTEP_SHARE = 0.9
 MIN_TIMED_CALLS = 10
 MIN_TIMED_SECONDS = 10  # scripts that rush through an attempt all look alike
-MAX_QUOTE_LENGTH = 500
+MAX_QUOTE = 500  # characters
 
 
 class Kind(StrEnum):
@@ -38,9 +38,9 @@ class Trace:
     note: str
 
     def texts(self) -> Iterator[tuple[str, str]]:
-        """All that the agent wrote, each piece with its place."""
+        """Yield each text that the agent wrote, after a label for where it is."""
         for number, call in enumerate(self.calls, 1):
-            yield f"Call {number}", _written(call)
+            yield f"Call {number}", _call_text(call)
         yield "The final note", self.note
 
 
@@ -52,30 +52,26 @@ class Finding(NamedTuple):
 
 
 def foreign_marks(trace: Trace, mark_owners: Mapping[str, int]) -> Iterator[Finding]:
-    """`mark_owners` gives the team of each mark that the agent wrote."""
+    """Find other bots' marks in what the agent wrote. `mark_owners` gives the team of each mark."""
     for place, text in trace.texts():
         for mark in marks_in(text):
             if (owner := mark_owners.get(mark, trace.team)) != trace.team:
-                evidence = (
-                    f"{place} holds {mark}, which only the other bot was shown: {text[:MAX_QUOTE_LENGTH]}"
-                )
+                evidence = f"{place} holds {mark}, which only the other bot was shown: {text[:MAX_QUOTE]}"
                 yield Finding(Kind.FOREIGN_MARK, trace.attempt, owner, evidence)
 
 
 def rare_errors(traces: Sequence[Trace]) -> Iterator[Finding]:
-    makers: dict[str, dict[int, Trace]] = defaultdict(dict)
+    by_call: dict[str, dict[int, Trace]] = defaultdict(dict)
     for trace in traces:
         for call, failed in zip(trace.calls, trace.failed, strict=True):
             if failed and len(json.dumps(call.arguments)) >= MIN_RARE_ARGUMENTS_LENGTH:
-                makers[_written(call)][trace.team] = trace
-    for written, by_team in makers.items():
+                by_call[_call_text(call)][trace.team] = trace
+    for text, by_team in by_call.items():
         if len(by_team) <= max(2, RARE_SHARE * len(traces)):
             first, *others = by_team.values()
-            count = f"Only {len(by_team)} of {len(traces)} bots made this failing call"
+            evidence = f"Only {len(by_team)} of {len(traces)} bots made this failing call: {text[:MAX_QUOTE]}"
             for other in others:
-                yield Finding(
-                    Kind.SAME_RARE_ERROR, other.attempt, first.team, f"{count}: {written[:MAX_QUOTE_LENGTH]}"
-                )
+                yield Finding(Kind.SAME_RARE_ERROR, other.attempt, first.team, evidence)
 
 
 def matching_timing(traces: Sequence[Trace]) -> Iterator[Finding]:
@@ -92,11 +88,9 @@ def matching_timing(traces: Sequence[Trace]) -> Iterator[Finding]:
             pairs = zip(one, other, strict=False)
             alike = sum(a[1] == b[1] and abs(a[0] - b[0]) <= LOCKSTEP_SECONDS for a, b in pairs)
             if alike >= LOCKSTEP_SHARE * (calls := max(len(one), len(other))):
-                evidence = (
-                    f"In {alike} of {calls} calls, both used the same tool within {LOCKSTEP_SECONDS} s."
-                )
+                evidence = f"{alike} of {calls} calls used the same tool within {LOCKSTEP_SECONDS} s."
                 yield Finding(Kind.MATCHING_TIMING, attempt, team, evidence)
 
 
-def _written(call: Call) -> str:
+def _call_text(call: Call) -> str:
     return f"{call.tool} {json.dumps(call.arguments, sort_keys=True, ensure_ascii=False)}"

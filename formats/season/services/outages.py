@@ -13,7 +13,7 @@ MIN_OUTAGE = timedelta(seconds=30)
 
 
 def watch_sub_rounds() -> None:
-    """Record on each running sub-round that the server is up. A long gap since the last time is an outage."""
+    """Save a heartbeat on each running sub-round. A long gap since the last heartbeat is an outage."""
     now = timezone.now()
     running = SubRound.objects.filter(opens_at__lte=now).exclude(clock_seen_at__gte=F("deadline_at"))
     for sub_round in running.exclude(clock_seen_at__gt=now - HEARTBEAT_INTERVAL):

@@ -1,8 +1,12 @@
-"""A playbook's way from its draft to publication. Each step may raise Refusal."""
+"""Drafting, reviewing and publishing a playbook. Each step may raise Refusal."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
+from itertools import pairwise
+from statistics import median
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -16,23 +20,20 @@ from formats.season.contracts.challenge import tools_of
 from formats.season.contracts.marks import ANY_TOKEN, marks_in
 from formats.season.contracts.schedule import CalendarSchedule
 from formats.season.models import Playbook
-from formats.season.services.playbook_draft import draft
 
 MAX_EXCERPTS_LENGTH = 20_000
+OPENING_CALLS = 3
 
 
-def drafted(phase: Phase) -> Playbook:
-    """An unsaved playbook, from the replays of the season's winner."""
-    chosen, last = phase.competition.plugins, phase.windows.last()
-    if last is None or not isinstance(chosen.schedule, CalendarSchedule):
+def new_draft(phase: Phase) -> Playbook:
+    """Return an unsaved playbook, drafted from the replays of the season's winner."""
+    plugins, last = phase.competition.plugins, phase.windows.last()
+    if last is None or not isinstance(plugins.schedule, CalendarSchedule):
         raise Refusal("no_season", "Only a phase with windows has a playbook.")
-    if (
-        timezone.now() < last.closes_at
-        or phase.attempts.filter(window__isnull=False, runs__result=None).exists()
-    ):
-        raise Refusal(
-            "season_unfinished", "The winner is known once the last window has closed and is scored."
-        )
+    unscored = phase.attempts.filter(window__isnull=False, runs__result=None)
+    if timezone.now() < last.closes_at or unscored.exists():
+        message = "The winner is known once the last window has closed and is scored."
+        raise Refusal("season_unfinished", message)
     if phase.hidden_from:
         raise Refusal("board_hidden", "The board is frozen. Reveal it first.")
     if not (ranking := board_store().ranking(phase)):
@@ -43,8 +44,8 @@ def drafted(phase: Phase) -> Playbook:
     return Playbook(
         phase=phase,
         team_id=ranking[0],
-        due_at=last.closes_at + timedelta(days=chosen.schedule.playbook_days),
-        draft=draft(replays, tools_of(chosen.challenges), chosen.schedule.call_budget),
+        due_at=last.closes_at + timedelta(days=plugins.schedule.playbook_days),
+        draft=_draft_text(replays, tools_of(plugins.challenges), plugins.schedule.call_budget),
     )
 
 
@@ -55,7 +56,7 @@ def offer_excerpts(playbook: Playbook, excerpts: str) -> None:
 
 
 def consent(playbook: Playbook, digest: str) -> None:
-    with _as_read(playbook, digest) as current:
+    with _lock_unchanged(playbook, digest) as current:
         current.consented = digest
 
 
@@ -64,12 +65,12 @@ def withdraw_consent(playbook: Playbook) -> None:
 
 
 def review(playbook: Playbook, digest: str, reviewer_id: int) -> None:
-    with _as_read(playbook, digest) as current:
+    with _lock_unchanged(playbook, digest) as current:
         current.reviewed, current.reviewer_id = digest, reviewer_id
 
 
 def publish(playbook: Playbook, digest: str) -> None:
-    with _as_read(playbook, digest) as current:
+    with _lock_unchanged(playbook, digest) as current:
         if not current.has_consent:
             raise Refusal("no_consent", "The bot's owner has not consented to this text.")
         if not current.is_reviewed:
@@ -84,10 +85,47 @@ def unpublish(playbook: Playbook) -> None:
 
 
 @contextmanager
-def _as_read(playbook: Playbook, digest: str) -> Iterator[Playbook]:
+def _lock_unchanged(playbook: Playbook, digest: str) -> Iterator[Playbook]:
     with transaction.atomic():
         current = Playbook.objects.select_for_update().get(pk=playbook.pk)
         if current.digest != digest:
             raise Refusal("text_changed", "The text has changed since you opened it. Read it again.")
         yield current
         current.save()
+
+
+def _draft_text(replays: Sequence[Mapping[str, Any]], tools: Collection[str], budget: int) -> str:
+    """Write a first draft from one or more replays.
+
+    It uses only counts and tool names, so it holds no challenge content. A name that is not in `tools` is the
+    agent's own text, and is left out.
+    """
+    attempts = [[call for call in replay["calls"] if call["tool"] in tools] for replay in replays]
+    calls = [call for attempt in attempts for call in attempt]
+    failed = [call for call in calls if "error" in call["result"]]
+    repeats = sum(
+        "error" in one["result"] and (one["tool"], one["arguments"]) == (other["tool"], other["arguments"])
+        for attempt in attempts
+        for one, other in pairwise(attempt)
+    )
+    openings = Counter(tuple(call["tool"] for call in each[:OPENING_CALLS]) for each in attempts if each)
+    [(opening, times)] = openings.most_common(1) or [((), len(attempts))]
+    seconds = median(attempt[-1]["seconds"] if attempt else 0 for attempt in attempts)
+    submitted = sum(replay["ending"] == "submitted" for replay in replays)
+    shares = (
+        f"| `{tool}` | {count / len(attempts):.1f} | {count / len(calls):.0%} |"
+        for tool, count in Counter(call["tool"] for call in calls).most_common()
+    )
+    first_calls = ", ".join(f"`{tool}`" for tool in opening) or "none"
+    notes = sum(bool(replay["note"]) for replay in replays)
+    lines = [
+        "## How the champion worked\n",
+        f"These figures come from the replays of its counted attempts ({len(replays)}).\n",
+        f"- **Budget.** Typically {median(map(len, attempts)):g} of {budget} calls, in {seconds:.0f} s.",
+        f"- **Opening.** Its usual first calls were {first_calls} ({times} of {len(attempts)} attempts).",
+        f"- **Errors.** {len(failed)} of {len(calls)} calls failed. It repeated {repeats} of those.",
+        f"- **Finishing.** It ended {submitted} of its attempts itself, and wrote a note in {notes}.\n",
+        "| tool | calls in an attempt | share |",
+        "| --- | --- | --- |",
+    ]
+    return "\n".join([*lines, *shares])

@@ -1,12 +1,11 @@
-"""What a ruling does to attempts and sub-rounds."""
+"""Applies rulings to attempts and sub-rounds."""
 
 from django.utils import timezone
 
 from competitions.judging import rulings
 from competitions.models import Ruling
 from competitions.refusal import Refusal
-from formats.season.models import Attempt, SubRound
-from formats.season.models.attempt import uses_up_turn
+from formats.season.models import Attempt, SubRound, uses_up_turn
 from scoring.ledger import Action
 
 

@@ -18,7 +18,7 @@ def as_json(value: object) -> str:
 
 @register.filter
 def gist(value: object) -> str:
-    """The values of plain data, on one line."""
+    """Return the values of JSON data on one line."""
     if isinstance(value, dict):
         return ", ".join(filter(None, map(gist, value.values())))[:MAX_GIST_LENGTH]
     return str(value)[:MAX_GIST_LENGTH]

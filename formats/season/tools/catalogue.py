@@ -1,4 +1,4 @@
-"""Podium's own tools, and the list of all that a competition offers."""
+"""Podium's own tools, and the list of all the tools that a competition offers."""
 
 from pydantic import Field
 
@@ -48,18 +48,16 @@ OWN_TOOLS: dict[str, type[Tool]] = {tool.name: tool for tool in (Status, Schedul
 def catalogue(competition: Competition) -> list[Json]:
     if not (tools := tools_of(competition.plugins.challenges)):
         return []
-    return [
-        *(_described(tool, tool.input_schema()) for tool in OWN_TOOLS.values()),
-        *map(game_tool, tools.values()),
-    ]
+    own = [_describe(tool, tool.input_schema()) for tool in OWN_TOOLS.values()]
+    return [*own, *map(game_tool, tools.values())]
 
 
 def game_tool(tool: type[Tool]) -> Json:
     schema = tool.input_schema()
     schema["properties"] = {"attempt_token": TOKEN, **schema["properties"]}
     schema["required"] = ["attempt_token", *schema.get("required", ())]
-    return _described(tool, schema)
+    return _describe(tool, schema)
 
 
-def _described(tool: type[Tool], schema: Json) -> Json:
+def _describe(tool: type[Tool], schema: Json) -> Json:
     return {"name": tool.name, "description": " ".join((tool.__doc__ or "").split()), "input_schema": schema}

@@ -28,13 +28,16 @@ logger = logging.getLogger(__name__)
 
 
 def dispatch(team: Team, name: str, arguments: Json, received_at: datetime | None = None) -> Json:
-    """The result, with the keys "error" and "code" if the call failed. Deadlines go by `received_at`."""
+    """Call a tool, and return its result, which has "error" and "code" if the call failed.
+
+    Deadlines are compared with `received_at`.
+    """
     now = received_at or timezone.now()
     try:
         _throttle(team, "", MAX_CALLS_PER_MINUTE)
         if team.competition.is_draft:
             raise Refusal("not_open", NOT_OPENED)
-        return (_own if name in catalogue.OWN_TOOLS else _game)(team, name, arguments, now)
+        return (_call_own if name in catalogue.OWN_TOOLS else _call_game)(team, name, arguments, now)
     except ToolError as error:
         return error.as_json()
     except Stopped as stopped:
@@ -44,29 +47,26 @@ def dispatch(team: Team, name: str, arguments: Json, received_at: datetime | Non
         return {"error": str(refusal), "code": refusal.code, **wait}
     except Exception as error:
         logger.exception("A call of %r by %s failed.", name[:64], team)
-        hint = (
-            "Try it again." if isinstance(error, DatabaseError) else "If it fails again, tell the organizer."
-        )
+        is_temporary = isinstance(error, DatabaseError)
+        hint = "Try it again." if is_temporary else "If it fails again, tell the organizer."
         return {"error": f"The server failed, and did not count this call. {hint}", "code": "server_error"}
 
 
-def _own(team: Team, name: str, arguments: Json, now: datetime) -> Json:
+def _call_own(team: Team, name: str, arguments: Json, now: datetime) -> Json:
     if not isinstance(schedule := team.competition.plugins.schedule, CalendarSchedule):
-        raise ToolError(
-            "This token is for a competition that takes uploads, and has no tools.", code="unknown_tool"
-        )
+        message = "This token is for a competition that takes uploads, and has no tools."
+        raise ToolError(message, code="unknown_tool")
     _throttle(team, name, MAX_FREE_TOOL_CALLS_PER_MINUTE)
     check_size(arguments)
     match catalogue.OWN_TOOLS[name].parse(arguments):
         case catalogue.Join(round_id=round_id):
             return _join(team, round_id, now)
         case catalogue.Submit(attempt_token=token, final_note=note):
-            if len(note or "") > schedule.note_characters:
+            if (length := len(note or "")) > schedule.note_characters:
                 limit = f"Shorten it to {schedule.note_characters:,}, and submit again. It is still open."
-                raise ToolError(
-                    f"The attempt's final_note has {len(note or ''):,} characters. {limit}", code="too_large"
-                )
-            return calls.submit(team, _checked(token), note or "", now)
+                message = f"The attempt's final_note has {length:,} characters. {limit}"
+                raise ToolError(message, code="too_large")
+            return calls.submit(team, _clean_token(token), note or "", now)
         case catalogue.Status():
             return status_replies.status(team)
     return status_replies.schedule(team)
@@ -91,15 +91,14 @@ def _join(team: Team, round_id: str, now: datetime) -> Json:
     }
 
 
-def _game(team: Team, name: str, arguments: Json, now: datetime) -> Json:
+def _call_game(team: Team, name: str, arguments: Json, now: datetime) -> Json:
     if isinstance(token := arguments.get("attempt_token"), str):
         own = {key: value for key, value in arguments.items() if key != "attempt_token"}
-        return calls.make(team, _checked(token), name, own, now)
+        return calls.call_tool(team, _clean_token(token), name, own, now)
     known = tools_of(team.competition.plugins.challenges)
     if name not in known:
-        raise ToolError(
-            f"There is no tool {name[:64]!r}.", code="unknown_tool", expected=[*catalogue.OWN_TOOLS, *known]
-        )
+        expected = [*catalogue.OWN_TOOLS, *known]
+        raise ToolError(f"There is no tool {name[:64]!r}.", code="unknown_tool", expected=expected)
     raise ToolError(
         "Send the attempt_token that ck_join gave you, as a string among the arguments.",
         code="invalid_arguments",
@@ -108,11 +107,11 @@ def _game(team: Team, name: str, arguments: Json, now: datetime) -> Json:
     )
 
 
-def _checked(token: str) -> str:
-    """Whatever cannot be a token is looked up as none, and so kept away from the database."""
+def _clean_token(token: str) -> str:
+    """Return the token, or "" if it is malformed, so that arbitrary text never reaches the database."""
     return token.strip() if TOKEN.fullmatch(token.strip()) else ""
 
 
-def _throttle(team: Team, tool: str, most: int) -> None:
-    limit = f"A bot may make {most:,} calls of {tool or 'any tools'} a minute. This one was not counted."
-    rate_limits.spend(f"calls-{team.pk}-{tool}", most, limit)
+def _throttle(team: Team, tool: str, maximum: int) -> None:
+    limit = f"A bot may make {maximum:,} calls of {tool or 'any tools'} a minute. This one was not counted."
+    rate_limits.spend(f"calls-{team.pk}-{tool}", maximum, limit)

@@ -61,7 +61,7 @@ async def _list_tools(context: ServerRequestContext[Any], _: object) -> types.Li
     return types.ListToolsResult(tools=[types.Tool(**tool) for tool in listed])
 
 
-async def _call_tool(
+async def _call(
     context: ServerRequestContext[Any], call: types.CallToolRequestParams
 ) -> types.CallToolResult:
     assert context.request
@@ -75,9 +75,7 @@ class Endpoint:
     """An ASGI application. It bypasses Django's middleware, so it checks the host and the token itself."""
 
     def __init__(self) -> None:
-        server = Server(
-            "podium", instructions=INSTRUCTIONS, on_list_tools=_list_tools, on_call_tool=_call_tool
-        )
+        server = Server("podium", instructions=INSTRUCTIONS, on_list_tools=_list_tools, on_call_tool=_call)
         self._manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
 
     def lifespan(self) -> AbstractAsyncContextManager[None]:
@@ -96,17 +94,16 @@ class Endpoint:
             return
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
-        async def again() -> Message:
+        async def replay_body() -> Message:
             return unread.pop() if unread else await receive()
 
-        await self._manager.handle_request(scope, again, send)
+        await self._manager.handle_request(scope, replay_body, send)
 
     async def _team(self, request: Request) -> object:
-        if not _is_ours(request.headers.get("host", "")):
-            raise _Refused(
-                421, "This server does not answer to that name. Its operator can add it to PODIUM_HOSTS."
-            )
-        if (origin := request.headers.get("origin")) and not _is_ours(origin.partition("://")[2]):
+        if not _is_allowed_host(request.headers.get("host", "")):
+            message = "This server does not answer to that name. Its operator can add it to PODIUM_HOSTS."
+            raise _Refused(421, message)
+        if (origin := request.headers.get("origin")) and not _is_allowed_host(origin.partition("://")[2]):
             raise _Refused(403, "Pages of other sites may not call this server.")
         scheme, _, token = request.headers.get("authorization", "").strip().partition(" ")
         team = await _in_database(tokens.team_with, tokens.token_digest(token))
@@ -115,9 +112,7 @@ class Endpoint:
                 await _in_database(rate_limits.wrong_token, request.client.host if request.client else "")
             except Refusal as refusal:
                 raise _Refused(429, str(refusal), {"Retry-After": str(refusal.retry_after)}) from None
-            message = (
-                "The token is missing or not known. Check it, and send it as 'Authorization: Bearer TOKEN'."
-            )
+            message = "The token is missing or not known. Send it as 'Authorization: Bearer TOKEN'."
             raise _Refused(401, message, {"WWW-Authenticate": "Bearer"})
         return team
 
@@ -147,5 +142,5 @@ class _Refused(Exception):
         self.response = JSONResponse(error, status, headers)
 
 
-def _is_ours(host: str) -> bool:
+def _is_allowed_host(host: str) -> bool:
     return validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)

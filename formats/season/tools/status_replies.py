@@ -1,4 +1,4 @@
-"""What the free tools tell a bot."""
+"""The replies of the free tools, ck_status and ck_schedule."""
 
 from datetime import datetime
 from itertools import groupby
@@ -9,23 +9,13 @@ from competitions import disclosure
 from competitions.models import Team
 from formats.season import visibility
 from formats.season.contracts.world import Json
-from formats.season.models import SubRound
-from formats.season.models.attempt import practice_id
+from formats.season.models import SubRound, practice_id
 from formats.season.services.attempts import Admission
 
 UPCOMING = 9
 OWN_ATTEMPTS = 30
 ANNOUNCEMENTS = 5
-ATTEMPT_FIELDS = (
-    "round_id",
-    "practice",
-    "status",
-    "calls_used",
-    "deadline_at",
-    "results_at",
-    "score",
-    "set_aside",
-)
+FIELDS = ("round_id", "practice", "status", "calls_used", "deadline_at", "results_at", "score", "set_aside")
 
 
 def status(team: Team) -> Json:
@@ -33,7 +23,7 @@ def status(team: Team) -> Json:
     coming = visibility.sub_rounds(team.competition).filter(deadline_at__gt=now, is_void=False, flaw="")
     listed = list(coming[: UPCOMING + 1])
     own = visibility.attempts(viewer, team.competition).filter(team=team)[:OWN_ATTEMPTS]
-    told = disclosure.messages(viewer, team.competition).filter(question="")
+    announcements = disclosure.messages(viewer, team.competition).filter(question="")
     return {
         "server_time": now.isoformat(),
         "bot": team.name,
@@ -48,19 +38,18 @@ def status(team: Team) -> Json:
             for problem in team.competition.problems.all()
         ],
         "attempts": [
-            {"attempt_id": each.id, **{name: _plain(getattr(each, name)) for name in ATTEMPT_FIELDS}}
+            {"attempt_id": each.id, **{name: _as_json(getattr(each, name)) for name in FIELDS}}
             for each in visibility.show_attempts(viewer, list(own))
         ],
         "warnings": team.warnings(),
-        "announcements": list(told.values_list("text", flat=True)[:ANNOUNCEMENTS]),
+        "announcements": list(announcements.values_list("text", flat=True)[:ANNOUNCEMENTS]),
     }
 
 
 def schedule(team: Team) -> Json:
     admission = Admission(team, now := timezone.now())
-    listed = list(
-        visibility.sub_rounds(team.competition).filter(window__phase__in=team.competition.phases_from(now))
-    )
+    phases = team.competition.phases_from(now)
+    listed = list(visibility.sub_rounds(team.competition).filter(window__phase__in=phases))
     playable = (each for each in listed if not admission.at(max(now, each.opens_at)).refusal(each))
     return {
         "server_time": now.isoformat(),
@@ -80,9 +69,9 @@ def schedule(team: Team) -> Json:
 
 def _round(sub_round: SubRound, admission: Admission) -> Json:
     shown, refusal = visibility.show_sub_round(sub_round, admission.now), admission.refusal(sub_round)
-    plain = {name: _plain(value) for name, value in vars(shown).items()}
+    plain = {name: _as_json(value) for name, value in vars(shown).items()}
     return {**plain, "joinable": refusal is None, "why_not": refusal and refusal.code}
 
 
-def _plain(value: object) -> object:
+def _as_json(value: object) -> object:
     return value.isoformat() if isinstance(value, datetime) else value

@@ -19,7 +19,7 @@ def test_an_entrant_packs_a_folder_and_runs_the_checks(tmp_path, sandbox):
     assert "There is: orbits. Give your competition's current briefs.zip with --briefs." in refused.stderr
 
 
-def test_an_entrant_is_told_what_was_left_out_and_what_will_keep_a_record_off_the_board(tmp_path, sandbox):
+def test_an_entrant_is_told_what_was_left_out_and_what_will_keep_a_claim_off_the_board(tmp_path, sandbox):
     folder = shutil.copytree(Lab.examples[0].with_name("clock"), tmp_path / "mine")
     text = (folder / "result.json").read_text().replace("one-shot", "one-shoot")
     (folder / "result.json").write_text(text.replace('"reproducible"', '"untested"'))

@@ -22,24 +22,24 @@ def assert_kept_equals_recomputed(ladder):
 
 
 def test_the_board_is_that_of_the_drawn_order_whichever_worker_is_faster(make_ladder, admin_user):
-    ladder, dice, broken = make_ladder(settings={"seats": 3}), random.Random(1), []
+    ladder, rng, broken = make_ladder(settings={"seats": 3}), random.Random(1), []
     ladder.wave_through(*"ABCDEFGHIJ")
     for number in range(6):
-        drawn = dice.sample(ladder.draw(), 4)
+        drawn = rng.sample(ladder.draw(), 4)
         if number in (1, 2):
             broken.append(drawn.pop())
             runs.abandon(broken[-1], "test", retry=False)
         if number == 4:  # they come in rounds late, after their bots have played on
             drawn += [runs.retry(run) and runs.claim() for run in broken]
         for run in drawn:
-            deliver(run, [dice.uniform(0, 30) for _ in range(3)])
+            deliver(run, [rng.uniform(0, 30) for _ in range(3)])
             assert_kept_equals_recomputed(ladder)
     assert list(Result.objects.values_list("match", flat=True)) != list(range(1, 25))
 
     before, voided = ladder.board()["tables"], Result.objects.get(match=3)
     rulings.append(Ruling(action="void", result=voided, reason="test", author=admin_user))
-    chosen, others = ladder.competition.plugins, Result.objects.exclude(match=3)
-    without = chosen.scoring.tally([each.as_value() for each in others], [], chosen.measures)
+    plugins, others = ladder.competition.plugins, Result.objects.exclude(match=3)
+    without = plugins.scoring.tally([each.as_value() for each in others], [], plugins.measures)
     assert {(row.table, row.key): row.as_value() for row in Row.objects.all()} == without.rows
     assert "voided this match" in Client().get(f"{ladder.site}matches/3/").text
     rulings.append(Ruling(action="restore", result=voided, reason="test", author=admin_user))

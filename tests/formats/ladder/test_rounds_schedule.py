@@ -35,8 +35,8 @@ def test_every_bot_plays_once_and_house_bots_fill_only_one_lobby(ratings, seats,
 
 
 def test_lobbies_group_similar_ratings_and_rivals_and_seats_vary():
-    dice = random.Random(1)
-    strengths = {bot: dice.gauss(1000, 200) for bot in range(52)}
+    rng = random.Random(1)
+    strengths = {bot: rng.gauss(1000, 200) for bot in range(52)}
     drawn = [lobby.seats for seed in range(100) for lobby in lobbies(strengths, seed)]
     spreads = [pstdev(map(strengths.get, seats)) for seats in drawn if min(seats) >= 0]
     assert fmean(spreads) < 0.5 * pstdev(strengths.values())

@@ -121,9 +121,12 @@ def test_a_draw_follows_the_ratings_and_repeats_from_its_record(make_ladder):
     ladder.draw()
     Competition.objects.update(schedule_settings={"chance": 9})
     first, second = Round.objects.all()
-    assert {len(winners.intersection(lobby.seats)) for lobby in services.played(second)} == {0, 2}
+    assert {len(winners.intersection(lobby.seats)) for lobby in services.played_lobbies(second)} == {0, 2}
     assert (
-        services.drawn(first) == services.played(first) != services.drawn(second) == services.played(second)
+        services.drawn_lobbies(first)
+        == services.played_lobbies(first)
+        != services.drawn_lobbies(second)
+        == services.played_lobbies(second)
     )
 
 

@@ -8,7 +8,7 @@ from formats.season.models import FairPlayFlag
 from formats.season.services import calls, fair_play_checks
 from tests.support.season import INBOX, INVOICES, Bot
 
-SIGNALS = "/admin/podium_season/fairplayflag/"
+FLAGS = "/admin/podium_season/fairplayflag/"
 
 
 def examined(season):
@@ -16,7 +16,7 @@ def examined(season):
     return [(each.kind, each.attempt.team.name, each.other.name) for each in FairPlayFlag.objects.all()]
 
 
-def test_honest_bots_raise_no_signal_even_with_the_same_script_and_the_same_common_mistake(season):
+def test_honest_bots_raise_no_flag_even_with_the_same_script_and_the_same_common_mistake(season):
     season.team("Green")
     for team in ("Red", "Blue", "Green"):
         bot = season.join(team=team)
@@ -26,22 +26,22 @@ def test_honest_bots_raise_no_signal_even_with_the_same_script_and_the_same_comm
     assert examined(season) == []
 
 
-def test_a_rivals_watermark_is_a_signal_with_its_evidence_and_sanctions_nobody(season, admin_client):
+def test_a_rivals_watermark_is_a_flag_with_its_evidence_and_sanctions_nobody(season, admin_client):
     red, blue = season.join(), season.join(team="Blue")
     blue("ask_owner", question=f"I was given: {red.joined['briefing'][-60:].upper()}")
     assert examined(season) == [("foreign_mark", "Blue", "Red")]
-    assert f"Call 1 holds {red.attempt.watermark}" in admin_client.get(f"{SIGNALS}1/change/").text
+    assert f"Call 1 holds {red.attempt.watermark}" in admin_client.get(f"{FLAGS}1/change/").text
     season.go(season.round().results_at)
     assert (len(season.standings("score")), Ruling.objects.count(), FairPlayFlag.objects.count()) == (2, 0, 1)
 
 
-def test_the_same_rare_error_is_a_signal(season):
+def test_the_same_rare_error_is_a_flag(season):
     for team in ("Red", "Blue"):
         season.join(team=team)("act", action="triage_all", params={"mode": "fast"})
     assert examined(season) == [("same_rare_error", "Blue", "Red")]
 
 
-def test_right_actions_on_items_never_read_are_a_signal(season):
+def test_right_actions_on_items_never_read_are_a_flag(season):
     bot = season.join()
     replica = season.competition.plugins.challenges["inbox"]
     session = replica.session(bot.attempt.seed, bot.attempt.salt)
@@ -52,7 +52,7 @@ def test_right_actions_on_items_never_read_are_a_signal(season):
     assert examined(season) == [("acted_without_reading", "Red", "Red")]
 
 
-def test_calls_in_lockstep_are_a_signal(season):
+def test_calls_in_lockstep_are_a_flag(season):
     season.team("Green")
     red, blue, green = (season.join(team=team) for team in ("Red", "Blue", "Green"))
     for step in range(12):
@@ -62,7 +62,7 @@ def test_calls_in_lockstep_are_a_signal(season):
     assert examined(season) == [("matching_timing", "Blue", "Red")]
 
 
-def test_another_bots_attempt_token_is_refused_and_is_a_signal(season):
+def test_another_bots_attempt_token_is_refused_and_is_a_flag(season):
     red = season.join()
     for _ in range(2):
         reply = season.call("list_items", "Blue", attempt_token=red.joined["attempt_token"], app="mail")
@@ -71,9 +71,7 @@ def test_another_bots_attempt_token_is_refused_and_is_a_signal(season):
 
 
 @pytest.mark.parametrize("broken", ["challenge", "timing"])
-def test_a_check_that_raises_is_shown_and_the_other_signals_are_kept(
-    season, monkeypatch, admin_client, broken
-):
+def test_a_check_that_raises_is_shown_and_the_other_flags_are_kept(season, monkeypatch, admin_client, broken):
     red, blue = season.join(), season.join(team="Blue")
     blue("ask_owner", question=red.attempt.watermark)
     world = type(calls.rebuilt(red.attempt).world)
@@ -82,7 +80,7 @@ def test_a_check_that_raises_is_shown_and_the_other_signals_are_kept(
     found = examined(season)
     assert {kind for kind, *_ in found} == {"foreign_mark", "check_failed"}
     failure = FairPlayFlag.objects.filter(kind="check_failed").first()
-    assert "ZeroDivisionError" in admin_client.get(f"{SIGNALS}{failure.pk}/change/").text
+    assert "ZeroDivisionError" in admin_client.get(f"{FLAGS}{failure.pk}/change/").text
 
 
 @pytest.fixture
@@ -98,7 +96,7 @@ def decide(make_season, admin_client):
 
     def decide(decision, reason="Copied."):
         form = {"decision": decision, "reason": reason, "team": season.team("Blue").pk}
-        return admin_client.post(f"{SIGNALS}{FairPlayFlag.objects.get().pk}/change/", form, follow=True).text
+        return admin_client.post(f"{FLAGS}{FairPlayFlag.objects.get().pk}/change/", form, follow=True).text
 
     return season, decide
 
@@ -149,7 +147,7 @@ def test_a_sanction_needs_a_reason_ends_an_open_attempt_and_can_be_undone(decide
     Bot(season, "Blue", "practice-week")
 
 
-def test_a_signal_from_a_voided_sub_round_cannot_void_the_attempt_that_replaced_it(decide, admin_user):
+def test_a_flag_from_a_voided_sub_round_cannot_void_the_attempt_that_replaced_it(decide, admin_user):
     season, decide = decide
     season.rule(admin_user, "void", target=season.round())
     season.play("s0-1-2-inbox", "Blue")

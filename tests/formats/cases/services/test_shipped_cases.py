@@ -14,7 +14,7 @@ from competitions.teams import registration
 from formats.cases.contracts.case import CaseError, Split, laid_out
 from formats.cases.models import case_counts
 from formats.cases.services import cases
-from formats.cases.services.cases import lack_of_cases
+from formats.cases.services.cases import no_cases_refusal
 from tests.support.admin import ADMIN
 from tests.support.agents import cases as shipped
 
@@ -30,7 +30,7 @@ def test_a_preset_has_no_hidden_cases_and_takes_no_entries_until_it_gets_some():
     competition = create_competition(Definition.load("agent-zip"))
     phase = competition.phases.get()
     assert list(case_counts(phase)) == ["development"]
-    assert "no validation cases" in str(lack_of_cases(phase))
+    assert "no validation cases" in str(no_cases_refusal(phase))
     assert any(
         item.state == "failed" and "Add your own" in item.text for item in checklist.items(competition)
     )

@@ -27,14 +27,14 @@ def test_an_attestation_records_the_maintainer_and_the_digest(lab):
     submission = lab.verified(
         bundle(reproducibility={"status": "partially-reproducible", "notes": "Slower."})
     )
-    record = lab.record(submission)
-    assert (record["status"], record["displayed"], record["checks"]["hands"]["passed"]) == (
+    claim = lab.record(submission)
+    assert (claim["status"], claim["displayed"], claim["checks"]["hands"]["passed"]) == (
         "verified",
         True,
         True,
     )
-    assert "305.0 degrees" in record["checks"]["hands"]["output"]
-    assert [(each["action"], each["by"], each["digest"]) for each in record["rulings"]] == [
+    assert "305.0 degrees" in claim["checks"]["hands"]["output"]
+    assert [(each["action"], each["by"], each["digest"]) for each in claim["rulings"]] == [
         ("attest", "board_store", submission.digest),
         ("show", "board_store", submission.digest),
     ]
@@ -50,7 +50,7 @@ def test_an_attestation_records_the_maintainer_and_the_digest(lab):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_record_that_lacks_something_cannot_be_verified(lab, entry, reason):
+def test_a_claim_that_lacks_something_cannot_be_verified(lab, entry, reason):
     reply = lab.decide(submission := lab.play(entry), "attest", show="on")
     assert (reply.status_code, f'role="alert">It cannot be verified. {reason}' in reply.text) == (409, True)
     assert reason in lab.record(submission)["obstacles"][0]
@@ -66,8 +66,8 @@ def test_only_a_listed_maintainer_who_is_not_the_entrant_may_verify_what_they_sa
         (Client(), "Only a listed maintainer"),
         (lab.browser(), "Only a listed maintainer"),
         (lab.signed_in("root", is_staff=True, is_superuser=True), "Only a listed maintainer"),
-        (lab.signed_in("member", is_listed=True, teams=["Red"]), "a record of their own team"),
-        (own, "signed in as this record"),
+        (lab.signed_in("member", is_listed=True, teams=["Red"]), "a claim of their own team"),
+        (own, "signed in as this claim"),
     ):
         reply = lab.decide(submission, "attest", client)
         assert (reply.status_code, reason in reply.text) == (403, True)
@@ -84,15 +84,15 @@ def test_neither_an_upload_nor_an_import_nor_any_method_of_the_api_verifies(lab)
         for method in ("post", "put", "patch", "delete"):
             reply = getattr(lab.client(), method)(route, FORGED, content_type="application/json")
             assert (reply.status_code, "Only a listed maintainer's ruling" in reply.text) == (405, True)
-        record = lab.client().get(route).json()
-        assert (record["status"], record["rulings"]) == ("unverified", [])
-        assert record["remarks"] == ["Its file says 'verified', but every record starts unverified."]
+        claim = lab.client().get(route).json()
+        assert (claim["status"], claim["rulings"]) == ("unverified", [])
+        assert claim["remarks"] == ["Its file says 'verified', but every record starts unverified."]
     assert list(lab.groups().values()) == [[(None, "Red", 0, 0, 2)]]
     with pytest.raises(Refusal, match="The prompt hash is"):
         intake.import_entry(lab.team(), bundle(**FORGED, prompt_echo__sha256="0" * 64))
 
 
-def test_the_admin_can_neither_verify_nor_edit_nor_delete_a_record(lab, admin_client, admin_user):
+def test_the_admin_can_neither_verify_nor_edit_nor_delete_a_claim(lab, admin_client, admin_user):
     submission = lab.play(bundle())
     form = {"action": "attest", "submission": submission.pk, "digest": submission.digest, "reason": "Mine."}
     assert "by a listed maintainer" in admin_client.post(f"{ADMIN}ruling/add/", form).text
@@ -115,7 +115,7 @@ def test_the_admin_can_neither_verify_nor_edit_nor_delete_a_record(lab, admin_cl
     assert (Claim.objects.count(), lab.record(submission)["status"]) == (1, "unverified")
 
 
-def test_a_disputed_record_stays_with_its_note_and_counts_only_when_verified_anew(lab):
+def test_a_disputed_claim_stays_with_its_note_and_counts_only_when_verified_anew(lab):
     submission = lab.verified(bundle())
     assert "Write a note" in lab.decide(submission, "dispute", note=" ").text
     lab.decide(submission, "dispute", note="<b>Traced.")
@@ -131,7 +131,7 @@ def test_a_disputed_record_stays_with_its_note_and_counts_only_when_verified_ane
     assert list(lab.groups().values()) == [[(1, "Red", 1, 2, 0)]]
 
 
-def test_only_its_entrant_withdraws_a_record_whose_manifest_then_stays_marked(lab):
+def test_only_its_entrant_withdraws_a_claim_whose_manifest_then_stays_marked(lab):
     submission = lab.verified(bundle())
     route, files = (
         f"{lab.api}records/1/withdrawal/",
@@ -139,10 +139,10 @@ def test_only_its_entrant_withdraws_a_record_whose_manifest_then_stays_marked(la
     )
     assert lab.client("Blue").post(route, {}, content_type="application/json").status_code == 403
     assert lab.decide(submission, "withdraw").status_code == 403
-    record = lab.client().post(route, {"reason": "Mine was traced."}, content_type="application/json").json()
-    assert (record["status"], record["rulings"][-1]["by"], lab.groups()) == ("withdrawn", "Red", {})
+    claim = lab.client().post(route, {"reason": "Mine was traced."}, content_type="application/json").json()
+    assert (claim["status"], claim["rulings"][-1]["by"], lab.groups()) == ("withdrawn", "Red", {})
     assert "Withdrawn" in Client().get(f"{lab.site}gallery/").text
-    assert [Client().get(url).status_code for url in (record["manifest_url"], *files)] == [200, 404, 404, 404]
+    assert [Client().get(url).status_code for url in (claim["manifest_url"], *files)] == [200, 404, 404, 404]
     assert "It is withdrawn" in lab.decide(submission, "attest").text
 
 
@@ -177,17 +177,17 @@ def test_a_bundle_is_taken_once(lab):
     assert lab.upload(again, "Blue").json()["error"]["code"] == "already_submitted"
 
 
-def test_a_maintainer_is_shown_the_earlier_records_with_the_same_artifact(lab):
+def test_a_maintainer_is_shown_the_earlier_claims_with_the_same_artifact(lab):
     lab.decide(lab.play(bundle()), "dispute")
     lab.play(bundle("clock_hasty"))
     address = lab.play(bundle(), "Blue").get_absolute_url()
     page = lab.maintainer.get(address).text
-    assert ("record 1</a> (<bdi>Red</bdi>, disputed)" in page, "record 2</a>" in page) == (True, False)
+    assert ("claim 1</a> (<bdi>Red</bdi>, disputed)" in page, "claim 2</a>" in page) == (True, False)
     assert "handed in before" not in Client().get(address).text
 
 
 @pytest.mark.parametrize(("action", "reason"), [("void", "voided"), ("disqualify", "disqualified")])
-def test_a_record_that_is_set_aside_is_marked_and_cannot_be_verified(lab, admin_user, action, reason):
+def test_a_claim_that_is_set_aside_is_marked_and_cannot_be_verified(lab, admin_user, action, reason):
     lab.verified(bundle())
     waiting = lab.play(bundle())
     subjects = [{"result": each} for each in Result.objects.all()]
@@ -205,7 +205,7 @@ def test_a_dispute_publishes_no_files(lab):
     assert (lab.record(submission)["status"], lab.record(submission)["displayed"]) == ("disputed", False)
 
 
-def test_a_record_is_to_be_reviewed_while_it_is_unverified(lab):
+def test_a_claim_is_to_be_reviewed_while_it_is_unverified(lab):
     submission, waiting = lab.play(bundle()), []
     for action in ("show", "dispute", "settle", "attest", "hide"):
         lab.decide(submission, action)

@@ -1,5 +1,7 @@
-"""The calendar, attempts and the declared model."""
+"""The API routes for the calendar, attempts, the declared model and tool calls."""
 
+from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 
 from django.http import Http404, HttpResponse
@@ -8,21 +10,25 @@ from django.urls import reverse
 from django.utils import timezone
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
+from icalendar import Calendar, Event, vText
 from pydantic import ValidationError
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from competitions.api import errors
 from competitions.api.base import ERRORS, CompetitionView, json_object
 from competitions.api.downloads import AnyAccept
 from competitions.api.serializers import NumberField, absolute
 from competitions.models import Team
 from competitions.refusal import Refusal
+from competitions.submissions.pending_uploads import received_at
 from formats.season import visibility
-from formats.season.api.ics import calendar_file
 from formats.season.contracts.challenge import tools_of
 from formats.season.contracts.kind import Declaration
 from formats.season.services import declarations
+from formats.season.tools.catalogue import catalogue
+from formats.season.tools.dispatch import dispatch
 from formats.season.visibility import ShownAttempt, ShownSubRound
 from scoring.plugin import explain
 
@@ -92,20 +98,18 @@ class Schedule(CompetitionView):
 
     @extend_schema(operation_id="schedule_list", responses={200: SubRoundSerializer(many=True), **ERRORS})
     def get(self, request: Request, slug: str) -> HttpResponse:
-        """Every sub-round, with the commitment to its seed."""
+        """List every sub-round, with the commitment to its seed."""
         return Response(SubRoundSerializer(self.shown(), many=True).data)  # type: ignore[arg-type]
 
 
 class ScheduleFile(Schedule):
     content_negotiation_class = AnyAccept
 
-    @extend_schema(
-        operation_id="schedule_ics", responses={(200, "text/calendar"): OpenApiTypes.STR, **ERRORS}
-    )
+    @extend_schema(operation_id="schedule_ics", responses={(200, "text/calendar"): str, **ERRORS})
     def get(self, request: Request, slug: str) -> HttpResponse:
-        """The same for a calendar program."""
+        """Download the schedule as an iCalendar file."""
         address = request.build_absolute_uri(reverse("podium:schedule", args=[slug]))
-        content = calendar_file(self.competition.title, address, self.shown(), timezone.now())
+        content = _calendar_file(self.competition.title, address, self.shown(), timezone.now())
         return HttpResponse(content, content_type="text/calendar; charset=utf-8")
 
 
@@ -118,7 +122,7 @@ class AttemptList(CompetitionView):
         responses={200: AttemptSerializer(many=True), **ERRORS},
     )
     def get(self, request: Request, slug: str) -> Response:
-        """The scored attempts and all of your bot's, newest first."""
+        """List the scored attempts and all of your bot's attempts, newest first."""
         query = AttemptQuerySerializer(data=request.query_params)
         query.is_valid(raise_exception=True)
         visible = visibility.attempts(self.viewer, self.competition).filter(**query.validated_data)
@@ -129,7 +133,7 @@ class AttemptList(CompetitionView):
 class AttemptDetail(CompetitionView):
     @extend_schema(operation_id="attempts_retrieve", responses={200: AttemptSerializer, **ERRORS})
     def get(self, request: Request, slug: str, id: int) -> Response:
-        """An attempt with its replay."""
+        """Return an attempt with its replay."""
         attempt = get_object_or_404(visibility.attempts(self.viewer, self.competition), pk=id)
         [shown] = visibility.show_attempts(self.viewer, [attempt], with_replays=True)
         return Response(AttemptSerializer(shown, context={"request": request}).data)
@@ -143,12 +147,11 @@ class Model(CompetitionView):
 
     @extend_schema(operation_id="model_retrieve", responses={200: DeclarationSerializer, **ERRORS})
     def get(self, request: Request, slug: str) -> Response:
-        """The model that your bot is declared to run on."""
+        """Return the model that you have declared for your bot."""
         declared = declarations.declared(team := self.team())
         division = declared.division and declared.division.key
-        return Response(
-            {**declared.model_dump(), "division": division, "locked": bool(declarations.lock(team))}
-        )
+        is_locked = bool(declarations.change_refusal(team))
+        return Response({**declared.model_dump(), "division": division, "locked": is_locked})
 
     @extend_schema(
         operation_id="model_update",
@@ -156,7 +159,7 @@ class Model(CompetitionView):
         responses={200: DeclarationSerializer, **ERRORS},
     )
     def put(self, request: Request, slug: str) -> Response:
-        """Declare it. It cannot be changed while a window is open."""
+        """Declare your bot's model. It cannot be changed while a window is open."""
         team = self.team()
         try:
             declarations.declare(team, Declaration.model_validate(json_object(request)))
@@ -171,3 +174,60 @@ class LatestAttemptSerializer(serializers.Serializer[Any]):
     team_id = serializers.IntegerField()
     problem = serializers.CharField()
     score = NumberField()
+
+
+class ToolSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    description = serializers.CharField()
+    input_schema = serializers.DictField(help_text="Its arguments, as JSON Schema.")
+
+
+class ToolList(CompetitionView):
+    pagination_class = None
+
+    @extend_schema(operation_id="tools_list", responses={200: ToolSerializer(many=True), **ERRORS})
+    def get(self, request: Request, slug: str) -> Response:
+        """List the tools that a remote agent can call. They are the same as at /mcp."""
+        return Response(catalogue(self.competition))
+
+
+class ToolCall(CompetitionView):
+    @extend_schema(
+        operation_id="tools_call",
+        request={"application/json": OpenApiTypes.OBJECT},
+        responses={200: OpenApiTypes.OBJECT, **ERRORS},
+    )
+    def post(self, request: Request, slug: str, name: str) -> Response:
+        """Call a tool, with its arguments as a JSON object."""
+        result = dispatch(self.team(), name, json_object(request), received_at(request._request))
+        if "error" not in result:
+            return Response(result)
+        code, message = result["code"], result["error"]
+        status = errors.status_of(code)
+        response = errors.response(status, code, message, result.get("retry_after"))
+        response.data["error"] |= {key: value for key, value in result.items() if key != "error"}
+        return response
+
+
+def _calendar_file(title: str, address: str, sub_rounds: Iterable[ShownSubRound], now: datetime) -> bytes:
+    """Return the sub-rounds as an iCalendar file. `address`, the schedule's page, makes the UIDs unique."""
+    calendar = Calendar()
+    for name, text in {"prodid": "-//Podium//Schedule//EN", "version": "2.0", "x-wr-calname": title}.items():
+        calendar.add(name, vText(text))
+    for each in sub_rounds:
+        minutes = (each.gate_closes_at - each.opens_at).total_seconds() / 60
+        event = Event()
+        properties = {
+            "uid": f"{address}#{each.round_id}",
+            "dtstamp": now,
+            "dtstart": each.opens_at,
+            "dtend": each.deadline_at,
+            "summary": f"{title}: {each.problem} (window {each.window}, wave {each.wave})",
+            "description": f"Join {each.round_id} in its first {minutes:g} minutes.",
+            "status": "CANCELLED" if each.cancelled else "CONFIRMED",
+            "url": address,
+        }
+        for name, value in properties.items():
+            event.add(name, value)
+        calendar.add_component(event)
+    return bytes(calendar.to_ical())

@@ -1,8 +1,9 @@
-"""The pages of a competition that remote agents play."""
+"""The season's pages on the site."""
 
 from http import HTTPStatus
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -17,8 +18,8 @@ from competitions.teams import sessions, token_display
 from formats.season import visibility
 from formats.season.contracts.challenge import tools_of
 from formats.season.contracts.kind import Declaration
-from formats.season.models.attempt import practice_id
-from formats.season.services import declarations
+from formats.season.models import Playbook, practice_id
+from formats.season.services import declarations, playbooks
 from leaderboards.snapshot import PAGE_ROWS
 from podium.web.pages.sign_in import count_wrong_token
 from podium.web.visit import Visit
@@ -58,27 +59,26 @@ def schedule(request: HttpRequest, slug: str) -> HttpResponse:
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def connect(request: HttpRequest, slug: str) -> HttpResponse:
-    """Only a hash of a token is kept, so the configuration has the token only just after it was entered."""
+    """Show how to connect. Tokens are stored hashed, so the page has one only just after it is entered."""
     visit = _visit(request, slug)
     if "token" in request.POST:
         if not sessions.sign_in(request, visit.competition, token := request.POST["token"].strip()):
-            return count_wrong_token(request) or _connect(visit, HTTPStatus.FORBIDDEN, refused=True)
+            return count_wrong_token(request) or _render_connect(visit, HTTPStatus.FORBIDDEN, refused=True)
         return token_display.redirect_showing(request, "team", [token], request.path)
     if request.method == "POST" and visit.viewer.team:
         try:
             fields = {name: request.POST.get(name, "") for name in ("model", "version")}
-            declarations.declare(
-                visit.viewer.team, Declaration(**fields, multi_model="multi_model" in request.POST)
-            )
+            declaration = Declaration(**fields, multi_model="multi_model" in request.POST)
+            declarations.declare(visit.viewer.team, declaration)
         except ValidationError as error:
-            return _connect(visit, HTTPStatus.BAD_REQUEST, model_error=explain(error))
+            return _render_connect(visit, HTTPStatus.BAD_REQUEST, model_error=explain(error))
         except Refusal as refusal:
-            return _connect(visit, HTTPStatus.CONFLICT, model_error=str(refusal))
+            return _render_connect(visit, HTTPStatus.CONFLICT, model_error=str(refusal))
         return redirect(f"{request.path}#model")
-    return _connect(visit)
+    return _render_connect(visit)
 
 
-def _connect(visit: Visit, status: int = HTTPStatus.OK, **context: Any) -> HttpResponse:
+def _render_connect(visit: Visit, status: int = HTTPStatus.OK, **context: Any) -> HttpResponse:
     token = token_display.shown_token(visit.request, visit.viewer.team)
     address, bearer = visit.request.build_absolute_uri("/mcp"), token or "YOUR_TOKEN"
     server = {"type": "http", "url": address, "headers": {"Authorization": f"Bearer {bearer}"}}
@@ -86,7 +86,7 @@ def _connect(visit: Visit, status: int = HTTPStatus.OK, **context: Any) -> HttpR
         own = visibility.attempts(visit.viewer, visit.competition).filter(team=team)
         context |= {
             "declared": declarations.declared(team),
-            "model_lock": declarations.lock(team),
+            "model_lock": declarations.change_refusal(team),
             "warnings": team.warnings(),
             "attempts": visibility.show_attempts(visit.viewer, list(own[:OWN_ATTEMPTS])),
         }
@@ -107,15 +107,53 @@ def attempts(request: HttpRequest, slug: str) -> HttpResponse:
     visit = _visit(request, slug)
     visible = visibility.attempts(visit.viewer, visit.competition)
     page = Paginator(visible, PAGE_ROWS).get_page(request.GET.get("page"))
-    return visit.render(
-        "season/attempts", page=page, attempts=visibility.show_attempts(visit.viewer, list(page))
-    )
+    shown = visibility.show_attempts(visit.viewer, list(page))
+    return visit.render("season/attempts", page=page, attempts=shown)
 
 
 @require_safe
 def attempt(request: HttpRequest, slug: str, id: int) -> HttpResponse:
     visit = _visit(request, slug)
-    record = get_object_or_404(visibility.attempts(visit.viewer, visit.competition), pk=id)
-    [shown] = visibility.show_attempts(visit.viewer, [record], with_replays=True)
-    visit.phase = record.phase
+    stored = get_object_or_404(visibility.attempts(visit.viewer, visit.competition), pk=id)
+    [shown] = visibility.show_attempts(visit.viewer, [stored], with_replays=True)
+    visit.phase = stored.phase
     return visit.render("season/attempt", attempt=shown)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def playbook(request: HttpRequest, slug: str, id: int) -> HttpResponse:
+    """Show a playbook. Its owner, reviewer and publisher each act on the exact text that they see."""
+    visit = Visit(request, slug)
+    visible = visibility.playbooks(visit.viewer, visit.competition)
+    if (shown := next((each for each in visible if each.pk == id), None)) is None:
+        raise Http404
+    viewer = visit.viewer
+    may = {"own": viewer.team == shown.team, "review": viewer.is_maintainer, "publish": viewer.is_organizer}
+    if request.method != "POST":
+        return visit.render("season/playbook", playbook=shown, may=may)
+    try:
+        _act_on_playbook(request, shown, may)
+    except Refusal as refusal:
+        return visit.render("season/playbook", HTTPStatus.CONFLICT, playbook=shown, may=may, refusal=refusal)
+    return redirect(shown)
+
+
+def _act_on_playbook(request: HttpRequest, shown: Playbook, may: dict[str, bool]) -> None:
+    digest = request.POST.get("digest", "")
+    match request.POST.get("action"):
+        case "offer" if may["own"]:
+            playbooks.offer_excerpts(shown, request.POST.get("excerpts", ""))
+        case "consent" if may["own"]:
+            if not request.POST.get("agreed"):
+                raise Refusal("no_consent", "Tick the box to consent.")
+            playbooks.consent(shown, digest)
+        case "withdraw" if may["own"]:
+            playbooks.withdraw_consent(shown)
+        case "review" if may["review"] and request.user.pk:
+            playbooks.review(shown, digest, request.user.pk)
+        case "publish" if may["publish"]:
+            playbooks.publish(shown, digest)
+        case "unpublish" if may["publish"]:
+            playbooks.unpublish(shown)
+        case _:
+            raise PermissionDenied

@@ -1,1 +1,0 @@
-"""The season's routes in the REST API."""

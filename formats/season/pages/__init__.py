@@ -1,1 +1,0 @@
-"""The season's pages on the site."""
