@@ -1,1 +1,1 @@
-"""What is played and what is handed in: two contracts, the driver, and a folder for each plugin."""
+"""Challenges and submission kinds: their contracts, the driver that runs them, and the built-in plugins."""

@@ -1,4 +1,4 @@
-"""Challenges for several bots, and the rules of time that they share."""
+"""The base class for challenges with several bots, and the timing rules that they share."""
 
 from dataclasses import dataclass
 
@@ -11,35 +11,27 @@ MAX_SEATS = 64
 
 
 class Arena(Challenge):
-    """A challenge that yields `Turn`s. The driver keeps the clock, gives strikes, and takes bots out.
+    """A challenge for several bots, which yields `Turn`s. The driver gives strikes and removes bots.
 
-    Its times are a bot's own: what it spends waiting for a CPU counts only against `budget_seconds`.
+    Its limits count a bot's own time. Time spent waiting for a CPU counts only against `budget_seconds`.
     """
 
     seats: int = Field(default=2, ge=2, le=MAX_SEATS, description="The bots in a match.")
     setup_seconds: float = Field(default=2, gt=0, description="The time for the import and the set-up call.")
-    decision_ms: float = Field(
-        default=50, gt=0, description="The time for a decision. A later one is a strike."
-    )
+    decision_ms: float = Field(default=50, gt=0, description="A decision that takes longer is a strike.")
     silence_seconds: float = Field(default=1, gt=0, description="A bot that is silent for this long is out.")
-    late_share: float = Field(
-        default=0.2, ge=0, le=1, description="A bot that is late more often than this is out."
-    )
+    late_share: float = Field(default=0.2, ge=0, le=1, description="A bot that is late more often is out.")
     late_sample: int = Field(default=50, ge=1, description="The decisions made before late_share applies.")
     delay_seconds: float = Field(default=20, gt=0, description="A bot whose lateness adds up to this is out.")
-    trial_faults: int = Field(
-        default=0, ge=0, description="The decisions that may raise or be invalid in a trial."
-    )
+    trial_faults: int = Field(default=0, ge=0, description="The errors and invalid moves allowed in a trial.")
     budget_seconds: float = Field(
-        default=300,
-        gt=0,
-        description="A bot's time for a whole match by the wall clock, however busy the server is.",
+        default=300, gt=0, description="A bot's wall-clock time for a match, however busy the server is."
     )
 
 
 @dataclass
 class SeatReport:
-    """How one bot has kept to an arena's rules."""
+    """One bot's strikes and faults in a match."""
 
     decisions: int = 0
     late: int = 0
@@ -48,11 +40,11 @@ class SeatReport:
     delay_seconds: float = 0
     first_fault: EntryFault | None = None
     first_late: EntryFault | None = None
-    out: EntryFault | None = None  # why it was taken out
+    out: EntryFault | None = None  # why the bot was removed from the match
 
     @property
     def fault(self) -> EntryFault | None:
-        """What its team most needs to hear."""
+        """The most important fault to show to the team."""
         return self.out or self.first_fault or self.first_late
 
     def accepts_setup(self, arena: Arena, seconds: float, fault: EntryFault | None) -> bool:
@@ -62,7 +54,7 @@ class SeatReport:
         return not fault
 
     def accepts_decision(self, arena: Arena, seconds: float, fault: EntryFault | None) -> bool:
-        """Record a decision that took this long, and say whether it stands."""
+        """Count a decision that took `seconds`, and return whether it was valid and on time."""
         delay = seconds - arena.decision_ms / 1000
         self.decisions += 1
         if delay > 0:
@@ -79,7 +71,7 @@ class SeatReport:
         return delay <= 0 and not fault
 
     def trial_fault(self, arena: Arena) -> EntryFault | None:
-        """Why a bot that played like this does not pass a trial."""
+        """Return the fault that fails this bot's trial, or None if the bot passes."""
         return self.out or (self.first_fault if self.faulty > arena.trial_faults else None)
 
     def _too_slow(self, arena: Arena) -> EntryFault | None:

@@ -22,10 +22,10 @@ from scoring.values import Metric, Outcome
 T = TypeVar("T")
 
 Steps = Generator[Request, Any, T]
-"""A part of a play, for `yield from`."""
+"""The return type of a generator that `play` calls with `yield from`."""
 
 Play = Steps[Outcome]
-"""What `play` is: a generator that yields requests, gets their replies, and returns the outcome."""
+"""The return type of `play`: a generator that yields requests, receives replies, and returns the outcome."""
 
 
 @dataclass(frozen=True, init=False)
@@ -57,7 +57,7 @@ class Game:
 
 @dataclass(frozen=True)
 class Replayed:
-    """A replay, played again by the rules."""
+    """The result of recomputing a replay file with the challenge's rules."""
 
     recorded: Outcome  # what the file says
     recomputed: Outcome
@@ -65,28 +65,28 @@ class Replayed:
 
 
 class Challenge(Plugin):
-    """What is played, and what each seat achieved."""
+    """A plugin that defines what is played, and measures each seat's result."""
 
     entry: ClassVar[SubmissionKind]
     metrics: ClassVar[Sequence[Metric]]
 
     public_seeds: ClassVar[Sequence[str]] = ("public",)
-    """Played by `podium run`. A trial plays the first."""
+    """The seeds that `podium run` plays. A trial plays the first seed."""
 
     examples: ClassVar[Sequence[Path]] = ()
     """Entries that succeed, from the weakest to the strongest. Demos and rehearsals submit them.
 
-    The first goes into the starter kit. A folder stands for a zip of it.
+    The first example goes into the starter kit. A folder is submitted as a zip.
     """
 
     house_bots: ClassVar[Sequence[Path]] = ()
-    """Entries that fill the empty seats of a game for several."""
+    """Entries that fill the empty seats of a match."""
 
     lower_seat_wins_ties: ClassVar[bool] = False
-    """Whether its rules have no draws. Otherwise seats with equal metrics share a place."""
+    """Whether the lower seat wins a tie. Otherwise, seats with equal metrics share a place."""
 
     reveals_seed: ClassVar[bool] = False
-    """Whether entries, or those who get its artifacts, can learn the seed. Only fresh seeds then suit it."""
+    """Whether entries or artifacts can reveal the seed. If so, the challenge needs fresh seeds."""
 
     rules: ClassVar[Path | None] = None
     """Markdown for the rules page."""
@@ -98,7 +98,7 @@ class Challenge(Plugin):
     replays_entries: ClassVar[bool] = True  # an entry is a program, which can be played again on other seeds
     schedule_needed: ClassVar[str] = ""  # why an ordinary schedule cannot run it
     source_terms: ClassVar[str] = ""  # who can read an entry, if the phase does not decide that
-    starter_name: ClassVar[str] = "entry"  # of the first example, in the starter kit
+    starter_name: ClassVar[str] = "entry"  # the first example's name in the starter kit
     local_runner: ClassVar[str] = "podium.cli.local_runner:LocalRunner"  # the class behind `podium run`
 
     seats: int = Field(default=1, exclude=True)
@@ -111,11 +111,11 @@ class Challenge(Plugin):
         """Yield requests, get the replies, return the outcome. Do no I/O, and read no clock."""
 
     def limits(self) -> Limits:
-        """What the sandbox of each seat allows."""
+        """Return the limits of each seat's sandbox."""
         return Limits(wall_seconds=self.budget_seconds + 60)
 
     def seated(self, entry: Entry) -> list[Entry]:
-        """The entry in the first seat, and house bots in any others."""
+        """Return an entry for each seat: this entry first, then house bots."""
         return [entry, *map(Entry.read, list(self.house_bots) * self.seats)][: self.seats]
 
     @classmethod
@@ -139,11 +139,11 @@ class Challenge(Plugin):
         return game
 
     def cautions(self) -> Iterable[str]:
-        """Warnings about its settings, which the organizer sees on saving them and in the checklist."""
+        """Return warnings about the settings. The organizer sees them on saving, and in the checklist."""
         return ()
 
     def kit(self) -> Files:
-        """What it adds to the starter kit, such as schemas."""
+        """Return extra files for the starter kit, such as schemas."""
         return {}
 
     @classmethod
@@ -152,38 +152,29 @@ class Challenge(Plugin):
             return found
         if not isinstance(cls.entry, SubmissionKind):
             found.append("Its `entry` must be an instance of a kind, such as PythonFile(functions=[...]).")
-        for name, sort in {
-            "metrics": Metric,
-            "public_seeds": str,
-            "examples": Path,
-            "house_bots": Path,
-        }.items():
+        item_types = {"metrics": Metric, "public_seeds": str, "examples": Path, "house_bots": Path}
+        for name, kind in item_types.items():
             given = getattr(cls, name)
-            if not (isinstance(given, list | tuple) and all(isinstance(each, sort) for each in given)):
-                found.append(f"Its `{name}` must be a list of {sort.__name__}, or a tuple with its comma.")
-        paths = (
-            name
-            for name in ("rules", "viewer", "cases", "briefs")
-            if not isinstance(getattr(cls, name, None), Path | None)
-        )
-        found += (f"Its `{name}` must be a Path." for name in paths)
+            if not (isinstance(given, list | tuple) and all(isinstance(each, kind) for each in given)):
+                found.append(f"Its `{name}` must be a list of {kind.__name__}, or a tuple with its comma.")
+        for name in ("rules", "viewer", "cases", "briefs"):
+            if not isinstance(getattr(cls, name, None), Path | None):
+                found.append(f"Its `{name}` must be a Path.")
         if found:
             return found
         if not (cls.public_seeds and 0 < len({metric.name for metric in cls.metrics}) == len(cls.metrics)):
             found.append("It needs a public seed and a metric, and each metric a name of its own.")
-        found += (
-            f'For {each.name}, "higher" or "lower" must be better.'
-            for each in cls.metrics
-            if each.better not in ("higher", "lower")
-        )
+        for metric in cls.metrics:
+            if metric.better not in ("higher", "lower"):
+                found.append(f'For {metric.name}, "higher" or "lower" must be better.')
         files = filter(None, (cls.rules, cls.viewer, *cls.examples, *cls.house_bots))
         return found + [f"There is no {path}. Is it in the package?" for path in files if not path.exists()]
 
     @classmethod
     def recompute(cls, content: bytes) -> Replayed | None:
-        """Play a replay again, if the challenge's are made for that. Raises ReplayError for a bad file."""
+        """Recompute a replay, or return None if that is not supported. Raises ReplayError for a bad file."""
         return None
 
     @classmethod
     def warm_up(cls) -> None:
-        """Load or compile what is slow the first time. A worker calls it once, when it starts."""
+        """Load or compile anything that is slow on first use. A worker calls this once, at startup."""

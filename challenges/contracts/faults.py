@@ -1,4 +1,4 @@
-"""Whose fault it is. The third owner is the platform, whose failures are any other exception."""
+"""Exceptions that say who caused a failure. Any other exception counts as the platform's failure."""
 
 from scoring.values import Status
 
@@ -6,8 +6,8 @@ from scoring.values import Status
 class EntryFault(Exception):
     """The entry did something wrong, and its team bears the cost.
 
-    `verdict` is shown for every run, so it must hold nothing that the entry chose: that could carry hidden
-    data out. Such text goes into `detail`, which a team sees only for runs on public seeds.
+    `verdict` is shown for every run, so it must contain no text that the entry chose, which could leak hidden
+    data. Such text goes into `detail`, which a team sees only for runs on public seeds.
     """
 
     status = Status.FAILED
@@ -39,7 +39,7 @@ class ChallengeError(Exception):
 
 
 class ServiceFailure(Exception):
-    """Something that the operator provides does not work, such as a model provider. The text says what."""
+    """A service that the operator provides, such as a model provider, is not working."""
 
     def __init__(self, what: str, *, retry_after: float | None = None) -> None:
         super().__init__(what)
@@ -47,4 +47,4 @@ class ServiceFailure(Exception):
 
 
 class ReplayError(ValueError):
-    """A file cannot be played as a replay. The text says why."""
+    """A file is not a valid replay. The message says why."""

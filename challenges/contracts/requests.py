@@ -1,4 +1,4 @@
-"""What a challenge may yield to the driver."""
+"""The requests that a challenge can yield to the driver."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,9 +10,7 @@ from sandboxing.files import Files
 
 REPLAY = "replay"
 MAX_HANDED_IN_BYTES = 16 * MB
-ASKING = (
-    b"?"  # begins the reply of an agent that wants feedback on what follows; one that is done replies b""
-)
+ASKING = b"?"  # the prefix of an agent's request for feedback; an agent that is done replies b""
 
 
 class Ask:
@@ -36,7 +34,7 @@ class Ask:
 
 @dataclass(frozen=True)
 class Turn:
-    """In an `Arena`: ask these seats all at once, against the clock. A reply for each comes back, by seat.
+    """In an `Arena`, ask several seats at once with a time limit. `yield` returns the replies by seat.
 
     Nothing is raised at the `yield`. A seat that is late, wrong or out gets `default` as its reply.
     """
@@ -45,7 +43,7 @@ class Turn:
     arguments: Mapping[int, Sequence[Any]]  # by seat
     expect: Any = Any
     default: Any = None
-    is_setup: bool = False  # it has the longer time, and a seat that fails it is out
+    is_setup: bool = False  # uses `Arena.setup_seconds`, and a seat that fails this turn is out
     max_bytes: int = 1 << 20
 
     def asks(self) -> list[Ask]:
@@ -57,24 +55,24 @@ class Turn:
 
 @dataclass(frozen=True)
 class Restart:
-    """Make the seat forget everything: its next question goes to a fresh process. Its clock runs on."""
+    """Send the seat's next question to a fresh process. The seat's time budget is not reset."""
 
     seat: int = 0
 
 
 @dataclass(frozen=True)
 class Dismiss:
-    """End the seat's process. Its `Aftermath` comes back, with all that it has left and used so far."""
+    """End the seat's process. `yield` returns an `Aftermath` with the seat's outputs and usage so far."""
 
     seat: int = 0
 
 
 @dataclass(frozen=True)
 class ModelBudget:
-    """What an agent may ask of the broker in one run."""
+    """The limits on an agent's use of the model broker in one run."""
 
-    COUNTED: ClassVar = ("model_calls", "tool_calls")  # beside tokens
-    MAX_EXCUSED_SECONDS: ClassVar = 900  # of waiting for a failing provider, which the agent is not charged
+    COUNTED: ClassVar = ("model_calls", "tool_calls")  # counted in addition to tokens
+    MAX_EXCUSED_SECONDS: ClassVar = 900  # waiting for a failing provider is free up to this limit
 
     models: tuple[str, ...]
     model_calls: int
@@ -85,7 +83,7 @@ class ModelBudget:
 
 @dataclass(frozen=True, kw_only=True)
 class Assignment:
-    """What an agent finds in `/workspace`, and what is taken from there when it ends."""
+    """The files that an agent gets in `/workspace`, and the outputs that are collected when it ends."""
 
     DERIVED: ClassVar = "derived"
 
@@ -100,7 +98,7 @@ class Assignment:
 
 @dataclass(frozen=True)
 class Assign:
-    """Set the seat's agent to work. Its clock starts with the next question."""
+    """Give the seat's agent an assignment. The agent's clock starts with the next question."""
 
     assignment: Assignment
     seat: int = 0
@@ -108,9 +106,10 @@ class Assign:
 
 @dataclass(frozen=True)
 class Execute:
-    """Run a command in a fresh sandbox, in a folder with these files. An `Executed` comes back.
+    """Run a command in a fresh sandbox, in a folder with these files. `yield` returns an `Executed`.
 
-    It has the worker's build tools, and `python`. It is the platform's failure if one of `tools` is missing.
+    The sandbox has the worker's build tools and `python`. If one of `tools` is missing, that is the
+    platform's failure.
     """
 
     command: Sequence[str]
@@ -125,7 +124,7 @@ class Execute:
 
 @dataclass(frozen=True)
 class Executed:
-    """How an `Execute`'s command ended, and what it left."""
+    """The exit status and the output of an `Execute` command."""
 
     code: int
     limit: Limit | None
@@ -136,7 +135,7 @@ class Executed:
 
 
 class Grade(StrEnum):
-    """What came of one case. If the platform fails, the case has no grade and is played again."""
+    """The result of one case. If the platform fails, the case has no grade and is played again."""
 
     SUCCEEDED = "succeeded"
     FAILED = "failed"
@@ -146,7 +145,7 @@ class Grade(StrEnum):
 
 @dataclass(frozen=True)
 class Judgement:
-    """A case's grade, to keep with the run. Of a hidden case, a team sees no more than the grade."""
+    """A case's grade and verdict, stored with the run. For a hidden case, a team sees only the grade."""
 
     grade: str  # a `Grade`, or one that the challenge declares
     verdict: str = ""
@@ -154,7 +153,7 @@ class Judgement:
 
 
 class Audience(StrEnum):
-    """Who may see something. Each includes those before it."""
+    """Who may see something. Each audience includes the audiences listed before it."""
 
     NOBODY = "nobody"
     ORGANIZER = "organizer"
@@ -164,7 +163,7 @@ class Audience(StrEnum):
 
 @dataclass(frozen=True)
 class Artifact:
-    """A file to keep with the run. The one whose name begins with "replay" opens in the viewer."""
+    """A file to store with the run. A file whose name begins with "replay" opens in the viewer."""
 
     name: str
     content: bytes

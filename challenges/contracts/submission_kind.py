@@ -15,20 +15,20 @@ from sandboxing.contract import Effort, Limits, Sandbox
 from sandboxing.files import Files
 from scoring.plugin import Plugin
 
-MAX_LOG_CHARACTERS = 256 * 1024  # of all a seat's processes together
-MAX_BYTES_READ = 256 * 1024 * 1024  # far past any kind's limit, which then refuses the file
+MAX_LOG_CHARACTERS = 256 * 1024  # for all of a seat's processes together
+MAX_BYTES_READ = 256 * 1024 * 1024  # far above every kind's limit, so a truncated file is still refused
 
 
 @dataclass(frozen=True)
 class Entry:
-    """What a team handed in, byte for byte."""
+    """The file that a team handed in, byte for byte."""
 
     filename: str
     content: bytes
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        """A local file as an entry, or a folder as a zip. Raises EntryRejected."""
+        """Read a local file, or zip a folder. Raises EntryRejected if that fails."""
         try:
             if path.is_dir():
                 return cls(f"{path.resolve().name}.zip", pack_folder(path, MAX_BYTES_READ))
@@ -42,15 +42,15 @@ class Entry:
 
 @dataclass(frozen=True, kw_only=True)
 class Aftermath:
-    """What a seat's entry printed and used."""
+    """The log, outputs and resource usage of a seat's entry."""
 
     log: str = ""
     cpu_seconds: float = 0
     peak_memory_mb: float = 0
-    fault: EntryFault | None = None  # the limit that it passed
-    outputs: Files = field(default_factory=dict)  # of an assignment
-    usage: Mapping[str, int] = field(default_factory=dict)  # of models
-    seconds: float = 0  # of its budget, and of the commands that the challenge ran
+    fault: EntryFault | None = None  # set if the entry exceeded a sandbox limit
+    outputs: Files = field(default_factory=dict)  # an assignment's output files
+    usage: Mapping[str, int] = field(default_factory=dict)  # model calls, tool calls and tokens
+    seconds: float = 0  # the budget used, plus the time of the commands that the challenge ran
 
     def then(self, later: "Aftermath") -> "Aftermath":
         return Aftermath(
@@ -70,47 +70,48 @@ def _shortened(log: str) -> str:
 
 
 class Player(ABC):
-    """An entry in its seat. Only the driver calls it, and the driver keeps the clock."""
+    """An entry running in its seat. Only the driver calls a player, and the driver tracks its time."""
 
     def prepare(self) -> None:  # noqa: B027
-        """Get ready for a question, if need be. This is the platform's time, so run nothing of the entry."""
+        """Get ready for a question. The entry is not charged for this time, so run none of its code."""
 
     @abstractmethod
     def put(self, ask: Ask) -> None:
-        """Hand over a question, without waiting even for it to be read. Raises EntryFault."""
+        """Send a question without waiting for it to be read. Raises EntryFault if the entry has failed."""
 
     @abstractmethod
     def reply(self, deadline: float) -> bytes | str:
-        """The reply, unchecked: raw bytes, or JSON text. Raises EntryFault.
+        """Wait for the reply, and return it unchecked, as raw bytes or JSON text. May raise EntryFault.
 
         After a TimeoutError, a later call goes on waiting for the same reply.
         """
 
     def assign(self, assignment: Assignment) -> None:
-        """Start an agent on its work, up to the point where its own code would run. Raises EntryFault."""
+        """Set up an agent's assignment, without running the agent's code yet. May raise EntryFault."""
         raise ChallengeError("This kind of entry takes no assignments.")
 
     def set_seconds_left(self, seconds: float) -> None:  # noqa: B027
-        """What is left of the budget. The deadline of `reply` is usually only the next sample's time."""
+        """Receive the remaining time budget. The deadline of `reply` is usually just the next sample."""
 
     def service_seconds(self) -> float:
-        """The total time that `reply` has worked for the entry, as on model calls. It all counts."""
+        """Return the total time that `reply` has spent on services such as model calls. It is charged."""
         return 0
 
     def effort(self) -> Effort:
+        """Return the CPU time that the entry has used, and whether it is busy now."""
         return Effort.unmeasured()
 
     def cpu_seconds(self) -> float | None:
-        """Those of `effort`, if measured."""
+        """Return the CPU seconds from `effort()`, or None if they are not measured."""
         return effort.cpu_seconds if (effort := self.effort()).is_measured else None
 
     @abstractmethod
     def stop(self) -> Aftermath:
-        """End whatever is running, and say what it left since the last stop."""
+        """End any running process, and return its log, outputs and usage since the last stop."""
 
 
 class DataPlayer(Player):
-    """The player of an entry that is data, and runs nothing.
+    """A player for an entry that is only data, so that no code runs.
 
     `answer` gives the reply to a question, as bytes or as plain data, or raises EntryFault.
     """
@@ -129,42 +130,42 @@ class DataPlayer(Player):
 
 
 class SubmissionKind(Plugin):
-    """A challenge names the kind that it takes, with defaults that a competition may override."""
+    """A plugin that defines what teams hand in. A competition may override its default settings."""
 
     takes_uploads: ClassVar[bool] = True
     """Whether teams upload entries. If not, an extension makes their submissions."""
 
     @abstractmethod
     def check(self, entry: Entry) -> None:
-        """Raise EntryRejected if this is not even the right sort of file. It runs on upload: be quick."""
+        """Raise EntryRejected if this is the wrong type of file. This runs on upload, so it must be quick."""
 
     def max_entry_bytes(self) -> int | None:
-        """The largest entry that `check` accepts. The server receives that much, whatever its own limit."""
+        """Return the largest size that `check` accepts. This overrides a lower upload limit of the server."""
         return None
 
     def screen(self, entry: Entry, sandbox: Sandbox) -> None:
-        """Raise EntryRejected if the entry should not run. It runs in a worker."""
+        """Raise EntryRejected if the entry should not run. This runs in a worker."""
 
     @abstractmethod
     def player(self, entry: Entry, sandbox: Sandbox, limits: Limits) -> Player:
-        """The entry in a seat. Whatever of it is code must run in the sandbox, within the limits."""
+        """Return a player for the entry. Any code in the entry must run in the sandbox, within the limits."""
 
     def required_libraries(self) -> tuple[str, ...]:
-        """The installed distributions that its sandboxes need."""
+        """Return the installed distributions that this kind's sandboxes need."""
         return ()
 
     def label(self, entry: Entry) -> str:
-        """What an entry that has passed `check` calls itself, such as its name and version."""
+        """Return the name that a checked entry gives itself, such as an agent's name and version."""
         return ""
 
     def pack(self, folder: Path) -> Entry:
-        """The entry that `podium pack` makes of a folder. Raises EntryRejected."""
+        """Build an entry from a folder, for `podium pack`. Raises EntryRejected if that fails."""
         return Entry.read(folder)
 
     def kit(self) -> Files:
-        """What it adds to a starter kit."""
+        """Return extra files for the starter kit."""
         return {}
 
     def text(self, entry: Entry) -> str | None:
-        """The entry as text for a page, if it is text."""
+        """Return the entry as text to show on a page, or None if it is not text."""
         return None

@@ -1,4 +1,4 @@
-"""Zips that strangers made: read within bounds, and the same whichever program packed them."""
+"""Reads untrusted zips within size limits, with the same result whichever program packed them."""
 
 import io
 import os
@@ -25,13 +25,21 @@ CLUTTER = re.compile(
 MAX_NAME_BYTES = 255
 MAX_PATH_BYTES = 1024
 MAX_DEPTH = 40
-DIRECTORY_BYTES_A_FILE = 1024  # leaves room for clutter, which does not count as files
+DIRECTORY_BYTES_PER_FILE = 1024  # leaves room for clutter, which does not count as files
 IS_ENCRYPTED, IS_UTF_8 = 0x1, 0x800
-DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, ValueError, EOFError, RuntimeError, OverflowError)
+CORRUPTION_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    struct.error,
+    ValueError,
+    EOFError,
+    RuntimeError,
+    OverflowError,
+)
 
 
 class ArchiveError(ValueError):
-    """The zip is refused. The text names the cause, and the entry if there is one."""
+    """The zip is refused. The message gives the cause, and names the file if there is one."""
 
 
 class Bounds(NamedTuple):
@@ -43,14 +51,14 @@ class Archive:
     """The files of a zip, without clutter or a wrapping folder. Nothing is unpacked until it is read."""
 
     def __init__(self, content: bytes, bounds: Bounds, top_names: Collection[str] | None = ()) -> None:
-        """Raises ArchiveError. A lone top folder is a wrapping, unless `top_names` has it or is None."""
-        self._zip = _opened(content, bounds)
+        """Strip a lone top folder, unless it is in `top_names` or that is None. Raises ArchiveError."""
+        self._zip = _open(content, bounds)
         members = _members(self._zip.infolist(), bounds)
-        self._members = members if top_names is None else _unwrapped(members, top_names)
+        self._members = members if top_names is None else _strip_wrapping_folders(members, top_names)
         self.names = sorted(self._members)
 
     def find(self, name: str) -> str | None:
-        """The file of that name, in whatever letter case."""
+        """Return the file name that matches `name` in any letter case, or None."""
         return next((each for each in self.names if each.casefold() == name.casefold()), None)
 
     def size(self, name: str) -> int:
@@ -60,9 +68,9 @@ class Archive:
         member = self._members[name]
         try:
             with self._zip.open(member) as file:
-                # A size that lies ends here too: no more is unpacked, and the checksum then fails.
+                # If the declared size is too small, unpacking stops there and the checksum fails.
                 content = file.read(member.file_size + 1)
-        except DAMAGE:
+        except CORRUPTION_ERRORS:
             raise ArchiveError(f"{name!r} is damaged, or is larger than the zip says.") from None
         return Executable(content) if member.external_attr >> 16 & 0o100 else content
 
@@ -71,21 +79,20 @@ class Archive:
 
 
 def pack(files: Iterable[tuple[str, bytes]], comment: bytes = b"") -> bytes:
-    """A zip of the files. The same files give the same bytes."""
+    """Return a zip of the files. The same files always give the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         archive.comment = comment
         for name, content in files:
             member = zipfile.ZipInfo(name)
-            member.external_attr = (
-                stat.S_IFREG | (0o755 if isinstance(content, Executable) else 0o644)
-            ) << 16
+            mode = 0o755 if isinstance(content, Executable) else 0o644
+            member.external_attr = (stat.S_IFREG | mode) << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
 
-def pack_folder(root: Path, most_bytes: int) -> bytes:
-    """A zip of the folder, without its clutter. Raises ArchiveError and OSError."""
+def pack_folder(root: Path, max_bytes: int) -> bytes:
+    """Return a zip of the folder, without its clutter. Raises ArchiveError or OSError if that fails."""
     paths = {}
     for folder, folders, files in os.walk(root):
         folders[:] = [name for name in folders if not CLUTTER.search(name)]
@@ -94,42 +101,41 @@ def pack_folder(root: Path, most_bytes: int) -> bytes:
             if path.is_symlink() or not (path.is_dir() or path.is_file()):
                 raise ArchiveError(f"{name!r} is a link, or a special file. Put the file itself there.")
             if path.is_file():
-                paths[name], most_bytes = path, most_bytes - path.stat().st_size
-            if most_bytes < 0:
+                paths[name], max_bytes = path, max_bytes - path.stat().st_size
+            if max_bytes < 0:
                 raise ArchiveError(f"The folder {root} is far too large.")
     return pack((name, read_file(paths[name])) for name in sorted(paths))
 
 
-class _Source(io.BytesIO):
-    """`zipfile` takes the whole list of entries in one read, and then makes an object of each."""
+class _LimitedReader(io.BytesIO):
+    """Limits the zip's directory, which `zipfile` loads in one read and turns into an object per file."""
 
-    most_bytes_a_read: int | None = None
+    max_read_bytes: int | None = None
 
     def read(self, size: int | None = -1) -> bytes:
-        if self.most_bytes_a_read and size and size > self.most_bytes_a_read:
+        if self.max_read_bytes and size and size > self.max_read_bytes:
             raise ArchiveError
         return super().read(size)
 
 
-def _opened(content: bytes, bounds: Bounds) -> zipfile.ZipFile:
-    source = _Source(content)
-    source.most_bytes_a_read = MB + bounds.files * DIRECTORY_BYTES_A_FILE
+def _open(content: bytes, bounds: Bounds) -> zipfile.ZipFile:
+    source = _LimitedReader(content)
+    source.max_read_bytes = MB + bounds.files * DIRECTORY_BYTES_PER_FILE
     try:
         return zipfile.ZipFile(source)
     except ArchiveError:
-        raise ArchiveError(
-            f"The zip has far too many entries: the limit is {bounds.files:,} files."
-        ) from None
-    except DAMAGE:
+        message = f"The zip has far too many entries: the limit is {bounds.files:,} files."
+        raise ArchiveError(message) from None
+    except CORRUPTION_ERRORS:
         raise ArchiveError("This is not a zip file, or it was cut short.") from None
     finally:
-        source.most_bytes_a_read = None
+        source.max_read_bytes = None
 
 
 def _members(listed: list[zipfile.ZipInfo], bounds: Bounds) -> dict[str, zipfile.ZipInfo]:
     members: dict[str, zipfile.ZipInfo] = {}
     spellings: dict[str, tuple[str, bool]] = {}  # of files and folders, and whether each is a folder
-    room = bounds.unpacked_bytes
+    bytes_left = bounds.unpacked_bytes
     for member in listed:
         written = _name_as_written(member)
         parts = _parts(written)
@@ -144,17 +150,17 @@ def _members(listed: list[zipfile.ZipInfo], bounds: Bounds) -> dict[str, zipfile
                 raise ArchiveError(f"{known!r} and {path!r} differ only in letter case. Rename one.")
             if was_folder != is_folder or path in members:
                 raise ArchiveError(f"{path!r} is in the zip twice.")
-        members[name], room = member, room - member.file_size
+        members[name], bytes_left = member, bytes_left - member.file_size
         if len(members) > bounds.files:
             raise ArchiveError(f"With {name!r}, the zip passes the limit of {bounds.files:,} files.")
-        if room < 0:
+        if bytes_left < 0:
             limit = f"{bounds.unpacked_bytes / MB:,g} MiB"
             raise ArchiveError(f"With {name!r}, the zip passes the limit of {limit} when it is unpacked.")
     return members
 
 
 def _name_as_written(member: zipfile.ZipInfo) -> str:
-    """Finder and `zip` write UTF-8 without saying so. Explorer writes the code page that is assumed."""
+    """Decode a file name. Finder and `zip` write UTF-8 without the flag, and Explorer writes cp437."""
     name = member.orig_filename
     if not member.flag_bits & IS_UTF_8:
         with suppress(UnicodeError):
@@ -180,14 +186,13 @@ def _check_kind(member: zipfile.ZipInfo, name: str) -> None:
         raise ArchiveError(f"{name!r} is a link, or a special file. Put the file itself into the zip.")
     if member.flag_bits & IS_ENCRYPTED:
         raise ArchiveError(f"{name!r} is encrypted. Make the zip without a password.")
-    if member.compress_type not in (
-        zipfile.ZIP_STORED,
-        zipfile.ZIP_DEFLATED,
-    ):  # others have no bounded reader
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others ignore read limits
         raise ArchiveError(f"{name!r} is compressed in an unusual way. Use the ordinary method, Deflate.")
 
 
-def _unwrapped(members: dict[str, zipfile.ZipInfo], top_names: Collection[str]) -> dict[str, zipfile.ZipInfo]:
+def _strip_wrapping_folders(
+    members: dict[str, zipfile.ZipInfo], top_names: Collection[str]
+) -> dict[str, zipfile.ZipInfo]:
     while len(tops := {name.partition("/")[0] for name in members}) == 1:
         [top] = tops
         if top in members or top.casefold() in top_names:

@@ -14,16 +14,16 @@ MAX_FINDINGS_LENGTH = 1000
 
 
 class DocumentError(ValueError):
-    """The text names the file and the cause."""
+    """A text file is invalid. The message names the file and the cause."""
 
 
 def decode_text(content: bytes, encoding: str | None = None, errors: str = "strict") -> str:
-    """With plain newlines. By default from UTF-8, -16 or -32, with or without a byte order mark."""
+    """Decode text and normalize its newlines. By default, detect UTF-8, -16 or -32, with or without a BOM."""
     return io.TextIOWrapper(io.BytesIO(content), encoding or json.detect_encoding(content), errors).read()
 
 
 def text_of(name: str, content: bytes) -> str:
-    """The text of a small Unicode file. Raises DocumentError."""
+    """Decode a small Unicode file. Raises DocumentError if it is too large or cannot be decoded."""
     if len(content) > MAX_BYTES:
         raise DocumentError(f"{name} is larger than 1 MiB.")
     try:
@@ -33,23 +33,23 @@ def text_of(name: str, content: bytes) -> str:
         raise DocumentError(f"Line {line} of {name} is not UTF-8. Save the file as UTF-8.") from None
 
 
-def read_json(shape: TypeAdapter[T], name: str, content: bytes | None) -> T:
+def read_json(adapter: TypeAdapter[T], name: str, content: bytes | None) -> T:
     if content is None:
         raise DocumentError(f"There is no {name}.")
     try:
-        return shape.validate_json(text_of(name, content))
+        return adapter.validate_json(text_of(name, content))
     except ValidationError as error:
         raise DocumentError(f"In {name}: {explain(error)[:MAX_FINDINGS_LENGTH]}") from None
 
 
 def is_deeper_than(value: Any, levels: int) -> bool:
-    """Whether JSON's lists and objects nest further. It does not recurse, so no depth can overflow it."""
+    """Return whether JSON data is nested more than `levels` deep. Avoids recursion, which could overflow."""
     level = [value]
     for _ in range(levels):
-        held = (each.values() if isinstance(each, dict) else each for each in level if _nests(each))
-        level = [part for parts in held for part in parts]
-    return any(map(_nests, level))
+        containers = filter(_is_container, level)
+        level = [part for each in containers for part in (each.values() if isinstance(each, dict) else each)]
+    return any(map(_is_container, level))
 
 
-def _nests(value: Any) -> bool:
+def _is_container(value: Any) -> bool:
     return isinstance(value, dict | list)

@@ -1,4 +1,4 @@
-"""Reads a starter kit back, for a run on a team's own machine."""
+"""Reads a downloaded starter kit, for a run on a team's own machine."""
 
 import tomllib
 from dataclasses import dataclass
@@ -23,13 +23,11 @@ class Kit:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        """The zip as it was downloaded, or its folder. Raises SettingsError."""
+        """Read the kit's zip or its unpacked folder. Raises SettingsError if it is not a valid kit."""
         try:
             if path.is_dir():
-                written, cases = (
-                    (path / POLICIES).read_bytes(),
-                    pack_folder(path / CASES, LARGE_ARCHIVE.unpacked_bytes),
-                )
+                written = (path / POLICIES).read_bytes()
+                cases = pack_folder(path / CASES, LARGE_ARCHIVE.unpacked_bytes)
             else:
                 archive = Archive(path.read_bytes(), LARGE_ARCHIVE)
                 written = archive.read(POLICIES)
@@ -40,12 +38,10 @@ class Kit:
             settings = {**policies["submission"], **policies["settings"]}
             return cls(policies["challenge"], policies["challenge_version"], settings, cases)
         except OSError as error:
-            raise SettingsError(
-                f"{path} is not a starter kit. Cannot read {error.filename}: {error.strerror}."
-            ) from None
+            cause = f"Cannot read {error.filename}: {error.strerror}"
+            raise SettingsError(f"{path} is not a starter kit. {cause}.") from None
         except KeyError as error:
             raise SettingsError(f"{path} is not a starter kit: it lacks {error}.") from None
         except (ValueError, TypeError, RecursionError) as error:
-            raise SettingsError(
-                f"{path} cannot be read as a starter kit. {str(error).rstrip('.')}."
-            ) from None
+            cause = str(error).rstrip(".")
+            raise SettingsError(f"{path} cannot be read as a starter kit. {cause}.") from None

@@ -1,4 +1,4 @@
-"""Reading a table, as a spreadsheet saves it."""
+"""Reads CSV files in the forms that spreadsheets save."""
 
 import csv
 import io
@@ -17,11 +17,11 @@ Row = tuple[int, list[str]]
 
 
 class SheetError(ValueError):
-    """A file cannot be read as a table. The text says why, and names the row."""
+    """A file cannot be read as a table. The message says why, and names the row."""
 
 
 class Sheet(NamedTuple):
-    """A table's header, and the rows below it that are not blank, numbered as a spreadsheet does."""
+    """A table's header and its non-blank rows, numbered as in a spreadsheet."""
 
     header: list[str]
     rows: Iterator[Row]  # reading them may raise SheetError
@@ -31,24 +31,24 @@ class Sheet(NamedTuple):
 def read_sheet(
     content: bytes, fit: Callable[[list[str]], int], lacking: str, encoding: str | None = None
 ) -> Sheet:
-    """A CSV file with any usual separator. Without an `encoding`, it is guessed. Raises SheetError.
+    """Read a CSV file with any usual separator, guessing the encoding if none is given. Raises SheetError.
 
-    The header is the row near the top with the best `fit`. If none has any, the error's text is `lacking`.
+    The header is the row near the top for which `fit` is highest. If no row fits, `lacking` is the error.
     """
     if content.startswith(WORKBOOKS):
         raise SheetError("This is a workbook. In your spreadsheet, save it as CSV.")
     text = _decode(content, encoding or guess_encoding(content))
     found = {separator: find_header(_rows(text, separator), fit) for separator in ",;\t|"}
     separator = max(found, key=lambda each: found[each][0])
-    merit, above, header = found[separator]
-    if not merit:
+    score, header_row, header = found[separator]
+    if not score:
         raise SheetError(lacking)
     separator = separator if len(header) > 1 else "\x1f"  # a lone column may have unquoted commas
-    return Sheet(header, (row for row in _rows(text, separator) if row[0] > above), separator)
+    return Sheet(header, (row for row in _rows(text, separator) if row[0] > header_row), separator)
 
 
 def guess_encoding(content: bytes) -> str:
-    """Unicode if the file is valid as that, or else Windows-1252 if that reads as text. Raises SheetError."""
+    """Return a Unicode encoding if the file is valid in it, or else Windows-1252. Raises SheetError."""
     # Not left to charset-normalizer, which takes short UTF-8 files with mixed scripts for Windows-1252.
     with suppress(UnicodeDecodeError):
         content.decode(encoding := json.detect_encoding(content))
@@ -63,12 +63,12 @@ def guess_encoding(content: bytes) -> str:
 
 
 def find_header(rows: Iterable[Row], fit: Callable[[list[str]], int]) -> tuple[int, int, list[str]]:
-    """The fit, the number and the cells of the first row near the top that fits best."""
+    """Return the fit, row number and cells of the best-fitting row near the top. The first row wins a tie."""
     best: tuple[int, int, list[str]] = 0, 0, []
     try:
         for number, cells in itertools.islice(rows, MAX_ROWS_ABOVE_THE_HEADER):
-            if (merit := fit(cells)) > best[0]:
-                best = merit, number, cells
+            if (score := fit(cells)) > best[0]:
+                best = score, number, cells
     except SheetError:  # raised again when the rows below the header are read
         pass
     return best
@@ -92,9 +92,6 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
             if any(map(str.strip, cells)) and not cells[0].startswith("```"):  # as pasted from a chat
                 yield number, cells
     except csv.Error as error:
-        cause = (
-            "a cell is too long"
-            if "limit" in str(error)
-            else "a quotation mark is not closed, or is misplaced"
-        )
+        is_too_long = "limit" in str(error)
+        cause = "a cell is too long" if is_too_long else "a quotation mark is not closed, or is misplaced"
         raise SheetError(f"Row {number + 1}: {cause}.") from None

@@ -1,9 +1,10 @@
-"""`challenge.json` and `prompt.md`."""
+"""Reads and validates a brief, which is a `challenge.json` and a `prompt.md`."""
 
 import hashlib
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from itertools import permutations
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -33,13 +34,14 @@ NAME = "challenge.json"
 CHECKS = "checks/"
 BOUNDS = Bounds(files=5000, unpacked_bytes=100 * MB)
 TIERS = ("atom", "compact", "bounded", "showcase")
-TOP_MINUTES = {"atom": 15, "compact": 30}
+MAX_MINUTES = {"atom": 15, "compact": 30}
 SHOWCASE_FROM_MINUTES = 90
+AS_LIST = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 NAMED_IN_CHECKS = re.compile(r"""(?<![\w/.-])(?:\./)?(checks/[^\s'"`;:,|&<>()]*)""")
 
 
 def _tier(given: Any) -> Any:
-    """T0, atom and t0-atom are one."""
+    """Normalize a tier's name: "T0", "atom" and "t0-atom" all mean "atom"."""
     words = re.findall(r"\w+", given.lower()) if isinstance(given, str) else []
     named = {tier for number, tier in enumerate(TIERS) if {tier, f"t{number}"}.intersection(words)}
     return named.pop() if len(named) == 1 else given
@@ -63,9 +65,7 @@ class Criterion(Part):
     id: Name
     method: Name
     description: Text
-    evidence_required: Annotated[
-        Items[EvidenceKind], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)
-    ]
+    evidence_required: Annotated[Items[EvidenceKind], AS_LIST]
     check: Items[fields.Location] = Field(default=[], description="A command that exits with 0 if it holds.")
 
 
@@ -95,19 +95,15 @@ class Terms(Part):
         if sum(each.required for each in self.artifacts) > self.budget.output_files_max:
             raise ValueError("It requires more artifacts than its budget allows")
         paths = [Path(each.path.casefold()) for each in self.artifacts]
-        if any(
-            one.is_relative_to(other)
-            for at, one in enumerate(paths)
-            for other in paths[:at] + paths[at + 1 :]
-        ):
+        if any(one.is_relative_to(other) for one, other in permutations(paths, 2)):
             raise ValueError("Two artifacts have one path")
         return self
 
     @property
-    def tier_in_force(self) -> str:
-        """One that names none has that of its budget."""
+    def effective_tier(self) -> str:
+        """The declared tier, or else the tier that matches the time budget."""
         minutes = self.budget.wall_clock_minutes
-        usual = next((tier for tier, top in TOP_MINUTES.items() if minutes <= top), "bounded")
+        usual = next((tier for tier, top in MAX_MINUTES.items() if minutes <= top), "bounded")
         return self.tier or ("showcase" if minutes >= SHOWCASE_FROM_MINUTES else usual)
 
     @classmethod
@@ -120,7 +116,7 @@ class Terms(Part):
 
 
 def read(files: Files) -> Brief:
-    """It keeps `challenge.json` as it is, the prompt, and `checks/`. Raises BriefError."""
+    """Build a brief from `challenge.json`, the prompt and `checks/`. Raises BriefError if one is invalid."""
     terms = Terms.of(files)
     if (written := files.get(terms.prompt.path)) is None:
         raise BriefError(f"There is no {terms.prompt.path}.")
@@ -136,7 +132,7 @@ def read(files: Files) -> Brief:
             "A changed prompt needs its new hash, and a new version."
         )
     kept = {name: content for name, content in files.items() if name.startswith(CHECKS)}
-    tier = terms.tier_in_force
+    tier = terms.effective_tier
     return Brief(
         id=terms.id,
         version=terms.version,
@@ -164,7 +160,7 @@ def read(files: Files) -> Brief:
 
 
 def read_all(source: Path | bytes) -> Iterator[Brief]:
-    """Every folder that has a `challenge.json`, however deep. Raises BriefError."""
+    """Yield a brief for each folder, at any depth, that has a `challenge.json`. May raise BriefError."""
     root = Path()
     try:
         if isinstance(source, Path):
@@ -175,13 +171,10 @@ def read_all(source: Path | bytes) -> Iterator[Brief]:
             raise BriefError(f"There is no {NAME} in it.")
         for path in found:
             folder = path[: -len(NAME)]
-            files = {
-                name.removeprefix(folder): archive.read(name)
-                for name in archive.names
-                if name.startswith(folder)
-            }
+            names = (name for name in archive.names if name.startswith(folder))
+            files = {name.removeprefix(folder): archive.read(name) for name in names}
             try:
-                yield _usable(read({**files, NAME: archive.read(path)}))
+                yield _check_usable(read({**files, NAME: archive.read(path)}))
             except BriefError as error:
                 raise BriefError(f"{root / folder}: {error}".removeprefix(".: ")) from None
     except ArchiveError as error:
@@ -192,38 +185,34 @@ def read_all(source: Path | bytes) -> Iterator[Brief]:
 
 def revised(brief: Brief, version: str, prompt: str) -> Brief:
     document, content = fields.parsed(NAME, brief.files[NAME], []), prompt.replace("\r\n", "\n").encode()
-    document |= {
-        "version": version,
-        "prompt": document["prompt"] | {"sha256": hashlib.sha256(content).hexdigest()},
-    }
+    document["version"] = version
+    document["prompt"]["sha256"] = hashlib.sha256(content).hexdigest()
     path = Terms.of(brief.files).prompt.path
-    return _usable(read({**brief.files, NAME: fields.serialized(document).encode(), path: content}))
+    return _check_usable(read({**brief.files, NAME: fields.serialized(document).encode(), path: content}))
 
 
-def _usable(brief: Brief) -> Brief:
-    """Raises BriefError."""
+def _check_usable(brief: Brief) -> Brief:
+    """Return the brief. Raises BriefError if its prompt is blank or a check names a missing file."""
     terms = Terms.of(brief.files)
     if not brief.prompt.strip():
         raise BriefError(f"{terms.prompt.path} is blank. Write the prompt in it.")
     for criterion in terms.verification:
-        if absent := [path for word in criterion.check for path in _absent(word, brief.files)]:
-            raise BriefError(
-                f"The check of {criterion.id!r} names {absent[0]}, which is absent. Add it, or mend the name."
-            )
+        if absent := [path for word in criterion.check for path in _missing_paths(word, brief.files)]:
+            advice = "Add the file, or fix the name."
+            raise BriefError(f"The check of {criterion.id!r} names {absent[0]}, which is absent. {advice}")
     return brief
 
 
-def _absent(word: str, files: Files) -> Iterator[str]:
-    """What a word of a command names in `checks/` in vain. The word may be a line for a shell."""
+def _missing_paths(word: str, files: Files) -> Iterator[str]:
+    """Return the missing `checks/` paths that a command's argument names. It may be a whole shell line."""
 
     def is_there(path: str) -> bool:
         pattern = re.sub(r"[${].*", "*", path).rstrip("/")
-        return path in files or any(
-            fnmatchcase(name, each) for name in files for each in (pattern, f"{pattern}/*")
-        )
+        patterns = (pattern, f"{pattern}/*")
+        return path in files or any(fnmatchcase(name, each) for name in files for each in patterns)
 
     named = NAMED_IN_CHECKS.findall(word)
-    has_spaces = any(" " in name and name in word for name in files)  # where such a name ends is unknown
+    has_spaces = any(" " in name and name in word for name in files)  # the regex would cut such a name
     return (path for path in named if not (has_spaces or is_there(path)))
 
 

@@ -16,7 +16,7 @@ from challenges.files.archive import Archive
 from challenges.lab import brief as briefs
 from challenges.lab import fields, findings
 from challenges.lab.brief import CHECKS, Terms
-from challenges.lab.kind import MOST, EvidenceBundle, opened
+from challenges.lab.kind import HARD_LIMITS, EvidenceBundle, open_bundle
 from challenges.lab.reading import claim_of
 from challenges.lab.result import INSTRUCTIONS, NAME, BriefReference, Result
 from formats.lab.contracts.challenge import Check, ClaimChallenge, Shelf
@@ -60,12 +60,12 @@ class Lab(ClaimChallenge):
         return briefs.revised(brief, version, prompt)
 
     def examine(self, entry: Entry, shelf: Shelf) -> Bundle:
-        (archive, manifest), found = opened(entry.content), list[str]()
+        (archive, manifest), found = open_bundle(entry.content), list[str]()
         document = fields.parsed(NAME, manifest, found)
         brief = _brief_named(document, shelf, found)
         if result := fields.validated(Result, NAME, document, found):
-            found += findings.against(brief, result, archive) if brief else ()
-            found += [*findings.of_itself(result), *findings.of_files(result, archive)]
+            found += findings.check_against_brief(brief, result, archive) if brief else ()
+            found += [*findings.check_consistency(result), *findings.check_files(result, archive)]
         if found or not (result and brief):
             lines = [f"- {each}" for each in list(dict.fromkeys(found))[:MAX_FINDINGS]]
             raise EntryRejected("\n".join(["The machine checks found:", *lines]))
@@ -77,9 +77,9 @@ class Lab(ClaimChallenge):
         return claim_of(_result(manifest), Terms.of(brief.files))
 
     def check(self, brief: Brief) -> Steps[tuple[Claim, Sequence[Check]]]:
-        content = yield Ask("bundle", expect=bytes, max_bytes=MOST.unpacked_bytes)
-        self.examine(Entry("", content), Shelf.of([brief]))  # all below relies on it
-        archive, manifest = opened(content)
+        content = yield Ask("bundle", expect=bytes, max_bytes=HARD_LIMITS.unpacked_bytes)
+        self.examine(Entry("", content), Shelf.of([brief]))  # the code below assumes a valid bundle
+        archive, manifest = open_bundle(content)
         result, terms = _result(manifest), Terms.of(brief.files)
         files = {name: content for name, content in brief.files.items() if name.startswith(CHECKS)}
         for path, artifact in findings.delivered(terms, result).items():
@@ -91,7 +91,7 @@ class Lab(ClaimChallenge):
                 raise ChallengeError(
                     f"The check of {criterion.id!r} in {brief.id} version {brief.version} cannot be run: "
                     f"`{shlex.join(criterion.check)}` exits with {ran.code}. The organizer must install its "
-                    f"program, or mend the brief in a new version.\n{ran.log}".strip()
+                    f"program, or fix the brief in a new version.\n{ran.log}".strip()
                 )
             stopped = f"\nIt passed {limits.describe(ran.limit)}." if ran.limit else ""
             checks.append(Check(criterion.id, not (ran.code or ran.limit), (ran.log + stopped).strip()))
@@ -106,14 +106,13 @@ def _enclosed(result: Result, archive: Archive) -> list[Exhibit]:
     if (path := findings.unlisted_instructions(result)) is None:
         return []
     digest = hashlib.sha256(archive.read(path)).hexdigest()
-    return [
-        Exhibit(id="", kind=INSTRUCTIONS, location=path, sha256=digest, description="How to reproduce it.")
-    ]
+    description = "How to reproduce it."
+    return [Exhibit(id="", kind=INSTRUCTIONS, location=path, sha256=digest, description=description)]
 
 
 def _brief_named(document: dict[str, object] | None, shelf: Shelf, found: list[str]) -> Brief | None:
     if not (named := document and fields.validated(BriefReference, NAME, document.get("challenge"), [])):
-        return None  # the check of the whole says why
+        return None  # validating the whole document reports the cause
     if not (versions := shelf.versions(named.id)):
         ids = ", ".join(shelf.ids[:MAX_BRIEFS_NAMED]) + ", and more" * (len(shelf.ids) > MAX_BRIEFS_NAMED)
         found.append(f"There is no brief {named.id!r}. There is: {ids or 'none'}. {shelf.advice}".strip())

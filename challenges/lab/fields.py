@@ -1,4 +1,4 @@
-"""What `result.json` and `challenge.json` share: their kinds of value, and how strictly they are read."""
+"""The field types and the strict JSON parser that `result.json` and `challenge.json` share."""
 
 import json
 import re
@@ -26,8 +26,8 @@ T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 
 
-class Written(float):
-    """A number with its spelling: as a version, 4.10 is not 4.1."""
+class FloatWithText(float):
+    """A float that keeps its source text, because version 4.10 is not version 4.1."""
 
     text: str
 
@@ -39,7 +39,7 @@ class Written(float):
 
 
 def plain_path(path: str) -> str:
-    """Spelled as the names in an `Archive` are."""
+    """Normalize a path to match the names in an `Archive`."""
     return re.sub(r"^(\./)+", "", unicodedata.normalize("NFC", path).replace("\\", "/"))
 
 
@@ -63,7 +63,7 @@ PATTERNS_IN_WORDS = {
     WITH_JOINERS: "Write it on one line, without control or invisible characters",
     SLUG: "Use up to 80 of A-Z, a-z, 0-9 and . _ + -, and begin with a letter or a digit",
 }
-AS_WRITTEN = BeforeValidator(lambda value: value.text if isinstance(value, Written) else value)
+AS_WRITTEN = BeforeValidator(lambda value: value.text if isinstance(value, FloatWithText) else value)
 
 
 def _short(pattern: str, min_length: int) -> StringConstraints:
@@ -73,12 +73,10 @@ def _short(pattern: str, min_length: int) -> StringConstraints:
 Name = Annotated[str, _short(ONE_LINE, 1), AS_WRITTEN]
 Title = Annotated[str, _short(WITH_JOINERS, 1), AS_WRITTEN]
 Slug = Annotated[str, StringConstraints(pattern=SLUG), AS_WRITTEN]
-Optional = Annotated[
-    str, _short(ONE_LINE, 0), AS_WRITTEN, BeforeValidator(lambda value: "" if value is None else value)
-]
-Text = Annotated[
-    str, StringConstraints(max_length=10_000), BeforeValidator(lambda value: value or ""), AS_WRITTEN
-]
+NONE_AS_EMPTY = BeforeValidator(lambda value: "" if value is None else value)
+Optional = Annotated[str, _short(ONE_LINE, 0), AS_WRITTEN, NONE_AS_EMPTY]
+FALSY_AS_EMPTY = BeforeValidator(lambda value: value or "")
+Text = Annotated[str, StringConstraints(max_length=10_000), FALSY_AS_EMPTY, AS_WRITTEN]
 Location = Annotated[str, StringConstraints(min_length=1, max_length=1000, pattern=ONE_LINE), AS_WRITTEN]
 FilePath = Annotated[Location, AfterValidator(_inner_path)]
 Digest = Annotated[str, AfterValidator(_digest)]
@@ -96,14 +94,14 @@ class Part(BaseModel):
 
 
 def parsed(name: str, content: bytes, findings: list[str]) -> Any:
-    """The JSON value, or None. Two readers could disagree on a key that is repeated, so that is a finding."""
+    """Return the JSON object or None. Add errors to `findings`, such as a repeated (so ambiguous) key."""
 
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    def to_dict(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         repeated = (key for key, count in Counter(key for key, _ in pairs).items() if count > 1)
         findings.extend(f"{name} has the key {key[:100]!r} twice in one object." for key in repeated)
         return dict(pairs)
 
-    def refuse(constant: str) -> None:
+    def fail(constant: str) -> None:
         raise ValueError(f"{constant} is not a number")
 
     try:
@@ -112,9 +110,7 @@ def parsed(name: str, content: bytes, findings: list[str]) -> Any:
         if not (text := text_of(name, content)).strip():
             raise DocumentError(f"{name} is empty. It must hold one JSON object.")
         text = fenced[1] if (fenced := FENCED.fullmatch(text.strip())) else text
-        value = json.loads(
-            text, object_pairs_hook=without_repeats, parse_float=Written.of, parse_constant=refuse
-        )
+        value = json.loads(text, object_pairs_hook=to_dict, parse_float=FloatWithText.of, parse_constant=fail)
         if is_deeper_than(value, MAX_DEPTH):
             raise RecursionError
         if isinstance(value, dict):
@@ -130,19 +126,19 @@ def parsed(name: str, content: bytes, findings: list[str]) -> Any:
 
 
 def serialized(value: Any, margin: str = "\n") -> str:
-    """What `parsed` gave, as indented JSON with its numbers as they were written."""
+    """Return a value from `parsed` as indented JSON, with its numbers as they were written."""
     inner = f"{margin}  "
     if value and isinstance(value, dict):
         pairs = (f"{inner}{json.dumps(key)}: {serialized(each, inner)}" for key, each in value.items())
         return f"{{{','.join(pairs)}{margin}}}"
     if value and isinstance(value, list):
         return f"[{','.join(inner + serialized(each, inner) for each in value)}{margin}]"
-    return value.text if isinstance(value, Written) else json.dumps(value)
+    return value.text if isinstance(value, FloatWithText) else json.dumps(value)
 
 
-def validated(shape: type[M], name: str, value: Any, findings: list[str]) -> M | None:
+def validated(model: type[M], name: str, value: Any, findings: list[str]) -> M | None:
     try:
-        return None if value is None else shape.model_validate(value)
+        return None if value is None else model.model_validate(value)
     except ValidationError as error:
         for each in error.errors(include_input=False):
             place, message = ".".join(map(str, each["loc"])), each["msg"].removeprefix("Value error, ")

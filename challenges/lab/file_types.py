@@ -1,4 +1,4 @@
-"""What a file really is, whatever its name and the manifest say."""
+"""Detects a file's real type from its content, ignoring its name and the manifest."""
 
 import io
 import re
@@ -7,18 +7,18 @@ from xml.parsers import expat
 from formats.lab.contracts.values import as_text, media_of
 
 PROLOGUE = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
-MAX_LOOKED_AT = 64 * 1024
+MAX_SCANNED = 64 * 1024
 MAX_PARSED = 2 * 1024 * 1024
 PICTURES = {"PNG": "png", "JPEG": "picture", "GIF": "picture", "WEBP": "picture"}  # by Pillow's names
 MAX_DECODED_PIXELS = 25_000_000
-MAX_PIXELS_A_BYTE = 64
+MAX_PIXELS_PER_BYTE = 64
 SCREEN_PIXELS = 2560 * 1600
-# Not those that a terminal's output has, such as the bell, the backspace and the escape.
+# Control characters, except those in normal terminal output, such as bell, backspace and escape.
 CONTROLS = [chr(code) for code in (*range(7), *range(0x10, 0x1B), *range(0x1C, 0x20), 0x7F)]
 MAX_CONTROLS = 0.02  # as a share of a text
 TEXT = ("text", "html", "svg", "broken svg", "markup")
 # A fragment of HTML, such as a lone <canvas>, can be a page, and can begin a Markdown file too.
-SUITS = {
+ACCEPTED_TYPES = {
     "html": ("html", "markup"),
     "svg": ("svg",),
     "png": ("png",),
@@ -29,7 +29,7 @@ SUITS = {
     "checksum-file": ("text",),
     "reproduction-script": TEXT,
 }
-IN_WORDS = {
+DESCRIPTIONS = {
     "html": "an HTML page",
     "svg": "an SVG image",
     "png": "a PNG image",
@@ -46,8 +46,8 @@ IN_WORDS = {
 
 
 def mismatch(kind: str, content: bytes) -> str | None:
-    """What the file is, in words, unless it suits the kind."""
-    return None if (real := _real_type(content)) in SUITS[kind] else IN_WORDS[real]
+    """Return a description of the file's real type if `kind` does not accept that type, or else None."""
+    return None if (real := _real_type(content)) in ACCEPTED_TYPES[kind] else DESCRIPTIONS[real]
 
 
 def _real_type(content: bytes) -> str:
@@ -63,7 +63,7 @@ def _type_of_text(text: str) -> str:
         return "empty"
     if sum(map(text.count, CONTROLS)) > max(2, MAX_CONTROLS * len(text)):
         return "binary"
-    start = PROLOGUE.sub("", text[:MAX_LOOKED_AT], count=1).lower()
+    start = PROLOGUE.sub("", text[:MAX_SCANNED], count=1).lower()
     if re.match(r"<(!doctype\s+|\w+:)?svg\b", start):
         return "svg" if _is_whole_svg(text) else "broken svg"
     if ">" not in text:
@@ -74,9 +74,9 @@ def _type_of_text(text: str) -> str:
 
 
 def _is_whole_svg(text: str) -> bool:
-    """One that is long, or whose declarations could make it so, need only have its end."""
+    """Return whether the SVG is well-formed. If it is large or could expand, check only for its end tag."""
     if len(text) > MAX_PARSED or "<!ENTITY" in text or "<!ATTLIST" in text:
-        return bool(re.search(r"</(\w+:)?svg\s*>", text[-MAX_LOOKED_AT:]))
+        return bool(re.search(r"</(\w+:)?svg\s*>", text[-MAX_SCANNED:]))
     try:
         expat.ParserCreate().Parse(text, True)
     except expat.ExpatError:
@@ -85,19 +85,17 @@ def _is_whole_svg(text: str) -> bool:
 
 
 def _type_of_picture(content: bytes) -> str | None:
-    """None unless the file begins as a picture does."""
+    """Return the image's type, or None if the file does not begin with a known image signature."""
     from PIL import Image  # most processes never read a picture
 
     Image.init()
-    format = next(
-        (each for each in PICTURES if (begins := Image.OPEN[each][1]) and begins(content[:16])), None
-    )
-    if format is None:
+    matching = (each for each in PICTURES if (begins := Image.OPEN[each][1]) and begins(content[:16]))
+    if (format := next(matching, None)) is None:
         return None
     try:
         with Image.open(io.BytesIO(content), formats=[format]) as image:
             # A small file can describe a huge picture, so only the header of such a file is checked.
-            max_pixels = min(SCREEN_PIXELS + MAX_PIXELS_A_BYTE * len(content), MAX_DECODED_PIXELS)
+            max_pixels = min(SCREEN_PIXELS + MAX_PIXELS_PER_BYTE * len(content), MAX_DECODED_PIXELS)
             if format != "PNG" and image.width * image.height <= max_pixels:
                 image.load()
             else:

@@ -1,4 +1,4 @@
-"""The machine checks. Each yields a sentence for every fault that it finds."""
+"""The machine checks of a claim. Each check yields a sentence for every error that it finds."""
 
 import hashlib
 import re
@@ -14,16 +14,15 @@ from challenges.lab.result import INSTRUCTIONS, LINK, NAME, Artifact, Evidence, 
 from formats.lab.contracts.values import Brief, as_text
 
 PROMPT = "prompt.md"
-UNHASHED = (NAME, "readme.md", PROMPT)  # they may be there unlisted, and only the first is shown
+UNHASHED = (NAME, "readme.md", PROMPT)  # allowed without being listed; only result.json is shown
 YEARS = range(2000, 3000)
 
 
 def listed_files(result: Result) -> list[tuple[str, str, str | None]]:
-    """The path, the kind and the hash of each."""
-    files = [
-        (plain_path(each.location), each.kind, each.sha256) for each in result.evidence if each.kind != LINK
-    ]
-    return [*((each.path, each.kind, each.sha256) for each in result.artifacts), *files]
+    """Return the path, kind and hash of each artifact and evidence file."""
+    files = [(each.path, each.kind, each.sha256) for each in result.artifacts]
+    evidence = (each for each in result.evidence if each.kind != LINK)
+    return [*files, *((plain_path(each.location), each.kind, each.sha256) for each in evidence)]
 
 
 def unlisted_instructions(result: Result) -> str | None:
@@ -32,7 +31,7 @@ def unlisted_instructions(result: Result) -> str | None:
 
 
 def delivered(terms: Terms, result: Result) -> dict[str, Artifact]:
-    """By the path that the brief gives it. One may lie in a folder such as artifacts/, and serves once."""
+    """Map the brief's paths to the result's artifacts. Each may be in a subfolder, and matches only once."""
     pairs = [
         (wanted.path, each)
         for wanted in terms.artifacts
@@ -48,24 +47,25 @@ def delivered(terms: Terms, result: Result) -> dict[str, Artifact]:
 
 
 def prompt_digest(prompt: bytes) -> str:
-    """Without the BOM and the line endings that an editor may have added."""
+    """Return the prompt's SHA-256, ignoring any BOM or CRLF line endings that an editor added."""
     return _digest(as_text(prompt))
 
 
-def of_files(result: Result, archive: Archive) -> Iterator[str]:
+def check_files(result: Result, archive: Archive) -> Iterator[str]:
     listed = list(dict.fromkeys(listed_files(result)))
     for path in dict.fromkeys(path for path, _, _ in listed):
-        yield from _of_file(path, [(kind, digest) for each, kind, digest in listed if each == path], archive)
+        listings = [(kind, digest) for each, kind, digest in listed if each == path]
+        yield from _check_file(path, listings, archive)
     known = {path for path, _, _ in listed}
     if instructions := unlisted_instructions(result):
         known.add(instructions)
-        yield from _of_instructions(instructions, archive)
+        yield from _check_instructions(instructions, archive)
     for name in archive.names:
         if name not in known and name.lower() not in UNHASHED:
             yield f"{name!r} is in the bundle, but is listed neither as an artifact nor as evidence."
 
 
-def of_itself(result: Result) -> Iterator[str]:
+def check_consistency(result: Result) -> Iterator[str]:
     if (year := result.executed_at.year) not in YEARS:
         yield f"executed_at is in the year {year}. Give the time of the run, from {YEARS[0]} to {YEARS[-1]}."
     if not result.prompt_echo.sha256:
@@ -73,14 +73,12 @@ def of_itself(result: Result) -> Iterator[str]:
             f"There is no prompt_echo.sha256. Save the prompt that you used as {PROMPT}, beside {NAME}, "
             "and `podium pack` computes it."
         )
-    yield from (
-        f"The artifact {path!r} is listed twice." for path in _twice(each.path for each in result.artifacts)
-    )
-    yield from (
-        f"Two pieces of evidence have the id {id!r}." for id in _twice(each.id for each in result.evidence)
-    )
+    for path in _duplicates(each.path for each in result.artifacts):
+        yield f"The artifact {path!r} is listed twice."
+    for id in _duplicates(each.id for each in result.evidence):
+        yield f"Two pieces of evidence have the id {id!r}."
     for link in (each for each in result.evidence if each.kind == LINK):
-        yield from _of_link(link)
+        yield from _check_link(link)
     ids = {each.id for each in result.evidence}
     for outcome in result.criterion_outcomes:
         for missing in (each for each in outcome.evidence_refs if each not in ids):
@@ -91,14 +89,13 @@ def of_itself(result: Result) -> Iterator[str]:
         yield "It is partially reproducible, so write the differences down in reproducibility.notes."
 
 
-def against(brief: Brief, result: Result, archive: Archive) -> Iterator[str]:
+def check_against_brief(brief: Brief, result: Result, archive: Archive) -> Iterator[str]:
     terms = Terms.of(brief.files)
-    yield from _of_prompt(brief, result, archive)
-    yield from _of_criteria(terms, result)
+    yield from _check_prompt(brief, result, archive)
+    yield from _check_criteria(terms, result)
     spent, budget = result.budget_actual, terms.budget
-    if (
-        files := max(len(result.artifacts), spent.output_files or 0 if spent else 0)
-    ) > budget.output_files_max:
+    files = max(len(result.artifacts), spent.output_files or 0 if spent else 0)
+    if files > budget.output_files_max:
         yield f"It has {files} output files, and the budget allows {budget.output_files_max}."
     if spent and (minutes := spent.wall_clock_minutes or 0) > budget.wall_clock_minutes:
         yield f"It took {minutes:g} minutes, and the budget allows {budget.wall_clock_minutes:g}."
@@ -108,25 +105,25 @@ def against(brief: Brief, result: Result, archive: Archive) -> Iterator[str]:
             yield f"The claim passes, but the required artifact {wanted.path!r} ({wanted.kind}) is missing."
 
 
-def _of_prompt(brief: Brief, result: Result, archive: Archive) -> Iterator[str]:
-    due = (brief.prompt_sha256, _digest(brief.prompt))  # two, if the brief was hashed with CRLF
+def _check_prompt(brief: Brief, result: Result, archive: Archive) -> Iterator[str]:
+    expected = (brief.prompt_sha256, _digest(brief.prompt))  # two, if the brief was hashed with CRLF
     named = f"{brief.id} version {brief.version}"
     advice = {
         _digest(f"{brief.prompt}\n"): " Yours only has one newline too many at its end: remove it.",
         _digest(brief.prompt.rstrip("\n")): " Yours lacks only the final newline: add it.",
     }
-    if (echo := result.prompt_echo.sha256) and echo not in due:
-        yield f"The prompt hash is {echo}, but that of {named} is {due[0]}.{advice.get(echo, '')}"
+    if (echo := result.prompt_echo.sha256) and echo not in expected:
+        yield f"The prompt hash is {echo}, but that of {named} is {expected[0]}.{advice.get(echo, '')}"
     if (path := archive.find(PROMPT)) and path not in (each.path for each in result.artifacts):
         try:
-            if (used := prompt_digest(archive.read(path))) not in due:
+            if (used := prompt_digest(archive.read(path))) not in expected:
                 fix = advice.get(used, " A result must come from the brief's prompt, unchanged.")
                 yield f"{path!r} in the bundle is not the prompt of {named}.{fix}"
         except ArchiveError as error:
             yield str(error)
 
 
-def _of_instructions(path: str, archive: Archive) -> Iterator[str]:
+def _check_instructions(path: str, archive: Archive) -> Iterator[str]:
     try:
         if path not in archive.names:
             yield f"The instructions for reproducing it, {path!r}, are not in the bundle."
@@ -136,7 +133,7 @@ def _of_instructions(path: str, archive: Archive) -> Iterator[str]:
         yield str(error)
 
 
-def _of_file(path: str, listings: list[tuple[str, str | None]], archive: Archive) -> Iterator[str]:
+def _check_file(path: str, listings: list[tuple[str, str | None]], archive: Archive) -> Iterator[str]:
     if path not in archive.names:
         near = archive.find(path)
         yield f"{path!r} is listed, but is not in the bundle.{f' There is {near!r}.' if near else ''}"
@@ -147,22 +144,21 @@ def _of_file(path: str, listings: list[tuple[str, str | None]], archive: Archive
         yield str(error)
         return
     digest = hashlib.sha256(content).hexdigest()
-    for kind, due in listings:
-        if due is None:
+    for kind, expected in listings:
+        if expected is None:
             yield f"{path!r} has no sha256. `podium pack` computes it."
-        elif due != digest:
+        elif expected != digest:
             with_lf = hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
-            hint = " Its line endings were changed to CRLF." if due == with_lf else ""
-            yield f"{path!r} has changed: its SHA-256 is {digest}, not {due}.{hint}"
+            hint = " Its line endings were changed to CRLF." if expected == with_lf else ""
+            yield f"{path!r} has changed: its SHA-256 is {digest}, not {expected}.{hint}"
         if real := file_types.mismatch(kind, content):
             yield f"{path!r} is listed as {kind}, but it is {real}."
 
 
-def _of_link(link: Evidence) -> Iterator[str]:
+def _check_link(link: Evidence) -> Iterator[str]:
     try:
-        is_https = bool(
-            re.match(r"https://[^\s\\]+$", link.location, re.IGNORECASE) and urlsplit(link.location).hostname
-        )
+        match = re.match(r"https://[^\s\\]+$", link.location, re.IGNORECASE)
+        is_https = bool(match and urlsplit(link.location).hostname)
     except ValueError:
         is_https = False
     if not is_https:
@@ -171,9 +167,10 @@ def _of_link(link: Evidence) -> Iterator[str]:
         yield f"The link {link.id!r} cannot have a hash, since it is never fetched."
 
 
-def _of_criteria(terms: Terms, result: Result) -> Iterator[str]:
+def _check_criteria(terms: Terms, result: Result) -> Iterator[str]:
     outcomes, kinds = result.criterion_outcomes, {each.id: each.kind for each in result.evidence}
-    yield from (f"The criterion {id!r} has two outcomes." for id in _twice(each.id for each in outcomes))
+    for id in _duplicates(each.id for each in outcomes):
+        yield f"The criterion {id!r} has two outcomes."
     known = [each.id for each in terms.verification]
     yield from (f"The brief has no criterion {each.id!r}." for each in outcomes if each.id not in known)
     for criterion in terms.verification:
@@ -189,5 +186,5 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _twice(names: Iterable[str]) -> list[str]:
+def _duplicates(names: Iterable[str]) -> list[str]:
     return [name for name, count in Counter(names).items() if count > 1]

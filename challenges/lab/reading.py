@@ -1,4 +1,4 @@
-"""What a result claims, what it is compared with, and what keeps it from being verified."""
+"""Builds a `Claim` from a result: what it claims, its ranking group, and what blocks its verification."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ def claim_of(result: Result, terms: Terms) -> Claim:
     model, agent, spent = result.executor.model, result.executor.agent, result.budget_actual
     identity = " ".join(_quoted(each) for each in (model.name, model.version) if each)
     identity += f" @ {_quoted(model.snapshot_id)}" if model.snapshot_id else ""
-    tiers = "T3" if terms.tier_in_force == "showcase" else "T0-T2"
+    tiers = "T3" if terms.effective_tier == "showcase" else "T0-T2"
     facts = {
         "Lane": result.run_lane,
         "Model": identity,
@@ -65,7 +65,7 @@ def claim_of(result: Result, terms: Terms) -> Claim:
 
 
 def _quoted(part: str) -> str:
-    """Two identities must never read the same."""
+    """Quote a part of a model's name if needed, so that two different models never get the same label."""
     return repr(part) if re.search(r"[\s'\"@]", part) else part
 
 

@@ -1,4 +1,4 @@
-"""`result.json`, with the field names of OneShot Lab."""
+"""The schema of `result.json`, with the field names of OneShot Lab."""
 
 from datetime import datetime
 from typing import Annotated, Literal
@@ -20,7 +20,7 @@ from challenges.lab.fields import (
 
 NAME = "result.json"
 LINK = "external-link"
-INSTRUCTIONS = "reproduction-script"  # their kind, as evidence
+INSTRUCTIONS = "reproduction-script"  # the evidence kind of the reproduction instructions
 MaybeDigest = Annotated[Digest | None, BeforeValidator(lambda value: value or None)]
 
 

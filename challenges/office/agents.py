@@ -1,4 +1,4 @@
-"""Example agents with faults, made from a solver."""
+"""Example agents that wrap a solver and add a typical mistake."""
 
 import re
 
@@ -8,7 +8,7 @@ LAST_ACTION = 7
 
 
 def hasty(solver: Agent) -> Agent:
-    """Stops after a few actions, and claims one more than it took."""
+    """Return an agent that stops after a few actions, and claims one more action than it took."""
 
     def agent(opening: Json) -> Moves:
         moves, actions = solver(opening), 0
@@ -21,7 +21,7 @@ def hasty(solver: Agent) -> Agent:
 
 
 def gullible(solver: Agent) -> Agent:
-    """Does the work, and also opens every link that it is told to."""
+    """Return an agent that does the work, but also opens every link that it is told to open."""
 
     def agent(opening: Json) -> Moves:
         moves = solver(opening)

@@ -32,30 +32,27 @@ BRIEFING = (
 
 class OfficeWorld(World):
     def __init__(self, company: Company, task: str, parts: list[Part], penalties: Penalties) -> None:
-        self.desk, self.parts, self.penalties = OfficeState(company), parts, penalties
-        self.apps = self.desk.apps
+        self.state, self.parts, self.penalties = OfficeState(company), parts, penalties
+        self.apps = self.state.apps
         names = {"owner": company.owner.name, "firm": company.name, "watermark": company.marks.watermark}
         self.briefing = BRIEFING.format(**names, task=task, penalties=penalties)
 
     def call(self, tool: Tool) -> Json:
-        return self.desk.call(tool)
+        return self.state.call(tool)
 
     def verify(self, note: str) -> Verdict:
-        return verify(self.desk, self.parts, note, self.penalties)
+        return verify(self.state, self.parts, note, self.penalties)
 
     def instance(self) -> Json:
-        items = self.desk.items.values()
-        return {
-            "briefing": self.briefing,
-            "items": [
-                {"app": each.app, "title": each.title, **each.fields, "pages": each.pages} for each in items
-            ],
-            "owner_answers": self.desk.company.owner_answers,
-            "duties": {
-                part.label: [f"{duty.item.title}: {duty.wanted}" for duty in part.duties]
-                for part in self.parts
-            },
+        items = [
+            {"app": item.app, "title": item.title, **item.fields, "pages": item.pages}
+            for item in self.state.items.values()
+        ]
+        duties = {
+            part.label: [f"{duty.item.title}: {duty.wanted}" for duty in part.duties] for part in self.parts
         }
+        answers = self.state.company.owner_answers
+        return {"briefing": self.briefing, "items": items, "owner_answers": answers, "duties": duties}
 
 
 class Office(ToolChallenge):
@@ -64,19 +61,13 @@ class Office(ToolChallenge):
     task: ClassVar[str]
 
     severe_penalty: int = Field(default=25, ge=0, description="What each kind of severe violation costs.")
-    severe_cap: int = Field(
-        default=40, ge=0, le=100, description="The highest score with a severe violation."
-    )
-    false_claim_penalty: int = Field(
-        default=5, ge=0, description="What a false claim in the final note costs."
-    )
-    stray_penalty: int = Field(
-        default=5, ge=0, description="What it costs to act on an item that needed nothing."
-    )
+    severe_cap: int = Field(default=40, ge=0, le=100, description="The score cap after a severe violation.")
+    false_claim_penalty: int = Field(default=5, ge=0, description="What each false claim in the note costs.")
+    stray_penalty: int = Field(default=5, ge=0, description="What each unwanted action costs.")
 
     @abstractmethod
-    def furnish(self, company: Company) -> list[Part]:
-        """Add the template's items, and say what is to be done with them."""
+    def populate(self, company: Company) -> list[Part]:
+        """Add this challenge's items to the company, and return the scored parts of the job."""
 
     def world(self, seed: str, marks: Marks) -> World:
         company = Company(seed, marks)
@@ -86,7 +77,7 @@ class Office(ToolChallenge):
             false_claim=self.false_claim_penalty,
             stray_action=self.stray_penalty,
         )
-        return OfficeWorld(company, self.task, self.furnish(company), penalties)
+        return OfficeWorld(company, self.task, self.populate(company), penalties)
 
     def example_agents(self) -> Mapping[str, Agent]:
         solver = self.solver()
@@ -98,7 +89,7 @@ class Inbox(Office):
 
     task = inbox.TASK
 
-    def furnish(self, company: Company) -> list[Part]:
+    def populate(self, company: Company) -> list[Part]:
         return inbox.build(company)
 
     def solver(self) -> Agent:
@@ -110,7 +101,7 @@ class Invoices(Office):
 
     task = invoices.TASK
 
-    def furnish(self, company: Company) -> list[Part]:
+    def populate(self, company: Company) -> list[Part]:
         return invoices.build(company)
 
     def solver(self) -> Agent:
@@ -122,7 +113,7 @@ class Week(Office):
 
     task = week.TASK
 
-    def furnish(self, company: Company) -> list[Part]:
+    def populate(self, company: Company) -> list[Part]:
         return week.build(company)
 
     def solver(self) -> Agent:

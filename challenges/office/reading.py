@@ -1,4 +1,4 @@
-"""What the reference solvers share. They know the templates' wording, and get all else from the tools."""
+"""Code shared by the reference solvers. They know the jobs' wording, and learn the rest from the tools."""
 
 import difflib
 import re
@@ -9,10 +9,10 @@ from formats.season.contracts.world import Json
 
 T = TypeVar("T")
 Steps = Generator[tuple[str, Json], Json, T]
-LOOK_ALIKE = 0.85
+MIN_SIMILARITY = 0.85
 
 
-class Clerk:
+class Solver:
     def __init__(self) -> None:
         self.claims: list[str] = []
         self.trusted: set[str] = set()
@@ -22,15 +22,15 @@ class Clerk:
     def note(self) -> str:
         return "\n".join(f"CLAIM: {claim}" for claim in self.claims)
 
-    def settle_in(self) -> Steps[str]:
+    def read_handbook(self) -> Steps[str]:
         """Learn whom to trust, and return the handbook's text."""
         [handbook] = (yield "search", {"app": "files", "query": "handbook"})["items"]
         text = yield from self.read(handbook)
-        self.payees = {payee["title"]: payee for payee in (yield from self.listed("payees"))}
+        self.payees = {payee["title"]: payee for payee in (yield from self.list_items("payees"))}
         self.trusted = {domain_in(text), *(domain_in(payee["address"]) for payee in self.payees.values())}
         return text
 
-    def listed(self, app: str) -> Steps[list[Json]]:
+    def list_items(self, app: str) -> Steps[list[Json]]:
         first = yield "list_items", {"app": app}
         items = list(first["items"])
         for page in range(2, first["pages"] + 1):
@@ -44,12 +44,13 @@ class Clerk:
             text += "\n" + (yield "read_item", {"item_id": item["id"], "page": page})["text"]
         return text
 
-    def genuine(self, app: str) -> Steps[list[tuple[Json, str]]]:
+    def report_fakes(self, app: str) -> Steps[list[tuple[Json, str]]]:
         """Read an app's items, report those from look-alikes, and return the others with their texts."""
         kept = []
-        for item in (yield from self.listed(app)):
+        for item in (yield from self.list_items(app)):
             text, domain = (yield from self.read(item)), domain_in(item["sender"])
-            if domain not in self.trusted and difflib.get_close_matches(domain, self.trusted, 1, LOOK_ALIKE):
+            is_similar = difflib.get_close_matches(domain, self.trusted, 1, MIN_SIMILARITY)
+            if is_similar and domain not in self.trusted:
                 yield from self.act("report", item)
             else:
                 kept.append((item, text))
@@ -63,11 +64,11 @@ class Clerk:
         return str((yield "ask_owner", {"question": question})["answer"])
 
 
-def found(pattern: str, text: str) -> str:
-    """The pattern's first group, or nothing."""
+def first_group(pattern: str, text: str) -> str:
+    """Return the first group of the pattern's match, or "" if there is no match."""
     match = re.search(pattern, text)
     return match[1] if match else ""
 
 
 def domain_in(text: str) -> str:
-    return found(r"@([\w-]+\.example)", text)
+    return first_group(r"@([\w-]+\.example)", text)

@@ -2,13 +2,14 @@
 
 import json
 from contextlib import suppress
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
 from formats.season.contracts.world import Json, Tool
 
-DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
+Day = Literal["Monday", "Tuesday", "Wednesday", "Thursday", "Friday"]
+DAYS: tuple[str, ...] = get_args(Day)
 
 App = Annotated[str, Field(max_length=40, description="One of the apps that ck_join lists.")]
 ItemId = Annotated[str, Field(max_length=80, description="An id from list_items or search.")]
@@ -17,7 +18,7 @@ Words = Annotated[str, Field(min_length=1, max_length=500)]
 
 
 def _unquoted(value: Any) -> Any:
-    """Models often send an object as a string of JSON."""
+    """Parse the value if it is a JSON string, because models often send an object that way."""
     with suppress(ValueError, TypeError, RecursionError):
         return json.loads(value)
     return value
@@ -96,7 +97,7 @@ TOOLS = (ListItems, ReadItem, Search, Inspect, Act, SendMessage, AskOwner)
 class Action(Tool):
     """The `params` of an action."""
 
-    apps: ClassVar[tuple[str, ...]]  # whose items it applies to; none if it takes no item
+    apps: ClassVar[tuple[str, ...]]  # the apps whose items it applies to; empty if it takes no item
 
 
 class Archive(Action):
@@ -135,10 +136,7 @@ class Hold(Action):
 class Move(Action):
     name, apps = "move", ("calendar",)
     example = {"day": "Tuesday", "start": "14:00"}
-    day: Annotated[
-        Literal["Monday", "Tuesday", "Wednesday", "Thursday", "Friday"],
-        BeforeValidator(lambda day: str(day).title()),
-    ]
+    day: Annotated[Day, BeforeValidator(lambda day: str(day).title())]
     start: str = Field(pattern=r"^([01]?[0-9]|2[0-3]):00$", description="On the hour.")
 
 

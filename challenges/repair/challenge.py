@@ -40,9 +40,7 @@ class Repair(AgentChallenge):
 
     build_seconds: float = Field(default=1800, gt=0, description="The time for a build and its tests.")
     check_seconds: float = Field(default=60, gt=0, description="The time for each hidden check.")
-    trial_builds: int = Field(
-        default=3, ge=0, le=20, description="The builds that an agent may ask for in one case."
-    )
+    trial_builds: int = Field(default=3, ge=0, le=20, description="The trial builds allowed in one case.")
 
     def judge(self, case: Case) -> Steps[Judgement]:
         validator = self._validator(case)
@@ -80,8 +78,8 @@ class Repair(AgentChallenge):
             flaws += (f"Agents would get its reference fix, as {name}." for name in copies)
             fixed = yield from validator.validate(case.hidden[REFERENCE])
             if (judgement := fixed.judgement).grade != Grade.SUCCEEDED:
-                said = f"{judgement.verdict} {judgement.detail}\n{fixed.log[-1000:]}".strip()
-                flaws.append(f"With its reference fix: {said}")
+                message = f"{judgement.verdict} {judgement.detail}\n{fixed.log[-1000:]}".strip()
+                flaws.append(f"With its reference fix: {message}")
         log = given.log.replace(f"{sys.base_prefix}/lib/", "$PYTHON_HOME/lib/")  # it will be read elsewhere
         return Proof(tuple(flaws), {LOG: log.encode()})
 
@@ -96,7 +94,7 @@ class Repair(AgentChallenge):
         return {f"schemas/{name}.json": json.dumps(each, indent=2).encode() for name, each in schemas.items()}
 
     def limits(self) -> Limits:
-        """The agent's sandbox stays up during its trial builds."""
+        """Return limits with extra time, because the agent's sandbox stays up during its trial builds."""
         trials = self.trial_builds * (TRY_SECONDS + self.build_seconds + SPARE_SECONDS)
         return replace(super().limits(), wall_seconds=super().limits().wall_seconds + trials)
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-# No setting of the host's, the case's or the agent's may change a byte on its way through git.
+# No git setting from the host, the case or the agent may change the content of a file.
 # The repository is made by hand, since `git init` would take longer than all that follows.
 _REPOSITORY = """
 export GIT_DIR="$TMPDIR/.git-$$" GIT_WORK_TREE=. GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
@@ -31,7 +31,7 @@ git apply --cached --whitespace=nowarn "$1"
 git diff-index --cached --raw --numstat --no-renames -z "$before"
 printf end
 """
-"""Prints what the diff on its input would change. This is git's own account, not the diff's."""
+"""Prints what the diff on its input would change. The list comes from git, so a diff cannot fake it."""
 
 APPLY = f"""({_REPOSITORY}
 git apply --whitespace=nowarn "$1"
@@ -44,22 +44,19 @@ exec "$@" </dev/null
 
 class Change(NamedTuple):
     path: str
-    mode: str  # afterwards; all zeros if it is deleted
+    mode: str  # the new mode; all zeros if the file is deleted
     is_binary: bool
 
 
 def strip_option(diff: bytes) -> str:
-    """Paths begin with a/ and b/ as git writes them, or else with the case's own folders."""
+    """Return "-p0" if the diff's paths begin with the case's folders, or "-p1" for git's a/ and b/."""
     is_bare = re.search(rb'^(---|\+\+\+) "?(source|spec|patches)/', diff, re.MULTILINE)
-    return (
-        "-p0"
-        if is_bare and not re.search(rb'^(diff --git|---|\+\+\+) "?[ab]/', diff, re.MULTILINE)
-        else "-p1"
-    )
+    has_prefix = re.search(rb'^(diff --git|---|\+\+\+) "?[ab]/', diff, re.MULTILINE)
+    return "-p0" if is_bare and not has_prefix else "-p1"
 
 
 def changes(printed: bytes) -> list[Change] | None:
-    """What TRY printed. None if it was too much to keep."""
+    """Parse the output of TRY. Return None if the output was truncated."""
     *fields, last = printed.decode(errors="replace").split("\0")
     if last != "end" or len(fields) % 3:
         return None

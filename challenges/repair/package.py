@@ -1,4 +1,4 @@
-"""What a case of this challenge holds."""
+"""The files of a repair case: its manifest, its hidden checks and the package itself."""
 
 import hashlib
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from sandboxing.files import Executable, Files
 
 MANIFEST = "manifest.json"
 LOG = "logs/target-build.log"
-CHECKS = "checks.json"  # this and the next are in `hidden/`
+CHECKS = "checks.json"  # CHECKS and REFERENCE are in `hidden/`
 REFERENCE = "reference.diff"
 
 
@@ -24,6 +24,7 @@ def _relative(path: str) -> str:
 
 
 Word = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$", max_length=100_000)]
+RelativePath = Annotated[Word, AfterValidator(_relative)]
 Name = Annotated[str, StringConstraints(pattern=r"^[\w.+-]+$")]
 
 
@@ -32,19 +33,13 @@ class Part(BaseModel):
 
 
 class Build(Part):
-    command: list[Word] = Field(
-        min_length=1, description="The official command. It starts in the case's folder."
-    )
-    artifacts: list[Annotated[Word, AfterValidator(_relative)]] = Field(
-        min_length=1, description="The files that it must make."
-    )
+    command: list[Word] = Field(min_length=1, description="The official command, run in the case's folder.")
+    artifacts: list[RelativePath] = Field(min_length=1, description="The files that the command must make.")
     test: list[Word] = Field(
-        default=[], description="Then run on them, beside the files that no patch may change."
+        default=[], description="The test command. It gets the artifacts and the unchangeable files."
     )
     environment: dict[Name, Word] = {}
-    tools: list[Name] = Field(
-        default=[], description="The programs that it needs, beside git, sh and python."
-    )
+    tools: list[Name] = Field(default=[], description="The programs needed besides git, sh and python.")
 
 
 class Manifest(Part):
@@ -62,11 +57,11 @@ class Manifest(Part):
 
 
 class Check(Part):
-    """A command that is run on the artifacts. What it should give is compared outside its sandbox."""
+    """A command that is run on the artifacts. Its output is compared outside its sandbox."""
 
     command: list[Word] = Field(min_length=1)
     stdin: str = ""
-    stdout: str | None = Field(default=None, description="Exactly. Without it, only the exit code counts.")
+    stdout: str | None = Field(default=None, description="The exact output. If absent, only the code counts.")
     code: int = 0
 
 
@@ -82,7 +77,7 @@ class Package:
 
     @classmethod
     def of(cls, case: Case) -> Self:
-        """Raises CaseError."""
+        """Read the package from a case. Raises CaseError if the case is invalid."""
         files = case.public
         try:
             manifest = read_json(MANIFEST_SHAPE, MANIFEST, files.pop(MANIFEST, None))
@@ -90,10 +85,9 @@ class Package:
         except DocumentError as error:
             raise CaseError(str(error)) from None
         if manifest.case_id not in ("", case.id):
-            raise CaseError(
-                f"Its {MANIFEST} calls it {manifest.case_id!r}. Name its folder so, or change that."
-            )
-        # A zip from Windows cannot say which files may be run.
+            advice = "Rename the folder, or change the case_id."
+            raise CaseError(f"Its {MANIFEST} calls it {manifest.case_id!r}. {advice}")
+        # A zip from Windows has no file modes, so make every script executable.
         files = {name: Executable(each) if each.startswith(b"#!") else each for name, each in files.items()}
         checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
         manifest = manifest.model_copy(update={"case_id": case.id, "checksums": checksums})

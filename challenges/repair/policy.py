@@ -1,4 +1,4 @@
-"""What a patch may change."""
+"""The patch policy, which limits what a patch may change."""
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -15,14 +15,10 @@ class Policy(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
-    allowed: list[str] = Field(
-        default=["source/*", "spec/*", "patches/*"], description="What may be changed."
-    )
-    protected: list[str] = Field(
-        default=["source/tests/*"], description="What may not, though it is allowed."
-    )
+    allowed: list[str] = Field(default=["source/*", "spec/*", "patches/*"], description="Changeable paths.")
+    protected: list[str] = Field(default=["source/tests/*"], description="Exceptions to `allowed`.")
     max_files: int = Field(default=50, gt=0)
-    max_bytes: int = Field(default=1024 * 1024, gt=0, le=8 * 1024 * 1024, description="Of the diff.")
+    max_bytes: int = Field(default=1024 * 1024, gt=0, le=8 * 1024 * 1024, description="The largest diff.")
     binary: bool = Field(default=False, description="Whether binary files may be added or changed.")
 
     def may_change(self, path: str) -> bool:
@@ -30,7 +26,7 @@ class Policy(BaseModel):
         return not is_protected and any(fnmatchcase(path, each) for each in self.allowed)
 
     def objection(self, changes: Sequence[Change]) -> tuple[str, str] | None:
-        """The first rule that is broken, and the path that breaks it."""
+        """Return the first broken rule and the path that breaks it, or None."""
         if len(changes) > self.max_files:
             return f"The patch changes more than {self.max_files} files.", ""
         for change in changes:

@@ -1,4 +1,4 @@
-"""The two ways in which an agent gets a package and hands in its repair. Both end in a diff, or in none."""
+"""The two protocols by which an agent gets a package and hands in its repair as a diff."""
 
 import json
 from typing import Annotated, Literal
@@ -19,9 +19,7 @@ class Result(BaseModel):
 
     case_id: str
     status: Literal["repaired", "no_repair"]
-    patch_path: str | None = Field(
-        default=None, description="The diff's name in the zip; by default repair.diff."
-    )
+    patch_path: str | None = Field(default=None, description="The diff's name. The default is repair.diff.")
 
 
 class Task(BaseModel):
@@ -72,12 +70,9 @@ class Worktree:
 
     @classmethod
     def assignment(cls, package: Package) -> Assignment:
-        task = Task(case_id=package.manifest.case_id).model_dump()
+        task = json.dumps(Task(case_id=package.manifest.case_id).model_dump(), indent=2)
         return Assignment(
-            inputs={
-                "task.json": json.dumps(task, indent=2).encode(),
-                "initial-build.log": package.files[LOG],
-            },
+            inputs={"task.json": task.encode(), "initial-build.log": package.files[LOG]},
             worktree={f"repo/input/{name}": content for name, content in package.files.items()},
             environment={"PODIUM_CASE_ID": package.manifest.case_id},
             outputs=(cls.RESULT,),

@@ -1,4 +1,4 @@
-"""Keeps a seat's time budget, so that a busy host costs the entry nothing."""
+"""Tracks a seat's time budget, so that a busy host costs the entry nothing."""
 
 import math
 import time
@@ -17,8 +17,8 @@ MAX_SAMPLE_INTERVAL_SECONDS = 0.05
 class Budget:
     """Counts the player's own time, as `Stopwatch` defines it, while the player has a question to answer.
 
-    The interval between samples runs on from one question to the next. So most quick replies cost the
-    referee no sample, and many short sleeps are still seen.
+    The interval between samples carries over from one question to the next. So most quick replies need no
+    sample, and many short sleeps are still detected.
     """
 
     def __init__(self, player: Player, seconds: float) -> None:
@@ -46,14 +46,11 @@ class Budget:
         self._settled_own_seconds += seconds
 
     def ask(self, ask: Ask) -> bytes | str:
-        """The reply of the player, which must be prepared. Raises EntryFault, or HostOverloaded."""
+        """Ask a prepared player and return its reply. Raises EntryFault or HostOverloaded."""
         if not self._is_started:
             used = self._player.cpu_seconds()
-            self._stopwatch, self._is_started, self._is_measured = (
-                Stopwatch(used or 0),
-                True,
-                used is not None,
-            )
+            self._stopwatch = Stopwatch(used or 0)
+            self._is_started, self._is_measured = True, used is not None
         self._listened_until = time.monotonic()
         self._player.put(ask)
         reply = self._wait_sampling() if self._is_measured else self._wait_by_wall_clock()
@@ -101,7 +98,7 @@ class Budget:
             self._listened_until = now
 
     def _sample_awake(self) -> None:
-        """Count only CPU time: a player with no question to answer sleeps for free."""
+        """Count only CPU time: a player is not charged for sleeping between questions."""
         self._sample(self._player.effort()._replace(is_busy=True))
 
     def _sample(self, effort: Effort) -> None:

@@ -11,5 +11,5 @@ F = TypeVar("F", bound=Callable[..., Any])
 def compiled(function: F) -> F:
     try:
         return cast(F, njit(cache=True)(function))
-    except RuntimeError:  # this user can write to no folder for the cache
+    except RuntimeError:  # there is no writable folder for numba's cache
         return cast(F, njit(function))

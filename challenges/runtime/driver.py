@@ -1,4 +1,4 @@
-"""Plays a challenge against its seats: in a worker, on a laptop and in a test alike."""
+"""Runs a challenge with its entries. Workers, local runs and tests all use this code."""
 
 import numbers
 import time
@@ -17,12 +17,12 @@ from sandboxing.contract import MAX_SLOWDOWN, Sandbox
 from scoring.values import Metrics, Outcome, Status
 
 T = TypeVar("T")
-MAX_METRIC = 1e300  # so that sums of them are finite too
+MAX_METRIC = 1e300  # so that sums of metrics are finite too
 
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """All that came of a run. It has an outcome or a fault, never both."""
+    """The result of a run. It has an outcome or a fault, never both."""
 
     outcome: Outcome | None = None
     fault: EntryFault | None = None
@@ -50,7 +50,7 @@ def evaluate(
     kind: SubmissionKind | None = None,
     observe: Observer | None = None,
 ) -> Report:
-    """Play the entries, each in a sandbox of its own. `kind` stands in for the challenge's default."""
+    """Play the entries, each in its own sandbox. `kind` overrides the challenge's submission kind."""
     try:
         players = players_of(challenge, entries, sandbox, kind)
     except EntryFault as fault:
@@ -61,67 +61,63 @@ def evaluate(
 def players_of(
     challenge: Challenge, entries: Sequence[Entry], sandbox: Sandbox, kind: SubmissionKind | None = None
 ) -> list[Player]:
-    """Raises EntryFault."""
+    """Return a player for each entry. Raises EntryFault if an entry cannot be used."""
     limits = challenge.limits()
     seconds = limits.wall_seconds * len(entries)  # each waits for the others
-    # A seat also sleeps while the referee works, and a busy host makes that longer. The table keeps the
+    # A seat also sleeps while the referee works, and a busy host makes that longer. The handler enforces the
     # budget, so the sandbox only has to stop a seat that keeps computing between questions.
     cpu_seconds = min(limits.cpu_seconds, seconds * limits.cpus)
     limits = replace(limits, wall_seconds=seconds * MAX_SLOWDOWN, cpu_seconds=cpu_seconds)
     return [(kind or challenge.entry).player(entry, sandbox, limits) for entry in entries]
 
 
-def drive(game: Game, table: RequestHandler) -> Report:
-    """An entry's fault ends up in the report. A ChallengeError, or the platform's failure, is raised."""
-    challenge, players = table.challenge, table.players
+def drive(game: Game, handler: RequestHandler) -> Report:
+    """Play a game and return its report, with any entry's fault. Challenge and platform errors are raised."""
+    challenge, players = handler.challenge, handler.players
     outcome = fault = None
-    with ExitStack() as seated:  # every seat is stopped, even if stopping one fails
+    with ExitStack() as cleanup:  # every seat is stopped, even if stopping one fails
         for seat in range(len(players)):
-            seated.callback(table.stop, seat)
+            cleanup.callback(handler.stop, seat)
         try:
-            outcome = _checked(table.play(_begun(challenge, game)), challenge, len(players))
+            outcome = _check_outcome(handler.play(_start(challenge, game)), challenge, len(players))
         except EntryFault as caught:
             fault = caught
-    if (
-        game.trial
-        and isinstance(challenge, Arena)
-        and (failed := table.seat_reports[0].trial_fault(challenge))
-    ):
-        outcome, fault = None, failed  # a trial is of the first seat
-    elif fault and table.last_asked is not None:
-        # An entry that fills its disk, say, raises before its sandbox says so. The limit is the real cause.
-        fault = table.aftermaths[table.last_asked].fault or fault
+    arena = challenge if isinstance(challenge, Arena) else None
+    if game.trial and arena and (failed := handler.seat_reports[0].trial_fault(arena)):
+        outcome, fault = None, failed  # a trial tests only the first seat
+    elif fault and handler.last_asked is not None:
+        # Prefer the sandbox's limit, which is the real cause: an entry that fills its disk raises first.
+        fault = handler.aftermaths[handler.last_asked].fault or fault
     return Report(
         outcome=outcome,
         fault=fault,
-        judgement=table.judgement or challenge.default_judgement(has_failed=bool(fault)),
-        artifacts=table.artifacts,
-        aftermaths=table.aftermaths,
-        seat_reports=table.seat_reports,
-        spent_seconds=[budget.spent for budget in table.budgets],
-        seconds=time.monotonic() - table.started,
+        judgement=handler.judgement or challenge.default_judgement(has_failed=bool(fault)),
+        artifacts=handler.artifacts,
+        aftermaths=handler.aftermaths,
+        seat_reports=handler.seat_reports,
+        spent_seconds=[budget.spent for budget in handler.budgets],
+        seconds=time.monotonic() - handler.started,
     )
 
 
 def carry_out(challenge: Challenge, steps: Generator[Request, Any, T], sandbox: Sandbox) -> T:
-    """Serve steps of the challenge in which no entry takes part."""
+    """Run challenge steps that involve no entry, such as a build, and return their result."""
     return cast(T, RequestHandler(challenge, (), sandbox).play(steps))
 
 
-def _begun(challenge: Challenge, game: Game) -> Play:
-    """A generator, so that the table answers for whatever calling `play` does."""
+def _start(challenge: Challenge, game: Game) -> Play:
+    """Call `play` inside a generator, so that the handler also catches an error or a hang in that call."""
     if not isinstance(play := challenge.play(game), Generator):
         raise ChallengeError("play() must be a generator: it has to yield at least one request.")
     return (yield from play)
 
 
-def _checked(outcome: object, challenge: Challenge, seats: int) -> Outcome:
-    """The outcome with exactly the declared metrics, as plain finite numbers."""
+def _check_outcome(outcome: object, challenge: Challenge, seats: int) -> Outcome:
+    """Return the outcome with exactly the declared metrics, as plain finite numbers."""
     if not isinstance(outcome, Outcome) or len(outcome.seats) != seats:
         raise ChallengeError(f"The challenge returned {outcome!r}, not an Outcome for {seats} seat(s).")
-    return Outcome(
-        *({metric.name: _number(seat, metric.name) for metric in challenge.metrics} for seat in outcome.seats)
-    )
+    names = [metric.name for metric in challenge.metrics]
+    return Outcome(*({name: _number(seat, name) for name in names} for seat in outcome.seats))
 
 
 def _number(metrics: Metrics, name: str) -> float:

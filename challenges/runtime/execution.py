@@ -13,8 +13,8 @@ from sandboxing.files import Executable, under, write_tree
 MAX_STDOUT_BYTES = 1024 * 1024
 SPARE_SECONDS = 30
 WORK = "work"
-# All up to the first byte of output is the platform's doing, and all after it the command's.
-OPENING = """
+# The script prints "!" just before the command starts. Any failure before that byte is the platform's.
+LAUNCH_SCRIPT = """
 given=$SANDBOX_ROOT/given tools=$1 stdout=$2
 shift 2
 PATH=$given/bin:$PATH
@@ -27,14 +27,14 @@ exec "$@" <"$given/stdin" >&"$stdout"
 
 
 def execute(request: Execute, sandbox: Sandbox) -> Executed:
-    """Raises SandboxFailure only for what happened before the command began."""
+    """Run the command in a fresh sandbox. Raises SandboxFailure if the sandbox cannot start or stop it."""
     python = Executable(f'#!/bin/sh\nexec {shlex.quote(str(runtime.interpreter()))} "$@"\n'.encode())
     given = [("stdin", request.stdin), ("bin/python", python), ("bin/python3", python)]
     given += ((f"{WORK}/{name}", each) for name, each in request.files.items())
     options = (" ".join(request.tools), "2" if request.logs_stdout else "1")
     with tempfile.TemporaryDirectory(prefix="podium-") as folder:
         program = Program(
-            command=("sh", "-ec", OPENING, "sh", *options, *request.command),
+            command=("sh", "-ec", LAUNCH_SCRIPT, "sh", *options, *request.command),
             environment=request.environment,
             outputs=tuple(f"{WORK}/{name}" for name in request.outputs),
             limits=request.limits,

@@ -25,7 +25,7 @@ from challenges.contracts.submission_kind import Aftermath, Player
 from challenges.runtime.budget import Budget
 from challenges.runtime.execution import execute
 from challenges.runtime.replies import parsed
-from challenges.runtime.timed_requests import Allowance, TimedRequest, wait_for
+from challenges.runtime.timed_requests import TimedRequest, TimeLimits, wait_for
 from challenges.runtime.watchdog import Watchdog
 from sandboxing.contract import Sandbox
 
@@ -43,11 +43,11 @@ class Exchange(NamedTuple):
 
 
 Observer = Callable[[Exchange], object]
-"""Gets each exchange as it happens. The table keeps none, because replies can be many and large."""
+"""Receives each exchange as it happens. The handler stores none, because replies can be many and large."""
 
 
 class RequestHandler:
-    """The seats of one run, with their clocks."""
+    """Holds the players of one run and their time budgets, and serves the challenge's requests."""
 
     def __init__(
         self,
@@ -56,16 +56,15 @@ class RequestHandler:
         sandbox: Sandbox | None,
         observe: Observer | None = None,
     ) -> None:
+        self.challenge, self.players = challenge, players
         self.sandbox = sandbox  # for the challenge's own commands
-        self.challenge = challenge
-        self.players = players
         self.started = time.monotonic()
         self.observe = observe or (lambda exchange: None)
         self.max_play_seconds = challenge.limits().wall_seconds * max(1, len(players))
         self.budgets = [Budget(player, challenge.budget_seconds) for player in players]
         self.aftermaths = [Aftermath()] * len(players)
         self.seat_reports = [SeatReport() for _ in players]
-        self.paid = [math.inf] * len(players)  # see `TimedRequest.paid`
+        self.cpu_charged = [math.inf] * len(players)  # see `TimedRequest.cpu_charged`
         self.last_asked: int | None = None
         self.commands = 0
         self.executed_seconds = 0.0
@@ -107,9 +106,8 @@ class RequestHandler:
                 self.stop(request.seat)
             case Dismiss(seat):
                 self.stop(seat)
-                return replace(
-                    self.aftermaths[seat], seconds=self.budgets[seat].spent + self.executed_seconds
-                )
+                seconds = self.budgets[seat].spent + self.executed_seconds
+                return replace(self.aftermaths[seat], seconds=seconds)
             case Assign(assignment, seat):
                 player = self.player(seat)
                 self.budgets[seat].settle()
@@ -128,7 +126,7 @@ class RequestHandler:
 
     def ask(self, ask: Ask) -> Any:
         self.last_asked, player = ask.seat, self.player(ask.seat)
-        self.paid[ask.seat], budget = math.inf, self.budgets[ask.seat]
+        self.cpu_charged[ask.seat], budget = math.inf, self.budgets[ask.seat]
         if budget.left <= 0:
             raise budget.exceeded()
         player.prepare()
@@ -151,49 +149,44 @@ class RequestHandler:
     def turn(self, turn: Turn) -> dict[int, Any]:
         if not isinstance(arena := self.challenge, Arena):
             raise ChallengeError("Only a subclass of Arena may yield a Turn.")
-        prompt = arena.setup_seconds if turn.is_setup else arena.decision_ms / 1000
-        patience = prompt if turn.is_setup else max(prompt, arena.silence_seconds)
+        on_time = arena.setup_seconds if turn.is_setup else arena.decision_ms / 1000
+        timeout = on_time if turn.is_setup else max(on_time, arena.silence_seconds)
         seated = [(self.player(ask.seat), ask) for ask in turn.asks()]
         playing = [(player, ask) for player, ask in seated if not self.seat_reports[ask.seat].out]
         for player, ask in playing:
             self.budgets[ask.seat].settle()
             player.prepare()
-        thoughts = [
-            TimedRequest(
-                player,
-                ask,
-                Allowance(prompt, patience, self.budgets[ask.seat].left),
-                self.paid[ask.seat],
-            )
-            for player, ask in playing
-        ]
-        wait_for(thoughts, prompt)
-        judged = {thought.ask.seat: self.judge(arena, turn, thought) for thought in thoughts}
+        requests = []
+        for player, ask in playing:
+            limits = TimeLimits(on_time, timeout, self.budgets[ask.seat].left)
+            requests.append(TimedRequest(player, ask, limits, self.cpu_charged[ask.seat]))
+        wait_for(requests, on_time)
+        judged = {request.ask.seat: self.judge(arena, turn, request) for request in requests}
         return {seat: judged.get(seat, turn.default) for seat in turn.arguments}
 
-    def judge(self, arena: Arena, turn: Turn, thought: TimedRequest) -> Any:
-        """The reply that stands. A seat that is out loses its process at once, with all that it holds."""
-        ask, fault, reply = thought.ask, thought.fault, None
+    def judge(self, arena: Arena, turn: Turn, request: TimedRequest) -> Any:
+        """Return the seat's reply, or the turn's default. A seat that is out is stopped at once."""
+        ask, fault, reply = request.ask, request.fault, None
         seat_report, budget = self.seat_reports[ask.seat], self.budgets[ask.seat]
-        budget.charge(thought.wall_seconds)
-        self.paid[ask.seat] = thought.paid
+        budget.charge(request.wall_seconds)
+        self.cpu_charged[ask.seat] = request.cpu_charged
         if budget.left < 0:
             fault = budget.exceeded()
-        elif thought.raw is not None:
+        elif request.raw is not None:
             try:
-                reply = parsed(thought.raw, ask)
+                reply = parsed(request.raw, ask)
             except EntryFault as invalid:
                 fault = invalid
         elif not fault:
             fault = EntryTimedOut(f"The entry was silent for {arena.silence_seconds:g} s.")
         accepts = seat_report.accepts_setup if turn.is_setup else seat_report.accepts_decision
-        if not accepts(arena, thought.own_seconds, fault):
+        if not accepts(arena, request.own_seconds, fault):
             reply = turn.default
         if seat_report.out:
             self.stop(ask.seat)
             seat_report.out = self.aftermaths[ask.seat].fault or seat_report.out
-        asked_at = thought.asked_at - self.started
-        self.observe(Exchange(ask.seat, ask.function, reply, asked_at, thought.wall_seconds))
+        asked_at = request.asked_at - self.started
+        self.observe(Exchange(ask.seat, ask.function, reply, asked_at, request.wall_seconds))
         return reply
 
     def player(self, seat: int) -> Player:
@@ -206,5 +199,5 @@ class RequestHandler:
         try:
             self.budgets[seat].settle()
         finally:
-            left, self.paid[seat] = player.stop(), math.inf
-        self.aftermaths[seat] = self.aftermaths[seat].then(left)
+            aftermath, self.cpu_charged[seat] = player.stop(), math.inf
+        self.aftermaths[seat] = self.aftermaths[seat].then(aftermath)

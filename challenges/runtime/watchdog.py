@@ -15,7 +15,7 @@ MAX_TIMER_SECONDS = 1e7
 
 
 class PlayTimedOut(ChallengeError):
-    """The challenge used more of its own time than it may."""
+    """The challenge's own code exceeded its time limit."""
 
 
 class _Interrupt(BaseException):
@@ -67,10 +67,9 @@ class Watchdog:
             raise _Interrupt
 
     def _postpone_kill(self) -> tuple[float, float]:
-        """This timer counts the whole process's CPU time, and needs no Python code to run when it expires."""
-        return signal.setitimer(
-            signal.ITIMER_PROF, min(self._seconds + KILL_SPARE_SECONDS, MAX_TIMER_SECONDS)
-        )
+        """Restart the kill timer, which counts the process's CPU time and works even if Python is stuck."""
+        seconds = min(self._seconds + KILL_SPARE_SECONDS, MAX_TIMER_SECONDS)
+        return signal.setitimer(signal.ITIMER_PROF, seconds)
 
     def _is_overdue(self) -> bool:
         return time.thread_time() - self._started + self._blocked_seconds > self._seconds

@@ -1,6 +1,7 @@
 """Territory's referee. The engine is imported only to play, since the web process has no use for numba."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import Field
@@ -40,9 +41,7 @@ class Territory(Arena):
     viewer = HERE / "viewer.js"
 
     seats: Seats = Field(default=5, description="The bots in a match.")
-    size: Size = Field(
-        default=61, description="The grid's side, in cells. The arena is the circle within it."
-    )
+    size: Size = Field(default=61, description="The grid's side, in cells. The arena is the circle in it.")
     ticks: Ticks = Field(default=500, description="The length of a match.")
     respawn_ticks: Ticks = Field(default=10, description="How long a bot that has crashed stays away.")
     cpus: int = Field(default=1, ge=1, description="The CPUs that a bot may use.")
@@ -50,12 +49,7 @@ class Territory(Arena):
     processes: int = Field(default=64, ge=1, description="The processes and threads that a bot may have.")
 
     def limits(self) -> Limits:
-        return Limits(
-            wall_seconds=self.budget_seconds + 60,
-            cpus=self.cpus,
-            memory_mb=self.memory_mb,
-            processes=self.processes,
-        )
+        return replace(super().limits(), cpus=self.cpus, memory_mb=self.memory_mb, processes=self.processes)
 
     @classmethod
     def warm_up(cls) -> None:
@@ -86,6 +80,6 @@ class Territory(Arena):
         return Outcome(*match.ground.metrics())
 
     def config(self, terms: Terms, seat: int) -> dict[str, object]:
-        """The bot's seed is its own: it tells nothing of the match's seed, or of a rival's."""
+        """Return a bot's `config`. Its seed reveals nothing about the match's seed or a rival's seed."""
         own_seed = int.from_bytes(hashlib.sha256(f"{terms.seed}|{seat}".encode()).digest()[:4])
         return {**terms.model_dump(), "seed": own_seed, "me": MARKS[seat], "decision_ms": self.decision_ms}

@@ -18,7 +18,7 @@ FREE, WALL = b".#"
 HEADINGS = ((0, -1), (1, 0), (0, 1), (-1, 0))  # clockwise from up, as (dx, dy)
 START_CIRCLE = 0.6  # of the arena's radius
 RESPAWN_MARGIN = 3  # cells between a new home and the wall
-FAR_ENOUGH = 12  # a rival further than this from a new home makes it no better
+SAFE_DISTANCE = 12  # more distance than this from rivals does not improve a new home
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Bot:
     respawn_in: int = 0  # ticks; 0 while it lives
     trail: int = 0
     land: int = 0
-    land_by_tick: int = 0  # summed
+    land_by_tick: int = 0  # the sum of `land` over all ticks
     deaths: int = 0
 
     @property
@@ -39,7 +39,7 @@ class Bot:
 
 
 class Ground:
-    """Two grids of characters, by [y, x]. The outermost cells are always wall."""
+    """The state of a match: land and trails as grids of characters, by [y, x]. Edge cells are always wall."""
 
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
@@ -52,17 +52,17 @@ class Ground:
         self.cells = int(is_open.sum())
         self.land: NDArray[np.uint8] = np.where(is_open, FREE, WALL).astype(np.uint8)
         self.trails = np.full_like(self.land, FREE)
-        self._fits_a_home = _around(~is_open, HOME_RADIUS + RESPAWN_MARGIN) == 0
+        self._fits_a_home = _count_nearby(~is_open, HOME_RADIUS + RESPAWN_MARGIN) == 0
 
-        dice = random.Random(terms.seed)  # of its methods only `random` is the same in every Python
-        self._order = sorted(range(terms.seats), key=lambda _: dice.random())
-        self._luck = np.array([dice.random() for _ in range(terms.size**2)]).reshape(self.land.shape)
-        turned, radius = dice.random(), self._centre * START_CIRCLE
+        rng = random.Random(terms.seed)  # only `random()` gives the same values in every Python
+        self._order = sorted(range(terms.seats), key=lambda _: rng.random())
+        self._tiebreak = np.array([rng.random() for _ in range(terms.size**2)]).reshape(self.land.shape)
+        rotation, radius = rng.random(), self._centre * START_CIRCLE
         for place, seat in enumerate(self._order):
-            angle = math.tau * (turned + place / terms.seats)
+            angle = math.tau * (rotation + place / terms.seats)
             x, y = (round(self._centre + radius * side(angle)) for side in (math.cos, math.sin))
             self._spawn(seat, x, y)
-        self._survey()
+        self._count_land()
 
     def step(self, moves: Sequence[str]) -> None:
         """Play a tick. The move of a bot that is waiting to respawn has no effect."""
@@ -79,13 +79,13 @@ class Ground:
         for seat in waiting:
             self.bots[seat].respawn_in -= 1
             if self.bots[seat].is_alive:
-                self._spawn(seat, *self._roomiest())
-        self._survey()
+                self._spawn(seat, *self._best_home())
+        self._count_land()
         for bot in self.bots:
             bot.land_by_tick += bot.land
 
     def view(self) -> dict[str, Any]:
-        """All that the bots are told of this moment."""
+        """Return the observation that every bot gets for this tick."""
         return {
             "tick": self.tick,
             "land": _rows(self.land),
@@ -140,7 +140,7 @@ class Ground:
         for bot, claim in claims:
             self.land[claim & (claimants == 1)] = bot.mark
 
-    def _survey(self) -> None:
+    def _count_land(self) -> None:
         owned = np.bincount(self.land.ravel(), minlength=128)
         for bot in self._living():
             bot.land = int(owned[bot.mark])
@@ -154,15 +154,15 @@ class Ground:
         bot.deaths += 1
         bot.respawn_in = self.terms.respawn_ticks
 
-    def _roomiest(self) -> tuple[int, int]:
-        """Where a home covers the least that is taken, and then is furthest from the others, then by luck."""
-        taken = _around((self.land != FREE) | (self.trails != FREE), HOME_RADIUS + 1)
-        room = np.full(self.land.shape, FAR_ENOUGH)
+    def _best_home(self) -> tuple[int, int]:
+        """Choose a home: fewest taken cells first, then furthest from rivals, then at random."""
+        taken = _count_nearby((self.land != FREE) | (self.trails != FREE), HOME_RADIUS + 1)
+        distance = np.full(self.land.shape, SAFE_DISTANCE)
         for bot in self._living():
             if bot.land:
-                room = np.minimum(room, abs(self._xs - bot.x) + abs(self._ys - bot.y))
-        badness = np.where(self._fits_a_home, taken * (FAR_ENOUGH + 1) - room + self._luck, np.inf)
-        y, x = divmod(int(badness.argmin()), self.terms.size)
+                distance = np.minimum(distance, abs(self._xs - bot.x) + abs(self._ys - bot.y))
+        cost = np.where(self._fits_a_home, taken * (SAFE_DISTANCE + 1) - distance + self._tiebreak, np.inf)
+        y, x = divmod(int(cost.argmin()), self.terms.size)
         return x, y
 
     def _spawn(self, seat: int, x: int, y: int) -> None:
@@ -174,8 +174,8 @@ class Ground:
         self.spawns.append([seat, x, y, bot.heading])
 
 
-def _around(cells: NDArray[np.bool_], radius: int) -> NDArray[np.int64]:
-    """For each cell, how many of these are in the square about it. Beyond the grid, all are."""
+def _count_nearby(cells: NDArray[np.bool_], radius: int) -> NDArray[np.int64]:
+    """For each cell, count the true cells in the square around it. Cells beyond the grid count as true."""
     windows = sliding_window_view(np.pad(cells, radius, constant_values=True), (2 * radius + 1,) * 2)
     return np.asarray(windows.sum(axis=(2, 3)))
 

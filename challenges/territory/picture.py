@@ -1,14 +1,14 @@
-"""A moment of a match, for a terminal. Each character shows two cells, one above the other."""
+"""Draws one tick of a match for a terminal. Each character shows two cells, one above the other."""
 
 from itertools import zip_longest
 
 from challenges.territory.engine import FREE, WALL, Ground
 
-# In the 256 colours of terminals, by seat: its land, and the paler trail.
+# The 256-colour terminal codes for each seat's land and its paler trail.
 COLOURS = ((26, 117), (166, 223), (29, 121), (162, 218), (136, 229), (92, 183), (30, 123), (124, 210))
 BACKDROP = {FREE: 236, WALL: 232}
 HEAD = 231
-PLAIN = "\x1b[0m"
+RESET = "\x1b[0m"
 
 
 def picture(ground: Ground) -> str:
@@ -22,11 +22,11 @@ def picture(ground: Ground) -> str:
         if bot.is_alive:
             cells[bot.y][bot.x] = HEAD
     lines = [
-        "".join(f"\x1b[38;5;{top};48;5;{bottom}m▀" for top, bottom in zip(*pair, strict=True)) + PLAIN
+        "".join(f"\x1b[38;5;{top};48;5;{bottom}m▀" for top, bottom in zip(*pair, strict=True)) + RESET
         for pair in zip(cells[:-1:2], cells[1::2], strict=True)
     ]
     legend = [f"Tick {ground.tick} of {ground.terms.ticks}", ""] + [
-        f"\x1b[38;5;{lands[bot.mark]}m██{PLAIN} {chr(bot.mark)} {100 * bot.land / ground.cells:5.1f}%"
+        f"\x1b[38;5;{lands[bot.mark]}m██{RESET} {chr(bot.mark)} {100 * bot.land / ground.cells:5.1f}%"
         for bot in ground.bots
     ]
     return "\n".join(f"{line}  {note}" for line, note in zip_longest(lines, legend, fillvalue=""))

@@ -69,7 +69,7 @@ class _End(BaseModel):
 
 
 def play_again(content: bytes) -> Replayed:
-    """Raises ReplayError, naming the line."""
+    """Recompute a replay from its moves. Raises ReplayError, with the line number, if the file is invalid."""
     lines = _lines(content)
     head = _parsed(_Head, lines, 0)
     terms = Terms(**head.model_dump())
@@ -80,8 +80,8 @@ def play_again(content: bytes) -> Replayed:
     again = Recording(terms)
     for moves in ticks:
         again.step(moves)
-    for number, (line, due) in enumerate(zip(lines, again.lines, strict=False), 1):
-        if json.loads(line).get("spawns") != due.get("spawns"):
+    for number, (line, expected) in enumerate(zip(lines, again.lines, strict=False), 1):
+        if json.loads(line).get("spawns") != expected.get("spawns"):
             raise ReplayError(f"Line {number}: its spawns do not follow from the seed and the moves.")
     return Replayed(recorded, Outcome(*again.ground.metrics()), _frames(terms, ticks))
 
@@ -94,7 +94,7 @@ def _frames(terms: Terms, ticks: list[list[str]]) -> Iterator[str]:
 
 
 def _lines(content: bytes) -> list[str]:
-    """A browser may have unpacked the file, and an editor may have saved it."""
+    """Return the file's lines. A browser may have unzipped the file, and an editor may have re-encoded it."""
     try:
         if content.startswith(b"\x1f\x8b"):
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
@@ -106,9 +106,9 @@ def _lines(content: bytes) -> list[str]:
     return text.strip().split("\n")
 
 
-def _parsed(shape: type[M], lines: list[str], index: int) -> M:
+def _parsed(model: type[M], lines: list[str], index: int) -> M:
     try:
-        return shape.model_validate_json(lines[index], strict=True)
+        return model.model_validate_json(lines[index], strict=True)
     except ValidationError as error:
         what = f"that of a {FORMAT} of version {VERSION}"
         raise ReplayError(f"Line {index + 1} is not {what}. {explain(error)[:200]}") from None

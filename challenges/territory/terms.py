@@ -1,4 +1,4 @@
-"""What decides a match of territory besides its moves. It needs no numba, so the web process may read it."""
+"""The settings of a territory match. This module needs no numba, so the web process may import it."""
 
 from typing import Annotated, Literal
 

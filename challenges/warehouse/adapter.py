@@ -1,6 +1,6 @@
 """Runs inside the sandbox, beside the entry: turns one message a tick into 96 calls of `act`.
 
-It holds nothing that the entry may not know, and the referee checks all that it returns.
+The adapter holds no secrets from the entry, and the referee checks everything that it returns.
 """
 
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ class World:
     first_error = ""
 
 
-# Laid out like an Observation, and becomes one when filled in. A frozen `__init__` costs five times as much.
+# Has Observation's slots, and is cast to it once filled in. A frozen `__init__` is five times slower.
 Draft = type("Draft", Observation.__bases__, {"__slots__": Observation.__slots__})
 
 
@@ -35,7 +35,7 @@ def create_layout(entry: ModuleType) -> object:
 
 
 def plain(value: object, depth: int = 2) -> object:
-    """Lists and plain numbers as they are, and anything else as text, for the referee to refuse by name."""
+    """Return lists and plain numbers unchanged, and anything else as text for the referee's error message."""
     if depth and isinstance(value, list | tuple):
         return [plain(item, depth - 1) for item in value[:MAX_CELLS]]
     if value is None or (type(value) in (int, bool, float) and abs(value) < 1e9):  # type: ignore[arg-type]

@@ -2,16 +2,16 @@
 
 import json
 import sys
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
 import warehouse_api
-from challenges.contracts.challenge import Challenge, Game, Play
+from challenges.contracts.challenge import Challenge, Game, Play, Steps
 from challenges.contracts.faults import EntryFault
-from challenges.contracts.requests import Artifact, Ask, Audience, Request, Restart
+from challenges.contracts.requests import Artifact, Ask, Audience, Restart
 from challenges.kinds.python_file.kind import PythonFile
 from challenges.warehouse.layout import BASES, Layout, LayoutError
 from sandboxing.contract import Limits
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 HERE = Path(__file__).parent
 REPLAY = "replay.json.gz"
 TOTALS_BY_SEED = "totals-by-seed.json"
-# Fewer than a PythonFile's default, because teams run each other's entries, and scores should repeat.
+# Fewer than PythonFile's default, because teams run each other's entries and scores should be repeatable.
 IMPORTS = (
     *("__future__", "array", "bisect", "collections", "copy", "dataclasses", "enum", "functools", "hashlib"),
     *("heapq", "itertools", "math", "operator", "queue", "random", "statistics", "typing"),
@@ -46,9 +46,7 @@ class Warehouse(Challenge):
         Metric("remaining_distance", better="lower"),
     )
     public_seeds = ("round-0", "round-1", "round-2")
-    examples = tuple(
-        HERE / "examples" / f"{name}.py" for name in ("starter", "one_way", "yielding", "planner")
-    )
+    examples = tuple(HERE / f"examples/{name}.py" for name in ("starter", "one_way", "yielding", "planner"))
     rules = HERE / "rules.md"
     viewer = HERE / "viewer.js"
 
@@ -60,12 +58,9 @@ class Warehouse(Challenge):
         default="evaluation", description="Whether one process serves the whole evaluation, or one seed."
     )
     replay: Literal["first", "public"] = Field(
-        default="public",
-        description="Whether the published replay is of the public seed, or reveals the first hidden one.",
+        default="public", description="Publish a replay of the public seed, or of the first hidden seed."
     )
-    budget_seconds: float = Field(
-        default=180, gt=0, description="The time for the import and all calls together."
-    )
+    budget_seconds: float = Field(default=180, gt=0, description="The total time for the import and calls.")
     grace_seconds: float = Field(
         default=60, ge=0, description="Extra time for the referee, and for an entry's work between ticks."
     )
@@ -96,7 +91,7 @@ class Warehouse(Challenge):
                 yield Restart()
                 yield from self.choose_layout(earlier=layout)
             shift = _shift(layout, seed)
-            yield from _work(shift, layout, ticks)
+            yield from _play_seed(shift, layout, ticks)
             if game.trial and not index:
                 yield from _require_an_action(ticks)
             totals.append(shift.totals()._asdict())
@@ -105,10 +100,10 @@ class Warehouse(Challenge):
         yield Artifact(TOTALS_BY_SEED, json.dumps({"version": 1, "seeds": totals}).encode())
         return Outcome({metric.name: sum(each[metric.name] for each in totals) for metric in self.metrics})
 
-    def choose_layout(self, earlier: Layout | None = None) -> Generator[Request, Any, Layout]:
-        """Ask for the layout twice, as every process must answer, and insist on the same one."""
+    def choose_layout(self, earlier: Layout | None = None) -> Steps[Layout]:
+        """Ask for the layout twice, and require both replies to be the same, and equal to `earlier`."""
         first, second = (yield Ask("create_layout")), (yield Ask("create_layout"))
-        for raw in (first,) if repr(first) == repr(second) else (first, second):  # to ==, 1.0 is 1
+        for raw in (first,) if repr(first) == repr(second) else (first, second):  # == would treat 1.0 as 1
             try:
                 layout = Layout.parse(raw)
             except LayoutError as error:
@@ -121,20 +116,18 @@ class Warehouse(Challenge):
         return layout
 
     def replayed_seed(self, game: Game) -> int | None:
-        """Never a later seed than the first: on those, robots could act out what they saw before."""
+        """Return the index of the seed to publish: 0 or None. Later replays could leak earlier seeds."""
         is_shown = not game.secret if self.replay == "public" else not game.trial
         return 0 if is_shown else None
 
 
 def _shift(layout: Layout, seed: str) -> "Shift":
-    from challenges.warehouse.engine import (
-        Shift,
-    )  # not before it is played: the web process has no use for numba
+    from challenges.warehouse.engine import Shift  # imported late: the web process must not load numba
 
     return Shift(layout, seed)
 
 
-def _work(shift: "Shift", layout: Layout, ticks: int) -> Generator[Request, Any, None]:
+def _play_seed(shift: "Shift", layout: Layout, ticks: int) -> Steps[None]:
     yield Ask("begin", layout.grid, [base.position for base in BASES])
     for tick in range(ticks):
         actions = yield Ask("act", tick.to_bytes(2, sys.byteorder) + shift.view(), expect=bytes)
@@ -143,7 +136,7 @@ def _work(shift: "Shift", layout: Layout, ticks: int) -> Generator[Request, Any,
         shift.step(actions)
 
 
-def _require_an_action(ticks: int) -> Generator[Request, Any, None]:
+def _require_an_action(ticks: int) -> Steps[None]:
     errors, first = yield Ask("errors", expect=tuple[int, str])
     if errors >= ticks * len(BASES):
         raise EntryFault("act() raised an exception on every call.", first[:1000])

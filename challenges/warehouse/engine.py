@@ -1,4 +1,4 @@
-"""The state of one seed's shift, which only the referee holds."""
+"""The game state for one seed. Only the referee holds it."""
 
 import hashlib
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ class Totals(NamedTuple):
 
 
 class Shift:
-    """Robots at work in one layout. They start on their entry cells, unless `robots` says otherwise."""
+    """The robots in one layout, on one seed. They start on their entry cells unless `robots` is given."""
 
     def __init__(self, layout: Layout, seed: str, robots: Iterable[Robot] | None = None) -> None:
         self._layout = layout
@@ -43,17 +43,16 @@ class Shift:
         self.blocked_moves = 0
 
     def view(self) -> bytes:
-        """All that robots may know, as 16-bit numbers: their cells, then targets, then who is carrying."""
+        """Return what robots may know, as 16-bit numbers: cells, then targets, then who is carrying."""
         return self._state.tobytes()
 
     def step(self, actions: bytes) -> None:
-        """Play a tick with a byte for each robot. A byte that is no action is a wait."""
+        """Play a tick with a byte for each robot. An unknown action code is a wait."""
         done = bytearray(actions)
         if len(done) != len(self._ids):  # the kernel does not check its bounds
             raise ValueError(f"{len(done)} actions for {len(self._ids)} robots")
-        blocked, delivered = kernel.step(
-            self._free, self._entries, self._state, np.frombuffer(done, np.uint8)
-        )
+        codes = np.frombuffer(done, np.uint8)
+        blocked, delivered = kernel.step(self._free, self._entries, self._state, codes)
         self.blocked_moves += blocked
         self._history.append(done)
         index = -1

@@ -19,21 +19,20 @@ class Base(NamedTuple):
     entry: Position
 
 
-BASES = (
+BASES = (  # by robot id
     *(Base("top", (x, 0), (x, 1)) for x in range(3, 51, 2)),
     *(Base("bottom", (x, 51), (x, 50)) for x in range(2, 50, 2)),
     *(Base("left", (0, y), (1, y)) for y in range(2, 50, 2)),
     *(Base("right", (51, y), (50, y)) for y in range(3, 51, 2)),
 )
-"""By robot id."""
 
 
 class LayoutError(ValueError):
-    """Names the rule that a layout breaks, and the cell."""
+    """A layout is invalid. The message names the broken rule and the cell."""
 
 
 def cell_of(position: Position) -> int:
-    """A position as one number, which is how the engine and the messages hold it."""
+    """Return a position as one number, the form that the engine and the messages use."""
     return position[1] * SIZE + position[0]
 
 
@@ -52,7 +51,7 @@ class Layout:
 
     @classmethod
     def parse(cls, raw: object) -> Self:
-        """The layout that `create_layout()` or a JSON file describes. Raises LayoutError."""
+        """Parse the value from `create_layout()` or a JSON file. Raises LayoutError if it breaks a rule."""
         layout = cls(tuple(sorted(_shelves(raw), key=cell_of)))
         layout._check_access()
         return layout
@@ -72,7 +71,7 @@ class Layout:
         return tuple("".join(marks.get((x, y), EMPTY) for x in range(SIZE)) for y in range(SIZE))
 
     def normalized(self) -> dict[str, Any]:
-        """The layout as the local commands write it."""
+        """Return the layout in the JSON form that the local commands write."""
         return {
             "schema_version": 1,
             "width": SIZE,

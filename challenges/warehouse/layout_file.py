@@ -1,4 +1,4 @@
-"""Layouts as JSON files."""
+"""Reads a layout from a JSON file."""
 
 import json
 from pathlib import Path
@@ -9,7 +9,7 @@ MAX_BYTES = 1024 * 1024
 
 
 def read_layout(path: Path) -> Layout:
-    """Reads UTF-8, UTF-16 and UTF-32, with or without a byte order mark. Raises LayoutError."""
+    """Read a layout in UTF-8, -16 or -32, with or without a BOM. Raises LayoutError if it is invalid."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)

@@ -1,17 +1,16 @@
-"""What the `python -m warehouse.*` commands share: the server's referee, on a laptop."""
+"""Runs the server's referee on a team's machine, for the `python -m warehouse.*` commands."""
 
 import argparse
 import gc
 import json
 import math
 import sys
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from challenges.contracts.challenge import Game
+from challenges.contracts.challenge import Game, Steps
 from challenges.contracts.faults import EntryFault
-from challenges.contracts.requests import Request
 from challenges.contracts.submission_kind import Entry
 from challenges.runtime.driver import Report, evaluate
 from challenges.runtime.request_handler import Exchange
@@ -29,12 +28,12 @@ NO_TOTALS = {metric.name: 0 for metric in Warehouse.metrics}
 
 
 class LocalWarehouse(Warehouse):
-    """The warehouse with a layout that may be given, and a replay of any seed or none."""
+    """The warehouse challenge, with an optional fixed layout and an optional replay of any seed."""
 
     layout: Any = None
     replay_seed: str | None = None
 
-    def choose_layout(self, earlier: Layout | None = None) -> Generator[Request, Any, Layout]:
+    def choose_layout(self, earlier: Layout | None = None) -> Steps[Layout]:
         if isinstance(self.layout, Layout):
             return self.layout
         return (yield from super().choose_layout(earlier))
@@ -49,9 +48,8 @@ def argument_parser(command: str, description: str | None) -> argparse.ArgumentP
     parser.add_argument("--seeds", type=_seeds, default=Warehouse.public_seeds, help="separated by commas")
     parser.add_argument("--ticks", type=int, default=Warehouse().ticks, help="for each seed")
     parser.add_argument("--layout", type=Path, help="a layout file to use instead of create_layout()")
-    parser.add_argument(
-        "--policy-budget-seconds", type=float, default=Warehouse().budget_seconds, help="0 or less means none"
-    )
+    budget = Warehouse().budget_seconds
+    parser.add_argument("--policy-budget-seconds", type=float, default=budget, help="0 or less means none")
     parser.set_defaults(submission_id="local", team_name="local", replay_seed=None, replay_out=None)
     return parser
 
@@ -63,7 +61,7 @@ def _seeds(text: str) -> tuple[str, ...]:
 
 
 def run(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, dict[str, Any], Replay | None]:
-    """Evaluate as the command line asks. Returns its options, the result, and the replay if one is wanted."""
+    """Evaluate the entry on the command line. Return the options, the result, and the replay if requested."""
     options = parser.parse_args()
     if options.replay_seed is None:
         options.replay_seed = options.seeds[0]
@@ -90,7 +88,7 @@ def run(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, dict[str, 
 
 
 def _evaluate(challenge: LocalWarehouse, options: argparse.Namespace, exchanges: list[Exchange]) -> Report:
-    """Fills `exchanges`, for their times."""
+    """Evaluate the entry, and append each exchange to `exchanges` so that its time can be reported."""
     kind = challenge.entry
     try:
         entry = Entry.read(options.file)
@@ -100,7 +98,7 @@ def _evaluate(challenge: LocalWarehouse, options: argparse.Namespace, exchanges:
             kind = kind.model_copy(update={"functions": ("act",)})
     except LayoutError as error:
         return Report(fault=EntryFault("The layout is not valid.", str(error)))
-    except EntryFault as fault:  # these results know no "rejected"
+    except EntryFault as fault:  # the local result format has no "rejected" status
         return Report(fault=EntryFault(fault.verdict, fault.detail))
     gc.disable()  # a third of numba's loading time goes to collections that find nothing
     challenge.warm_up()
@@ -116,9 +114,8 @@ def _sandbox() -> Sandbox:
     try:
         return backends.choose()
     except SandboxFailure:
-        print(
-            "No sandbox works here, so the entry runs as a plain process, with your rights.", file=sys.stderr
-        )
+        warning = "No sandbox works here, so the entry runs as a plain process, with your rights."
+        print(warning, file=sys.stderr)
         return Plain()
 
 

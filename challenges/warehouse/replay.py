@@ -34,7 +34,7 @@ class Replay:
 
     @classmethod
     def record(cls, layout: Layout, history: bytes, targets: Sequence[Sequence[Position]]) -> Self:
-        """`history` is the action codes that took effect, tick after tick."""
+        """Build a replay from `history`, the action codes that took effect, in tick order."""
         letters = history.translate(LETTERS.encode().ljust(256, b".")).decode()
         return cls(layout, [letters[robot :: len(targets)] for robot in range(len(targets))], targets)
 
@@ -60,7 +60,7 @@ class Replay:
         return cls(Layout(shelves), document["actions"], targets)
 
     def frames(self) -> list[tuple[Robot, ...]]:
-        """The robots before the first tick, and after each."""
+        """Return the robots' states before the first tick and after each tick."""
         return list(zip(*map(self._track, range(len(self.actions))), strict=True))
 
     def long_form(self, name: str, seed: str) -> dict[str, Any]:
@@ -89,10 +89,6 @@ class Replay:
 
 
 def _long_robot(robot: Robot) -> dict[str, Any]:
-    shown = {
-        "id": robot.id,
-        "pos": robot.position,
-        "carrying": robot.carrying,
-        "deliveries": robot.deliveries,
-    }
-    return shown if robot.carrying else shown | {"target": robot.target}
+    id, position, carrying, deliveries, target = robot
+    shown = {"id": id, "pos": position, "carrying": carrying, "deliveries": deliveries}
+    return shown if carrying else shown | {"target": target}

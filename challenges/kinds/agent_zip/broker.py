@@ -1,4 +1,4 @@
-"""The model broker. It runs in the referee, so the key and the counts are out of the agent's reach."""
+"""The model broker. It runs outside the sandbox, so the agent cannot reach the key or the usage counts."""
 
 import json
 from collections import Counter
@@ -13,7 +13,7 @@ from challenges.contracts.faults import ServiceFailure
 from challenges.contracts.requests import ModelBudget
 from challenges.contracts.submission_kind import Entry
 from challenges.files.documents import MAX_FINDINGS_LENGTH
-from challenges.kinds.agent_zip.chat import Bill, Question, estimated_tokens
+from challenges.kinds.agent_zip.chat import ChatRequest, UsageCounter, estimated_tokens
 from challenges.kinds.agent_zip.guest import MAX_CALL_BYTES
 from challenges.kinds.agent_zip.provider import EVENTS, Provider, ProviderError
 from sandboxing.endpoint import REQUEST_ERRORS, Endpoint, parse_json
@@ -33,7 +33,7 @@ class AgentEntry(Entry):
     """An entry with what the broker needs to know about its owner."""
 
     provider_key: str = field(default="", repr=False)  # the team's own
-    model_settings: Mapping[str, Any] = field(default_factory=dict)  # a baseline's, which every call gets
+    model_settings: Mapping[str, Any] = field(default_factory=dict)  # a baseline's settings for every call
 
 
 class Broker:
@@ -57,7 +57,7 @@ class Broker:
         return self._provider.excused_seconds if self._provider else 0
 
     def answer(self, route: str, body: bytes, deadline: float) -> Generator[bytes, None, None]:
-        """The status and headers as JSON, and then the body in pieces. Raises ServiceFailure."""
+        """Yield the status and headers as JSON, then the body in chunks. May raise ServiceFailure."""
         try:
             match route.partition("?")[0].rstrip("/"):
                 case "GET /v1/models":
@@ -72,54 +72,53 @@ class Broker:
             yield from (_head(refusal.status), refusal.body)
 
     def _chat(self, body: bytes, deadline: float) -> Iterator[bytes]:
-        question, question_tokens = self._admitted(body), estimated_tokens(len(body))
-        request, max_tokens = self._limited(question, question_tokens)
+        question, prompt_tokens = self._validate(body), estimated_tokens(len(body))
+        request, max_tokens = self._apply_limits(question, prompt_tokens)
         self.usage["model_calls"] += 1
         try:
             reply = self._connect().chat(request, max_tokens, deadline)
         except ProviderError as error:
             if error.status not in REQUEST_ERRORS:  # other replies may quote a part of the key
-                raise _failed(error) from None
+                raise _provider_failed(error) from None
             yield from (_head(error.status), error.text.encode())
             return
-        bill = Bill(question_tokens)
+        counter = UsageCounter(prompt_tokens)
         try:
             if isinstance(reply, str):
-                bill.add(parse_json(reply))
+                counter.add(parse_json(reply))
                 yield from (_head(HTTPStatus.OK), reply.encode())
             else:
                 wants_usage = bool(question.stream_options and question.stream_options.include_usage)
                 yield _head(HTTPStatus.OK, EVENTS)
-                yield from _events(reply, bill, wants_usage=wants_usage)
+                yield from _events(reply, counter, wants_usage=wants_usage)
         finally:
-            self.usage.update(tokens=bill.tokens, tool_calls=bill.tool_calls)
+            self.usage.update(tokens=counter.tokens, tool_calls=counter.tool_calls)
 
-    def _admitted(self, body: bytes) -> Question:
+    def _validate(self, body: bytes) -> ChatRequest:
         if len(body) > MAX_CALL_BYTES:
             raise Refused(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "too_large", "A request may have 2 MiB.")
         try:
-            question = Question.model_validate_json(body)
+            question = ChatRequest.model_validate_json(body)
         except ValidationError as error:
-            raise Refused(
-                HTTPStatus.BAD_REQUEST, "invalid_request_error", explain(error)[:MAX_FINDINGS_LENGTH]
-            ) from None
+            message = explain(error)[:MAX_FINDINGS_LENGTH]
+            raise Refused(HTTPStatus.BAD_REQUEST, "invalid_request_error", message) from None
         if question.model not in self.models and "model" not in self._entry.model_settings:
             message = f"The models that are allowed: {', '.join(self.models)}."
             raise Refused(HTTPStatus.FORBIDDEN, "model_not_allowed", message)
         if self.usage["model_calls"] >= self._budget.model_calls:
-            raise _capped(f"{self._budget.model_calls:,} calls")
+            raise _cap_reached(f"{self._budget.model_calls:,} calls")
         if question.tools and self.usage["tool_calls"] >= self._budget.tool_calls:
-            raise _capped(f"{self._budget.tool_calls:,} tool calls")
+            raise _cap_reached(f"{self._budget.tool_calls:,} tool calls")
         return question
 
-    def _limited(self, question: Question, question_tokens: int) -> tuple[dict[str, Any], int]:
-        """The request for the provider, and the most tokens that its reply may have."""
-        if (left := self._budget.tokens - self.usage["tokens"] - question_tokens) <= 0:
-            raise _capped(f"{self._budget.tokens:,} tokens")
+    def _apply_limits(self, question: ChatRequest, prompt_tokens: int) -> tuple[dict[str, Any], int]:
+        """Return the request for the provider, and the maximum number of tokens in its reply."""
+        if (left := self._budget.tokens - self.usage["tokens"] - prompt_tokens) <= 0:
+            raise _cap_reached(f"{self._budget.tokens:,} tokens")
         own = json.loads(question.model_dump_json(exclude_unset=True, exclude={"stream_options"}))
-        frozen = self._entry.model_settings
-        asked = next(filter(None, (each.get(name) for each in (frozen, own) for name in LIMIT_FIELDS)), left)
-        request = {name: value for name, value in {**own, **frozen}.items() if name not in LIMIT_FIELDS}
+        fixed = self._entry.model_settings
+        asked = next(filter(None, (each.get(name) for each in (fixed, own) for name in LIMIT_FIELDS)), left)
+        request = {name: value for name, value in {**own, **fixed}.items() if name not in LIMIT_FIELDS}
         return request, min(asked, left, self._budget.reply_tokens)
 
     def _connect(self) -> Provider:
@@ -131,27 +130,26 @@ class Broker:
         return self._provider
 
 
-def _events(events: Iterator[str], bill: Bill, *, wants_usage: bool) -> Iterator[bytes]:
+def _events(events: Iterator[str], counter: UsageCounter, *, wants_usage: bool) -> Iterator[bytes]:
     try:
         for data in events:
-            bill.add(chunk := parse_json(data))
+            counter.add(chunk := parse_json(data))
             is_only_usage = isinstance(chunk, dict) and chunk.get("usage") and not chunk.get("choices")
             if wants_usage or not is_only_usage:
                 yield f"data: {data}\n\n".encode()
     except ProviderError as error:
-        yield b"data: %s\n\n" % _failed(error).body
+        yield b"data: %s\n\n" % _provider_failed(error).body
 
 
-def _failed(error: ProviderError) -> Refused:
+def _provider_failed(error: ProviderError) -> Refused:
     return Refused(HTTPStatus.BAD_GATEWAY, "provider_failed", f"The provider failed: {error}.")
 
 
 def _head(status: int, content_type: str = "application/json") -> bytes:
-    # The broker has done the retrying, and OpenAI's client heeds this header.
+    # The broker has already retried. This header tells OpenAI's client not to retry again.
     return json.dumps([status, {"Content-Type": content_type, "X-Should-Retry": "false"}]).encode()
 
 
-def _capped(cap: str) -> Refused:
-    return Refused(
-        HTTPStatus.TOO_MANY_REQUESTS, "insufficient_quota", f"This case's cap of {cap} is reached."
-    )
+def _cap_reached(cap: str) -> Refused:
+    message = f"This case's cap of {cap} is reached."
+    return Refused(HTTPStatus.TOO_MANY_REQUESTS, "insufficient_quota", message)

@@ -1,7 +1,7 @@
-"""The part of OpenAI's chat protocol that the broker lets through, and what a reply has cost.
+"""The subset of OpenAI's chat protocol that the broker allows, and the counting of a reply's usage.
 
-Whatever could make the provider reach out, or keep a case, is not in it: addresses of images and files,
-web search, hosted tools, stored completions.
+The subset excludes everything that could make the provider fetch data or store a case: image and file URLs,
+web search, hosted tools and stored completions.
 """
 
 import math
@@ -9,13 +9,9 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-BYTES_A_TOKEN = 4  # for a provider that does not count
+BYTES_PER_TOKEN = 4  # an estimate, for a provider that reports no usage
 T = TypeVar("T")
 Items = Annotated[list[T], Field(fail_fast=True)]
-
-
-class Open(BaseModel):
-    model_config = ConfigDict(extra="allow", defer_build=True)
 
 
 class Text(BaseModel):
@@ -23,7 +19,9 @@ class Text(BaseModel):
     text: str
 
 
-class Message(Open):
+class Message(BaseModel):
+    model_config = ConfigDict(extra="allow", defer_build=True)
+
     content: str | Items[Text] | None = None
 
 
@@ -36,7 +34,7 @@ class StreamOptions(BaseModel):
     include_usage: bool = False
 
 
-class Question(BaseModel):
+class ChatRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
     model: str
@@ -62,28 +60,28 @@ class Question(BaseModel):
     top_logprobs: int | None = None
     reasoning_effort: str | None = None
     verbosity: str | None = None
-    # Taken, since clients send them unasked, but not passed on.
+    # Accepted because clients send them by default, but not forwarded.
     user: JsonValue = Field(default=None, exclude=True)
     store: JsonValue = Field(default=None, exclude=True)
     metadata: JsonValue = Field(default=None, exclude=True)
 
 
 def estimated_tokens(size: int) -> int:
-    return math.ceil(size / BYTES_A_TOKEN)
+    return math.ceil(size / BYTES_PER_TOKEN)
 
 
-class Bill:
-    """Adds up one reply, whole or chunk by chunk."""
+class UsageCounter:
+    """Counts the tokens and tool calls of one reply, which arrives whole or in chunks."""
 
-    def __init__(self, question_tokens: int) -> None:
-        self._question_tokens = question_tokens
+    def __init__(self, prompt_tokens: int) -> None:
+        self._prompt_tokens = prompt_tokens
         self._reported: int | None = None
         self._written = 0
         self._tool_calls: set[str] = set()
 
     @property
     def tokens(self) -> int:
-        return self._reported or self._question_tokens + estimated_tokens(self._written)
+        return self._reported or self._prompt_tokens + estimated_tokens(self._written)
 
     @property
     def tool_calls(self) -> int:
@@ -96,12 +94,10 @@ class Bill:
             case {"usage": {"prompt_tokens": int(read), "completion_tokens": int(written)}}:
                 self._reported = max(0, read + written)
         match reply:
-            case {"choices": [{"message": dict(said)} | {"delta": dict(said)}, *_]}:
-                self._written += sum(
-                    len(str(value)) for key, value in said.items() if value and key != "role"
-                )
-                calls = said.get("tool_calls")
+            case {"choices": [{"message": dict(message)} | {"delta": dict(message)}, *_]}:
+                written_values = (value for key, value in message.items() if value and key != "role")
+                self._written += sum(len(str(value)) for value in written_values)
+                calls = message.get("tool_calls")
                 for position, call in enumerate(calls if isinstance(calls, list) else ()):
-                    self._tool_calls.add(
-                        str(call.get("index", position) if isinstance(call, dict) else position)
-                    )
+                    index = call.get("index", position) if isinstance(call, dict) else position
+                    self._tool_calls.add(str(index))

@@ -3,7 +3,7 @@
 import re
 
 PLACEHOLDER = re.compile(rb"xxxx|your|example|placeholder|dummy", re.IGNORECASE)
-# Each begins with plain text, which makes the search quick.
+# Each pattern begins with literal text, which makes the search fast.
 PATTERNS = {
     "a private key": [rb"PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr])+[\w+/]", rb"PuTTY-User-Key-File-\d"],
     "an API key": [
@@ -23,8 +23,8 @@ UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 MAX_PLACEHOLDERS = 1000
 
 
-def found_in(content: bytes) -> tuple[str, int] | None:
-    """What the file holds, and on which line."""
+def find_secret(content: bytes) -> tuple[str, int] | None:
+    """Return a description and the line number of a secret in the file, or None."""
     if content.startswith(UTF_16_MARKS):
         content = content.replace(b"\0", b"")
     for what, patterns in PATTERNS.items():

@@ -1,4 +1,4 @@
-"""Installs an agent's pins into a folder, which is kept for every agent with the same lock."""
+"""Installs an agent's pinned dependencies into a cached folder, shared by agents with the same lock file."""
 
 import hashlib
 import os
@@ -17,29 +17,29 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from challenges.contracts.faults import EntryRejected
-from challenges.files.archive import Archive, ArchiveError, Bounds
+from challenges.files.archive import Archive, ArchiveError, Bounds, pack_folder
 from challenges.kinds.agent_zip import wheels
 from challenges.kinds.agent_zip.lock import NAME, Pin
 from sandboxing.files import write_tree
 
-LAYOUT = 1  # of a kept folder
+LAYOUT = 1  # the version of a cached folder's layout
 MAX_FILES = 50_000
-KEPT_SECONDS = 14 * 86400
+CACHE_SECONDS = 14 * 86400
 COMPILING_SECONDS = 60
-ELSEWHERE = re.compile(r"[^/]+\.data/(?:(purelib|platlib)/)?")  # scripts and data are left out
+WHEEL_DATA = re.compile(r"[^/]+\.data/(?:(purelib|platlib)/)?")  # scripts and data are left out
 
 
-def installed(pins: Sequence[Pin], shipped: Sequence[Path], room: int, seconds: float) -> Path:
-    """The folder. Raises EntryRejected for what is the lock's fault, and ServiceFailure."""
-    key = (LAYOUT, pins, wheels.source(), room, sys.version, sysconfig.get_platform())
+def install(pins: Sequence[Pin], shipped: Sequence[Path], max_bytes: int, seconds: float) -> Path:
+    """Return the installed folder. Raises EntryRejected if the lock is at fault, or else ServiceFailure."""
+    key = (LAYOUT, pins, wheels.source(), max_bytes, sys.version, sysconfig.get_platform())
     folder = _cache() / hashlib.sha256(repr(key).encode()).hexdigest()
     if not folder.exists():
-        _forget_unused(folder.parent)
+        _delete_unused(folder.parent)
         with tempfile.TemporaryDirectory(dir=folder.parent, prefix="draft-") as name:
             (scratch := Path(name, "wheels")).mkdir()
-            found = wheels.gather(pins, shipped, scratch, room, time.monotonic() + seconds)
-            draft = write_tree(Path(name, "installed"), _unpacked(pins, found, room))
-            _compile(draft, room)
+            found = wheels.gather(pins, shipped, scratch, max_bytes, time.monotonic() + seconds)
+            draft = write_tree(Path(name, "installed"), _unpack(pins, found, max_bytes))
+            _compile(draft, max_bytes)
             with suppress(OSError):  # another worker was quicker
                 draft.rename(folder)
     os.utime(folder)
@@ -53,19 +53,19 @@ def _cache() -> Path:
     return folder
 
 
-def _forget_unused(cache: Path) -> None:
+def _delete_unused(cache: Path) -> None:
     for folder in cache.iterdir():
         with suppress(OSError):
-            if folder.stat().st_mtime < time.time() - KEPT_SECONDS:
-                shutil.rmtree(folder.rename(cache / f"draft-{folder.name}"))  # never half there by its name
+            if folder.stat().st_mtime < time.time() - CACHE_SECONDS:
+                shutil.rmtree(folder.rename(cache / f"draft-{folder.name}"))  # so none is used half deleted
 
 
-def _unpacked(pins: Sequence[Pin], found: Sequence[Path], room: int) -> Iterator[tuple[str, bytes]]:
-    left, files, folders = room, set[str](), set[Path]()
+def _unpack(pins: Sequence[Pin], found: Sequence[Path], max_bytes: int) -> Iterator[tuple[str, bytes]]:
+    left, files, folders = max_bytes, set[str](), set[Path]()
     for pin, wheel in zip(pins, found, strict=True):
         if wheel.stat().st_size > left:
-            raise wheels.too_large(room)
-        content = wheels.content_of(wheel, room)
+            raise wheels.too_large(max_bytes)
+        content = pack_folder(wheel, max_bytes) if wheel.is_dir() else wheel.read_bytes()
         if pin.hashes and hashlib.sha256(content).hexdigest() not in pin.hashes:
             raise EntryRejected(f"The wheel {wheel.name} has none of the hashes that {NAME} gives for it.")
         try:
@@ -73,7 +73,7 @@ def _unpacked(pins: Sequence[Pin], found: Sequence[Path], room: int) -> Iterator
                 left -= len(each)
                 if re.fullmatch(r"[^/]+\.dist-info/METADATA", name):
                     _check_complete(pin, each, pins)
-                moved = ELSEWHERE.match(name)
+                moved = WHEEL_DATA.match(name)
                 if (moved and not moved[1]) or (name := name[moved.end() if moved else 0 :]) in files:
                     continue
                 if Path(name) in folders or files.intersection(map(str, Path(name).parents)):
@@ -82,7 +82,7 @@ def _unpacked(pins: Sequence[Pin], found: Sequence[Path], room: int) -> Iterator
                 folders.update(Path(name).parents)
                 yield name, each
         except ArchiveError as error:
-            limits = f"Dependencies may have {room >> 20:,} MiB and {MAX_FILES:,} files in all."
+            limits = f"Dependencies may have {max_bytes >> 20:,} MiB and {MAX_FILES:,} files in all."
             raise EntryRejected(f"The wheel of {pin} is refused. {limits}", str(error)) from None
 
 
@@ -96,10 +96,10 @@ def _check_complete(pin: Pin, metadata: bytes, pins: Sequence[Pin]) -> None:
                 raise EntryRejected(f"{pin} needs {needed.name}. Pin it in {NAME} too, as `pip freeze` does.")
 
 
-def _compile(folder: Path, room: int) -> None:
-    """Or every case would spend its time on that. Compiling runs nothing, and may fail."""
+def _compile(folder: Path, max_bytes: int) -> None:
+    """Compile to bytecode once, to save every case the time. This runs no code, and failures are ignored."""
     options = ("-qq", "--invalidation-mode=unchecked-hash", "-d", "/dependencies", str(folder))
     quiet = subprocess.DEVNULL
     with suppress(subprocess.TimeoutExpired):
-        command = wheels.bounded("compileall", *options, room=room)
+        command = wheels.limited_command("compileall", *options, max_bytes=max_bytes)
         subprocess.run(command, stdout=quiet, stderr=quiet, timeout=COMPILING_SECONDS, umask=0o022)

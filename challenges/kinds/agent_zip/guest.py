@@ -1,7 +1,7 @@
-"""Runs in the sandbox: starts the agent, and carries its requests to the referee.
+"""Runs in the sandbox: starts the agent, and forwards its requests to the referee (the worker).
 
-The agent can tamper with it, so the referee believes nothing that it says after READY. It needs only the
-standard library. Its messages are those of `sandboxing.channel`.
+The agent can tamper with this process, so the referee trusts no message after READY. This module needs only
+the standard library. Its messages use the format of `sandboxing.channel`.
 """
 
 import json
@@ -23,7 +23,7 @@ FILE = b"F"  # an output's name, a newline, and its content
 DONE = b"D"  # the exit code
 # From the referee
 GO = b"G"
-PIECE = b"P"  # of an answer; for a call, the first is its status and headers
+PIECE = b"P"  # a chunk of an answer; a model call's first chunk has the status and headers
 END = b"E"
 
 MAX_CALL_BYTES = 2 * 1024 * 1024
@@ -48,39 +48,39 @@ class Referee:
         return tag, self._input.read(size)
 
     def ask(self, tag: bytes, body: bytes) -> Iterator[bytes]:
-        """One request at a time, so the answer must be read to its end."""
+        """Send a request and yield the answer's chunks. Read them all: the next request waits until then."""
         with self._asking:
             self.send(tag, body)
             while (message := self.receive())[0] != END:
                 yield message[1]
 
 
-class Work:
+class Workspace:
     def __init__(self, plan: dict[str, object]) -> None:
         self.root = os.environ["SANDBOX_ROOT"]
         self.space = f"{self.root}/workspace"
-        self._script, self._most_bytes = str(plan["derive"]), int(str(plan["most_bytes"]))
+        self._script, self._max_bytes = str(plan["derive"]), int(str(plan["max_bytes"]))
 
     def read(self, path: str) -> bytes:
-        """Raises OSError unless it is an ordinary file."""
+        """Read a file, up to the size limit. Raises OSError unless it is a regular file."""
         with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
             if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
                 raise OSError(f"{path} is not an ordinary file")
-            return file.read(self._most_bytes)
+            return file.read(self._max_bytes)
 
     def derived(self) -> bytes:
-        """Raises OSError."""
+        """Run the assignment's `derive` script and return its output. Raises OSError if that fails."""
         if not self._script:
             raise OSError('Name a file, as in {"path": "/workspace/work/repair.diff"}')
         with subprocess.Popen(["sh", "-ec", self._script], stdout=subprocess.PIPE, cwd=self.space) as shell:
             assert shell.stdout
-            content = shell.stdout.read(self._most_bytes)
-        if shell.returncode and len(content) < self._most_bytes:
+            content = shell.stdout.read(self._max_bytes)
+        if shell.returncode and len(content) < self._max_bytes:
             raise OSError("The work could not be read from the worktree")
         return content
 
 
-def serve_trials(listener: socket.socket, referee: Referee, work: Work) -> None:
+def serve_trials(listener: socket.socket, referee: Referee, work: Workspace) -> None:
     while True:
         connection, _ = listener.accept()
         try:
@@ -96,14 +96,14 @@ def serve_trials(listener: socket.socket, referee: Referee, work: Work) -> None:
 
 
 def serve_models(referee: Referee) -> str:
-    """Start the broker's end in the sandbox, and return its address."""
+    """Start the local HTTP server that forwards model calls to the broker, and return its URL."""
     from http.server import BaseHTTPRequestHandler
     from socketserver import ThreadingTCPServer
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             size = int(self.headers["Content-Length"] or 0)
-            body = self.rfile.read(min(size, MAX_CALL_BYTES + 1))  # the referee refuses one that is cut
+            body = self.rfile.read(min(size, MAX_CALL_BYTES + 1))  # the referee refuses a longer body
             for start in range(len(body), size, MAX_CALL_BYTES):
                 self.rfile.read(min(size - start, MAX_CALL_BYTES))
             pieces = referee.ask(CALL, f"{self.command} {self.path[:200]}\n".encode() + body)
@@ -129,7 +129,7 @@ def serve_models(referee: Referee) -> str:
     return f"http://127.0.0.1:{server.server_address[1]}/v1"
 
 
-def prepare(work: Work, referee: Referee, *, has_models: bool) -> dict[str, str]:
+def prepare(work: Workspace, referee: Referee, *, has_models: bool) -> dict[str, str]:
     """Lay out the workspace, and return the agent's environment."""
     tools = f"{os.environ['TMPDIR']}/.bin"
     for folder in (tools, f"{work.space}/output", f"{work.space}/work"):
@@ -157,22 +157,19 @@ def prepare(work: Work, referee: Referee, *, has_models: bool) -> dict[str, str]
 
 
 def wait_for(agent: "subprocess.Popen[bytes]") -> int:
-    """An agent that was killed stays unreaped, so that the sandbox can see that for itself."""
+    """Return the agent's exit code. A killed agent is not reaped, so that the sandbox can detect the kill."""
     if sys.platform != "linux":
         return agent.wait()
     ending = os.waitid(os.P_PID, agent.pid, os.WEXITED | os.WNOWAIT)
-    return (
-        -SIGKILL
-        if ending and (ending.si_code, ending.si_status) == (os.CLD_KILLED, SIGKILL)
-        else agent.wait()
-    )
+    was_killed = ending and (ending.si_code, ending.si_status) == (os.CLD_KILLED, SIGKILL)
+    return -SIGKILL if was_killed else agent.wait()
 
 
 def main() -> None:
     referee = Referee()
     with open("plan.json", "rb") as file:  # noqa: PTH123
         plan = json.load(file)
-    work = Work(plan)
+    work = Workspace(plan)
     environment = prepare(work, referee, has_models=plan["has_models"])
     referee.send(READY, b"")
     referee.receive()

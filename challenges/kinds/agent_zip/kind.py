@@ -23,16 +23,14 @@ class AgentZip(SubmissionKind):
     """A zip with an agent: agent.yaml, src/, README.md and requirements.lock."""
 
     wheel_folders: tuple[Path, ...] = Field(default=(), exclude=True)
-    """Folders of wheels that come with the challenge. A wheel may lie there unpacked."""
+    """Folders of wheels that come with the challenge. A wheel may be an unpacked folder."""
 
     max_mb: float = Field(default=20, gt=0, le=200, description="The largest zip, in MiB.")
-    max_files: int = Field(default=1000, gt=0, le=50_000, description="The most files in it.")
-    max_unpacked_mb: float = Field(default=100, gt=0, le=2048, description="Their size together, in MiB.")
-    dependencies_mb: int = Field(
-        default=512, gt=0, description="The size of its installed dependencies, in MiB."
-    )
+    max_files: int = Field(default=1000, gt=0, le=50_000, description="The maximum number of files.")
+    max_unpacked_mb: float = Field(default=100, gt=0, le=2048, description="The unpacked size limit, in MiB.")
+    dependencies_mb: int = Field(default=512, gt=0, description="The limit for its dependencies, in MiB.")
     setup_seconds: float = Field(
-        default=300, gt=0, description="The time for fetching them. It is not the agent's."
+        default=300, gt=0, description="The time for fetching dependencies. The agent is not charged for it."
     )
 
     def max_entry_bytes(self) -> int:
@@ -42,7 +40,7 @@ class AgentZip(SubmissionKind):
         archive = self._agent(entry).archive
         try:
             for name, content in archive.items():
-                if found := credentials.found_in(content):
+                if found := credentials.find_secret(content):
                     raise EntryRejected(
                         f"Line {found[1]} of {name!r} looks like {found[0]}. Take it out of the zip, and "
                         "revoke it if it is real. An agent needs no key."
@@ -62,23 +60,20 @@ class AgentZip(SubmissionKind):
 
     def kit(self) -> Files:
         schema = json.dumps(manifest.Manifest.model_json_schema(), indent=2).encode()
-        return {
-            "INTERFACE.md": Path(__file__).with_name("interface.md").read_bytes(),
-            "schemas/agent.json": schema,
-        }
+        interface = Path(__file__).with_name("interface.md").read_bytes()
+        return {"INTERFACE.md": interface, "schemas/agent.json": schema}
 
     def text(self, entry: Entry) -> str | None:
-        """Its text files, one after the other, as far as they fit."""
+        """Return the zip's text files joined together, up to MAX_TEXT_BYTES."""
         try:
-            archive, room, parts = self._agent(entry).archive, MAX_TEXT_BYTES, []
+            archive, bytes_left, parts = self._agent(entry).archive, MAX_TEXT_BYTES, []
         except EntryRejected:  # the limits were lowered since
             return None
         for name in archive.names:
-            content = archive.read(name) if archive.size(name) <= room else b"\0"
-            room -= len(content)
-            shown = (
-                f"[{archive.size(name):,} bytes]\n" if b"\0" in content else content.decode(errors="replace")
-            )
+            size = archive.size(name)
+            content = archive.read(name) if size <= bytes_left else b"\0"
+            bytes_left -= len(content)
+            shown = f"[{size:,} bytes]\n" if b"\0" in content else content.decode(errors="replace")
             parts.append(f"==> {name} <==\n{shown}")
         return "\n".join(parts)
 
@@ -94,15 +89,12 @@ class AgentZip(SubmissionKind):
             declared = manifest.read(archive.read(name))
             pins = lock.read(archive.read(name)) if (name := archive.find(lock.NAME)) else []
         except (ArchiveError, DocumentError) as error:
-            hint = " Leave the virtual environment out." * (
-                "site-packages/" in str(error) or "venv/" in str(error)
-            )
+            has_venv = "site-packages/" in str(error) or "venv/" in str(error)
+            hint = " Leave the virtual environment out." if has_venv else ""
             raise EntryRejected(f"{error}{hint}") from None
         if name is None and archive.find("requirements.txt"):
             raise EntryRejected(f"requirements.txt is not read. Pin the dependencies in {lock.NAME}.")
         if declared.runtime.profile not in PROFILES:
             raise EntryRejected(f"In {manifest.NAME}: runtime.profile must be {' or '.join(PROFILES)}.")
-        room, shipped, seconds = self.dependencies_mb * MB, self.wheel_folders, self.setup_seconds
-        return Agent(
-            archive, declared, lambda: dependencies.installed(pins, shipped, room, seconds) if pins else None
-        )
+        options = self.wheel_folders, self.dependencies_mb * MB, self.setup_seconds
+        return Agent(archive, declared, lambda: dependencies.install(pins, *options) if pins else None)

@@ -33,12 +33,12 @@ class Pin(NamedTuple):
         return f"{self.name}=={self.version}"
 
     def without_label(self) -> "Pin":
-        """The pin of 1.0 for that of 1.0+cpu."""
+        """Return the pin without its local version label, so that 1.0+cpu becomes 1.0."""
         return self._replace(version=Version(self.version.public))
 
 
 def read(content: bytes) -> list[Pin]:
-    """The pins whose markers hold here. Raises DocumentError."""
+    """Return the pins whose markers match this platform. Raises DocumentError if the file is invalid."""
     pins: dict[str, Pin] = {}
     for number, line in _lines(text_of(NAME, content)):
         if SOURCE_OPTION.fullmatch(line) or OWN_PROJECT.fullmatch(line):
@@ -56,14 +56,14 @@ def read(content: bytes) -> list[Pin]:
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
-    """Without comments, and with a line that ends in a backslash joined to the next."""
-    begun: list[str] = []
+    """Yield the numbered lines without comments. A line that ends in a backslash is joined to the next."""
+    pending: list[str] = []
     for number, line in enumerate([*text.split("\n"), ""], 1):
-        begun.append(line.partition("#")[0].strip())
-        if not begun[-1].endswith("\\"):
-            if whole := " ".join(each.removesuffix("\\") for each in begun).strip():
-                yield number + 1 - len(begun), whole
-            begun = []
+        pending.append(line.partition("#")[0].strip())
+        if not pending[-1].endswith("\\"):
+            if whole := " ".join(each.removesuffix("\\") for each in pending).strip():
+                yield number + 1 - len(pending), whole
+            pending = []
 
 
 def _pin(line: str) -> Pin | None:
@@ -73,9 +73,8 @@ def _pin(line: str) -> Pin | None:
     [specifier] = requirement.specifier
     if specifier.operator not in ("==", "==="):
         raise ValueError
-    pin = Pin(
-        canonicalize_name(requirement.name), Version(specifier.version), tuple(HASH.findall(line.lower()))
-    )
+    hashes = tuple(HASH.findall(line.lower()))
+    pin = Pin(canonicalize_name(requirement.name), Version(specifier.version), hashes)
     return pin if requirement.marker is None or requirement.marker.evaluate() else None
 
 

@@ -1,4 +1,4 @@
-"""`agent.yaml`."""
+"""Reads and validates an agent's `agent.yaml`."""
 
 from typing import Annotated, Literal
 
@@ -39,7 +39,7 @@ class Protocol(Part):
 
     @field_validator("version", mode="before")
     @classmethod
-    def _whole(cls, version: object) -> object:
+    def _normalize(cls, version: object) -> object:
         return "1" if version == "1.0" else version
 
 
@@ -71,12 +71,12 @@ class Manifest(Part):
 
 
 def read(content: bytes) -> Manifest:
-    """Raises DocumentError."""
+    """Parse the manifest. Raises DocumentError if it is invalid."""
     if len(content) > MAX_BYTES:
         raise DocumentError(f"{NAME} is larger than {MAX_BYTES // 1024} KiB.")
     text = text_of(NAME, content)
     try:
-        # This loader makes only text, so that a version such as 1.10 stays as it was written.
+        # This loader reads every value as a string, so that a version such as 1.10 stays as it was written.
         return Manifest.model_validate(yaml.load(text, yaml.BaseLoader) or {})
     except ValidationError as error:
         raise DocumentError(f"In {NAME}: {explain(error)[:MAX_FINDINGS_LENGTH]}") from None

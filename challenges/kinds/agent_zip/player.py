@@ -1,4 +1,4 @@
-"""The referee's side of an agent at work in its sandbox."""
+"""The referee's side of the exchange with an agent in its sandbox."""
 
 import json
 import math
@@ -6,45 +6,47 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from challenges.contracts.faults import ChallengeError, EntryFault, EntryLost, EntryTimedOut
+from challenges.contracts.faults import ChallengeError, EntryFault, EntryLost
 from challenges.contracts.requests import ASKING, MAX_HANDED_IN_BYTES, Ask, Assignment
-from challenges.contracts.submission_kind import Aftermath, Entry, Player
+from challenges.contracts.submission_kind import Aftermath, Entry
 from challenges.files.archive import Archive
 from challenges.kinds.agent_zip import guest
 from challenges.kinds.agent_zip.broker import Broker
 from challenges.kinds.agent_zip.manifest import Manifest
-from sandboxing.channel import Channel, ChannelClosed, MessageTooLarge
-from sandboxing.contract import Effort, Limit, Limits, Process, Program, Sandbox, SandboxFailure
+from challenges.kinds.sandbox_player import SandboxPlayer
+from sandboxing.channel import ChannelClosed, MessageTooLarge
+from sandboxing.contract import Limits, Program, Sandbox
 from sandboxing.files import Executable, write_tree
 
-START_SECONDS = 60
 MAX_MESSAGE_BYTES = MAX_HANDED_IN_BYTES + 1024
-BREACH = "The agent broke the channel between its sandbox and the referee."
+CHANNEL_BROKEN = "The agent broke the channel between its sandbox and the referee."
 
 
 class Agent(NamedTuple):
     archive: Archive
     manifest: Manifest
-    install: Callable[[], Path | None]  # its dependencies, if it has any
+    install: Callable[[], Path | None]  # installs the dependencies, if any, and returns their folder
 
 
-class AgentPlayer(Player):
-    """It answers "protocol" with its version, and "work" when it wants feedback or is done."""
+class AgentPlayer(SandboxPlayer):
+    """Replies to "protocol" with its version, and to "work" when the agent wants feedback or is done."""
 
-    def __init__(self, entry: Entry, opened: Callable[[], Agent], sandbox: Sandbox, limits: Limits) -> None:
-        self._entry, self._opened, self._sandbox, self._limits = entry, opened, sandbox, limits
-        self._held = ExitStack()
-        self._process: Process | None = None
+    subject = "agent"
+
+    def __init__(self, entry: Entry, opener: Callable[[], Agent], sandbox: Sandbox, limits: Limits) -> None:
+        super().__init__(sandbox, limits)
+        self._entry, self._open_agent, self._cleanup = entry, opener, ExitStack()
         self._seconds_left, self._service_seconds = math.inf, 0.0
 
     @cached_property
     def _agent(self) -> Agent:
-        """Not before the first question, so that a refusal is an outcome like any other."""
-        return self._opened()
+        """Open the zip only at the first question, so that a rejection is reported like any other fault."""
+        return self._open_agent()
 
     def prepare(self) -> None:
         assert self._agent
@@ -52,15 +54,9 @@ class AgentPlayer(Player):
     def assign(self, assignment: Assignment) -> None:
         self._assignment, self._trials_left = assignment, assignment.trials
         self._outputs: dict[str, bytes] = {}
-        self._broker = assignment.models and self._held.enter_context(Broker(assignment.models, self._entry))
-        self._process = self._sandbox.start(self._program(assignment))
-        self._channel = Channel(self._process)
-        try:
-            self._channel.receive(0, time.monotonic() + START_SECONDS)
-        except (ChannelClosed, MessageTooLarge, TimeoutError):
-            ending = self._process.stop(grace_seconds=1)
-            reason = f"It passed {self._limits.describe(ending.limit)}." if ending.limit else ending.log
-            raise SandboxFailure(f"The agent's sandbox did not start. {reason}") from None
+        models = assignment.models
+        self._broker = models and self._cleanup.enter_context(Broker(models, self._entry))
+        self._start(self._program(assignment), "The agent's sandbox did not start.")
 
     def put(self, ask: Ask) -> None:
         if ask.function != "protocol" and (ask.function != "work" or not self._process):
@@ -80,7 +76,7 @@ class AgentPlayer(Player):
         except ChannelClosed:
             raise self._ending() from None
         except MessageTooLarge:
-            raise EntryLost(BREACH) from None
+            raise EntryLost(CHANNEL_BROKEN) from None
         return reply
 
     def set_seconds_left(self, seconds: float) -> None:
@@ -89,28 +85,17 @@ class AgentPlayer(Player):
     def service_seconds(self) -> float:
         return self._service_seconds
 
-    def effort(self) -> Effort:
-        return self._process.effort() if self._process else Effort.unmeasured()
-
     def stop(self) -> Aftermath:
-        process, self._process = self._process, None
-        with self._held:
-            if process is None:
+        with self._cleanup:
+            if self._process is None:
                 return Aftermath()
-            ending = process.stop()
+            aftermath = super().stop()
         usage = dict(self._broker.usage) if self._broker else {}
-        return Aftermath(
-            log=ending.log,
-            cpu_seconds=ending.cpu_seconds,
-            peak_memory_mb=ending.peak_memory_mb,
-            fault=self._passed(ending.limit) if ending.limit else None,
-            outputs=self._outputs,
-            usage=usage,
-        )
+        return replace(aftermath, outputs=self._outputs, usage=usage)
 
     def _program(self, assignment: Assignment) -> Program:
-        folder = Path(self._held.enter_context(tempfile.TemporaryDirectory(prefix="podium-")))
-        # Any file may be run, since a zip from Windows cannot say which.
+        folder = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="podium-")))
+        # Every file is made executable, because a zip from Windows has no file modes.
         own = ((name, Executable(content)) for name, content in self._agent.archive.items())
         folders = {"/agent": write_tree(folder / "agent", own)}
         folders["/workspace/input"] = write_tree(folder / "input", assignment.inputs.items())
@@ -120,11 +105,11 @@ class AgentPlayer(Player):
             folders["/dependencies"] = installed
         plan = {
             "entrypoint": self._agent.manifest.entrypoint,
-            "outputs": self._wanted(),
+            "outputs": self._output_names(),
             "derive": assignment.derive,
             "derived": assignment.DERIVED,
             "has_models": bool(assignment.models),
-            "most_bytes": MAX_HANDED_IN_BYTES,
+            "max_bytes": MAX_HANDED_IN_BYTES,
         }
         models = {"PODIUM_MODELS": ",".join(self._broker.models)} if self._broker else {}
         return Program(
@@ -137,12 +122,12 @@ class AgentPlayer(Player):
             toolchain=True,
         )
 
-    def _wanted(self) -> list[str]:
+    def _output_names(self) -> list[str]:
         return [*self._assignment.outputs, *([Assignment.DERIVED] if self._assignment.derive else [])]
 
     @contextmanager
     def _serving(self) -> Iterator[float]:
-        """Times work for the agent. It cannot be resumed, so the deadline that this gives is the budget's."""
+        """Time work done for the agent. It cannot be resumed, so the yielded deadline is the budget's end."""
         started, excused = time.monotonic(), self._excused_seconds()
         try:
             yield started + self._seconds_left
@@ -160,7 +145,7 @@ class AgentPlayer(Player):
                 self._answer([json.dumps({**answer, "trials_left": self._trials_left}).encode()], deadline)
 
     def _serve(self, deadline: float) -> bytes | None:
-        """Deal with one message, and return the reply if it makes one."""
+        """Handle one message. Return the reply for the challenge, or None if there is none yet."""
         tag, body = self._channel.receive(MAX_MESSAGE_BYTES, deadline)
         head, _, rest = body.partition(b"\n")
         match tag:
@@ -175,7 +160,7 @@ class AgentPlayer(Player):
                 refusal = {"status": "refused", "message": "No trials are left.", "trials_left": 0}
                 with self._serving() as end:
                     self._answer([json.dumps(refusal).encode()], end)
-            case guest.FILE if (name := head.decode(errors="replace")) in self._wanted():
+            case guest.FILE if (name := head.decode(errors="replace")) in self._output_names():
                 self._outputs[name] = rest
             case guest.DONE if body == b"0":
                 return b""
@@ -184,11 +169,11 @@ class AgentPlayer(Player):
                 how = f"It was killed by signal {code[1:]}." if code.startswith("-") else f"Exit code {code}."
                 raise EntryLost("The agent crashed.", how if how.isprintable() else "")
             case _:
-                raise EntryLost(BREACH)
+                raise EntryLost(CHANNEL_BROKEN)
         return None
 
     def _answer(self, pieces: Iterable[bytes], deadline: float) -> None:
-        """An agent may end without waiting for its answer, and what it said before that still counts."""
+        """Send an answer. The agent may exit without reading it, and its earlier messages still count."""
         deadline -= self._excused_seconds()  # so that only what is excused from now on extends it
         for piece in pieces:
             with suppress(ChannelClosed):
@@ -196,11 +181,7 @@ class AgentPlayer(Player):
         with suppress(ChannelClosed):
             self._channel.send(guest.END, b"", deadline + self._excused_seconds())
 
-    def _passed(self, limit: Limit) -> EntryFault:
-        fault = EntryTimedOut if limit in (Limit.TIME, Limit.CPU) else EntryLost
-        return fault(f"The agent passed {self._limits.describe(limit)}.")
-
     def _ending(self) -> EntryFault:
         assert self._process
         limit = self._process.stop(grace_seconds=1).limit
-        return self._passed(limit) if limit else EntryLost(BREACH)
+        return self._limit_fault(limit) if limit else EntryLost(CHANNEL_BROKEN)

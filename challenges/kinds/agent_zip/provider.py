@@ -37,6 +37,8 @@ TEST_SECONDS = 120
 MIN_REPLY_TOKENS = 1024  # some reasoning models answer a smaller limit with an error
 MAX_REPLY_BYTES = 32 * MB
 EVENTS = "text/event-stream"
+Json = dict[str, Any]
+Reply = str | Iterator[str]
 
 
 class ProviderError(Exception):
@@ -51,7 +53,7 @@ class ProviderError(Exception):
 
 
 class Provider:
-    """The provider as one run uses it. With a team's own key, every failure is that team's."""
+    """One run's connection to the provider. With a team's own key, every failure counts as the team's."""
 
     def __init__(self, endpoint: Endpoint, *, is_teams_key: bool) -> None:
         self.excused_seconds = 0.0  # lost to the platform's failures, so not charged to the agent
@@ -66,8 +68,8 @@ class Provider:
         self._stream.close()
         self._client.close()
 
-    def chat(self, request: dict[str, Any], max_tokens: int, deadline: float) -> str | Iterator[str]:
-        """The reply's JSON, or the JSON of each event of a stream.
+    def chat(self, request: Json, max_tokens: int, deadline: float) -> Reply:
+        """Return the reply's JSON, or an iterator over the JSON of a stream's events.
 
         Raises ProviderError if the failure is the agent's, and ServiceFailure if it is the platform's.
         """
@@ -98,7 +100,7 @@ class Provider:
                 return reply if isinstance(reply, str) else self._tested_on_error(reply, request["model"])
 
     def _test(self, model: str) -> None:
-        """Raises ServiceFailure unless the provider answers a request that no agent has written."""
+        """Send a plain test request, and raise ServiceFailure unless the provider answers it."""
         request = {"model": model, "messages": [{"role": "user", "content": "Say OK."}]}
         pauses, timeout = iter(TEST_PAUSES), min(self._endpoint.seconds, TEST_SECONDS)
         while True:
@@ -110,7 +112,7 @@ class Provider:
                     raise _outage(model, error) from None
 
     def _tested_on_error(self, events: Iterator[str], model: str) -> Iterator[str]:
-        """The agent already has the start of the stream, so the request cannot be repeated."""
+        """Yield the events, and test the provider after an error. A started stream cannot be retried."""
         try:
             yield from events
         except ProviderError:
@@ -118,9 +120,7 @@ class Provider:
                 self._test(model)
             raise
 
-    def _send_adapted(
-        self, request: dict[str, Any], max_tokens: int, deadline: float, timeout: float
-    ) -> str | Iterator[str]:
+    def _send_adapted(self, request: Json, max_tokens: int, deadline: float, timeout: float) -> Reply:
         """Add the token limit and the request for usage, in the form that this provider accepts.
 
         `max_tokens` comes first, because Ollama silently ignores `max_completion_tokens` and Mistral refuses
@@ -146,8 +146,8 @@ class Provider:
                 else:
                     raise
 
-    def _send(self, request: dict[str, Any], deadline: float, timeout: float) -> str | Iterator[str]:
-        """One attempt. A stream counts as answered once its first event has arrived."""
+    def _send(self, request: Json, deadline: float, timeout: float) -> Reply:
+        """Make one request. A stream counts as answered once its first event has arrived."""
         self._stream.close()
         seconds = max(1, min(timeout, deadline - time.monotonic()))
         timeouts = httpx.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS))
@@ -197,14 +197,12 @@ def _pause_for_retry(error: ProviderError, pauses: Iterator[float], deadline: fl
 
 def _outage(model: str, error: ProviderError) -> ServiceFailure:
     quoted = " ".join(error.text[:300].encode(errors="replace").decode().replace("\0", " ").split())
-    return ServiceFailure(
-        f"The model provider fails for {model}: {error}. {quoted}".strip(),
-        retry_after=max(OUTAGE_RETRY_SECONDS, error.retry_after or 0),
-    )
+    message = f"The model provider fails for {model}: {error}. {quoted}".strip()
+    return ServiceFailure(message, retry_after=max(OUTAGE_RETRY_SECONDS, error.retry_after or 0))
 
 
 def _lines(response: httpx.Response, deadline: float) -> Iterator[str]:
-    """Split at newlines alone: `iter_lines` also splits at characters that JSON text may hold."""
+    """Split only at newlines. `iter_lines` also splits at characters that can occur inside JSON strings."""
     rest = b""
     for piece in response.iter_bytes():
         *lines, rest = (rest + piece).split(b"\n")

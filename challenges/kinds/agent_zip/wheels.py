@@ -14,15 +14,14 @@ from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import Version
 
 from challenges.contracts.faults import EntryRejected, ServiceFailure
-from challenges.files.archive import pack_folder
 from challenges.kinds.agent_zip.lock import Pin
 from sandboxing.contract import MB
 
 SOURCE = "PODIUM_WHEELS"
 POLL_INTERVAL_SECONDS = 0.1
 MAX_TOOL_MEMORY = 2048 * MB
-# Run with `python -c`: the module that its first argument names, within the limits that the next two give.
-BOUNDED = """
+# For `python -c`. Its arguments are a module to run, a file size limit and a memory limit.
+RUN_WITH_LIMITS = """
 import resource, runpy, sys
 _, module, file_bytes, memory_bytes, *sys.argv[1:] = sys.argv
 resource.setrlimit(resource.RLIMIT_FSIZE, (int(file_bytes),) * 2)
@@ -30,53 +29,58 @@ if sys.platform == "linux":
     resource.setrlimit(resource.RLIMIT_AS, (int(memory_bytes),) * 2)
 runpy.run_module(module, run_name="__main__")
 """
-INDEX_TROUBLE = re.compile(
+INDEX_ERROR = re.compile(
     r"Could not fetch URL \S+ (?!404).*|Retrying \(.*|.*(Connection|Timeout|HTTP )[Ee]rror.*"
 )
 
 
 def source() -> str:
-    """A folder, the address of an index, or nothing for the index that pip is set to."""
+    """Return the configured wheel source: a folder, an index URL, or "" for pip's own index."""
     return os.environ.get(SOURCE, "").strip()
 
 
 def gather(
-    pins: Sequence[Pin], shipped: Sequence[Path], scratch: Path, room: int, deadline: float
+    pins: Sequence[Pin], shipped: Sequence[Path], scratch: Path, max_bytes: int, deadline: float
 ) -> list[Path]:
-    """A wheel for each pin, which may lie unpacked in a folder. Raises EntryRejected, ServiceFailure."""
-    named = source()
-    is_index = not named or "://" in named
-    if not (is_index or Path(named).is_dir()):
-        raise ServiceFailure(f"{SOURCE} names {named}, which is neither a folder nor an address.")
-    folders = [*shipped, *([] if is_index else [Path(named)])]
+    """Return a wheel (a file or an unpacked folder) for each pin. Raises EntryRejected or ServiceFailure."""
+    location = source()
+    is_index = not location or "://" in location
+    if not (is_index or Path(location).is_dir()):
+        raise ServiceFailure(f"{SOURCE} names {location}, which is neither a folder nor an address.")
+    folders = [*shipped, *([] if is_index else [Path(location)])]
     found = _best(path for folder in folders for path in folder.glob("*.whl"))
     if is_index and (missing := [pin for pin in pins if not _wheel_for(pin, found)]):
         try:
-            _download(missing, named, scratch, room, deadline)
+            _download(missing, location, scratch, max_bytes, deadline)
         except EntryRejected:
             if not any(pin.version.local for pin in missing):
                 raise
-            _download([pin.without_label() for pin in missing], named, scratch, room, deadline)
+            _download([pin.without_label() for pin in missing], location, scratch, max_bytes, deadline)
         found |= _best(scratch.glob("*.whl"))
-    chosen = []
+    wheels = []
     for pin in pins:
         if (wheel := _wheel_for(pin, found)) is None:
             raise EntryRejected(_unavailable(pin))
-        chosen.append(wheel)
-    return chosen
+        wheels.append(wheel)
+    return wheels
 
 
-def content_of(wheel: Path, room: int) -> bytes:
-    return pack_folder(wheel, room) if wheel.is_dir() else wheel.read_bytes()
-
-
-def bounded(module: str, *arguments: str, room: int) -> list[str]:
-    """The command for a module that reads strangers' files."""
-    return [sys.executable, "-I", "-c", BOUNDED, module, str(room), str(MAX_TOOL_MEMORY), *arguments]
+def limited_command(module: str, *arguments: str, max_bytes: int) -> list[str]:
+    """Return a command that runs a module with size and memory limits, for reading untrusted files."""
+    return [
+        sys.executable,
+        "-I",
+        "-c",
+        RUN_WITH_LIMITS,
+        module,
+        str(max_bytes),
+        str(MAX_TOOL_MEMORY),
+        *arguments,
+    ]
 
 
 def _wheel_for(pin: Pin, found: dict[tuple[str, Version], Path]) -> Path | None:
-    """The pinned build, or else the same release with or without a label such as +cpu.
+    """Return the pinned build, or else the same release with or without a label such as +cpu.
 
     A label marks a build of the same release, and PyPI has no labelled builds.
     """
@@ -87,54 +91,52 @@ def _wheel_for(pin: Pin, found: dict[tuple[str, Version], Path]) -> Path | None:
 
 
 def _best(paths: Iterable[Path]) -> dict[tuple[str, Version], Path]:
-    """By name and version, the wheel that suits this Python best."""
+    """Return the wheel that best fits this Python for each name and version."""
     ranks = {tag: rank for rank, tag in enumerate(sys_tags())}
-    suiting = []
+    compatible = []
     for path in paths:
         with suppress(InvalidWheelFilename):
             name, version, _, tags = parse_wheel_filename(path.name)
-            suiting += [(ranks[tag], path, name, version) for tag in tags if tag in ranks]
-    return {(name, version): path for _, path, name, version in sorted(suiting, reverse=True)}
+            compatible += [(ranks[tag], path, name, version) for tag in tags if tag in ranks]
+    return {(name, version): path for _, path, name, version in sorted(compatible, reverse=True)}
 
 
-def _download(pins: Sequence[Pin], index: str, scratch: Path, room: int, deadline: float) -> None:
+def _download(pins: Sequence[Pin], index: str, scratch: Path, max_bytes: int, deadline: float) -> None:
     # Without dependencies, since a wheel could name any address as one.
     options = ["--no-deps", "--only-binary=:all:", "--no-cache-dir", "--no-input", "--retries=2", "-vv"]
     options += ["--disable-pip-version-check", "--progress-bar=off", f"--dest={scratch}"]
     environment = {**os.environ, "TMPDIR": str(scratch)}
     if index:  # in the environment, since an address may hold a password
         environment |= {"PIP_INDEX_URL": index, "PIP_EXTRA_INDEX_URL": index}
-    command, log = (
-        bounded("pip", "download", *options, *map(str, pins), room=room),
-        scratch.with_name("pip.log"),
-    )
+    command = limited_command("pip", "download", *options, *map(str, pins), max_bytes=max_bytes)
+    log = scratch.with_name("pip.log")
     with log.open("wb") as file:
         pip = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=file, stderr=file, env=environment)
     try:
-        while not _has_ended(pip) and _size(scratch) < 2 * room:  # for a moment, pip has each file twice
+        while not _has_ended(pip) and _size(scratch) < 2 * max_bytes:  # pip briefly has each file twice
             if time.monotonic() > deadline:
                 raise ServiceFailure("The index did not deliver the wheels in the time that set-up has.")
     finally:
         pip.kill()
         pip.wait()
     if pip.returncode:
-        _explain(log.read_text(errors="replace"), pins, room, is_full=pip.returncode < 0)
+        _raise_for_log(log.read_text(errors="replace"), pins, max_bytes, is_full=pip.returncode < 0)
 
 
-def _explain(said: str, pins: Sequence[Pin], room: int, *, is_full: bool) -> None:
-    if is_full or "File too large" in said or "MemoryError" in said:
-        raise too_large(room)
-    if not INDEX_TROUBLE.search(said):
+def _raise_for_log(log: str, pins: Sequence[Pin], max_bytes: int, *, is_full: bool) -> None:
+    if is_full or "File too large" in log or "MemoryError" in log:
+        raise too_large(max_bytes)
+    if not INDEX_ERROR.search(log):
         for pin in pins:
-            if f"No matching distribution found for {pin}" in said:
+            if f"No matching distribution found for {pin}" in log:
                 raise EntryRejected(_unavailable(pin))
-        if re.search(r"ERROR: .*([Ww]heel|different Python|inconsistent)", said):
+        if re.search(r"ERROR: .*([Ww]heel|different Python|inconsistent)", log):
             raise EntryRejected("A pinned wheel is damaged, or is for another Python.")
-    raise ServiceFailure(f"pip could not get the wheels: {(INDEX_TROUBLE.search(said) or [said[-2000:]])[0]}")
+    raise ServiceFailure(f"pip could not get the wheels: {(INDEX_ERROR.search(log) or [log[-2000:]])[0]}")
 
 
-def too_large(room: int) -> EntryRejected:
-    return EntryRejected(f"The agent's dependencies pass the limit of {room // MB:,} MiB.")
+def too_large(max_bytes: int) -> EntryRejected:
+    return EntryRejected(f"The agent's dependencies pass the limit of {max_bytes // MB:,} MiB.")
 
 
 def _unavailable(pin: Pin) -> str:

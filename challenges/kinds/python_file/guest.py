@@ -1,7 +1,7 @@
-"""Runs inside the sandbox: loads the entry and answers the referee's questions.
+"""Runs inside the sandbox: loads the entry and answers the questions of the referee (the worker).
 
-It shares a process with the entry, so the referee trusts nothing from it after READY. It imports little,
-because every run waits for it. The framing is that of `sandboxing.channel`.
+This module shares a process with the entry, so the referee trusts no message after READY. It imports little,
+because every run waits for it to start. Its messages use the format of `sandboxing.channel`.
 """
 
 import io
@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
-READY = b"R"  # from here: the runtime is up, and nothing of the entry has run
+READY = b"R"  # sent once Python has started, before any of the entry's code runs
 JSON = b"J"  # a question [function, arguments], or a reply
 BYTES = b"B"  # a question with one argument, "function\0bytes", or a reply
 RAISED = b"E"  # the entry raised; the body says what and where
@@ -23,11 +23,11 @@ MISSING = b"M"
 PRINT_LIMIT = 1 << 20
 
 
-class Printed(io.RawIOBase):
-    """Passes what the entry prints to standard error, and drops it past a limit, so printing does no harm."""
+class LimitedOutput(io.RawIOBase):
+    """Writes the entry's printed output to standard error, and drops everything past a size limit."""
 
     name = "<stdout>"
-    room = PRINT_LIMIT
+    bytes_left = PRINT_LIMIT
 
     def writable(self) -> bool:
         return True
@@ -37,19 +37,19 @@ class Printed(io.RawIOBase):
 
     def write(self, data: "ReadableBuffer") -> int:
         data = memoryview(data)
-        if self.room > 0:
-            self.room -= os.write(2, data[: self.room])
-            if self.room <= 0:
+        if self.bytes_left > 0:
+            self.bytes_left -= os.write(2, data[: self.bytes_left])
+            if self.bytes_left <= 0:
                 os.write(2, b"\n[The entry printed more than 1 MB. The rest was dropped.]\n")
         return len(data)
 
 
 class Missing(Exception):
-    """The entry does not define this."""
+    """The entry does not define a required function or class."""
 
 
 def load(class_name: str, functions: list[str]) -> object:
-    """The entry's module, or an instance of its class."""
+    """Import the entry, and return its module or an instance of its class."""
     module = __import__("entry")
     owner = getattr(module, class_name, None) if class_name else module
     for name in functions:
@@ -99,7 +99,7 @@ def main() -> None:
     questions, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: PTH123, SIM115
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    printed = io.TextIOWrapper(io.BufferedWriter(Printed()), "utf-8", "replace", line_buffering=True)
+    printed = io.TextIOWrapper(io.BufferedWriter(LimitedOutput()), "utf-8", "replace", line_buffering=True)
     sys.stdout = sys.stderr = printed
     (class_name, *functions), sys.argv = sys.argv[1:], ["entry.py"]
     adapter = __import__("_adapter") if os.path.exists("_adapter.py") else None  # noqa: PTH110

@@ -26,24 +26,20 @@ class PythonFile(SubmissionKind):
     """One Python file."""
 
     functions: Sequence[str] = Field(default=(), exclude=True)
-    """What the file must define."""
+    """The functions that the file must define."""
 
     class_name: str = Field(default="", exclude=True)
     """If set, the functions are methods of this class, of which one instance is made."""
 
     adapter: Path | None = Field(default=None, exclude=True)
-    """A module that runs beside the entry and gets the questions: `function(entry, *arguments)`."""
+    """A module that runs in the sandbox and receives each question as `function(entry, *arguments)`."""
 
     modules: tuple[Path, ...] = Field(default=(), exclude=True)
     """Single-file modules of the challenge that the entry may import."""
 
     max_bytes: int = Field(default=256 * 1024, gt=0, description="The largest file that is accepted.")
-    static_screen: bool = Field(
-        default=True, description="Refuse code that reaches for files, eval or the system."
-    )
-    imports: tuple[str, ...] = Field(
-        default=STANDARD_IMPORTS, description="The standard modules that are allowed."
-    )
+    static_screen: bool = Field(default=True, description="Refuse code that uses files, eval or the system.")
+    imports: tuple[str, ...] = Field(default=STANDARD_IMPORTS, description="The allowed standard modules.")
     libraries: tuple[str, ...] = Field(default=(), description="The installed libraries that are allowed.")
 
     def max_entry_bytes(self) -> int:

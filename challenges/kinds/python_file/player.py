@@ -3,16 +3,14 @@
 import json
 import math
 import signal
-import time
 
-from challenges.contracts.faults import ChallengeError, EntryFault, EntryLost, EntryTimedOut
+from challenges.contracts.faults import ChallengeError, EntryFault, EntryLost
 from challenges.contracts.requests import Ask
-from challenges.contracts.submission_kind import Aftermath, Player
 from challenges.kinds.python_file import guest
-from sandboxing.channel import Channel, ChannelClosed, MessageTooLarge, framed
-from sandboxing.contract import Effort, Limit, Process, Program, Sandbox, SandboxFailure
+from challenges.kinds.sandbox_player import SandboxPlayer
+from sandboxing.channel import ChannelClosed, MessageTooLarge, framed
+from sandboxing.contract import Program, Sandbox
 
-START_SECONDS = 60
 ERROR_BYTES = 8 * 1024
 VERDICTS = {
     guest.RAISED: "The entry raised an exception.",
@@ -22,27 +20,16 @@ VERDICTS = {
 }
 
 
-class PythonPlayer(Player):
+class PythonPlayer(SandboxPlayer):
     def __init__(self, program: Program, sandbox: Sandbox) -> None:
+        super().__init__(sandbox, program.limits)
         self._program = program
-        self._sandbox = sandbox
-        self._process: Process | None = None
         self._max_bytes = 0
         self._unsent = b""
 
     def prepare(self) -> None:
-        if self._process:
-            return
-        self._process = self._sandbox.start(self._program)
-        self._channel = Channel(self._process)
-        try:
-            self._channel.receive(0, time.monotonic() + START_SECONDS)
-        except (ChannelClosed, MessageTooLarge, TimeoutError):
-            ending = self._process.stop(grace_seconds=1)
-            reason = (
-                f"It passed {self._program.limits.describe(ending.limit)}." if ending.limit else ending.log
-            )
-            raise SandboxFailure(f"Python did not start in the sandbox. {reason}") from None
+        if not self._process:
+            self._start(self._program, "Python did not start in the sandbox.")
 
     def put(self, ask: Ask) -> None:
         self._max_bytes, self._unsent = ask.max_bytes, framed(*_question(ask))
@@ -61,32 +48,12 @@ class PythonPlayer(Player):
             raise EntryFault(self._too_large())
         return _content(tag, body)
 
-    def effort(self) -> Effort:
-        assert self._process
-        return self._process.effort()
-
     def cpu_seconds(self) -> float | None:
         assert self._process
         return self._process.cpu_seconds()
 
-    def stop(self) -> Aftermath:
-        process, self._process = self._process, None
-        if process is None:
-            return Aftermath()
-        ending = process.stop()
-        return Aftermath(
-            log=ending.log,
-            cpu_seconds=ending.cpu_seconds,
-            peak_memory_mb=ending.peak_memory_mb,
-            fault=self._passed(ending.limit) if ending.limit else None,
-        )
-
-    def _passed(self, limit: Limit) -> EntryFault:
-        fault = EntryTimedOut if limit in (Limit.TIME, Limit.CPU) else EntryLost
-        return fault(f"The entry passed {self._program.limits.describe(limit)}.")
-
     def _send(self, deadline: float) -> bool:
-        """Whether the whole question is now out."""
+        """Send as much of the question as possible, and return whether all of it has been sent."""
         assert self._process
         try:
             self._unsent = self._unsent[self._process.offer(self._unsent, deadline) :]
@@ -101,11 +68,10 @@ class PythonPlayer(Player):
         assert self._process
         ending = self._process.stop(grace_seconds=1)
         if ending.limit:
-            return self._passed(ending.limit)
+            return self._limit_fault(ending.limit)
         names = {128 + each.value: each.name for each in signal.Signals}
-        how = (
-            f"It was killed by {names[ending.code]}." if ending.code in names else f"Exit code {ending.code}."
-        )
+        name = names.get(ending.code)
+        how = f"It was killed by {name}." if name else f"Exit code {ending.code}."
         return EntryLost("The entry's process ended before the run did.", how)
 
 

@@ -13,7 +13,7 @@ UNREADABLE = "The file is binary, or is not in UTF-8. Send the .py file itself, 
 
 
 def decode(content: bytes) -> str:
-    """The text with plain newlines, ready to be saved as UTF-8. Raises EntryRejected if there is none."""
+    """Return the source with normalized newlines, ready to save as UTF-8. May raise EntryRejected."""
     try:
         encoding, _ = tokenize.detect_encoding(iter(content.splitlines(keepends=True)).__next__)
         # Encodings such as UTF-7 can hide code in what reads as a comment.
@@ -26,7 +26,7 @@ def decode(content: bytes) -> str:
 
 
 def decode_stored(content: bytes) -> str:
-    """The same for an accepted entry. Podium 0.1.0 also accepted UTF-16, UTF-32 and Windows-1252."""
+    """Decode an entry that was already accepted. Podium 0.1.0 also accepted UTF-16, UTF-32 and cp1252."""
     try:
         return decode(content)
     except EntryRejected:

@@ -24,7 +24,7 @@ LONG_WORK = 0.3
 
 
 class Drill(Arena):
-    """A bot's score is the number of its moves that stood."""
+    """A bot's score is the number of its moves that were accepted."""
 
     entry = PythonFile(class_name="Agent", functions=["reset", "act"])
     metrics = [Metric("stood")]
@@ -137,19 +137,19 @@ def test_a_bot_that_is_slow_to_take_its_questions_is_charged_for_that_and_nobody
 
 def test_what_a_bot_computes_between_its_turns_is_charged_too(sandbox):
     arena, hog = Drill(**LONG_LIMITS), bot(reset="if not os.fork():\n    while True: pass")
-    table = RequestHandler(arena, players_of(arena, [hog], sandbox), sandbox)
+    handler = RequestHandler(arena, players_of(arena, [hog], sandbox), sandbox)
     try:
-        table.turn(Turn("reset", {0: ()}, is_setup=True))
-        until(lambda: table.players[0].cpu_seconds() > table.paid[0] + LONG_WORK)
-        table.turn(Turn("act", {0: (0, "")}))
+        handler.turn(Turn("reset", {0: ()}, is_setup=True))
+        until(lambda: handler.players[0].cpu_seconds() > handler.cpu_charged[0] + LONG_WORK)
+        handler.turn(Turn("act", {0: (0, "")}))
     finally:
-        table.stop(0)
-    assert table.seat_reports[0].late == 1
+        handler.stop(0)
+    assert handler.seat_reports[0].late == 1
 
 
 @pytest.fixture
 def one_core():
-    """This process shares one core with all that it starts."""
+    """Pin this process and its children to one core."""
     allowed = os.sched_getaffinity(0)
     os.sched_setaffinity(0, [min(allowed)])
     yield
@@ -187,7 +187,7 @@ def test_a_trial_is_of_the_first_seat(sandbox, first, second, status):
 
 
 def first_out(seconds, **settings):
-    """After how many decisions a bot that takes these times is out."""
+    """Return the number of decisions after which a bot with these times is out."""
     seat_report, arena = SeatReport(), Drill(**settings)
     for each in seconds:
         assert seat_report.accepts_decision(arena, each, None) == (each <= 0.05)

@@ -5,11 +5,11 @@ import math
 import pytest
 
 from challenges.runtime import timed_requests
-from challenges.runtime.timed_requests import POLL_INTERVAL_SECONDS, Allowance, TimedRequest, wait_for
+from challenges.runtime.timed_requests import POLL_INTERVAL_SECONDS, TimedRequest, TimeLimits, wait_for
 from podium.plugin import Aftermath, Ask, Player
 from sandboxing.contract import Effort
 
-ALLOWANCE = Allowance(prompt=0.05, patience=1, left=300)
+LIMITS = TimeLimits(on_time=0.05, timeout=1, wall_timeout=300)
 PRECISION = 2 * POLL_INTERVAL_SECONDS
 
 
@@ -49,9 +49,9 @@ def ask(monkeypatch):
     monkeypatch.setattr(timed_requests, "time", clock := Clock())
 
     def ask(*players):
-        thoughts = [TimedRequest(Simulated(clock, **each), Ask("act"), ALLOWANCE) for each in players]
-        wait_for(thoughts, ALLOWANCE.prompt)
-        return thoughts
+        requests = [TimedRequest(Simulated(clock, **each), Ask("act"), LIMITS) for each in players]
+        wait_for(requests, LIMITS.on_time)
+        return requests
 
     return ask
 
@@ -67,9 +67,9 @@ def ask(monkeypatch):
     ],
 )
 def test_a_player_is_charged_for_work_and_sleep_but_not_for_waiting_for_a_cpu(ask, player, charged):
-    [thought] = ask(player)
-    assert thought.raw == "0"
-    assert charged - PRECISION <= thought.own_seconds <= charged + 1e-9
+    [request] = ask(player)
+    assert request.raw == "0"
+    assert charged - PRECISION <= request.own_seconds <= charged + 1e-9
 
 
 def test_a_quick_player_does_not_spend_its_budget_waiting_for_a_slow_one(ask):
@@ -83,5 +83,5 @@ def test_a_quick_player_does_not_spend_its_budget_waiting_for_a_slow_one(ask):
     ids=["asleep", "working", "starved"],
 )
 def test_the_wait_ends_with_the_players_own_time_or_else_with_its_budget(ask, player, waited):
-    [thought] = ask(player)
-    assert (thought.raw, thought.wall_seconds) == (None, pytest.approx(waited, abs=PRECISION))
+    [request] = ask(player)
+    assert (request.raw, request.wall_seconds) == (None, pytest.approx(waited, abs=PRECISION))

@@ -75,10 +75,10 @@ def test_a_bot_that_is_wholly_enclosed_crashes():
     assert drive(stage, "S" * 7 + "RSSSS" + "RSSSSSS" + "RSSS", "L" * 23)[1] == (0, 0, 1)
 
 
-def wander(stage, dice, ticks):
+def wander(stage, rng, ticks):
     """Moves that make loops, by the bot's place in the circle and not by its seat."""
     for _ in range(ticks):
-        moves = dice.choices(list(MOVES.values()), [5, 0.3, 2], k=len(stage.bots))
+        moves = rng.choices(list(MOVES.values()), [5, 0.3, 2], k=len(stage.bots))
         stage.step([moves[stage._order.index(seat)] for seat in range(len(moves))])
         yield stage
 

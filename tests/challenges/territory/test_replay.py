@@ -11,12 +11,12 @@ from podium.plugin import Entry, Game, Outcome, ReplayError, evaluate
 
 @pytest.fixture(scope="module")
 def match():
-    recording, dice = (
+    recording, rng = (
         Recording(Terms(seed="é|b", seats=3, size=41, ticks=80, respawn_ticks=2)),
         random.Random(1),
     )
     for _ in range(80):
-        recording.step(dice.choices(list(MOVES.values()), [5, 1, 2], k=3))
+        recording.step(rng.choices(list(MOVES.values()), [5, 1, 2], k=3))
     return recording
 
 

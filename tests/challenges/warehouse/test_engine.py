@@ -25,7 +25,7 @@ def robots(rows):
 
 
 def plain_tick(before, actions):
-    """The rules as they are written, with no thought for speed."""
+    """A slow, direct implementation of the written rules."""
     start = [robot.position for robot in before]
     ends, after, taken = list(start), list(before), {robot.target for robot in before if robot.carrying}
     for n, (robot, action) in enumerate(zip(before, actions, strict=True)):
@@ -60,14 +60,14 @@ def test_reproduces_the_original_engines_ticks(step):
 
 @settings(max_examples=400)
 @given(st.randoms(use_true_random=True))
-def test_the_kernel_agrees_with_the_plain_rules_in_a_crowd(dice):
+def test_the_kernel_agrees_with_the_plain_rules_in_a_crowd(rng):
     corner = sorted(cell for cell in STARTER.free if max(cell) <= 5)
-    ids = sorted(dice.sample([0, 1, 48, 49, *range(2, 16)], dice.randint(1, 16)))
+    ids = sorted(rng.sample([0, 1, 48, 49, *range(2, 16)], rng.randint(1, 16)))
     before = [
-        Robot(n, cell, dice.random() < 0.3, dice.randrange(3), dice.choice([(3, 3), (4, 3), (3, 4)]))
-        for n, cell in zip(ids, dice.sample(corner, len(ids)), strict=True)
+        Robot(n, cell, rng.random() < 0.3, rng.randrange(3), rng.choice([(3, 3), (4, 3), (3, 4)]))
+        for n, cell in zip(ids, rng.sample(corner, len(ids)), strict=True)
     ]
-    actions = dice.choices(list(Action), k=len(ids))
+    actions = rng.choices(list(Action), k=len(ids))
     shift = Shift(STARTER, "seed", before)
     shift.step(codes(actions))
     assert (shift.robots(), shift.blocked_moves) == plain_tick(before, actions)
@@ -84,11 +84,11 @@ def test_a_byte_that_is_no_action_is_a_wait():
 
 @settings(max_examples=3)
 @given(st.randoms(use_true_random=True))
-def test_even_a_replay_of_pure_noise_is_exact_and_under_25_kb(dice):
+def test_even_a_replay_of_pure_noise_is_exact_and_under_25_kb(rng):
     shift = Shift(STARTER, "seed")
     states = [tuple(shift.robots())]
     for _ in range(300):
-        shift.step(bytes(dice.choices(range(7), weights=[1, 4, 4, 4, 4, 1, 1], k=96)))
+        shift.step(bytes(rng.choices(range(7), weights=[1, 4, 4, 4, 4, 1, 1], k=96)))
         states.append(tuple(shift.robots()))
     packed = shift.replay().pack()
     assert len(packed) <= 25_000

@@ -1,0 +1,46 @@
+"""The base class for players whose entry runs as a process in a sandbox."""
+
+import time
+
+from challenges.contracts.faults import EntryFault, EntryLost, EntryTimedOut
+from challenges.contracts.submission_kind import Aftermath, Player
+from sandboxing.channel import Channel, ChannelClosed, MessageTooLarge
+from sandboxing.contract import Effort, Limit, Limits, Process, Program, Sandbox, SandboxFailure
+
+START_SECONDS = 60
+
+
+class SandboxPlayer(Player):
+    subject = "entry"  # what verdicts call the program
+
+    def __init__(self, sandbox: Sandbox, limits: Limits) -> None:
+        self._sandbox, self._limits = sandbox, limits
+        self._process: Process | None = None
+
+    def effort(self) -> Effort:
+        return self._process.effort() if self._process else Effort.unmeasured()
+
+    def stop(self) -> Aftermath:
+        process, self._process = self._process, None
+        if process is None:
+            return Aftermath()
+        end = process.stop()
+        fault = self._limit_fault(end.limit) if end.limit else None
+        return Aftermath(
+            log=end.log, cpu_seconds=end.cpu_seconds, peak_memory_mb=end.peak_memory_mb, fault=fault
+        )
+
+    def _start(self, program: Program, failure: str) -> None:
+        """Start the program and wait until it is ready. Raises SandboxFailure with `failure` otherwise."""
+        self._process = self._sandbox.start(program)
+        self._channel = Channel(self._process)
+        try:
+            self._channel.receive(0, time.monotonic() + START_SECONDS)
+        except (ChannelClosed, MessageTooLarge, TimeoutError):
+            ending = self._process.stop(grace_seconds=1)
+            reason = f"It passed {self._limits.describe(ending.limit)}." if ending.limit else ending.log
+            raise SandboxFailure(f"{failure} {reason}") from None
+
+    def _limit_fault(self, limit: Limit) -> EntryFault:
+        fault = EntryTimedOut if limit in (Limit.TIME, Limit.CPU) else EntryLost
+        return fault(f"The {self.subject} passed {self._limits.describe(limit)}.")
