@@ -43,7 +43,7 @@ async def lifespan(scope: Message, receive: Receive, send: Send) -> None:
 
 
 async def websocket(scope: Message, receive: Receive, send: Send) -> None:
-    """Channels does not check the Host header, as Django does for pages."""
+    """Check the Host header, which Django does for pages but Channels does not do for sockets."""
     host = split_domain_port(dict(scope["headers"]).get(b"host", b"").decode("latin-1"))[0]
     await (sockets if validate_host(host, settings.ALLOWED_HOSTS) else no_such_socket)(scope, receive, send)
 

@@ -15,9 +15,9 @@ class Channel(filesystem.Channel):
 
     def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         path = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4().hex}.{queue}.msg")
-        draft = path.with_suffix(".part")
-        draft.write_text(json.dumps(payload))
-        draft.replace(path)
+        temporary = path.with_suffix(".part")
+        temporary.write_text(json.dumps(payload))
+        temporary.replace(path)
 
 
 class Transport(filesystem.Transport):

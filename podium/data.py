@@ -26,11 +26,11 @@ def is_scaled() -> bool:
 
 
 def exists(path: Path | None = None) -> bool:
-    """Whether there is a database: in that folder, or else the usual one."""
-    return is_scaled() or Path(path or named(), DATABASE).expanduser().exists()
+    """Return whether there is a database in `path`, which defaults to the configured data folder."""
+    return is_scaled() or Path(path or folder_path(), DATABASE).expanduser().exists()
 
 
-def named() -> Path:
+def folder_path() -> Path:
     return Path(os.environ.get("PODIUM_DATA") or DEFAULT)
 
 
@@ -42,12 +42,12 @@ def sqlite(path: Path) -> dict[str, Any]:
 
 
 def folder() -> Path:
-    path = named().expanduser().resolve()
+    path = folder_path().expanduser().resolve()
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if is_scaled():  # it then holds only a cache
+        if is_scaled():  # the folder holds only a cache
             return path
-        # The folder may be an old one that others can enter, so what goes into it is private by itself.
+        # An existing folder may be readable by others, so make each item in it private.
         for name in ("files", "broker"):
             (path / name).mkdir(mode=0o700, exist_ok=True)
         if not (path / DATABASE).exists():
@@ -59,7 +59,7 @@ def folder() -> Path:
 
 @contextmanager
 def locked(name: str, *, wait: bool) -> Iterator[None]:
-    """Hold a lock of the data folder. Without `wait`, raises BlockingIOError if it is taken."""
+    """Hold a file lock in the data folder. Without `wait`, raises BlockingIOError if the lock is taken."""
     try:
         file = (folder() / f"{name}.lock").open("w")
     except OSError as error:
@@ -92,7 +92,7 @@ def start_django() -> None:
 
 
 def prepare(data: Path | None, *, may_migrate: bool = True) -> None:
-    """Start Django on that folder, or the usual one, and create or upgrade its database."""
+    """Start Django on the given or configured data folder, and create or upgrade its database."""
     from django.db import OperationalError, connection
 
     if data:
@@ -127,9 +127,7 @@ def migrate(alias: str, may_migrate: bool = True) -> None:
     if may_migrate:
         call_command("migrate", database=alias, verbosity=0, skip_checks=True)
     elif executor.migration_plan(loader.graph.leaf_nodes()):
-        raise SetupError(
-            "The database is empty, or of an earlier Podium. Start this version's server on it first."
-        )
+        raise SetupError("The database is empty or out of date. Start this version's server on it first.")
 
 
 def manage(arguments: list[str]) -> None:

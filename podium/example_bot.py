@@ -34,7 +34,7 @@ async def connected(address: str, token: str) -> AsyncIterator[Client]:
 
 
 async def call(client: Client, tool: str, arguments: dict[str, Any] | None = None) -> dict[str, Any]:
-    """A failure of one of Podium's own tools is raised. One within an attempt is the agent's to read."""
+    """Call a tool. Raises Refused if one of Podium's own tools fails. A game tool's error is returned."""
     result = await client.call_tool(tool, arguments)
     if result.is_error and tool.startswith("ck_"):
         raise Refused(result.structured_content["error"])
@@ -63,7 +63,7 @@ async def practise(client: Client, agent: str, say: Callable[[str], None]) -> No
 
 
 async def play_a_window(client: Client, agent: str, say: Callable[[str], None]) -> None:
-    """Each challenge once, in the earliest wave that it can."""
+    """Play each challenge once, in the earliest possible wave."""
     window = None
     while coming := (schedule := await call(client, "ck_schedule"))["next_round"]:
         if (window := window or (coming["phase"], coming["window"])) != (coming["phase"], coming["window"]):

@@ -1,4 +1,4 @@
-"""Keeps the cycle collector from walking the libraries, which are most of a process and never garbage."""
+"""Stops the garbage collector from repeatedly scanning libraries, which fill most of a process's memory."""
 
 import atexit
 import gc
@@ -10,5 +10,5 @@ OBJECTS_BETWEEN_COLLECTIONS = 10_000
 @cache
 def tune() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    # The last collection would be a third of a short command's time. So close what must be closed yourself.
+    # Skip the collection at exit, which is a third of a short command's time. So close resources explicitly.
     atexit.register(gc.freeze)

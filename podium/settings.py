@@ -101,11 +101,8 @@ ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_USERNAME_BLACKLIST = ["admin", "example-maintainer"]
 ACCOUNT_SESSION_REMEMBER = True
-ACCOUNT_RATE_LIMITS = {  # a whole venue may share one address
-    "login": "600/m/ip",
-    "signup": "300/m/ip",
-    "login_failed": "120/m/ip,5/300s/key",
-}
+# The limits are high because a whole venue may share one IP address.
+ACCOUNT_RATE_LIMITS = {"login": "600/m/ip", "signup": "300/m/ip", "login_failed": "120/m/ip,5/300s/key"}
 SOCIALACCOUNT_ADAPTER = "podium.web.accounts.ProviderAccounts"
 SOCIALACCOUNT_PROVIDERS = sign_in_providers()
 
@@ -180,7 +177,7 @@ LOGGING = {
             "()": "pythonjsonlogger.json.JsonFormatter",
             "format": "%(levelname)s %(name)s %(process)d %(message)s",
             "rename_fields": {"levelname": "level", "name": "logger"},
-            "reserved_attrs": [*RESERVED_ATTRS, "request", "color_message"],  # an address may hold a secret
+            "reserved_attrs": [*RESERVED_ATTRS, "request", "color_message"],  # a URL may hold a secret
             "timestamp": True,
         },
     },
@@ -195,7 +192,5 @@ if data.is_scaled():
     globals().update(scaled(env, PODIUM_LEASE_SECONDS))
 else:
     SECRET_KEY = data.secret_key()
-STORAGES = {
-    "default": FILES,
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
-}
+_STATIC_FILES = {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}
+STORAGES = {"default": FILES, "staticfiles": _STATIC_FILES}

@@ -22,8 +22,8 @@ def handler400(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def handler404(request: HttpRequest, exception: Exception) -> HttpResponse:
-    below = re.match(r"/competitions/([-\w]+)/", request.path, re.ASCII)
-    return render(request, "podium/not_found.html", {"slug": below and below[1]}, status=404)
+    match = re.match(r"/competitions/([-\w]+)/", request.path, re.ASCII)
+    return render(request, "podium/not_found.html", {"slug": match and match[1]}, status=404)
 
 
 def handler403(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -31,10 +31,8 @@ def handler403(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    said = (
-        "The form was too old, or your browser keeps no cookies. Go back, reload the page, and send it again."
-    )
-    return render(request, "podium/forbidden.html", {"reason": said}, status=403)
+    message = "The form was too old, or cookies are off. Go back, reload the page, and send it again."
+    return render(request, "podium/forbidden.html", {"reason": message}, status=403)
 
 
 def handler500(request: HttpRequest) -> HttpResponse:
@@ -49,6 +47,7 @@ api = [
     *(route for each in extension_modules("urls") for route in getattr(each, "api_urlpatterns", ())),
     re_path("", errors.no_such_route, name="unknown"),
 ]
+api_docs = SpectacularSwaggerSplitView.as_view(url_name="api-schema", template_name="podium/api_docs.html")
 
 urlpatterns = [
     path("", include("podium.web.urls")),
@@ -56,11 +55,7 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/v1/", include((api, "podium-api"))),
     path("api/schema/", SpectacularAPIView.as_view(), name="api-schema"),
-    path(
-        "api/docs/",
-        SpectacularSwaggerSplitView.as_view(url_name="api-schema", template_name="podium/api_docs.html"),
-        name="api-docs",
-    ),
+    path("api/docs/", api_docs, name="api-docs"),
     path("healthz", health.health, name="health"),
     path("readyz", health.readiness, name="readiness"),
     path("metrics", health.metrics, name="metrics"),

@@ -1,1 +1,1 @@
-"""A backup is a zip of an SQLite database, the files and the secret key, whichever mode it is from."""
+"""Backups. In both server modes, a backup is a zip of an SQLite database, the files and the secret key."""

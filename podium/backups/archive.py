@@ -21,16 +21,16 @@ FILES = "files/"
 
 
 def write(path: Path) -> str:
-    """It appears whole or not at all. Says what is in it. Raises SetupError and OSError."""
+    """Write a backup atomically, and return a summary of its contents. Raises SetupError or OSError."""
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".podium-") as folder:
-        database, draft = Path(folder, data.DATABASE), Path(folder, "draft")
+        database, temporary = Path(folder, data.DATABASE), Path(folder, "draft")
         copying.snapshot(database)
-        # A file is stored before any record names it, and is never changed or removed.
+        # A file is stored before any row refers to it, and is never changed or removed.
         digests = set(blobs.digests())
         with copying.attached(database) as alias:
-            summary, lost = _summary(alias, len(digests)), _named(alias) - digests
-        draft.touch(mode=0o600)
-        with draft.open("wb") as file:
+            summary, lost = _summary(alias, len(digests)), _referenced_digests(alias) - digests
+        temporary.touch(mode=0o600)
+        with temporary.open("wb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 archive.comment = VERSION
                 archive.write(database, data.DATABASE)
@@ -42,27 +42,21 @@ def write(path: Path) -> str:
                         lost.add(digest)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        temporary.replace(path)
     if lost:
-        raise data.SetupError(
-            f"{path} has all but {len(lost)} missing or damaged file(s), such as {min(lost)}."
-        )
+        raise data.SetupError(f"{path} lacks {len(lost)} missing or damaged file(s), such as {min(lost)}.")
     return summary
 
 
 def restore(path: Path) -> str:
-    """Into data that has no competition. Says what it did. Raises SetupError and OSError."""
+    """Restore into a database with no competitions, and return a summary. Raises SetupError or OSError."""
     if Competition.objects.exists():
-        raise data.SetupError(
-            "There are competitions here already. Restore into a new data folder or database."
-        )
+        raise data.SetupError("There are competitions here already. Use a new data folder or database.")
     try:
         with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory(dir=data.folder()) as folder:
             if archive.comment != VERSION:
-                later = archive.comment.startswith(VERSION.split()[0])
-                raise data.SetupError(
-                    f"{path} is from a later Podium." if later else f"{path} is not a backup."
-                )
+                is_newer = archive.comment.startswith(VERSION.split()[0])
+                raise data.SetupError(f"{path} is {'from a later Podium' if is_newer else 'not a backup'}.")
             with archive.open(data.DATABASE) as packed, Path(folder, data.DATABASE).open("wb") as file:
                 shutil.copyfileobj(packed, file)
             key = archive.read(data.SECRET_KEY).decode()
@@ -72,14 +66,14 @@ def restore(path: Path) -> str:
                     if FILES + blobs.store(archive.read(name)) != name:
                         raise zipfile.BadZipFile(f"{name} has other content")
                 Worker.objects.using(alias).delete()
-                note = _adopt(key)
+                note = _restore_secret_key(key)
                 copying.copy(alias, DEFAULT_DB_ALIAS)
     except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, DatabaseError) as error:
-        raise data.SetupError(f"{path} cannot be restored, and no record has changed: {error}.") from None
+        raise data.SetupError(f"{path} cannot be restored, and the database is unchanged: {error}.") from None
     return f"{_summary(DEFAULT_DB_ALIAS, len(names))}{note}"
 
 
-def _adopt(key: str) -> str:
+def _restore_secret_key(key: str) -> str:
     if not data.is_scaled():
         (data.folder() / data.SECRET_KEY).write_text(key)
     elif key != settings.SECRET_KEY:
@@ -90,7 +84,7 @@ def _adopt(key: str) -> str:
     return ""
 
 
-def _named(alias: str) -> set[str]:
+def _referenced_digests(alias: str) -> set[str]:
     """Return the digests of the files that the database refers to."""
     lists = (
         model._base_manager.using(alias).values_list("digest", flat=True)
@@ -101,7 +95,5 @@ def _named(alias: str) -> set[str]:
 
 
 def _summary(alias: str, files: int) -> str:
-    competitions, submissions = (
-        model._base_manager.using(alias).count() for model in (Competition, Submission)
-    )
+    competitions, submissions = (model.objects.using(alias).count() for model in (Competition, Submission))
     return f"Competitions: {competitions:,}. Submissions: {submissions:,}. Files: {files:,}."

@@ -1,4 +1,4 @@
-"""Copying all records from one database to another, exactly as they are."""
+"""Copying all rows from one database to another, exactly as they are."""
 
 import itertools
 from collections.abc import Iterator
@@ -13,15 +13,14 @@ from django.db.models import Model
 from podium import data
 
 ALIAS = "backup"
-ROWS_AT_ONCE = 2000
+BATCH_SIZE = 2000
 
 
 @contextmanager
 def attached(path: Path) -> Iterator[str]:
-    """The alias of an SQLite database there, which is made or upgraded. Raises SetupError."""
-    connections.settings[ALIAS] = connections.configure_settings({DEFAULT_DB_ALIAS: data.sqlite(path)})[
-        DEFAULT_DB_ALIAS
-    ]
+    """Create or migrate the SQLite database at `path`, and yield an alias for it. Raises SetupError."""
+    configured = connections.configure_settings({DEFAULT_DB_ALIAS: data.sqlite(path)})
+    connections.settings[ALIAS] = configured[DEFAULT_DB_ALIAS]
     try:
         data.migrate(ALIAS)
         yield ALIAS
@@ -31,7 +30,7 @@ def attached(path: Path) -> Iterator[str]:
 
 
 def snapshot(path: Path) -> None:
-    """The server's records as they were at one moment. No writer waits for it."""
+    """Write a consistent copy of the server's database to `path`, without blocking writers."""
     live = connections[DEFAULT_DB_ALIAS]
     if live.vendor == "sqlite":
         with live.cursor() as cursor:
@@ -43,14 +42,13 @@ def snapshot(path: Path) -> None:
 
 
 def copy(source: str, target: str) -> None:
-    """In place of all that the target has, and in one transaction."""
+    """Replace all rows of the target database with the source's rows, in one transaction."""
     models, connection = apps.get_models(include_auto_created=True), connections[target]
     tables = [model for model in models if not model._meta.proxy]
     _check_no_table_is_left_out(source)
+    names = [model._meta.db_table for model in tables]
     with transaction.atomic(target), connection.cursor() as cursor:
-        for statement in connection.ops.sql_flush(
-            no_style(), [model._meta.db_table for model in tables], allow_cascade=True
-        ):
+        for statement in connection.ops.sql_flush(no_style(), names, allow_cascade=True):
             cursor.execute(statement)
         for model in tables:
             _copy_table(model, source, target)
@@ -66,23 +64,21 @@ def _check_no_table_is_left_out(source: str) -> None:
         for table in set(connection.introspection.table_names(cursor)) - known:
             cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1")
             if table.startswith("podium") and cursor.fetchone():
-                raise data.SetupError(
-                    f"The table {table} has data, but its extension is not enabled. Enable it first."
-                )
+                message = f"The table {table} has data, but its extension is not enabled. Enable it first."
+                raise data.SetupError(message)
 
 
 def _copy_table(model: type[Model], source: str, target: str) -> None:
-    """By plain statements, since saving a model would set its times anew."""
+    """Copy a table with raw SQL, because saving a model would reset its timestamps."""
     fields, connection = model._meta.concrete_fields, connections[target]
     quote = connection.ops.quote_name
     columns, marks = ", ".join(quote(str(field.column)) for field in fields), ", ".join(["%s"] * len(fields))
     rows = model._base_manager.using(source).order_by().values_list(*(field.attname for field in fields))
     prepared = (
         [field.get_db_prep_save(value, connection) for field, value in zip(fields, row, strict=True)]
-        for row in rows.iterator(ROWS_AT_ONCE)
+        for row in rows.iterator(BATCH_SIZE)
     )
+    insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({marks})"
     with connection.cursor() as cursor:
-        while some := list(itertools.islice(prepared, ROWS_AT_ONCE)):
-            cursor.executemany(
-                f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({marks})", some
-            )
+        while batch := list(itertools.islice(prepared, BATCH_SIZE)):
+            cursor.executemany(insert, batch)

@@ -1,11 +1,11 @@
-"""`podium competition`: setting up without the admin."""
+"""`podium competition`: set up a competition without the admin."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from podium.cli.options import Data, Preset, existing, mistakes_explained, stop
+from podium.cli.options import Data, Preset, mistakes_explained, require_data, stop
 from podium.cli.roster import import_roster
 
 if TYPE_CHECKING:
@@ -17,10 +17,10 @@ app = typer.Typer(help="Import or export a competition, or add teams to one.", n
 @app.command("import")
 def import_(
     preset: Preset,
-    slug: Annotated[str | None, typer.Option(help="Its name in addresses, in place of the file's.")] = None,
+    slug: Annotated[str | None, typer.Option(help="The name in URLs. Default: the file's slug.")] = None,
     data: Data = None,
 ) -> None:
-    """Make a competition. A new data folder is prepared first."""
+    """Create a competition. Creates the data folder if there is none."""
     from competitions.setup.competition_file import Definition
 
     with mistakes_explained():
@@ -42,11 +42,11 @@ def export(
     slug: str,
     seeds: Annotated[bool, typer.Option("--seeds", help="Include the hidden seeds.")] = False,
     zip_file: Annotated[
-        Path | None, typer.Option("--zip", metavar="FILE", help="Write a zip, with its cases and briefs too.")
+        Path | None, typer.Option("--zip", metavar="FILE", help="Write a zip that includes cases and briefs.")
     ] = None,
     data: Data = None,
 ) -> None:
-    """Print a competition's settings as TOML that `import` takes."""
+    """Print a competition's settings as TOML, which `import` can read."""
     competition = find(slug, data)
     from competitions.setup import exports
 
@@ -62,7 +62,7 @@ def export(
 
 @app.command()
 def add_team(slug: str, name: str, data: Data = None) -> None:
-    """Add a team, and print its token. That is the only time that the token is shown."""
+    """Add a team and print its token. The token is shown only this once."""
     competition = find(slug, data)
     from django.core.exceptions import ValidationError
 
@@ -88,7 +88,7 @@ def _prepare(data: Data) -> None:
 
 
 def find(slug: str, data: Data) -> "Competition":
-    _prepare(existing(data))
+    _prepare(require_data(data))
     from competitions.models import Competition
 
     known = Competition.objects.in_bulk(field_name="slug")

@@ -1,4 +1,4 @@
-"""A challenge set up to be played on this machine."""
+"""Playing a challenge on this machine, without a server."""
 
 import pkgutil
 import sys
@@ -16,7 +16,7 @@ from challenges.files.kit import Kit
 from challenges.runtime.driver import Report, evaluate
 from competitions.plugins.plugin_set import PluginSet
 from competitions.plugins.registry import CHALLENGES
-from podium.cli.options import stop
+from podium.cli.options import stop, stop_on_os_error
 from sandboxing import backends
 from sandboxing.contract import Sandbox
 
@@ -37,7 +37,7 @@ class Options:
 class LocalRunner:
     """Plays entries for `podium run`. A challenge names a subclass in its `local_runner`."""
 
-    errors: ClassVar[tuple[type[Exception], ...]] = ()  # those that are the user's mistakes
+    errors: ClassVar[tuple[type[Exception], ...]] = ()  # shown to the user without a traceback
     can_try_alone: ClassVar[bool] = True  # whether `podium submit` can play a trial without the kit
 
     challenge: Challenge
@@ -50,7 +50,7 @@ class LocalRunner:
         """Make a runner. A setting may be the challenge's, or its submission kind's."""
         known = [*plugin.setting_fields(), *plugin.entry.setting_fields()]
         if unknown := sorted(settings.keys() - known):
-            stop(f"There is no setting {unknown[0]!r}. There is: {', '.join(known)}.")
+            stop(f"There is no setting {unknown[0]!r}. The settings are: {', '.join(known)}.")
         for_kind = settings.keys() & plugin.entry.setting_fields().keys() - plugin.setting_fields().keys()
         kind = plugin.entry.configured({key: settings[key] for key in for_kind}, plugin.entry)
         challenge = plugin.configured({key: settings[key] for key in settings.keys() - for_kind})
@@ -76,34 +76,30 @@ class LocalRunner:
 
     def line(self, result: dict[str, Any]) -> str:
         if result["verdict"]:
-            return f"{result['file']}: {result['status'].replace('_', ' ')}. {result['verdict']}"
-        metrics = ", ".join(
-            f"{name.replace('_', ' ')} {value:,}" for name, value in result["metrics"].items()
-        )
+            return verdict_line(result)
+        metrics = ", ".join(f"{key.replace('_', ' ')} {value:,}" for key, value in result["metrics"].items())
         return f"{result['file']}: score {result['score']:,} ({metrics}) in {result['seconds']:.1f} s"
 
     def has_passed(self, result: dict[str, Any]) -> bool:
         return bool(result["status"] == "succeeded")
 
     def admit(self, file: Path) -> Entry:
-        """The entry, checked and screened as on a server. Raises EntryFault."""
+        """Read an entry, and check and screen it as a server would. Raises EntryFault."""
         entry = Entry.read(file)
         self.kind.check(entry)
         self.kind.screen(entry, self.sandbox)
         return entry
 
     def play(self, entries: Sequence[Entry], seeds: Sequence[str], name: str) -> Report:
-        """What the entries print goes to standard error. `name` begins that of the replay's file."""
+        """Play one game, and copy the entries' logs to stderr. `name` prefixes the replay's filename."""
         self.challenge.warm_up()
         report = self.evaluate(Game(tuple(seeds), len(entries)), entries)
         sys.stderr.write("".join(report.logs))
         for artifact in report.artifacts:
             if (folder := self.options.replays) and artifact.is_replay:
-                try:
+                with stop_on_os_error(f"save a replay in {folder}"):
                     folder.mkdir(parents=True, exist_ok=True)
                     (folder / f"{name}-{artifact.name}").write_bytes(artifact.content)
-                except OSError as error:
-                    stop(f"Cannot save a replay in {folder}: {error.strerror}.")
         return report
 
     def evaluate(self, game: Game, entries: Sequence[Entry]) -> Report:
@@ -116,6 +112,10 @@ class LocalRunner:
             return Report(fault=fault)
 
 
+def verdict_line(result: dict[str, Any]) -> str:
+    return f"{result['file']}: {result['status'].replace('_', ' ')}. {result['verdict']}"
+
+
 def runner_for(challenge: type[Challenge] | Challenge) -> type[LocalRunner]:
     return cast(type[LocalRunner], pkgutil.resolve_name(challenge.local_runner))
 
@@ -126,9 +126,8 @@ def read_kit(path: Path, challenge: str) -> tuple[dict[str, Any], bytes]:
     if kit.challenge != challenge:
         stop(f"That kit is for the challenge {kit.challenge}, not {challenge}.")
     if kit.challenge_version != (own := CHALLENGES.load(challenge).version):
-        typer.echo(
-            f"The server has version {kit.challenge_version} of {challenge}, and this is {own}.", err=True
-        )
+        warning = f"The server has version {kit.challenge_version} of {challenge}, and this is {own}."
+        typer.echo(warning, err=True)
     return kit.settings, kit.cases
 
 

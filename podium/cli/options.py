@@ -1,4 +1,4 @@
-"""What the commands share: their common options, and how they stop on a mistake."""
+"""Options and error handling that the commands share."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,28 +13,20 @@ Data = Annotated[
         "--data", envvar="PODIUM_DATA", metavar="DIR", help="The data folder.", show_default="podium-data"
     ),
 ]
+SANDBOX_HELP = "auto, bubblewrap, docker, or none to run entries unprotected."
 SandboxName = Annotated[
-    str,
-    typer.Option(
-        "--sandbox",
-        envvar="PODIUM_SANDBOX",
-        metavar="NAME",
-        help="auto, bubblewrap, docker, or none to run entries unprotected.",
-    ),
+    str, typer.Option("--sandbox", envvar="PODIUM_SANDBOX", metavar="NAME", help=SANDBOX_HELP)
 ]
+ChallengeName = Annotated[str, typer.Argument(help="A challenge's name.")]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Briefs = Annotated[
-    Path | None,
-    typer.Option(metavar="PATH", help="A folder or a zip of briefs. The challenge's own by default."),
+    Path | None, typer.Option(metavar="PATH", help="A folder or zip of briefs. Default: the challenge's own.")
 ]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated.")
 ]
-Preset = Annotated[
-    str,
-    typer.Argument(
-        metavar="PRESET_OR_FILE", help="A preset such as frontier, a TOML file, or an exported zip."
-    ),
-]
+PRESET_HELP = "A preset such as frontier, a TOML file, or an exported zip."
+Preset = Annotated[str, typer.Argument(metavar="PRESET_OR_FILE", help=PRESET_HELP)]
 
 
 def stop(message: object, code: int = 2) -> NoReturn:
@@ -42,12 +34,12 @@ def stop(message: object, code: int = 2) -> NoReturn:
     raise typer.Exit(code)
 
 
-def existing(data: Path | None) -> Path | None:
-    """For a command that should not make a data folder where there is none."""
-    from podium.data import exists, named
+def require_data(data: Path | None) -> Path | None:
+    """Return `data`, but stop if it holds no database. For commands that must not create a data folder."""
+    from podium.data import exists, folder_path
 
     if not exists(data):
-        stop(f"There is no Podium data in {data or named()}. Name the folder with --data.")
+        stop(f"There is no Podium data in {data or folder_path()}. Name the folder with --data.")
     return data
 
 
@@ -61,14 +53,14 @@ def settings_of(pairs: list[str] | None) -> dict[str, Any]:
             stop(f"--set takes KEY=VALUE, not {pair!r}.")
         try:
             settings[key] = tomllib.loads(f"value = {value}")["value"]
-        except (ValueError, RecursionError):  # what is not TOML is text that needs no quotes
+        except (ValueError, RecursionError):  # a value that is not valid TOML is taken as plain text
             settings[key] = value
     return settings
 
 
 @contextmanager
 def mistakes_explained(*also: type[Exception]) -> Iterator[None]:
-    """An error that the user can mend ends the command with its sentence, not with a traceback."""
+    """End the command with a message, not a traceback, on an error that the user can fix."""
     from sandboxing.contract import SandboxFailure
     from scoring.plugin import SettingsError
 
@@ -77,3 +69,11 @@ def mistakes_explained(*also: type[Exception]) -> Iterator[None]:
         yield
     except mistakes as error:
         stop(error)
+
+
+@contextmanager
+def stop_on_os_error(action: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        stop(f"Cannot {action}: {error.strerror}.")

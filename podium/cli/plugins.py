@@ -1,4 +1,4 @@
-"""`podium plugins` and `podium check`: what is installed, and whether it keeps to its contract."""
+"""`podium plugins` and `podium check`: list the installed plugins, and check one against its contract."""
 
 import json
 import sys
@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from podium.cli.options import SandboxName, Settings, mistakes_explained, settings_of, stop
+from podium.cli.options import JsonFlag, SandboxName, Settings, mistakes_explained, settings_of, stop
 
 if TYPE_CHECKING:
+    from competitions.plugins.registry import Registry
     from podium.plugin.conformance import ConformanceCheck
 
 
-def plugins(as_json: Annotated[bool, typer.Option("--json", help="Print them as JSON.")] = False) -> None:
+def plugins(as_json: JsonFlag = False) -> None:
     """List the installed plugins. Exits with 1 if one cannot be used."""
     from competitions.plugins.inventory import inventory
 
@@ -26,8 +27,8 @@ def plugins(as_json: Annotated[bool, typer.Option("--json", help="Print them as 
         for item in items:
             if sort != item.sort:
                 typer.echo(f"{chr(10) * bool(sort)}{(sort := item.sort).capitalize()}")
-            said = f"UNUSABLE. {item.fault}" if item.fault else item.summary
-            typer.echo(f"  {item.name:<{width}}  {said} ({', '.join(item.packages)})")
+            summary = f"UNUSABLE. {item.fault}" if item.fault else item.summary
+            typer.echo(f"  {item.name:<{width}}  {summary} ({', '.join(item.packages)})")
     raise typer.Exit(1 if any(item.fault for item in items) else 0)
 
 
@@ -35,45 +36,35 @@ def check(
     name: Annotated[str, typer.Argument(help="A challenge, submission kind, scoring or schedule.")],
     settings: Settings = None,
     partner: Annotated[
-        str,
-        typer.Option("--with", metavar="CHALLENGE", help="Try it with this one, not with all that suit it."),
+        str, typer.Option("--with", metavar="CHALLENGE", help="Test with this challenge only.")
     ] = "",
     sandbox: SandboxName = "auto",
 ) -> None:
-    """Check that a plugin keeps to its contract. Exits with 1 if it does not.
+    """Check a plugin against its contract. Exits with 1 if a check fails.
 
-    All that have the name are checked. A challenge that brings its own kind of entry has that checked too.
+    Every plugin with this name is checked. If a challenge has its own submission kind, that is checked too.
     """
     from competitions.plugins.inventory import item_of
     from competitions.plugins.plugin_set import Choice, own_kind
-    from competitions.plugins.registry import (
-        CHALLENGES,
-        KINDS,
-        PRESETS,
-        SCHEDULES,
-        SCORINGS,
-        PluginFault,
-        Registry,
-    )
+    from competitions.plugins.registry import CHALLENGES, KINDS, PRESETS, SCHEDULES, SCORINGS, PluginFault
     from podium.plugin.conformance import conformance_checks
 
     registries: tuple[Registry[Any], ...] = (CHALLENGES, KINDS, SCORINGS, SCHEDULES)
     if not (found := [each for each in registries if name in each.names()]):
-        stop(f"No plugin {name!r} is installed. `podium plugins` lists those that are.")
+        stop(f"No plugin {name!r} is installed. `podium plugins` lists the installed plugins.")
     failures = 0
     with mistakes_explained():
         challenge = CHALLENGES.load(partner).configured({}) if partner else None
         try:
             for registry in found:
                 plugin = Choice(plugin=name, settings=settings_of(settings)).build(registry)
-                failures += _run(
-                    f"The {registry.noun} {name}",
-                    plugin,
-                    conformance_checks(plugin, challenge=challenge, sandbox=sandbox),
-                )
+                checks = conformance_checks(plugin, challenge=challenge, sandbox=sandbox)
+                failures += _run(f"The {registry.noun} {name}", plugin, checks)
                 if registry is CHALLENGES:
                     kind = own_kind([Choice(plugin=name)]).plugin
-                    if KINDS not in found and _is_its_own(KINDS.packages(kind), CHALLENGES.packages(name)):
+                    packages = KINDS.packages(kind)
+                    is_bundled = packages == CHALLENGES.packages(name)
+                    if KINDS not in found and is_bundled and not packages[0].startswith("podium "):
                         checks = conformance_checks(plugin.entry, challenge=plugin, sandbox=sandbox)
                         failures += _run(f"Its submission kind {kind}", plugin.entry, checks)
             if name in PRESETS.names() and (unusable := item_of(PRESETS, name).fault):
@@ -84,33 +75,26 @@ def check(
     raise typer.Exit(1 if failures else 0)
 
 
-def _is_its_own(kind_packages: list[str], challenge_packages: list[str]) -> bool:
-    return kind_packages == challenge_packages and not kind_packages[0].startswith("podium ")
-
-
 def _run(title: str, plugin: object, checks: "list[ConformanceCheck]") -> int:
     from podium.plugin.conformance import Breach
 
     typer.echo(title)
-    said: list[str] = []
+    seen: list[str] = []
     for each in checks:
         try:
             each.run()
         except Breach as breach:
-            lines = (
-                ["The same stands in its way."]
-                if str(breach) in said
-                else [str(breach), *_places(breach, plugin)]
-            )
+            is_repeat = str(breach) in seen
+            lines = ["Same cause as above."] if is_repeat else [str(breach), *_trace(breach, plugin)]
             typer.echo("\n          ".join([f"  FAILED  {each}", *"\n".join(lines).splitlines()]))
-            said.append(str(breach))
+            seen.append(str(breach))
         else:
             typer.echo(f"  ok      {each}")
-    return len(said)
+    return len(seen)
 
 
-def _places(error: BaseException, plugin: object) -> list[str]:
-    """The lines of the plugin's own package at which it raised."""
+def _trace(error: BaseException, plugin: object) -> list[str]:
+    """Return the last traceback lines that are in the plugin's own package."""
     while error.__cause__:
         error = error.__cause__
     top = sys.modules[type(plugin).__module__.partition(".")[0]]

@@ -9,30 +9,27 @@ from typing import Annotated
 
 import typer
 
-from podium.cli.options import mistakes_explained, stop
+from podium.cli.options import ChallengeName, JsonFlag, mistakes_explained, stop, stop_on_os_error
 
 MAX_BYTES = 64 << 20
 CLEAR, HOME = "\x1b[2J", "\x1b[H"
 
 
 def replay(
-    challenge: Annotated[str, typer.Argument(help="A challenge's name.")],
+    challenge: ChallengeName,
     file: Annotated[Path, typer.Argument(help="A replay, as downloaded or saved by `run --replays`.")],
     watch: Annotated[bool, typer.Option("--watch", help="Play it in the terminal first.")] = False,
-    speed: Annotated[int, typer.Option(min=1, help="The ticks shown in a second.")] = 20,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    speed: Annotated[int, typer.Option(min=1, help="Ticks per second, for --watch.")] = 20,
+    as_json: JsonFlag = False,
 ) -> None:
-    """Recompute a replay's result by the rules. Exits with 1 if the file states another."""
+    """Recompute a replay's result. Exits with 1 if the file states a different result."""
     from challenges.contracts.faults import ReplayError
     from competitions.plugins.registry import CHALLENGES
 
     with mistakes_explained(ReplayError):
         plugin = CHALLENGES.load(challenge)
-        try:
-            with file.open("rb") as opened:
-                replayed = plugin.recompute(opened.read(MAX_BYTES))
-        except OSError as error:
-            stop(f"Cannot read {file}: {error.strerror}.")
+        with stop_on_os_error(f"read {file}"), file.open("rb") as opened:
+            replayed = plugin.recompute(opened.read(MAX_BYTES))
     if replayed is None:
         stop(f"The replays of {challenge} are for watching in a page, and cannot be recomputed.")
     if watch:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from podium.cli.options import Data, stop
+from podium.cli.options import Data, JsonFlag, stop, stop_on_os_error
 
 if TYPE_CHECKING:
     from competitions.teams.rosters.columns import Role
@@ -20,9 +20,9 @@ def import_roster(
     file: Annotated[Path, typer.Argument(help="A CSV or .xlsx file.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the result, and change nothing.")] = False,
     encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Of a CSV file that is not Unicode, such as cp1250.")
+        str | None, typer.Option(metavar="NAME", help="For a CSV file that is not Unicode, such as cp1250.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    as_json: JsonFlag = False,
     data: Data = None,
 ) -> None:
     """Add and update teams from a roster, and print the new teams' tokens. No team is removed."""
@@ -65,10 +65,8 @@ def _open(file: Path, encoding: str | None) -> "Table":
     from competitions.teams.rosters.reading import MAX_BYTES, EncodingError, RosterError, open_table
 
     try:
-        with file.open("rb") as opened:
+        with stop_on_os_error(f"read {file}"), file.open("rb") as opened:
             return open_table(opened.read(MAX_BYTES + 1), encoding)
-    except OSError as error:
-        stop(f"Cannot read {file}: {error.strerror}.")
     except EncodingError as error:
         stop(f"{error} For example: --encoding cp1250, cp1251 or gbk.")
     except RosterError as error:

@@ -1,4 +1,4 @@
-"""`podium doctor` and `podium sandbox`: getting a host ready for strangers' code."""
+"""`podium doctor` and `podium sandbox`: prepare a host to run untrusted code."""
 
 from pathlib import Path
 from typing import Annotated
@@ -11,16 +11,16 @@ app = typer.Typer(help="Prepare the Docker sandbox.", no_args_is_help=True)
 
 
 def doctor(sandbox: SandboxName = "auto") -> None:
-    """Try each protection on this machine, and give the fix for any that does not hold."""
+    """Test each sandbox protection on this machine, and print the fix for any that fails."""
     from sandboxing import backends, checkup
 
     with mistakes_explained():
-        chosen = backends.choose(sandbox)
-        if not chosen.isolates:
+        backend = backends.choose(sandbox)
+        if not backend.isolates:
             stop("With no sandbox, no protection holds: an entry can do all that this user can.", code=1)
-        typer.echo("\n".join([f"Sandbox: {chosen.name}", *chosen.remarks(), ""]))
+        typer.echo("\n".join([f"Sandbox: {backend.name}", *backend.remarks(), ""]))
     failures = 0
-    for finding in checkup.examine(chosen):
+    for finding in checkup.examine(backend):
         typer.echo(str(finding))
         failures += bool(finding.breaches)
     failures += not _review_works()
@@ -38,8 +38,8 @@ def _review_works() -> bool:
         return True
     try:
         verdict = review.review("def act(observation):\n    return 'wait'\n", endpoint)
-    except review.NoVerdict as trouble:
-        typer.echo(f"\nModel review FAILS. {trouble}\nFix: check PODIUM_REVIEW_URL, _MODEL and _KEY.")
+    except review.NoVerdict as error:
+        typer.echo(f"\nModel review FAILS. {error}\nFix: check PODIUM_REVIEW_URL, _MODEL and _KEY.")
         return False
     typer.echo(f"\nModel review: {endpoint.model} answers, and would {verdict.verdict} a harmless entry.")
     return verdict.verdict == "approve"
@@ -48,14 +48,13 @@ def _review_works() -> bool:
 @app.command()
 def build(
     library: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Another installed library. May be repeated.")
+        list[str] | None, typer.Option(metavar="NAME", help="Add an installed library. May be repeated.")
     ] = None,
     tool: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Another program in /usr/bin. May be repeated.")
+        list[str] | None, typer.Option(metavar="NAME", help="Add a program from /usr/bin. May be repeated.")
     ] = None,
     path: Annotated[
-        list[Path] | None,
-        typer.Option(exists=True, help="Another file or folder that builds need. May be repeated."),
+        list[Path] | None, typer.Option(exists=True, help="Add a file or folder for builds. May be repeated.")
     ] = None,
 ) -> None:
     """Make the Docker sandbox's image from this machine's Python, libraries and compiler."""

@@ -1,4 +1,4 @@
-"""The commands that run a server, or look after one."""
+"""The commands that run or maintain a server."""
 
 import os
 import secrets
@@ -9,28 +9,26 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from podium.cli.options import Data, Preset, SandboxName, existing, mistakes_explained, stop
+from podium.cli.options import Data, Preset, SandboxName, mistakes_explained, require_data, stop
 
 if TYPE_CHECKING:
     from competitions.models import Competition
 
-NEED_NO_DATA = ("help", "version", "--version", "check", "makemigrations")  # of Django's commands
+NEED_NO_DATA = ("help", "version", "--version", "check", "makemigrations")  # Django commands
 LOOPBACK = "127.0.0.1"
 DEMO_DATA = Path("podium-demo")
 WORKERS = max(2, (os.cpu_count() or 1) // 2)
 
 
 def serve(
-    demo: Annotated[
-        bool, typer.Option("--demo", help="Run example competitions, with their data in podium-demo.")
-    ] = False,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    demo: Annotated[bool, typer.Option("--demo", help="Run example competitions in ./podium-demo.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8000,
     host: Annotated[str, typer.Option(help="0.0.0.0 opens it to your network.")] = LOOPBACK,
-    workers: Annotated[int, typer.Option(min=0, help="How many runs may go on here at once.")] = WORKERS,
+    workers: Annotated[int, typer.Option(min=0, help="How many runs to play here at once.")] = WORKERS,
     web: Annotated[int, typer.Option(min=1, max=64, help="How many web processes.")] = 1,
     data: Data = None,
     sandbox: SandboxName = "auto",
@@ -47,48 +45,48 @@ def serve(
 
         competitions = demos.competitions() if demo else []
         with running(host, port, workers, web) as server:
-            lines = [f"Podium is running at {server.address}/", *_host_lines(), *_admin_lines(server.address)]
+            lines = [f"Podium is running at {server.address}/"]
+            if names := os.environ.get("PODIUM_HOSTS"):
+                lines.append(f"  Also answers to {names.replace(',', ', ')}  (PODIUM_HOSTS changes these)")
+            lines += _admin_lines(server.address)
 
             for competition in competitions:
                 lines += _demo_lines(server.address, competition, demos.your_token(competition))
-            lines += _trouble_lines()
-            typer.echo("\n".join([*lines, "", "Press Ctrl-C to stop."]))
+            typer.echo("\n".join([*lines, *_problem_lines(), "", "Press Ctrl-C to stop."]))
             demos.start_feeding(server, competitions)
             while True:
                 server.tend(0.25)
 
 
 def worker(
-    slots: Annotated[int, typer.Option(min=1, help="How many runs may go on at once.")] = WORKERS,
+    slots: Annotated[int, typer.Option(min=1, help="How many runs to play at once.")] = WORKERS,
     data: Data = None,
     sandbox: SandboxName = "auto",
 ) -> None:
-    """Join a server as one more worker: from anywhere in the scaled mode, or else on its data folder.
+    """Add a worker to a server. It needs the server's data folder, except in scaled mode.
 
-    On SIGTERM it finishes its runs first.
+    On SIGTERM, the worker finishes its runs before it exits.
     """
-    with suppress(KeyboardInterrupt), _prepared(existing(data), sandbox, may_migrate=False):
+    with suppress(KeyboardInterrupt), _prepared(require_data(data), sandbox, may_migrate=False):
         from competitions.plugins.registry import CHALLENGES
         from podium.server.supervisor import Child, supervising
 
         with supervising() as server:
             server.children.append(Child("worker", slots))
-            lines = [
-                "A worker is starting.",
-                *_data_lines(),
-                f"  Challenges      {', '.join(CHALLENGES.usable())}",
-            ]
-            typer.echo("\n".join([*lines, *_trouble_lines(), "", "Press Ctrl-C to stop."]))
+            lines = ["A worker is starting.", *_data_lines()]
+            lines.append(f"  Challenges      {', '.join(CHALLENGES.usable())}")
+            typer.echo("\n".join([*lines, *_problem_lines(), "", "Press Ctrl-C to stop."]))
             while True:
                 server.tend(0.25)
 
 
 def rehearse(preset: Preset, sandbox: SandboxName = "auto") -> None:
-    """Play a whole competition with its example entries on a throwaway server. Fails if anything does."""
+    """Play a whole competition with its example entries on a temporary server. Exits with 1 on a failure."""
     from competitions.setup.competition_file import Definition
 
-    os.environ.pop("DATABASE_URL", None)  # never the real event's
+    os.environ.pop("DATABASE_URL", None)  # never touch a real event's database
     with tempfile.TemporaryDirectory(prefix="podium-") as folder, _prepared(Path(folder), sandbox):
+        from podium.cli.tables import console_for, tables
         from podium.server import rehearsal
         from podium.server.supervisor import running
 
@@ -96,7 +94,9 @@ def rehearse(preset: Preset, sandbox: SandboxName = "auto") -> None:
         with running(LOOPBACK, 0, WORKERS) as server:
             try:
                 for board in rehearsal.rehearse(server, competition, typer.echo):
-                    _print_board(board)
+                    console = console_for(board)
+                    for table in tables(board, list(board["tables"]), console.width):
+                        console.print(table)
             except rehearsal.RehearsalFailed as failure:
                 stop(f"The rehearsal failed. {failure}", code=1)
     typer.echo("The rehearsal passed.")
@@ -110,14 +110,14 @@ def manage(context: typer.Context) -> None:
     with mistakes_explained(data.SetupError), ExitStack() as stack:
         if command != "migrate" and not data.exists():
             if command not in NEED_NO_DATA and not {"-h", "--help"}.intersection(context.args):
-                stop(f"There is no Podium data in {data.named()}. Name the folder in PODIUM_DATA.")
+                stop(f"There is no Podium data in {data.folder_path()}. Name the folder in PODIUM_DATA.")
             os.environ["PODIUM_DATA"] = stack.enter_context(tempfile.TemporaryDirectory(prefix="podium-"))
         data.manage(context.args)
 
 
 @contextmanager
 def _prepared(data: Path | None, sandbox: str | None, *, may_migrate: bool = True) -> Iterator[None]:
-    """With no sandbox named, nothing is played here."""
+    """Set up signals, the sandbox and the data folder. `sandbox` is None if this machine plays no runs."""
     from podium.data import SetupError, prepare
     from podium.server.supervisor import Draining
     from sandboxing import backends
@@ -132,15 +132,9 @@ def _prepared(data: Path | None, sandbox: str | None, *, may_migrate: bool = Tru
         prepare(data, may_migrate=may_migrate)
         from podium.web import health
 
-        if trouble := health.troubles(["files"]):
-            raise SetupError(f"Cannot use the files' store: {trouble['files']}")
+        if failures := health.failing_parts(["files"]):
+            raise SetupError(f"Cannot use the files' store: {failures['files']}")
         yield
-
-
-def _host_lines() -> list[str]:
-    if not (names := os.environ.get("PODIUM_HOSTS")):
-        return []
-    return [f"  Also answers to {names.replace(',', ', ')}  (PODIUM_HOSTS changes these)"]
 
 
 def _data_lines() -> list[str]:
@@ -157,8 +151,7 @@ def _admin_lines(address: str) -> list[str]:
     from django.conf import settings
     from django.contrib.auth.models import User
 
-    lines = _data_lines()
-    lines.append(f"  Admin           {address}/admin/")
+    lines = [*_data_lines(), f"  Admin           {address}/admin/"]
     if User.objects.filter(is_superuser=True).exists():
         command = f"PODIUM_DATA={shlex.join([str(settings.DATA), sys.argv[0]])} manage changepassword admin"
         return [*lines, f"  New password    {command}"]
@@ -167,14 +160,14 @@ def _admin_lines(address: str) -> list[str]:
     return [*lines, "  Admin user      admin", f"  Admin password  {password}  (shown only now)"]
 
 
-def _trouble_lines() -> list[str]:
+def _problem_lines() -> list[str]:
     from competitions.models import Competition
     from competitions.plugins.inventory import inventory
 
     lines = [f"  Plugin          {item.fault}" for item in inventory() if item.fault]
     stored = Competition.objects.prefetch_related("problems")
     lines += [f"  Stopped         {each.slug}: {each.stoppage}" for each in stored if each.stoppage]
-    return ["", "Not working, until it is mended and Podium is started again:", *lines] if lines else []
+    return ["", "Not working. Fix these, then restart Podium:", *lines] if lines else []
 
 
 def _demo_lines(address: str, competition: "Competition", token: str) -> list[str]:
@@ -187,22 +180,13 @@ def _demo_lines(address: str, competition: "Competition", token: str) -> list[st
     lines = ["", competition.title, f"  Board           {address}{competition.get_absolute_url()}"]
     lines.append(f"  Projector       {address}{competition.get_absolute_url()}projector/")
     lines.append(f"  Team token      {token}")
-    lines += [
-        line for each in extensions.of(competition) for line in each.start_demo(competition, address, token)
-    ]
+    for extension in extensions.of(competition):
+        lines += extension.start_demo(competition, address, token)
     for example in example_entries(competition)[:1] if competition.plugins.replays_entries else ():
         route = f"{address}/api/v1/competitions/{competition.slug}/submissions/"
-        if example.is_dir():  # it stands for a zip
+        if example.is_dir():  # curl needs a file, so zip the folder
             (packed := settings.DATA / (entry := Entry.read(example)).filename).write_bytes(entry.content)
             example = packed
         file = shlex.quote(f"file=@{os.path.relpath(example)}")
         lines.append(f"  To submit       curl -H 'Authorization: Bearer {token}' -F {file} {route}")
     return lines
-
-
-def _print_board(board: dict[str, Any]) -> None:
-    from podium.cli.tables import console_for, tables
-
-    console = console_for(board)
-    for table in tables(board, list(board["tables"]), console.width):
-        console.print(table)

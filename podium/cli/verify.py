@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from podium.cli.options import SandboxName, mistakes_explained, stop
+from podium.cli.options import SandboxName, mistakes_explained, stop_on_os_error
 
 if TYPE_CHECKING:
     from leaderboards.archive.checking import Checker
@@ -17,7 +17,7 @@ MAX_SHOWN = 50
 
 def verify(
     archive: Annotated[Path, typer.Argument(help="The zip, or the folder that it unpacks to.")],
-    boards_only: Annotated[bool, typer.Option("--boards-only", help="Play no entry again.")] = False,
+    boards_only: Annotated[bool, typer.Option("--boards-only", help="Do not play entries again.")] = False,
     sandbox: SandboxName = "auto",
 ) -> None:
     """Recompute an archive's boards, and play its public entries again. Exits with 1 if anything differs."""
@@ -26,18 +26,14 @@ def verify(
     from sandboxing import backends
 
     with mistakes_explained(ArchiveError):
-        try:
-            content = (
-                pack_folder(archive, BOUNDS.unpacked_bytes) if archive.is_dir() else archive.read_bytes()
-            )
-        except OSError as error:
-            stop(f"Cannot read {archive}: {error.strerror}.")
+        with stop_on_os_error(f"read {archive}"):
+            limit = BOUNDS.unpacked_bytes
+            content = pack_folder(archive, limit) if archive.is_dir() else archive.read_bytes()
         checker = Checker(content)
         typer.echo(f"{checker.definition.title!r}")
         if not archive.is_dir():
-            typer.echo(
-                f"SHA-256 {hashlib.sha256(content).hexdigest()}. Compare it with the competition's own page."
-            )
+            digest = hashlib.sha256(content).hexdigest()
+            typer.echo(f"SHA-256 {digest}. Compare it with the competition's own page.")
         for line in _changed_rules(checker):
             typer.echo(line)
         is_intact = _report("Records", len(checker.digests.records), checker.check_records())
@@ -49,15 +45,13 @@ def verify(
             )
         public = checker.playable() if is_intact and not boards_only else []
         if playable := list(filter(checker.is_installed, public)):
-            chosen = backends.choose(sandbox)
-            findings = (
-                finding for record in playable for finding in checker.check_by_playing(record, chosen)
-            )
+            backend = backends.choose(sandbox)
+            findings = (finding for item in playable for finding in checker.check_by_playing(item, backend))
             is_sound &= _report("Results played again", len(playable), findings)
         elif is_intact and not (boards_only or public):
             typer.echo("No entry's source is public, so none was played again.")
         if left := len(public) - len(playable):
-            typer.echo(f"Not played again, for want of their version of the challenge: {left}.")
+            typer.echo(f"Not played again, because their version of the challenge is not installed: {left}.")
     raise typer.Exit(0 if is_intact and is_sound else 1)
 
 

@@ -1,4 +1,4 @@
-"""`podium view`: play local replays in the site's own viewer, with no server but this small one."""
+"""`podium view`: play local replays in the site's viewer, served by a small local HTTP server."""
 
 import json
 import secrets
@@ -8,19 +8,22 @@ from typing import Annotated
 
 import typer
 
-from podium.cli.options import stop
+from podium.cli.options import stop, stop_on_os_error
 
 ROOT = Path(__file__).parents[2]
+STATIC = ROOT / "podium/web/static/podium"
 TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 MAX_BYTES = 64 << 20
 
 
 def view(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="A replay, or two to compare.")],
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 0,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
 ) -> None:
     """Play a replay in your browser, or two side by side. Reloading the page reads the files again."""
+    from competitions.plugins.registry import CHALLENGES
+
     if len(files) > 2:
         stop("At most two replays fit side by side.")
     for file in files:
@@ -28,10 +31,9 @@ def view(
             stop(f"There is no file {file}.")
         if file.stat().st_size > MAX_BYTES:
             stop(f"{file} is too large for a replay: the limit is {MAX_BYTES >> 20} MiB.")
-    viewers = _viewers()
-    served: dict[str, Path | bytes] = {
-        path.name: path for path in (ROOT / "podium/web/static/podium").iterdir()
-    }
+    # Serve every challenge's viewer. The page finds the one that accepts the file.
+    viewers = {f"viewer-{name}.js": each.viewer for name, each in CHALLENGES.usable().items() if each.viewer}
+    served: dict[str, Path | bytes] = {path.name: path for path in STATIC.iterdir()}
     served |= viewers | {f"replay-{index}": file for index, file in enumerate(files)}
     replays = [
         {"title": file.name, "path": f"replay-{index}", "viewers": [f"./{name}" for name in viewers]}
@@ -41,13 +43,6 @@ def view(
     served["index.html"] = page.replace("$REPLAYS", json.dumps(replays).replace("<", "\\u003c")).encode()
     with suppress(KeyboardInterrupt):
         _serve(served, port, browser)
-
-
-def _viewers() -> dict[str, Path]:
-    """Those of all installed challenges. The page finds the one that takes a file."""
-    from competitions.plugins.registry import CHALLENGES
-
-    return {f"viewer-{name}.js": each.viewer for name, each in CHALLENGES.usable().items() if each.viewer}
 
 
 def _serve(served: dict[str, Path | bytes], port: int, browser: bool) -> None:
@@ -74,10 +69,8 @@ def _serve(served: dict[str, Path | bytes], port: int, browser: bool) -> None:
         def log_message(self, *arguments: object) -> None:
             pass
 
-    try:
+    with stop_on_os_error(f"listen on port {port}"):
         server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
-    except OSError as error:
-        stop(f"Cannot listen on port {port}: {error.strerror}.")
     with server:
         typer.echo(f"The replay is at {(address := f'http://127.0.0.1:{server.server_port}{folder}')}")
         typer.echo("Press Ctrl-C to stop.")

@@ -1,4 +1,4 @@
-"""Redis as the cache, in which all web processes count towards one rate limit."""
+"""The Redis cache, through which all web processes share their rate limits."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +8,7 @@ from django.core.cache.backends.redis import RedisCache
 from redis import Redis, RedisError
 
 
-def _or_locally(name: str) -> Callable[..., Any]:
+def _fall_back(name: str) -> Callable[..., Any]:
     def method(self: "Cache", *arguments: Any, **options: Any) -> Any:
         try:
             return getattr(RedisCache, name)(self, *arguments, **options)
@@ -19,9 +19,9 @@ def _or_locally(name: str) -> Callable[..., Any]:
 
 
 class Cache(RedisCache):
-    """While Redis is away each process counts for itself, so that no request fails for that."""
+    """While Redis is down, each process falls back to its own memory, so that no request fails."""
 
-    _clients: dict[str, Any] = {}  # Django makes a cache for each request, which would each connect
+    _clients: dict[str, Any] = {}  # shared, because Django makes a cache object for each request
 
     def __init__(self, server: str, params: dict[str, Any]) -> None:
         super().__init__(server, params)
@@ -32,6 +32,4 @@ class Cache(RedisCache):
     def client(self) -> Redis:
         return self._cache.get_client(write=True)
 
-    add, get, set, incr, delete, has_key = map(
-        _or_locally, ("add", "get", "set", "incr", "delete", "has_key")
-    )
+    add, get, set, incr, delete, has_key = map(_fall_back, ("add", "get", "set", "incr", "delete", "has_key"))

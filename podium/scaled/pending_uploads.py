@@ -1,4 +1,4 @@
-"""The list of pending uploads in Redis, where the sites on all machines see it."""
+"""The list of pending uploads, kept in Redis so that all machines see it."""
 
 from contextlib import suppress
 from typing import cast
@@ -13,7 +13,7 @@ KEY = "podium-pending-uploads"
 
 
 class RedisList:
-    """While Redis is away, uploads are still accepted, and nothing waits for them."""
+    """While Redis is down, uploads are still accepted, but nothing waits for them."""
 
     @property
     def _redis(self) -> Redis:

@@ -11,56 +11,52 @@ from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files.base import ContentFile
 from storages.backends.s3 import S3Storage
 
-PATIENCE = Config(
+CLIENT_CONFIG = Config(
     connect_timeout=3, read_timeout=30, retries={"total_max_attempts": 3}, s3={"addressing_style": "path"}
 )
 
 
 @contextmanager
-def _as_a_disk() -> Iterator[None]:
-    """Its callers know what to do with an OSError."""
+def _as_os_error() -> Iterator[None]:
+    """Convert boto's errors to OSError, which callers already handle for disk storage."""
     try:
         yield
-    except (BotoCoreError, ClientError) as error:
-        cause = (
-            error.response["Error"].get("Code") if isinstance(error, ClientError) else type(error).__name__
-        )
-        raise OSError(errno.EIO, f"the object store gave {cause}") from error
+    except ClientError as error:
+        raise OSError(errno.EIO, f"the object store gave {error.response['Error'].get('Code')}") from error
+    except BotoCoreError as error:
+        raise OSError(errno.EIO, f"the object store gave {type(error).__name__}") from error
 
 
 class Store(S3Storage):
     def __init__(self, **settings: Any) -> None:
-        super().__init__(client_config=PATIENCE, **settings)
+        super().__init__(client_config=CLIENT_CONFIG, **settings)
         self._clients: dict[int, Any] = {}
 
     @property
     def client(self) -> Any:
-        """One for each process. The base class makes one for each thread, and so for each request."""
+        """Return this process's client. The base class makes one for each thread, and so for each request."""
         if os.getpid() not in self._clients:
-            self._connections.connection = None  # it may be that of the process from which this was forked
+            self._connections.connection = None  # it may have been inherited through a fork
             self._clients[os.getpid()] = self.connection.meta.client
         return self._clients[os.getpid()]
 
     def exists(self, name: str) -> bool:
-        with _as_a_disk():
-            found = self.client.list_objects_v2(
-                Bucket=self.bucket_name, Prefix=self._normalize_name(name), MaxKeys=1
-            )
+        with _as_os_error():
+            key = self._normalize_name(name)
+            found = self.client.list_objects_v2(Bucket=self.bucket_name, Prefix=key, MaxKeys=1)
         return bool(found.get("Contents"))
 
     def listdir(self, name: str) -> Any:
-        with _as_a_disk():
+        with _as_os_error():
             return super().listdir(name)
 
     def _open(self, name: str, mode: str = "rb") -> "ContentFile[bytes]":
-        with _as_a_disk():
-            return ContentFile(
-                self.client.get_object(Bucket=self.bucket_name, Key=self._normalize_name(name))["Body"].read()
-            )
+        with _as_os_error():
+            found = self.client.get_object(Bucket=self.bucket_name, Key=self._normalize_name(name))
+            return ContentFile(found["Body"].read())
 
     def _save(self, name: str, content: Any) -> str:
-        with _as_a_disk():
-            self.client.put_object(
-                Bucket=self.bucket_name, Key=self._normalize_name(name), Body=content.read()
-            )
+        with _as_os_error():
+            key = self._normalize_name(name)
+            self.client.put_object(Bucket=self.bucket_name, Key=key, Body=content.read())
         return name

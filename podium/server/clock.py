@@ -1,6 +1,6 @@
-"""Celery beat, with a scheduler that does what is due itself and sends no message.
+"""A Celery beat scheduler that runs periodic tasks itself, without sending messages.
 
-So it needs neither a free slot nor the broker, and no flood of entries holds up a round or the sweeper.
+It needs neither a free slot nor the broker, so a flood of entries cannot delay a round or the sweeper.
 """
 
 import logging
@@ -26,10 +26,8 @@ class Clock(Scheduler):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         self._threads: dict[str, ThreadPoolExecutor] = {}
         self._last_calls: dict[str, Future[None]] = {}
-        self._tasks = {
-            f"{each.__module__}.{each.__qualname__}": (each, seconds)
-            for each, seconds in periodic_tasks().items()
-        }
+        tasks = periodic_tasks().items()
+        self._tasks = {f"{task.__module__}.{task.__qualname__}": (task, seconds) for task, seconds in tasks}
         super().__init__(*arguments, **options)
 
     def setup_schedule(self) -> None:

@@ -1,4 +1,4 @@
-"""A competition from each preset, with its example entries going in while you watch."""
+"""The demo: a competition for each preset, whose example entries are submitted while you watch."""
 
 import itertools
 import logging
@@ -19,7 +19,7 @@ from podium.server.examples import example_client, example_entries, outcome_of
 from podium.server.supervisor import Server
 
 COOLDOWN_SECONDS = 10
-SECONDS_BETWEEN_ENTRIES = 6  # of one competition
+SECONDS_BETWEEN_ENTRIES = 6  # in each competition
 SECONDS_BETWEEN_ROUNDS = 15
 YOUR_TEAM = "Your team"
 
@@ -27,9 +27,9 @@ logger = logging.getLogger(__name__)
 
 
 def competitions() -> list[Competition]:
-    """The demo's competitions, made now unless an earlier start made them. The shortest event is first.
+    """Return the demo's competitions, shortest first, creating any that are missing.
 
-    Raises SetupError if the data is a real server's.
+    Raises SetupError if the data folder belongs to a real server.
     """
     demos = Competition.objects.filter(teams__name=YOUR_TEAM, slug__in=usable_presets())
     real = Competition.objects.exclude(pk__in=demos)
@@ -46,28 +46,28 @@ def competitions() -> list[Competition]:
 
 @transaction.atomic
 def _create(definition: Definition) -> Competition:
-    """One phase, open for good, with limits that invite trying things."""
+    """Create a competition with one phase that never closes, and with relaxed limits."""
     definition.phases = [phase := definition.phases[0]]
     phase.minutes = phase.starts_at = phase.ends_at = None
     phase.cooldown_seconds = min(phase.cooldown_seconds, COOLDOWN_SECONDS)
     phase.failure_limit = phase.daily_limit = 0
     competition = create_hurried(definition, SECONDS_BETWEEN_ROUNDS)
-    competition.teams.create(name=YOUR_TEAM)  # which also marks it as a demo
+    competition.teams.create(name=YOUR_TEAM)  # this team also marks the competition as a demo
     return competition
 
 
 def your_token(competition: Competition) -> str:
-    """A new one at each start, since none can be read back. Earlier ones keep working."""
+    """Issue a new token, because stored tokens cannot be read back. Earlier tokens keep working."""
     return tokens.issue_token(competition.teams.get(name=YOUR_TEAM))
 
 
 def start_feeding(server: Server, demos: list[Competition]) -> None:
-    """In a thread, because a request waits for a dead web process, which the main thread must restart."""
+    """Submit the examples from a thread, so that the main thread can restart a dead web process meanwhile."""
     threading.Thread(target=_feed, args=(server, demos), daemon=True).start()
 
 
 def _feed(server: Server, demos: list[Competition]) -> None:
-    """Submit the examples that are not in yet, slowly enough to watch."""
+    """Submit the examples that have not been submitted yet, slowly enough to watch."""
     queues = [[(competition, example) for example in example_entries(competition)] for competition in demos]
     for competition, example in filter(None, itertools.chain(*itertools.zip_longest(*queues))):
         key = f"demo-{example.name}"

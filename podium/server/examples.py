@@ -17,7 +17,7 @@ def example_entries(competition: Competition) -> list[Path]:
 
 @contextmanager
 def example_client(address: str, competition: Competition, example: str) -> Iterator[Client]:
-    """A client for the team of this example, with a token that lasts no longer."""
+    """Yield a client for this example's team. Its token is revoked afterwards."""
     name = f"Example: {example.replace('_', ' ')}"
     token = tokens.issue_token(Team.objects.get_or_create(competition=competition, name=name)[0])
     try:

@@ -1,5 +1,6 @@
 """The names that a server answers to when it is open to a network and PODIUM_HOSTS is not set."""
 
+import itertools
 import socket
 from ipaddress import ip_address
 
@@ -7,16 +8,12 @@ import psutil
 
 
 def own_names(host: str) -> list[str]:
-    """This machine's addresses and name, as a Host header has them. Link-local addresses are left out.
+    """Return this machine's addresses (not link-local) and names, as they appear in a Host header.
 
-    Answering to any name would let a web page reach the server through a name that the page's owner controls.
+    Accepting any name would let a web page reach the server through a name that the page's owner controls.
     """
-    given = [
-        each.address
-        for interface in psutil.net_if_addrs().values()
-        for each in interface
-        if each.family in (socket.AF_INET, socket.AF_INET6)
-    ]
+    interfaces = itertools.chain(*psutil.net_if_addrs().values())
+    given = [each.address for each in interfaces if each.family in (socket.AF_INET, socket.AF_INET6)]
     addresses = [each for each in map(ip_address, given) if not (each.is_loopback or each.is_link_local)]
     names = [str(each) for each in sorted(addresses, key=lambda each: each.version)]
     name = socket.gethostname().lower()

@@ -8,7 +8,7 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
 from podium import data
@@ -29,12 +29,12 @@ def web(descriptor: str) -> None:
         lifespan="on",
         log_config=None,
         ws=Sockets,
-        ws_max_size=4096,  # clients have nothing to say
+        ws_max_size=4096,  # clients only listen
         timeout_keep_alive=75,  # agents think between their calls
         timeout_graceful_shutdown=2,
     )
     config.load()
-    gc.freeze()  # or each full collection would walk all the libraries, and stall every request meanwhile
+    gc.freeze()  # otherwise each full collection scans all the libraries, and stalls every request
     uvicorn.Server(config).run([socket.socket(fileno=int(descriptor))])
 
 
@@ -51,23 +51,23 @@ def worker(count: str) -> None:
         logger.error("This worker takes no work, so entries wait in the queue. %s", failure)
         sys.exit(os.EX_CONFIG)
     connection.close()
-    gc.freeze()  # or each full collection would walk all the libraries, in the middle of a run
+    gc.freeze()  # otherwise each full collection scans all the libraries, in the middle of a run
 
     slots = Slots(int(count))
     reported_at = reaped_at = time.monotonic()
     while not slots.have_stopped:
         for pid in slots.watch(seconds=1):
-            with _logged("release a dead slot's run"), closing(connection):
+            with _log_errors("release a dead slot's run"), closing(connection):
                 workers.release_slot(pid)
         if (now := time.monotonic()) >= reported_at + workers.REPORT_INTERVAL_SECONDS:
             reported_at = now
-            with _logged("report"), closing(connection):
+            with _log_errors("report"), closing(connection):
                 workers.report()
         if now >= reaped_at + REAP_INTERVAL_SECONDS:
             reaped_at = now
-            with _logged("remove what dead workers left"):
+            with _log_errors("remove what dead workers left"):
                 tasks.sandbox().reap()
-    with _logged("remove this worker from the list"):
+    with _log_errors("remove this worker from the list"):
         workers.remove(os.getpid())
 
 
@@ -78,7 +78,7 @@ def clock() -> None:
 
 
 @contextmanager
-def _logged(what: str) -> Iterator[None]:
+def _log_errors(what: str) -> Iterator[None]:
     from django.db import OperationalError
 
     try:
@@ -88,7 +88,7 @@ def _logged(what: str) -> Iterator[None]:
 
 
 def end_with_supervisor() -> None:
-    """The supervisor holds the other end of standard input, which closes however it dies."""
+    """Kill this process group when stdin closes. The supervisor holds the other end until it dies."""
     os.read(0, 1)
     os.killpg(0, signal.SIGKILL)
 
@@ -97,10 +97,5 @@ if __name__ == "__main__":
     threading.Thread(target=end_with_supervisor, daemon=True).start()
     os.environ["PODIUM_ROLE"] = sys.argv[1]
     data.start_django()
-    match sys.argv[1:]:
-        case ["web", descriptor]:
-            web(descriptor)
-        case ["worker", slots]:
-            worker(slots)
-        case ["clock"]:
-            clock()
+    roles: dict[str, Callable[..., None]] = {"web": web, "worker": worker, "clock": clock}
+    roles[sys.argv[1]](*sys.argv[2:])

@@ -1,4 +1,4 @@
-"""Plays a whole competition with its example entries, through a real server, and checks what comes out."""
+"""Plays a whole competition with its example entries through a real server, and checks the results."""
 
 import json
 import time
@@ -24,42 +24,45 @@ from podium.server.supervisor import Server
 
 SOCKET_SECONDS = 10
 SECONDS_BETWEEN_ROUNDS = 2
+SPARE_SECONDS = 120
+Say = Callable[[str], None]
+
+
+class RehearsalFailed(Exception):
+    pass
 
 
 def create(definition: Definition) -> Competition:
-    definition.private = False  # it is checked as a visitor sees it
+    definition.private = False  # the rehearsal reads the pages as a visitor
     for phase in definition.phases:
         phase.board_frozen_at = None
     return create_hurried(definition, SECONDS_BETWEEN_ROUNDS)
 
 
-def rehearse(
-    server: Server, competition: Competition, say: Callable[[str], None]
-) -> Iterator[dict[str, Any]]:
-    """Yields each phase's final board. A phase lasts only as long as its entries take."""
+def rehearse(server: Server, competition: Competition, say: Say) -> Iterator[dict[str, Any]]:
+    """Play each phase, and yield its final board. A phase lasts only as long as its entries take."""
     if not example_entries(competition) and competition.plugins.kind.takes_uploads:
         raise RehearsalFailed("The challenge lists no `examples` to rehearse with.")
     phases = list(competition.phases.all())
     for days, phase in enumerate(phases, 1):
-        competition.phases.filter(pk=phase.pk).update(
-            starts_at=timezone.now() + timedelta(days), ends_at=None
-        )
+        _update(phase, starts_at=timezone.now() + timedelta(days), ends_at=None)
     for phase in phases:
-        competition.phases.filter(pk=phase.pk).update(starts_at=timezone.now())
-        phase.refresh_from_db()
+        _update(phase, starts_at=timezone.now())
         try:
             board = _play(server, competition, phase, say)
         except (ApiError, Refusal) as error:
             raise RehearsalFailed(str(error)) from None
-        competition.phases.filter(pk=phase.pk).update(ends_at=timezone.now())
-        phase.refresh_from_db()
+        _update(phase, ends_at=timezone.now())
         _check_against_ledger(board, phase)
         yield board
 
 
-def _play(
-    server: Server, competition: Competition, phase: Phase, say: Callable[[str], None]
-) -> dict[str, Any]:
+def _update(phase: Phase, **fields: Any) -> None:
+    Phase.objects.filter(pk=phase.pk).update(**fields)
+    phase.refresh_from_db()
+
+
+def _play(server: Server, competition: Competition, phase: Phase, say: Say) -> dict[str, Any]:
     address = f"ws{server.address.removeprefix('http')}/ws/competitions/{competition.slug}/"
     with (
         connect(address, proxy=None, max_queue=None) as socket,
@@ -96,7 +99,7 @@ def _play(
     return board
 
 
-def _play_blind(server: Server, phase: Phase, say: Callable[[str], None]) -> None:
+def _play_blind(server: Server, phase: Phase, say: Say) -> None:
     pause = patience(server, phase.competition)
     while not phase.is_seated or phase.submissions.filter(status__in=Submission.UNFINISHED).exists():
         pause(POLL_SECONDS)
@@ -112,27 +115,18 @@ def _check_against_ledger(board: dict[str, Any], phase: Phase) -> None:
     for key, table in board["tables"].items():
         columns = [column["key"] for column in table["columns"]]
         shown = [(row["submission"], *map(row.get, columns)) for row in table["rows"]]
-        rows = sorted(
-            recomputed.ranked(key), key=lambda row: (row.division or ()) if table["grouped"] else ()
-        )
-        due = [(row.submission, *map(row.cells.get, columns)) for row in rows]
-        if shown != due[:PAGE_ROWS]:
-            raise RehearsalFailed(f"The table {key!r} shows {shown}, but the ledger gives {due}.")
-
-
-SPARE_SECONDS = 120
-
-
-class RehearsalFailed(Exception):
-    pass
+        rows = recomputed.ranked(key)
+        if table["grouped"]:
+            rows = sorted(rows, key=lambda row: row.division or ())
+        expected = [(row.submission, *map(row.cells.get, columns)) for row in rows]
+        if shown != expected[:PAGE_ROWS]:
+            raise RehearsalFailed(f"The table {key!r} shows {shown}, but the ledger gives {expected}.")
 
 
 def patience(server: Server, competition: Competition) -> Callable[[float], None]:
-    """A pause that gives up once an entry has had the time for a trial and a run of each problem."""
-    seconds = 2 * sum(
-        challenge.limits().wall_seconds for challenge in competition.plugins.challenges.values()
-    )
-    deadline = time.monotonic() + seconds + SPARE_SECONDS
+    """Return a sleep function that fails once an entry has had time for a trial and a run of each problem."""
+    limits = (challenge.limits().wall_seconds for challenge in competition.plugins.challenges.values())
+    deadline = time.monotonic() + 2 * sum(limits) + SPARE_SECONDS
 
     def pause(seconds: float) -> None:
         server.tend(seconds)

@@ -29,7 +29,7 @@ class Slot:
         self.start()
 
     def start(self) -> None:
-        """The caller must have no open database connection, because the child would share it."""
+        """Fork the slot. The caller must have no open database connection, which the child would share."""
         self.started_at = time.monotonic()
         self.process = multiprocessing.get_context("fork").Process(target=_consume)
         self.process.start()
@@ -48,7 +48,7 @@ class Slots:
         return not self._slots
 
     def watch(self, seconds: float) -> Iterator[int]:
-        """Wait that long, or until a slot ends. Yields the id of each dead process, before it is replaced."""
+        """Wait for `seconds`, or until a slot ends. Yield each dead slot's pid before restarting the slot."""
         wait([slot.process.sentinel for slot in self._slots], seconds)
         for slot in list(self._slots):
             if slot.process.is_alive():

@@ -5,14 +5,14 @@ from typing import Any
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 from websockets.extensions.permessage_deflate import ServerPerMessageDeflateFactory
 
-QUICKLY = ServerPerMessageDeflateFactory(
+FAST_COMPRESSION = ServerPerMessageDeflateFactory(
     server_max_window_bits=12, client_max_window_bits=12, compress_settings={"memLevel": 5, "level": 1}
 )
 
 
 class Sockets(WebSocketsSansIOProtocol):
-    """An update is compressed anew for each socket, so a crowd waits for little else."""
+    """Uses the fastest compression, because each update is compressed again for every socket."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self.conn.available_extensions = [QUICKLY]
+        self.conn.available_extensions = [FAST_COMPRESSION]

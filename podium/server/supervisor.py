@@ -1,4 +1,4 @@
-"""Starts the web processes, the worker and the clock, starts again any that dies, and leaves none behind."""
+"""Starts the web processes, the worker and the clock, restarts any that dies, and stops them all on exit."""
 
 import logging
 import os
@@ -11,7 +11,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -30,11 +30,11 @@ logger = logging.getLogger(__name__)
 
 
 class Draining(KeyboardInterrupt):
-    """The server was asked to end, but to finish its runs first."""
+    """The server was asked to stop after finishing its runs."""
 
 
 class Child:
-    """A process in a group of its own, which takes in all that it starts."""
+    """A child process in its own process group, so that killing it also kills its descendants."""
 
     def __init__(self, role: str, *arguments: object, descriptors: tuple[int, ...] = ()) -> None:
         self.role = role
@@ -58,7 +58,7 @@ class Child:
         self.process.communicate()
 
     def release_runs(self) -> None:
-        """Call it after `kill`. If the database is away, the runs wait for their leases to end."""
+        """Requeue a killed worker's runs. If the database is down, they wait for their leases to expire."""
         from competitions.judging import workers
 
         # A worker whose sandbox failed its self-test has no runs, and stays listed with the cause.
@@ -75,7 +75,7 @@ class Server:
         self.stopping = threading.Event()
 
     def tend(self, seconds: float) -> None:
-        """Let that time pass, and start again whatever has died."""
+        """Sleep for `seconds`, then restart any child that has died."""
         time.sleep(seconds)
         for child in self.children:
             code = child.process.poll()
@@ -97,7 +97,7 @@ class Server:
         raise data.SetupError("The server did not start. The cause is in the log above.")
 
     def drain(self) -> None:
-        """Let the worker finish what it has begun, while the site stays up. Another signal cuts it short."""
+        """Let the worker finish its runs while the site stays up. Another signal cuts the wait short."""
         self.stopping.set()
         workers = [child for child in self.children if child.role == "worker"]
         for child in workers:
@@ -123,24 +123,23 @@ class Server:
 
 
 @contextmanager
-def running(host: str, port: int, workers: int, webs: int = 1) -> Iterator[Server]:
-    """A server on the prepared data. Port 0 takes a free one."""
+def running(host: str, port: int, workers: int, web_processes: int = 1) -> Iterator[Server]:
+    """Run a server on the prepared data folder. Port 0 picks a free port."""
     with ExitStack() as stack:
-        try:
-            stack.enter_context(nullcontext() if data.is_scaled() else data.locked("server", wait=False))
-        except BlockingIOError:
-            raise data.SetupError(f"A server is already running on {data.folder()}.") from None
-        if not data.is_scaled():  # elsewhere, a worker of the same host name may be in another container
+        if not data.is_scaled():
             from competitions.judging.workers import remove_dead
 
-            remove_dead()
+            try:
+                stack.enter_context(data.locked("server", wait=False))
+            except BlockingIOError:
+                raise data.SetupError(f"A server is already running on {data.folder()}.") from None
+            remove_dead()  # in scaled mode, a worker with this host name may be in another container
         listener = stack.enter_context(_listen(host, port))
         name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        server = stack.enter_context(
-            supervising(str(httpx.URL(scheme="http", host=name, port=listener.getsockname()[1])))
-        )
+        address = httpx.URL(scheme="http", host=name, port=listener.getsockname()[1])
+        server = stack.enter_context(supervising(str(address)))
         # The listener stays open here, so requests wait while a web process restarts.
-        for _ in range(webs):
+        for _ in range(web_processes):
             server.children.append(Child("web", listener.fileno(), descriptors=(listener.fileno(),)))
         if workers:
             server.children.append(Child("worker", workers))
@@ -151,14 +150,14 @@ def running(host: str, port: int, workers: int, webs: int = 1) -> Iterator[Serve
 
 @contextmanager
 def supervising(address: str = "") -> Iterator[Server]:
-    """With no children yet."""
+    """Yield a server with no children, and stop all that were added on exit."""
     # Celery leaves temporary files behind, as does any process that is killed.
     with tempfile.TemporaryDirectory(prefix="podium-") as scratch:
         os.environ["TMPDIR"] = scratch
         Path(scratch).chmod(0o711)  # the self-test plants files here that only a sandbox should keep hidden
-        most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]  # each watcher's socket is one
+        hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]  # each open WebSocket uses a file
         with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, MAX_FILES), most_files))
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard_limit, MAX_FILES), hard_limit))
         server = Server(address)
         try:
             yield server
@@ -175,8 +174,7 @@ def _listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
-        raise data.SetupError(
-            f"Cannot listen on {host}:{port}: {cause}. Try another --port or --host."
-        ) from None
+        message = f"Cannot listen on {host}:{port}: {cause}. Try another --port or --host."
+        raise data.SetupError(message) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

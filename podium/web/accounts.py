@@ -1,4 +1,4 @@
-"""Accounts, by django-allauth. They have no mail address, since a venue's server can send no mail."""
+"""Accounts, using django-allauth. They have no email address, because a venue's server cannot send mail."""
 
 from typing import Any
 
@@ -30,10 +30,11 @@ class ProviderAccounts(DefaultSocialAccountAdapter):
     def get_app(self, *arguments: Any, **options: Any) -> Any:
         try:
             return super().get_app(*arguments, **options)
-        except SocialApp.DoesNotExist:  # the operator has not set this one
+        except SocialApp.DoesNotExist:  # the operator has not configured this provider
             raise Http404 from None
 
 
+lost_password = TemplateView.as_view(template_name="podium/lost_password.html")
 urlpatterns = [
     path("login/", views.login, name="account_login"),
     path("logout/", views.logout, name="account_logout"),
@@ -42,11 +43,7 @@ urlpatterns = [
     path("reauthenticate/", views.reauthenticate, name="account_reauthenticate"),
     path("password/change/", views.password_change, name="account_change_password"),
     path("password/set/", views.password_set, name="account_set_password"),
-    path(
-        "password/lost/",
-        TemplateView.as_view(template_name="podium/lost_password.html"),
-        name="account_reset_password",
-    ),
+    path("password/lost/", lost_password, name="account_reset_password"),
     path("providers/", include("allauth.socialaccount.urls")),
     *build_provider_urlpatterns(),
 ]

@@ -1,4 +1,4 @@
-"""Where the marks of a page's small charts go, in percent of their width and height."""
+"""Coordinates for the site's small charts, as percentages of a chart's width and height."""
 
 import itertools
 import math
@@ -12,7 +12,7 @@ LABEL_ROOM = 6  # a version's label is left out if it would be this close to the
 
 
 def line(points: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    """A team's history, a step to the right for each point."""
+    """Lay out a team's history as a line chart with evenly spaced points."""
     values: list[float] = [point["value"] for point in points]
     y, grid = _scale(values)
     xs = [round(100 * index / max(1, len(points) - 1), 2) for index in range(len(points))]
@@ -29,7 +29,7 @@ def line(points: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def steps(records: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    """The record over time. Each step is as wide as it stood long, but the last has a fixed share."""
+    """Lay out the record over time. A step's width shows how long it stood, but the last width is fixed."""
     y, grid = _scale([each["score"] for each in records])
     moments = [datetime.fromisoformat(each["at"]) for each in records]
     span = moments[-1] - moments[0]
@@ -47,18 +47,16 @@ def steps(records: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def bar(row: Mapping[str, Any], table: Mapping[str, Any]) -> dict[str, float]:
-    """A row's interval and its value, on a scale that holds those of all the rows shown."""
+    """Lay out a row's interval and value, on a scale that fits the intervals of all the rows shown."""
     low, high = table["interval"]
-    least, most = min(each[low] for each in table["rows"]), max(each[high] for each in table["rows"])
-    start, value, end = (
-        round(100 * (row[key] - least) / (most - least or 1), 2)
-        for key in (low, table["columns"][0]["key"], high)
-    )
-    return {"start": start, "value": value, "end": end}
+    start = min(each[low] for each in table["rows"])
+    span = max(each[high] for each in table["rows"]) - start or 1
+    keys = {"start": low, "value": table["columns"][0]["key"], "end": high}
+    return {name: round(100 * (row[key] - start) / span, 2) for name, key in keys.items()}
 
 
 def _scale(values: Sequence[float]) -> tuple[Callable[[float], float], list[dict[str, float]]]:
-    """How far from the top a value goes, and the grid's lines, which lie on round values."""
+    """Return a function from a value to its distance from the top, and grid lines at round values."""
     step = _round_step((max(values) - min(values) or abs(values[0]) or 1) / GRID_LINES)
     first, last = math.ceil(min(values) / step) - 1, math.floor(max(values) / step) + 1
 
@@ -68,6 +66,6 @@ def _scale(values: Sequence[float]) -> tuple[Callable[[float], float], list[dict
     return y, [{"value": level * step, "y": y(level * step)} for level in range(first, last + 1)]
 
 
-def _round_step(least: float) -> float:
-    power = 10.0 ** math.floor(math.log10(least))
-    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+def _round_step(minimum: float) -> float:
+    power = 10.0 ** math.floor(math.log10(minimum))
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= minimum)

@@ -1,4 +1,4 @@
-"""What a load balancer and a monitor ask: /healthz, /readyz and /metrics."""
+"""The endpoints for load balancers and monitoring: /healthz, /readyz and /metrics."""
 
 import logging
 import tempfile
@@ -23,7 +23,7 @@ from competitions.models import Competition, Ledger, Run
 from leaderboards.models import Board
 
 DISK_PROBE_BYTES = 64 * 1024
-# Anyone may ask, so a reply has only these fixed sentences. The details go to the log.
+# These endpoints are public, so a reply has only these fixed sentences. The details go to the log.
 CAUSES = {
     "database": "The database does not answer.",
     "disk": "The disk is full, or cannot be written to.",
@@ -42,8 +42,8 @@ def _database() -> None:
 
 
 def _disk() -> None:
-    """A real write, because free space alone says nothing of quotas or inodes."""
-    for folder in (settings.DATA, tempfile.gettempdir()):  # a large upload is received into the second
+    """Write a real file, because free space alone says nothing about quotas or inodes."""
+    for folder in (settings.DATA, tempfile.gettempdir()):  # large uploads go to the temp folder
         try:
             with tempfile.TemporaryFile(dir=folder) as file:
                 file.write(bytes(DISK_PROBE_BYTES))
@@ -58,7 +58,7 @@ def _broker() -> None:
 
 def _workers() -> None:
     if not workers.heard_from().filter(trouble="").exists():
-        raise LookupError("No fit worker has been heard from.")
+        raise LookupError("No healthy worker has reported recently.")
 
 
 def _judging() -> None:
@@ -76,7 +76,7 @@ PROBES: dict[str, Callable[[], object]] = {
 }
 
 
-def troubles(parts: Iterable[str]) -> dict[str, str]:
+def failing_parts(parts: Iterable[str]) -> dict[str, str]:
     found = {}
     for part in parts:
         try:
@@ -86,8 +86,8 @@ def troubles(parts: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def _state(parts: Iterable[str]) -> JsonResponse:
-    if failing := troubles(parts):
+def _health_response(parts: Iterable[str]) -> JsonResponse:
+    if failing := failing_parts(parts):
         logger.warning("Not healthy: %s", failing)
         causes = [CAUSES[part] for part in failing]
         return JsonResponse({"status": "failing", "parts": list(failing), "causes": causes}, status=503)
@@ -95,42 +95,35 @@ def _state(parts: Iterable[str]) -> JsonResponse:
 
 
 def health(request: HttpRequest) -> JsonResponse:
-    return _state(["database"])
+    return _health_response(["database"])
 
 
 def readiness(request: HttpRequest) -> JsonResponse:
-    return _state(PROBES)
+    return _health_response(PROBES)
 
 
-class _Figures(Collector):
-    """They come from the database, so every web process gives the same."""
+class _DatabaseCollector(Collector):
+    """Reads the metrics from the database, so that every web process reports the same values."""
 
     def collect(self) -> Iterator[Metric]:
         states, now = (*Run.UNFINISHED, *Run.PARKED), timezone.now()
-        counts = dict(
-            Run.objects.filter(state__in=states).order_by().values_list("state").annotate(Count("pk"))
-        )
+        pending = Run.objects.filter(state__in=states)
+        counts = dict(pending.order_by().values_list("state").annotate(Count("pk")))
         by_state = GaugeMetricFamily("podium_runs", "The runs that are not done.", labels=["state"])
         for state in states:
             by_state.add_metric([state.value], counts.get(state, 0))
         yield by_state
         oldest = Run.objects.filter(state=Run.State.QUEUED, due_at__lte=now).aggregate(at=Min("due_at"))["at"]
-        fit = workers.heard_from().filter(trouble="")
+        healthy = workers.heard_from().filter(trouble="")
+        wait = (now - (oldest or now)).total_seconds()
+        slots = healthy.aggregate(sum=Sum("slots"))["sum"] or 0
+        stopped = sum(bool(each.stoppage) for each in Competition.objects.prefetch_related("problems"))
         gauges = {
-            "queue_wait_seconds": (
-                "The age of the oldest run that waits.",
-                (now - (oldest or now)).total_seconds(),
-            ),
-            "workers": ("The fit workers that have been heard from.", fit.count()),
-            "worker_slots": (
-                "The runs that those take at once.",
-                fit.aggregate(sum=Sum("slots"))["sum"] or 0,
-            ),
+            "queue_wait_seconds": ("The age of the oldest queued run.", wait),
+            "workers": ("The healthy workers that have reported recently.", healthy.count()),
+            "worker_slots": ("The total slots of the healthy workers.", slots),
             "stale_boards": ("The boards whose scoring failed.", Board.objects.filter(is_stale=True).count()),
-            "stopped_competitions": (
-                "Those that a plugin has stopped.",
-                sum(bool(each.stoppage) for each in Competition.objects.prefetch_related("problems")),
-            ),
+            "stopped_competitions": ("The competitions that a broken plugin has stopped.", stopped),
         }
         for name, (meaning, value) in gauges.items():
             yield GaugeMetricFamily(f"podium_{name}", meaning, value)
@@ -141,16 +134,14 @@ class _Figures(Collector):
             "matches": Competition.objects.values_list("slug").annotate(Count("phases__runs__match")),
         }
         for name, by_competition in totals.items():
-            counter = CounterMetricFamily(
-                f"podium_{name}", f"The {name} in a ledger.", labels=["competition"]
-            )
+            counter = CounterMetricFamily(f"podium_{name}", f"The ledger's {name}.", labels=["competition"])
             for slug, count in by_competition:
                 counter.add_metric([slug], count)
             yield counter
 
 
 def metrics(request: HttpRequest) -> HttpResponse:
-    """Not for the public: the counts would tell what a frozen board hides."""
+    """Serve Prometheus metrics. They are not public, because the counts would reveal what a freeze hides."""
     if token := settings.PODIUM_METRICS_TOKEN:
         may_read = constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {token}")
     else:
@@ -158,4 +149,4 @@ def metrics(request: HttpRequest) -> HttpResponse:
         may_read = not is_forwarded and ip_address(request.META["REMOTE_ADDR"]).is_loopback
     if not may_read:
         raise Http404
-    return HttpResponse(generate_latest(_Figures()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return HttpResponse(generate_latest(_DatabaseCollector()), content_type=CONTENT_TYPE_PLAIN_0_0_4)

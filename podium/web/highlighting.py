@@ -1,4 +1,4 @@
-"""An entry's source as HTML: whole, or as its changes from another."""
+"""Rendering an entry's source, or a diff of two entries, as highlighted HTML."""
 
 import difflib
 import re
@@ -38,7 +38,7 @@ class Diff:
 
 
 class _Matcher(difflib.SequenceMatcher[str]):
-    """difflib's hunks, of changes that are found in bounded time."""
+    """Uses difflib to group changes into hunks, but rapidfuzz to find them in bounded time."""
 
     def __init__(self, old: list[str], new: list[str]) -> None:
         super().__init__()
@@ -57,14 +57,13 @@ def highlighted(source: str, filename: str) -> SafeString:
 
 @lru_cache(maxsize=8)
 def diff(old: str, new: str, filename: str) -> Diff | None:
-    """None if either has too many lines. Line endings make no difference."""
+    """Compare two sources, ignoring line endings. Return None if either has too many lines."""
     before, after = _lines(old), _lines(new)
     if max(len(before), len(after)) > MAX_LINES_COMPARED:
         return None
-    marked = [_marked(lines, filename) for lines in (before, after)]
-    hunks = [
-        list(_hunk(each, *marked)) for each in _Matcher(before, after).get_grouped_opcodes(CONTEXT_LINES)
-    ]
+    html_lines = [_highlight_lines(lines, filename) for lines in (before, after)]
+    groups = _Matcher(before, after).get_grouped_opcodes(CONTEXT_LINES)
+    hunks = [list(_hunk(group, *html_lines)) for group in groups]
     changes = [line.change for hunk in hunks for line in hunk]
     shown, room = [], MAX_LINES_SHOWN
     for hunk in hunks:
@@ -92,7 +91,7 @@ def _lines(source: str) -> list[str]:
     return lines if lines[-1] else lines[:-1]
 
 
-def _marked(lines: list[str], filename: str) -> list[SafeString]:
+def _highlight_lines(lines: list[str], filename: str) -> list[SafeString]:
     source = "".join(f"{line}\n" for line in lines)
     html = highlight(source, _lexer(source, filename), HtmlFormatter(nowrap=True))
     return [mark_safe(line) for line in html.split("\n")]

@@ -1,4 +1,4 @@
-"""Lays lineage out as version control does: a row for each entry, and lines in lanes beside them."""
+"""Lays out lineage like a commit graph: one row for each entry, with lines in lanes beside the rows."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Graph:
 
 
 def lay_out(numbers: Sequence[int], parents: Mapping[int, Sequence[Relative]]) -> Graph:
-    """`numbers` go down. A line to a parent that is below the last row runs off the bottom."""
+    """Lay out the graph. `numbers` is in descending order. A line to an older parent runs off the bottom."""
     rows = {number: row for row, number in enumerate(numbers)}
     drawn = {n: [p for p in parents[n] if p.number in rows or p.number < numbers[-1]] for n in numbers}
     lanes = _lanes(numbers, drawn)
@@ -36,7 +36,7 @@ def lay_out(numbers: Sequence[int], parents: Mapping[int, Sequence[Relative]]) -
         return round(LANE_PIXELS + lanes[number] * gap, 1), (rows.get(number, len(rows)) + 0.5) * ROW_PIXELS
 
     def path(number: int, parent: int) -> str:
-        """From the parent, so that the dashes of lines that share a lane fall together."""
+        """Draw from the parent, so that the dashes of lines that share a lane line up."""
         (x, y), (parent_x, parent_y) = centre(number), centre(parent)
         turn = f"C{parent_x} {y + ROW_PIXELS / 4} {x} {y + ROW_PIXELS / 2} {x} {y}"
         return f"M{parent_x} {parent_y}V{y + ROW_PIXELS * 0.8}{turn}"
@@ -50,13 +50,13 @@ def lay_out(numbers: Sequence[int], parents: Mapping[int, Sequence[Relative]]) -
 
 
 def _lanes(numbers: Sequence[int], parents: Mapping[int, Sequence[Relative]]) -> dict[int, int]:
-    """An entry holds its lane from its newest heir's row down to its own, so no line crosses a mark."""
+    """Assign lanes. An entry holds its lane up to its newest child's row, so no line crosses a node."""
     lanes: dict[int, int] = {}
     held: set[int] = set()
 
-    def take(number: int, wish: int = 0) -> None:
+    def take(number: int, preferred: int = 0) -> None:
         if number not in lanes:
-            lanes[number] = wish if wish not in held else min(set(range(len(held) + 1)) - held)
+            lanes[number] = preferred if preferred not in held else min(set(range(len(held) + 1)) - held)
             held.add(lanes[number])
 
     for number in numbers:

@@ -1,4 +1,4 @@
-"""Live announcements and answers. A socket gets the newest that it may see, and again when they change."""
+"""The WebSocket for announcements and answers. It sends the newest visible messages on every change."""
 
 import json
 
@@ -18,20 +18,15 @@ def _text(competition: Competition, viewer: disclosure.Viewer, form: str) -> str
     visible = disclosure.messages(viewer, competition)
     if form == "json":
         return json.dumps({"messages": MessageSerializer(visible[:PAGE_ROWS], many=True).data})
-    context = {
-        "competition": competition,
-        "viewer": viewer,
-        "news": visible.exclude(text="").first(),
-        "page": visible[:PAGE_ROWS],
-    }
+    news = visible.exclude(text="").first()
+    context = {"competition": competition, "viewer": viewer, "news": news, "page": visible[:PAGE_ROWS]}
     with timezone.override(competition.time_zone):
-        return json.dumps(
-            {name: render_to_string(f"podium/_{name}.html", context) for name in ("news", "messages")}
-        )
+        parts = {name: render_to_string(f"podium/_{name}.html", context) for name in ("news", "messages")}
+    return json.dumps(parts)
 
 
 def _for_visitors(key: Key) -> str:
-    """Nothing if they may not visit."""
+    """Return the text for anonymous visitors, or "" if they may not see the competition."""
     competition = Competition.objects.get(pk=key[0])
     return _text(competition, disclosure.VISITOR, key[1]) if disclosure.VISITOR.may_visit(competition) else ""
 
@@ -47,7 +42,7 @@ class MessagesConsumer(CompetitionConsumer[str]):
 
     async def show(self, state: str) -> None:
         text = (self.is_anonymous and state) or await database_sync_to_async(self._read)()
-        if text != self.last:  # or it would tell when another team asks
+        if text != self.last:  # a repeat would reveal that another team has asked a question
             self.last = text
             await self.send(text)
 

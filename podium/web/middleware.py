@@ -1,4 +1,4 @@
-"""What every request passes through."""
+"""The site's middleware."""
 
 from collections.abc import Callable
 
@@ -9,17 +9,18 @@ from django.utils.deprecation import MiddlewareMixin
 from competitions.api import errors
 from competitions.plugins.plugin_set import Stopped
 
+View = Callable[[HttpRequest], HttpResponse]
 POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'"
 
 
-def content_policy(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
-    """Pages run only the site's own script files. The admin's theme needs inline ones.
+def content_policy(get_response: View) -> View:
+    """Allow only the site's own script files, except in the admin, whose theme needs inline scripts.
 
-    What a reply holds depends on who asks, and when, so no cache may keep one.
+    Also forbid caching, because a response depends on who asks and when.
     """
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        response = respond(request)
+        response = get_response(request)
         response.setdefault("Cache-Control", "private, no-store")
         if not request.path.startswith("/admin/"):
             response.setdefault("Content-Security-Policy", POLICY)
@@ -28,23 +29,23 @@ def content_policy(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[
     return middleware
 
 
-def utf8_only(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
-    """Django would decode a request with any Python codec that it names, and some of those raise."""
+def utf8_only(get_response: View) -> View:
+    """Decode every request as UTF-8. Django would use any codec that a request names, and some raise."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         request.encoding = "utf-8"
-        return respond(request)
+        return get_response(request)
 
     return middleware
 
 
-def no_nul(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
-    """PostgreSQL can neither store one nor look for it. Forms and serializers refuse it in a body."""
+def no_nul(get_response: View) -> View:
+    """Refuse a NUL in the URL, which PostgreSQL cannot store or query. Forms refuse one in the body."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             return JsonResponse(errors.body("invalid", "The address holds a NUL character."), status=400)
-        return respond(request)
+        return get_response(request)
 
     return middleware
 

@@ -37,15 +37,15 @@ class BodyTooLarge(Exception):
 
 
 class Receiver:
-    """Django writes a whole body to disk before it asks who sent it, so the limit has to come first."""
+    """Limits the body's size before Django runs, since Django writes a body to disk before authenticating."""
 
     def __init__(self, application: Application) -> None:
         self._application = application
-        self._turns = asyncio.Semaphore(MAX_UPLOADS_AT_ONCE)
+        self._upload_semaphore = asyncio.Semaphore(MAX_UPLOADS_AT_ONCE)
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
-        if name := _unreadable(headers):
+        if name := _malformed_header(headers):
             await _refuse(send, 400, errors.body("invalid", f"The {name} header cannot be read."))
             return
         size, pending = _SizeLimit(scope), AsyncExitStack()
@@ -64,11 +64,11 @@ class Receiver:
                     upload, uploads = Upload.new(slug, scope[RECEIVED_AT]), pending_uploads.upload_list()
                     await asyncio.to_thread(uploads.add, upload)
                     pending.push_async_callback(asyncio.to_thread, uploads.remove, upload)
-                    await pending.enter_async_context(self._turns)
+                    await pending.enter_async_context(self._upload_semaphore)
             return message
 
         async def send_reply(message: Message) -> None:
-            await pending.aclose()  # a client that reads slowly must not keep its turn
+            await pending.aclose()  # a client that reads slowly must not hold the semaphore
             await send(message)
 
         try:
@@ -84,24 +84,24 @@ class Receiver:
 
 
 class _SizeLimit:
-    """The server's limit. Only for a body past that does it ask what the sender's competitions allow."""
+    """Enforces the server's size limit. Looks up the sender's competitions' limits only for a larger body."""
 
     def __init__(self, scope: Message) -> None:
         self._scope = scope
         self._largest_entry: int | None = None
 
     async def check(self, size: int) -> None:
-        if size <= (usual := settings.PODIUM_MAX_REQUEST_MB * upload_limits.MIB):
+        if size <= (default := settings.PODIUM_MAX_REQUEST_MB * upload_limits.MIB):
             return
         if self._largest_entry is None:
             request = ASGIRequest(self._scope, io.BytesIO())
             self._largest_entry = await database_sync_to_async(upload_limits.for_sender)(request)
         if not self._largest_entry or size > self._largest_entry + FORM_BYTES:
-            raise BodyTooLarge(self._largest_entry or usual)
+            raise BodyTooLarge(self._largest_entry or default)
 
 
 def _uploaded_to(scope: Message, headers: dict[str, str]) -> str | None:
-    """The competition's slug, if the request may hold an entry."""
+    """Return the competition's slug if the request may hold an entry."""
     if scope["method"] != "POST" or not headers.get("content-type", "").lower().startswith("multipart/"):
         return None
     try:
@@ -111,8 +111,8 @@ def _uploaded_to(scope: Message, headers: dict[str, str]) -> str | None:
     return match.kwargs["slug"][:MAX_SLUG_LENGTH] if match.view_name in UPLOAD_ROUTES else None
 
 
-def _unreadable(headers: dict[str, str]) -> str | None:
-    """The name of a header whose parameters would make Django's parser raise."""
+def _malformed_header(headers: dict[str, str]) -> str | None:
+    """Return the name of a header whose parameters would make Django's parser raise, if there is one."""
     for name in ("content-type", "accept"):
         if "*" not in (value := headers.get(name, "")).partition(";")[2]:  # only `name*=` takes a charset
             continue
@@ -125,7 +125,6 @@ def _unreadable(headers: dict[str, str]) -> str | None:
 
 
 async def _refuse(send: Send, status: int, body: object) -> None:
-    await send(
-        {"type": "http.response.start", "status": status, "headers": [(b"content-type", b"application/json")]}
-    )
+    headers = [(b"content-type", b"application/json")]
+    await send({"type": "http.response.start", "status": status, "headers": headers})
     await send({"type": "http.response.body", "body": json.dumps(body).encode()})

@@ -6,7 +6,7 @@ from typing import Any
 
 
 def sign_in_providers(environment: Mapping[str, str] = os.environ) -> dict[str, Any]:
-    """In django-allauth's terms. Raises ValueError for one that is only partly set."""
+    """Return django-allauth's SOCIALACCOUNT_PROVIDERS. Raises ValueError if a provider is only partly set."""
     providers: dict[str, Any] = {}
     if github := _variables(environment, "PODIUM_GITHUB", "ID", "SECRET"):
         providers["github"] = {"APPS": [{"client_id": github["ID"], "secret": github["SECRET"]}]}

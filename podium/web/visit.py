@@ -1,4 +1,4 @@
-"""What the pages of a competition share."""
+"""The context that all pages of a competition share."""
 
 from http import HTTPStatus
 from typing import Any
@@ -16,11 +16,11 @@ from competitions.models import Competition
 from competitions.phases.countdown import Moment
 from competitions.teams import sessions
 
-EXPORTING = "podium.exporting"  # in the META of a request that makes a static site
+EXPORTING = "podium.exporting"  # a key in request.META while a static site is being exported
 
 
 class Visit:
-    """A request for one of a competition's pages. To those who may not see it, it does not exist."""
+    """A request for one of a competition's pages. Raises Http404 if the viewer may not see them."""
 
     def __init__(self, request: HttpRequest, slug: str) -> None:
         self.request = request
@@ -36,7 +36,7 @@ class Visit:
 
     @property
     def has_lineage(self) -> bool:
-        """Only where source is published."""
+        """Return whether there is a lineage page, which needs a phase that publishes source."""
         is_open = any(each.source_audience == Audience.PUBLIC for each in self.competition.phases.all())
         return is_open and self.competition.plugins.replays_entries
 
@@ -67,18 +67,13 @@ class Visit:
 
         competition = self.competition
         added = [tab for each in extensions.of(competition) for tab in each.tabs(competition, self.viewer)]
-        tabs = [
-            tab("Overview", "overview"),
-            tab("Board", "board"),
-            *(each for each in added if not each.is_last),
-        ]
+        tabs = [tab("Overview", "overview"), tab("Board", "board")]
+        tabs += [each for each in added if not each.is_last]
         if competition.plugins.kind.takes_uploads:
             tabs.append(tab("Submissions", "submissions", "submission", "diff"))
         if self.has_lineage:
             tabs.append(tab("Lineage", "lineage"))
-        tabs += [
-            tab("Rules", "rules"),
-            *(Tab(each.title, each.get_absolute_url()) for each in competition.pages.all()),
-        ]
+        tabs.append(tab("Rules", "rules"))
+        tabs += [Tab(each.title, each.get_absolute_url()) for each in competition.pages.all()]
         tabs += [tab("Messages", "messages"), *(each for each in added if each.is_last)]
         return [each for each in tabs if each.is_exported or EXPORTING not in self.request.META]

@@ -1,1 +1,1 @@
-"""The commands of a team, which talk to a server. None imports Django."""
+"""The commands with which a team talks to a server. None of them imports Django."""

@@ -1,4 +1,4 @@
-"""What `podium submit` tries on this machine first, so that a slip costs the team nothing."""
+"""The local checks that `podium submit` runs first, so that a mistake costs the team nothing."""
 
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from challenges.contracts.submission_kind import Entry
 from challenges.runtime.driver import evaluate
 from competitions.plugins.plugin_set import Choice, PluginSet
 from podium.cli.local_runner import runner_for
-from podium.cli.team.login import kit_around
+from podium.cli.team.login import find_kit
 from podium.cli.team.output import note
 from sandboxing import backends
 from sandboxing.contract import SandboxFailure
@@ -19,33 +19,33 @@ from scoring.plugin import SettingsError
 MAX_LOG_LENGTH = 4000
 
 
-def prepared(file: Path, competition: dict[str, Any], sandbox: str | None) -> Entry:
-    """The entry, checked under the competition's settings unless `sandbox` is None. Raises EntryFault."""
+def read_and_check(file: Path, competition: dict[str, Any], sandbox: str | None) -> Entry:
+    """Read the entry. Unless `sandbox` is None, check it under the competition's rules. Raises EntryFault."""
     try:
-        chosen = _format(competition)
+        plugins = _plugins_of(competition)
     except SettingsError as error:
         if sandbox:
-            note(f"It cannot be checked here. {error}")
+            note(f"The entry cannot be checked here. {error}")
         return Entry.read(file)
-    entry = chosen.kind.pack(file) if file.is_dir() else Entry.read(file)
+    entry = plugins.kind.pack(file) if file.is_dir() else Entry.read(file)
     if sandbox is None:
         return entry
-    for kind in chosen.kinds.values():
+    for kind in plugins.kinds.values():
         kind.check(entry)
-    runner = runner_for(next(iter(chosen.challenges.values())))
-    if kit := kit_around(file):
-        runner.try_with_kit(chosen, entry, kit, sandbox)
+    runner = runner_for(next(iter(plugins.challenges.values())))
+    if kit := find_kit(file):
+        runner.try_with_kit(plugins, entry, kit, sandbox)
     if not runner.can_try_alone:
         note("Checked here: it has the right form.")
         return entry
     try:
-        _try_out(chosen, entry, sandbox)
+        _screen_and_trial(plugins, entry, sandbox)
     except (ChallengeError, SandboxFailure, ServiceFailure) as failure:
-        note(f"It cannot be played here. {str(failure).splitlines()[0]}")
+        note(f"The entry cannot be played here. {str(failure).splitlines()[0]}")
     return entry
 
 
-def _format(competition: dict[str, Any]) -> PluginSet:
+def _plugins_of(competition: dict[str, Any]) -> PluginSet:
     problems = {
         each["slug"]: Choice(plugin=each["challenge"], settings=each["settings"])
         for each in competition["problems"]
@@ -57,17 +57,17 @@ def _format(competition: dict[str, Any]) -> PluginSet:
     return PluginSet.assemble(problems=problems, **others)
 
 
-def _try_out(chosen: PluginSet, entry: Entry, sandbox_name: str) -> None:
-    """The screen and the trial, as a worker does them."""
-    for kind in chosen.kinds.values():
-        kind.screen(entry, Plain())  # which reads the entry, and runs nothing of it
+def _screen_and_trial(plugins: PluginSet, entry: Entry, sandbox_name: str) -> None:
+    """Screen the entry and play its trial, as a worker would."""
+    for kind in plugins.kinds.values():
+        kind.screen(entry, Plain())  # needs no sandbox: screening only reads the entry
     sandbox = backends.choose(sandbox_name)
-    for problem, challenge in chosen.challenges.items():
+    for problem, challenge in plugins.challenges.items():
         entries = challenge.seated(entry)
         challenge.warm_up()
         game = Game((challenge.public_seeds[0],), len(entries), trial=True)
-        report = evaluate(challenge, game, entries, sandbox, chosen.kinds[problem])
-        if log := next(iter(report.logs), "").rstrip():  # also of an error that the game only takes as a pass
+        report = evaluate(challenge, game, entries, sandbox, plugins.kinds[problem])
+        if log := next(iter(report.logs), "").rstrip():  # may show an error that only cost a move
             note(f"In its trial it printed:\n{log[-MAX_LOG_LENGTH:]}")
         if report.fault:
             raise report.fault

@@ -1,4 +1,4 @@
-"""How a team's commands speak and end: in words or as JSON, and with a code that a script can act on."""
+"""Output and exit codes of the team commands, as text or as JSON."""
 
 import json
 import re
@@ -10,10 +10,8 @@ from typing import Annotated, Any
 import typer
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, also for an error.")]
-CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-NEW_TOKEN = (
-    "The server does not know this token, which may have been replaced: get a new one and log in again."
-)
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+NEW_TOKEN = "This token is unknown, and may have been replaced: get a new one and log in again."
 
 
 class Exit(IntEnum):
@@ -36,8 +34,8 @@ EXIT_OF_CODE = {
 EXIT_OF_STATUS = {401: Exit.NO_TOKEN, 403: Exit.NOT_NOW, 429: Exit.NOT_NOW}
 
 
-class Trouble(Exception):
-    """Ends a command with one sentence."""
+class CommandError(Exception):
+    """An error that ends a command with a one-sentence message."""
 
     def __init__(self, message: str, code: str, exit: Exit = Exit.MISTAKE, retry_after: int | None = None):
         super().__init__(message)
@@ -45,16 +43,12 @@ class Trouble(Exception):
 
 
 def plain(text: object) -> str:
-    """Text from a server may be a rival's, and must not steer the terminal."""
-    return CONTROLS.sub("", str(text))
-
-
-def say(text: object) -> None:
-    typer.echo(plain(text))
+    """Strip control characters, so that a rival's text from the server cannot control the terminal."""
+    return CONTROL_CHARACTERS.sub("", str(text))
 
 
 def note(text: object) -> None:
-    """Progress goes to standard error, so that JSON stays whole."""
+    """Print progress to stderr, so that stdout stays valid JSON."""
     typer.echo(plain(text), err=True)
 
 
@@ -62,26 +56,34 @@ def emit(document: dict[str, Any], indent: int | None = 2) -> None:
     typer.echo(json.dumps({"version": 1, **document}, indent=indent))
 
 
+def show(as_json: bool, document: dict[str, Any], *lines: str | None) -> None:
+    """Print a command's result: the document as JSON, or else the lines that are not empty."""
+    if as_json:
+        emit(document)
+    else:
+        typer.echo(plain("\n".join(filter(None, lines))))
+
+
 @contextmanager
-def explained(as_json: bool) -> Iterator[None]:
+def errors_reported(as_json: bool) -> Iterator[None]:
     from podium.client import ApiError
 
     try:
         yield
         return
-    except Trouble as raised:
-        trouble = raised
+    except CommandError as raised:
+        failure = raised
     except ApiError as error:
         other = Exit.SERVER_FAILED if error.status >= 500 else Exit.MISTAKE
         exit = EXIT_OF_CODE.get(error.code) or EXIT_OF_STATUS.get(error.status, other)
         message = NEW_TOKEN if error.code == "invalid_token" else str(error)
-        trouble = Trouble(message, error.code, exit, error.retry_after)
+        failure = CommandError(message, error.code, exit, error.retry_after)
     except BrokenPipeError:  # as with `| head`, which Typer ends quietly
         raise
     except OSError as error:
-        trouble = Trouble(f"Cannot use {error.filename or 'the disk'}: {error.strerror}.", "file")
+        failure = CommandError(f"Cannot use {error.filename or 'the disk'}: {error.strerror}.", "file")
     if as_json:
-        emit({"error": {"code": trouble.code, "message": str(trouble), "retry_after": trouble.retry_after}})
+        emit({"error": {"code": failure.code, "message": str(failure), "retry_after": failure.retry_after}})
     else:
-        note(trouble)
-    raise typer.Exit(trouble.exit)
+        note(failure)
+    raise typer.Exit(failure.exit)

@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 import typer
 
 from podium.cli.team.login import Competition, connected, server_of
-from podium.cli.team.output import AsJson, Trouble, emit, explained, note, plain, say
+from podium.cli.team.output import AsJson, CommandError, emit, errors_reported, note, plain, show
 from podium.cli.team.wording import outcome
 
 if TYPE_CHECKING:
@@ -24,27 +24,24 @@ RETRY_SECONDS = 2
 
 
 def status(
-    number: Annotated[int | None, typer.Argument(min=1, help="One submission, with its logs.")] = None,
+    number: Annotated[int | None, typer.Argument(min=1, help="Show this submission and its logs.")] = None,
     competition: Competition = "",
     as_json: AsJson = False,
 ) -> None:
     """Show your rank, your latest entries, and when you may submit."""
-    with explained(as_json):
+    with errors_reported(as_json):
         client = connected(competition)
         document = client.submission(number) if number else _status(client)
-    if as_json:
-        emit(document)
-    else:
-        say("\n".join(filter(None, _submission_lines(document) if number else _status_lines(document))))
+    show(as_json, document, *(_submission_lines if number else _status_lines)(document))
 
 
 def board(
-    address: Annotated[str, typer.Argument(help="A competition's page, to look without a login.")] = "",
+    address: Annotated[str, typer.Argument(help="A competition's URL, to view it without a login.")] = "",
     watch: Annotated[
-        bool, typer.Option("--watch", help="Keep it live until Ctrl-C. With --json, a line a change.")
+        bool, typer.Option("--watch", help="Update until Ctrl-C. With --json, print one line per update.")
     ] = False,
-    phase: Annotated[str, typer.Option(metavar="SLUG", help="The current one by default.")] = "",
-    page: Annotated[int, typer.Option(min=1, help="Of 50 rows. Only the first is live.")] = 1,
+    phase: Annotated[str, typer.Option(metavar="SLUG", help="Default: the current phase.")] = "",
+    page: Annotated[int, typer.Option(min=1, help="A page has 50 rows. Only page 1 can be watched.")] = 1,
     competition: Competition = "",
     as_json: AsJson = False,
 ) -> None:
@@ -53,25 +50,25 @@ def board(
 
     from podium.cli.tables import console_for
 
-    with explained(as_json):
+    with errors_reported(as_json):
         if watch and page > 1:
-            raise Trouble("Only the first page is live.", "invalid")
-        client = _visitor(address) if address else connected(competition)
+            raise CommandError("Only the first page is live.", "invalid")
+        client = _anonymous_client(address) if address else connected(competition)
         own = client.read("team/")["id"] if client.token else None
-        first = client.read(
-            f"leaderboard/?{urlencode({'page': page, **({'phase': phase} if phase else {})})}"
-        )
-        boards, console = _live(client, first) if watch else [first], console_for(first)
+        query = urlencode({"page": page, "phase": phase} if phase else {"page": page})
+        first = client.read(f"leaderboard/?{query}")
+        boards, console = _watch(client, first) if watch else [first], console_for(first)
         with suppress(KeyboardInterrupt):
             if watch and console.is_terminal and not as_json:
                 with Live(console=console, auto_refresh=False) as live:
                     for each in boards:
-                        live.update(_drawn(each, own, console.width), refresh=True)
+                        live.update(_render(each, own, console.width), refresh=True)
                 return
             for each in boards:
-                emit(each, None if watch else 2) if as_json else console.print(
-                    _drawn(each, own, console.width)
-                )
+                if as_json:
+                    emit(each, None if watch else 2)
+                else:
+                    console.print(_render(each, own, console.width))
 
 
 def _status(client: "Client") -> dict[str, Any]:
@@ -91,23 +88,16 @@ def _status(client: "Client") -> dict[str, Any]:
 def _status_lines(document: dict[str, Any]) -> Iterator[str]:
     from leaderboards.number_format import figure
 
-    competition, phase, team, standing = (
-        document[key] for key in ("competition", "phase", "team", "standing")
-    )
+    phase, team, standing = document["phase"], document["team"], document["standing"]
     ends_at = phase["ends_at"] and datetime.fromisoformat(phase["ends_at"]).astimezone()
     until = f" until {ends_at:%d %b, %H:%M %Z}" if ends_at and phase["state"] == "open" else ""
-    yield f"{competition['title']}: {phase['title']} is {phase['state']}{until}."
+    yield f"{document['competition']['title']}: {phase['title']} is {phase['state']}{until}."
     if standing and standing["rank"]:
         cells = ((each, standing["cells"].get(each["key"])) for each in standing["columns"])
-        figures = ", ".join(
-            f"{_within_a_sentence(each['label'])} {figure(cell, each['decimals'])}" for each, cell in cells
-        )
-        when = (
-            " in the final"
-            if standing["table"] == "final"
-            else " before the final" * standing["awaits_final"]
-        )
-        yield f"{team['name']} is in place {standing['rank']}{when}: {figures}."
+        figures = (f"{_uncapitalize(each['label'])} {figure(cell, each['decimals'])}" for each, cell in cells)
+        is_final = standing["table"] == "final"
+        when = " in the final" if is_final else " before the final" * standing["awaits_final"]
+        yield f"{team['name']} is in place {standing['rank']}{when}: {', '.join(figures)}."
     else:
         yield f"{team['name']} has no rank."
     yield team["obstacle"]["message"] if team["obstacle"] else "You may enter now."
@@ -116,7 +106,7 @@ def _status_lines(document: dict[str, Any]) -> Iterator[str]:
         yield f"The organizer's last message: {message['text']}"
 
 
-def _within_a_sentence(label: str) -> str:
+def _uncapitalize(label: str) -> str:
     return label if label[:2].isupper() else label[:1].lower() + label[1:]
 
 
@@ -129,16 +119,16 @@ def _submission_lines(submission: dict[str, Any]) -> Iterator[str]:
     yield submission["page_url"]
 
 
-def _visitor(address: str) -> "Client":
+def _anonymous_client(address: str) -> "Client":
     from podium.client import Client
 
     if not (slug := re.search(r"/competitions/([-\w]+)", address, re.ASCII)):
-        raise Trouble("Give the address of a competition's page, which has /competitions/ in it.", "invalid")
+        raise CommandError("Give the URL of a competition's page, which has /competitions/ in it.", "invalid")
     return Client(server_of(address), slug[1])
 
 
-def _live(client: "Client", board: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """Each new state of the board, across any number of lost connections."""
+def _watch(client: "Client", board: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Yield each new state of the board, reconnecting whenever the connection is lost."""
     from podium.client import ApiError
 
     yield board
@@ -154,7 +144,7 @@ def _live(client: "Client", board: dict[str, Any]) -> Iterator[dict[str, Any]]:
                 note(f"{error} Trying again.")
             is_lost = True
         time.sleep(RETRY_SECONDS)
-        try:  # a socket does not say why it is refused, and a proxy may let none through
+        try:  # poll too: a refused socket gives no reason, and a proxy may block all sockets
             sent = client.read(f"leaderboard/?phase={board['phase']}")
         except ApiError as error:
             if not error.may_pass:
@@ -164,7 +154,7 @@ def _live(client: "Client", board: dict[str, Any]) -> Iterator[dict[str, Any]]:
                 yield (board := sent)
 
 
-def _drawn(board: dict[str, Any], own: int | None, width: int) -> "RenderableType":
+def _render(board: dict[str, Any], own: int | None, width: int) -> "RenderableType":
     from rich.console import Group
 
     from leaderboards.number_format import figure
@@ -173,11 +163,10 @@ def _drawn(board: dict[str, Any], own: int | None, width: int) -> "RenderableTyp
     if board["blind"]:
         return "This is a blind final. Its results come when the organizer reveals them."
     key = board["official"]
+    has_rows = bool(board["tables"][key]["rows"])
     figures = (f"{each['label']}: {figure(each['value'], each['decimals'])}" for each in board["headlines"])
     lines = [" \N{MIDDLE DOT} ".join(figures), "The board is frozen." if board["frozen_at"] else ""]
     lines.append("The ranks are provisional until the final is published." * board["awaits_final"])
     lines.append("The board is behind: its scoring failed, so some results are not counted." * board["stale"])
-    shown = (
-        tables(board, [key], width, own) if board["tables"][key]["rows"] else ["Nobody is on the board yet."]
-    )
+    shown = tables(board, [key], width, own) if has_rows else ["Nobody is on the board yet."]
     return Group(*map(plain, filter(None, lines)), *shown)

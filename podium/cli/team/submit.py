@@ -10,14 +10,14 @@ import typer
 
 from podium.cli.options import SandboxName
 from podium.cli.team.login import Competition, connected
-from podium.cli.team.output import AsJson, Exit, Trouble, emit, explained, note, say
+from podium.cli.team.output import AsJson, CommandError, Exit, errors_reported, note, show
 from podium.cli.team.wording import outcome, stage
 
 if TYPE_CHECKING:
     from challenges.contracts.submission_kind import Entry
     from podium.client import Client
 
-PATIENCE_SECONDS = 120  # with a server that has stopped answering
+RETRY_SECONDS = 120  # how long to retry when the server stops answering
 MAX_POLL_SECONDS = 1.5
 MAX_SLEEP_SECONDS = 30  # the organizer may shorten a wait
 EXIT_OF_VERDICT = {
@@ -27,98 +27,95 @@ EXIT_OF_VERDICT = {
 
 
 def submit(
-    file: Annotated[Path, typer.Argument(help="The entry. A folder stands for a zip of it.")],
+    file: Annotated[Path, typer.Argument(help="The entry. A folder is zipped first.")],
     based_on: Annotated[
-        list[int] | None,
-        typer.Option(min=1, metavar="NUMBER", help="A submission that it builds on. May be repeated."),
+        list[int] | None, typer.Option(min=1, metavar="NUMBER", help="A parent submission. May be repeated.")
     ] = None,
-    wait: Annotated[bool, typer.Option("--wait", help="Sit out a cooldown, and then submit.")] = False,
-    check: Annotated[bool, typer.Option(help="Screen it and play its trial here first.")] = True,
+    wait: Annotated[bool, typer.Option("--wait", help="Wait for a cooldown to end, then submit.")] = False,
+    check: Annotated[bool, typer.Option(help="Screen the entry and play its trial locally first.")] = True,
     follow: Annotated[bool, typer.Option(help="Wait for the verdict.")] = True,
     sandbox: SandboxName = "auto",
     competition: Competition = "",
     as_json: AsJson = False,
 ) -> None:
     """Check an entry here, submit it, and wait for its score."""
-    with explained(as_json):
+    with errors_reported(as_json):
         if not file.exists():
-            raise Trouble(f"There is no file {file}.", "file")
+            raise CommandError(f"There is no file {file}.", "file")
         client = connected(competition, file)
         team = client.read("team/")
-        if (obstacle := team["obstacle"]) and not (wait and obstacle.get("retry_after")):
-            raise Trouble(obstacle["message"], obstacle["code"], Exit.NOT_NOW, obstacle.get("retry_after"))
-        entry = _prepared(client, file, sandbox if check else None)
-        submission = _sent(client, entry, based_on or [], wait)
+        if obstacle := team["obstacle"]:
+            retry_after = obstacle.get("retry_after")
+            if not (wait and retry_after):
+                raise CommandError(obstacle["message"], obstacle["code"], Exit.NOT_NOW, retry_after)
+        entry = _check_locally(client, file, sandbox if check else None)
+        submission = _send(client, entry, based_on or [], wait)
         note(f"Sent to {client.competition} as submission {submission['id']}.")
-        submission = _followed(client, submission) if follow else submission
-        standing = _patiently(lambda: client.read(f"teams/{team['id']}/"))["standing"]
+        submission = _follow(client, submission) if follow else submission
+        standing = _with_retries(lambda: client.read(f"teams/{team['id']}/"))["standing"]
     rank = standing and standing["rank"]
-    if as_json:
-        emit({**submission, "rank": rank})
-    else:
-        lines = [outcome(submission), submission["verdict"], submission["set_aside"]]
-        lines.append(
-            f"{team['name']} is in place {rank}." if rank and submission["score"] is not None else ""
-        )
-        say("\n".join(filter(None, [*lines, submission["page_url"]])))
+    lines = [outcome(submission), submission["verdict"], submission["set_aside"]]
+    if rank and submission["score"] is not None:
+        lines.append(f"{team['name']} is in place {rank}.")
+    show(as_json, {**submission, "rank": rank}, *lines, submission["page_url"])
     raise typer.Exit(EXIT_OF_VERDICT.get(submission["status"], Exit.DONE))
 
 
-def _prepared(client: "Client", file: Path, sandbox: str | None) -> "Entry":
+def _check_locally(client: "Client", file: Path, sandbox: str | None) -> "Entry":
     from challenges.contracts.faults import EntryFault
-    from podium.cli.team.check import prepared
+    from podium.cli.team.check import read_and_check
 
     try:
-        return prepared(file, client.read(""), sandbox)
+        return read_and_check(file, client.read(""), sandbox)
     except EntryFault as fault:
-        message = f"Not sent, since it fails here, which costs you nothing. {fault}"
-        raise Trouble(message, "local_check", Exit.ENTRY_FAILED) from None
+        message = f"Not sent: the entry fails the local check, which costs you nothing. {fault}"
+        raise CommandError(message, "local_check", Exit.ENTRY_FAILED) from None
 
 
-def _sent(client: "Client", entry: "Entry", based_on: list[int], wait: bool) -> dict[str, Any]:
+def _send(client: "Client", entry: "Entry", based_on: list[int], wait: bool) -> dict[str, Any]:
     from podium.client import ApiError
 
-    key, said = str(uuid.uuid4()), ""  # the key makes it safe to send again
+    key, last_note = str(uuid.uuid4()), ""  # the key makes it safe to send again
     while True:
         try:
-            return _patiently(lambda: client.send(entry, key, based_on))
+            return _with_retries(lambda: client.send(entry, key, based_on))
         except ApiError as error:
             if not (wait and error.retry_after):
                 raise
-            if error.code != said:
+            if error.code != last_note:
                 note(f"Waiting. {error}")
-            said = error.code
+            last_note = error.code
             time.sleep(min(error.retry_after, MAX_SLEEP_SECONDS))
 
 
-def _followed(client: "Client", submission: dict[str, Any]) -> dict[str, Any]:
+def _follow(client: "Client", submission: dict[str, Any]) -> dict[str, Any]:
     from podium.client import POLL_SECONDS, UNFINISHED
 
-    number, said, pause = submission["id"], "", POLL_SECONDS
+    number, last_note, pause = submission["id"], "", POLL_SECONDS
     try:
         while submission["status"] in UNFINISHED:
-            if said != (said := stage(submission)):
-                note(said)
+            if last_note != (last_note := stage(submission)):
+                note(last_note)
             time.sleep(pause := min(pause * 1.1, MAX_POLL_SECONDS))
-            submission = _patiently(lambda: client.read(f"submissions/{number}/"))
+            submission = _with_retries(lambda: client.read(f"submissions/{number}/"))
     except KeyboardInterrupt:
-        note(f"Submission {number} goes on without you. `podium status {number}` shows it.")
+        note(f"Submission {number} continues on the server. `podium status {number}` shows it.")
         raise
     return submission
 
 
-def _patiently(request: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-    """A venue's network drops, and a server restarts."""
+def _with_retries(request: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    """Retry a request for a while, because a venue's network may drop or the server may restart."""
     from podium.client import ApiError
 
-    given_up_at = None
+    deadline = None
     while True:
         try:
             return request()
         except ApiError as error:
-            if not error.may_pass or (given_up_at and time.monotonic() > given_up_at):
+            if not error.may_pass or (deadline and time.monotonic() > deadline):
                 raise
-            if given_up_at is None:
-                given_up_at = time.monotonic() + PATIENCE_SECONDS
+            if deadline is None:
+                deadline = time.monotonic() + RETRY_SECONDS
                 note("The server does not answer. Trying again.")
             time.sleep(1)

@@ -1,4 +1,4 @@
-"""Submissions in words, from the API's JSON."""
+"""Describing a submission in words, from the API's JSON."""
 
 from typing import Any
 
@@ -6,10 +6,10 @@ PURPOSES = {"screen": "screening", "review": "review by a model", "trial": "tria
 
 
 def stage(submission: dict[str, Any]) -> str:
-    """Where an unfinished one stands."""
+    """Describe the progress of an unfinished submission."""
     progress, position = submission["progress"], submission["queue_position"]
-    going = (run["purpose"] for run in submission["runs"] if run["status"] in ("queued", "running"))
-    step = PURPOSES.get(next(going, "score"), "scoring")
+    unfinished = (run["purpose"] for run in submission["runs"] if run["status"] in ("queued", "running"))
+    step = PURPOSES.get(next(unfinished, "score"), "scoring")
     step = f"{progress['done']} of {progress['total']} cases done" if progress else step
     return f"Number {position} in the queue ({step})." if position else f"Running ({step})."
 
@@ -23,11 +23,11 @@ def outcome(submission: dict[str, Any]) -> str:
             "rejected": "was rejected",
             "cancelled": "was cancelled",
             "held": "is held for the organizer",
-            "error": "met a fault of the platform",
+            "error": "hit a platform fault",
         }
         return f"{head} {words.get(submission['status'], submission['status'].replace('_', ' '))}."
     if submission["claim_status"]:
-        return f"{head} is a record, and is {submission['claim_status']}."
+        return f"{head} is a claim, and is {submission['claim_status']}."
     if score is None:
         return f"{head} was accepted."
     earned = "" if points is None else f" and earned {points:,} point{'s' * (points != 1)}"

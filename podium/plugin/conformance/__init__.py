@@ -1,4 +1,4 @@
-"""Checks that a plugin keeps to its contract: what `podium check` runs, and an author's tests can."""
+"""Checks that a plugin follows its contract. `podium check` runs them, and an author's tests can too."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -20,18 +20,18 @@ __all__ = ["Breach", "ConformanceCheck", "conformance_checks", "sandbox_cases"]
 
 SUITES: dict[type[Plugin], tuple[Any, Any]] = {
     Challenge: (ExampleGame, challenges.CHECKS),
-    SubmissionKind: (kinds.KindExample, kinds.CHECKS),
-    Scoring: (scorings.Pairings, scorings.CHECKS),
-    Schedule: (schedules.Pairings, schedules.CHECKS),
+    SubmissionKind: (kinds.KindSubject, kinds.CHECKS),
+    Scoring: (scorings.ScoringSubject, scorings.CHECKS),
+    Schedule: (schedules.ScheduleSubject, schedules.CHECKS),
 }
 
 
 def conformance_checks(
     plugin: Plugin | type[Plugin], *, challenge: Challenge | None = None, sandbox: str = "auto"
 ) -> list[ConformanceCheck]:
-    """The checks of a plugin's contract, for a class or for an instance with its settings. None has run yet.
+    """Return the checks of a plugin's contract, without running them. `plugin` is a class or an instance.
 
-    A kind, a scoring or a schedule is tried with `challenge`, or else with the installed ones that suit it.
+    A submission kind, scoring or schedule is tested with `challenge`, or with each suitable installed one.
     """
     given = plugin if isinstance(plugin, type) else type(plugin)
     for contract, (subject_type, checks) in SUITES.items():
@@ -45,7 +45,7 @@ def conformance_checks(
 
 
 def sandbox_cases() -> "Sequence[Case]":
-    """The checks of a sandbox backend. Each has `run(sandbox)`."""
+    """Return the checks of a sandbox backend. Call `run(sandbox)` on each."""
     from sandboxing.conformance import CASES
 
     return CASES

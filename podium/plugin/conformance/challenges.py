@@ -1,4 +1,4 @@
-"""What a challenge promises."""
+"""The conformance checks of a challenge."""
 
 import base64
 import itertools
@@ -12,73 +12,81 @@ from challenges.contracts.requests import Artifact, Ask, Assign, Audience, Judge
 from challenges.runtime.replies import parsed
 from podium.plugin.conformance.check import Breach, require
 from podium.plugin.conformance.example_game import ExampleGame
-from podium.plugin.conformance.garbage import MARKER, sampled, spoiled_bytes, spoiled_replies, unpacked
-from podium.plugin.conformance.other_process import repeated_elsewhere
-from podium.plugin.conformance.recording import Impostor, Lapse, Script, fingerprint, repeated
+from podium.plugin.conformance.garbage import MARKER, corrupted_bytes, corrupted_replies, sampled, unpacked
+from podium.plugin.conformance.recording import (
+    Failure,
+    Script,
+    ScriptedPlayer,
+    fingerprint,
+    rerun,
+    rerun_elsewhere,
+)
 
 MAX_GARBAGE = 200  # games
-MIN_SECRET_LENGTH = 8  # bytes, so that none is found by chance
+MIN_SECRET_LENGTH = 8  # bytes; a shorter secret could match by chance
 
 
-def its_example_gets_every_declared_metric(specimen: ExampleGame) -> None:
-    assert specimen.played.report.outcome  # the driver has checked them
+def its_example_gets_every_declared_metric(example: ExampleGame) -> None:
+    assert example.played.report.outcome  # the driver has checked them
 
 
-def the_same_seed_gives_the_same_outcome(specimen: ExampleGame) -> None:
-    played = specimen.played
-    first = [*itertools.starmap(fingerprint, played.table.requests), repr(played.report.outcome)]
+def the_same_seed_gives_the_same_outcome(example: ExampleGame) -> None:
+    played = example.played
+    first = [*itertools.starmap(fingerprint, played.handler.requests), repr(played.report.outcome)]
     places = (
-        (repeated, "Played again", "Does it keep state, read a clock, or use dice other than game.random?"),
-        (repeated_elsewhere, "In another process", "Does it use hash(), or the order of a set?"),
+        (
+            rerun,
+            "Played again",
+            "Does it keep state, read a clock, or use randomness other than game.random?",
+        ),
+        (rerun_elsewhere, "In another process", "Does it use hash(), or the order of a set?"),
     )
     for repeat, place, hint in places:
-        again = repeat(specimen.plugin, specimen.game(specimen.entry), played.table.replies)
+        again = repeat(example.plugin, example.game(example.entry), played.handler.replies)
         for number, (one, other) in enumerate(zip(first, again, strict=False), 1):
             what = f"its request {number}, {one.rpartition(' ')[0]}, differs"
             what = what if number < len(first) else f"it ends with {other}, not {one}"
             require(one == other, f"{place}, with the same seed and replies, {what}. {hint}")
 
 
-def it_survives_garbage(specimen: ExampleGame) -> None:
-    own, *others = specimen.played.scripts
+def it_survives_garbage(example: ExampleGame) -> None:
+    own, *others = example.played.scripts
     for when, impostor in sampled([*_with_bad_replies(own), *_with_bad_outputs(own)], MAX_GARBAGE):
-        report = specimen.survives([impostor, *map(Impostor, others)], when)
-        require(
-            not (report.fault and MARKER in report.fault.verdict),
-            f"When {when}, the verdict quotes it, which could carry hidden data out. Put that into `detail`.",
-        )
+        report = example.survives([impostor, *map(ScriptedPlayer, others)], when)
+        if report.fault and MARKER in report.fault.verdict:
+            raise Breach(f"When {when}, the verdict quotes it, which could leak hidden data. Use `detail`.")
 
 
-def it_survives_silence(specimen: ExampleGame) -> None:
-    own, *others = specimen.played.scripts
+def it_survives_silence(example: ExampleGame) -> None:
+    own, *others = example.played.scripts
     silence, error = EntryTimedOut("It used up its time."), EntryFault("It raised an exception.")
     middle = len(own.replies) // 2
-    lapses = {
-        "is silent from the start": Lapse(0, silence, is_lasting=True),
-        "raises at every question": Lapse(0, error, is_lasting=True),
-        "raises once, halfway": Lapse(middle, error),
-        "crashes halfway": Lapse(middle, EntryLost("Its process ended."), is_lasting=True),
+    failures = {
+        "is silent from the start": Failure(0, silence, is_lasting=True),
+        "raises at every question": Failure(0, error, is_lasting=True),
+        "raises once, halfway": Failure(middle, error),
+        "crashes halfway": Failure(middle, EntryLost("Its process ended."), is_lasting=True),
     }
-    for what, lapse in lapses.items():
-        specimen.survives([Impostor(own, lapse), *map(Impostor, others)], f"the entry {what}")
+    for what, failure in failures.items():
+        example.survives([ScriptedPlayer(own, failure), *map(ScriptedPlayer, others)], f"the entry {what}")
     if others:
-        players = [Impostor(each, Lapse(0, silence, is_lasting=True)) for each in (own, *others)]
-        specimen.survives(players, "every entry is silent")
+        players = [ScriptedPlayer(each, Failure(0, silence, is_lasting=True)) for each in (own, *others)]
+        example.survives(players, "every entry is silent")
 
 
-def it_keeps_its_secrets(specimen: ExampleGame) -> None:
-    """It finds a seed as it is, in the usual encodings. It cannot find a number that was derived from one."""
-    game = specimen.game(specimen.entry)
-    advice = "Keep it back, or declare `reveals_seed = True`."
-    forms = () if specimen.plugin.reveals_seed else itertools.chain(*map(_forms, game.seeds))
-    seeds = dict.fromkeys(forms, ("The seed", advice))
+def it_keeps_its_secrets(example: ExampleGame) -> None:
+    """Look for seeds and hidden files, in common encodings. A number derived from a seed is not found."""
+    game = example.game(example.entry)
+    advice = "Do not send it, or declare `reveals_seed = True`."
+    encodings = () if example.plugin.reveals_seed else itertools.chain(*map(_encodings, game.seeds))
+    seeds = dict.fromkeys(encodings, ("The seed", advice))
     public = b"".join(game.case.public.values()) if "case" in game.inputs else b""
     files = {
         content: (f"The case's hidden/{name}", "Send the entry only `case.public`.")
         for name, content in (game.case.hidden if "case" in game.inputs else {}).items()
         if len(content) >= MIN_SECRET_LENGTH and content not in public
     }
-    for request, data in specimen.played.table.requests:
+    for request, data in example.played.handler.requests:
         if isinstance(request, Ask | Turn | Assign):
             place, secrets = f"the entry, in {fingerprint(request, ()).rpartition(' ')[0]}", seeds | files
         elif isinstance(request, Artifact) and request.audience in (Audience.OWNER, Audience.PUBLIC):
@@ -92,51 +100,49 @@ def it_keeps_its_secrets(specimen: ExampleGame) -> None:
             require(secret not in text, f"{what} reaches {place}. {fix}")
 
 
-def its_replays_give_its_outcomes(specimen: ExampleGame) -> None:
-    """For a challenge that has `recompute`."""
-    report = specimen.played.report
+def its_replays_give_its_outcomes(example: ExampleGame) -> None:
+    """Check the replays, if the challenge has `recompute`."""
+    report = example.played.report
     assert report.outcome
     for replay in (artifact for artifact in report.artifacts if artifact.is_replay):
-        if (replayed := specimen.plugin.recompute(replay.content)) is None:
+        if (replayed := example.plugin.recompute(replay.content)) is None:
             continue
         for outcome in (replayed.recorded, replayed.recomputed):
-            require(
-                outcome == report.outcome,
-                f"{replay.name} gives {outcome}, and the game gave {report.outcome}.",
-            )
-        for content in itertools.islice(spoiled_bytes(replay.content), 4):
+            if outcome != report.outcome:
+                raise Breach(f"{replay.name} gives {outcome}, and the game gave {report.outcome}.")
+        for content in itertools.islice(corrupted_bytes(replay.content), 4):
             try:
                 with suppress(ReplayError):
-                    specimen.plugin.recompute(content)
+                    example.plugin.recompute(content)
             except Exception as error:
                 raise Breach(f"For a damaged file, recompute() raises {error!r}, not ReplayError.") from error
 
 
-def _with_bad_replies(script: Script) -> Iterator[tuple[str, Impostor]]:
-    """Of each sort of reply the first is spoiled, in every way that its `expect` lets through."""
-    sorts: set[tuple[str, int]] = set()
+def _with_bad_replies(script: Script) -> Iterator[tuple[str, ScriptedPlayer]]:
+    """Corrupt the first reply of each shape, in every way that the request's `expect` accepts."""
+    shapes: set[tuple[str, int]] = set()
     for at, (ask, raw) in enumerate(script.replies):
-        sort = ask.function, raw.count('":') if isinstance(raw, str) else 0
-        is_first = not any(function == ask.function for function, _ in sorts)
-        if sort in sorts:
+        shape = ask.function, raw.count('":') if isinstance(raw, str) else 0
+        is_first = not any(function == ask.function for function, _ in shapes)
+        if shape in shapes:
             continue
-        sorts.add(sort)
-        admitted = [each for each in dict.fromkeys(spoiled_replies(raw)) if _is_admitted(each, ask)]
-        for garbage in (*admitted, *[MARKER] * is_first):
+        shapes.add(shape)
+        accepted = [each for each in dict.fromkeys(corrupted_replies(raw)) if _is_accepted(each, ask)]
+        for garbage in (*accepted, *[MARKER] * is_first):
             when = f"the entry replies {reprlib.repr(garbage)} to {ask.function}()"
-            yield when, Impostor(script, Lapse(at, garbage, is_lasting=is_first))
+            yield when, ScriptedPlayer(script, Failure(at, garbage, is_lasting=is_first))
 
 
-def _with_bad_outputs(script: Script) -> Iterator[tuple[str, Impostor]]:
+def _with_bad_outputs(script: Script) -> Iterator[tuple[str, ScriptedPlayer]]:
     for name, content in script.outputs.items():
         others = {key: each for key, each in script.outputs.items() if key != name}
-        yield f"the entry leaves no {name}", Impostor(replace(script, outputs=others))
-        for garbage in spoiled_bytes(content):
+        yield f"the entry leaves no {name}", ScriptedPlayer(replace(script, outputs=others))
+        for garbage in corrupted_bytes(content):
             when = f"the entry leaves {reprlib.repr(garbage)} as {name}"
-            yield when, Impostor(replace(script, outputs=others | {name: garbage}))
+            yield when, ScriptedPlayer(replace(script, outputs=others | {name: garbage}))
 
 
-def _is_admitted(raw: bytes | str, ask: Ask) -> bool:
+def _is_accepted(raw: bytes | str, ask: Ask) -> bool:
     try:
         parsed(raw, ask)
     except EntryFault:
@@ -144,7 +150,7 @@ def _is_admitted(raw: bytes | str, ask: Ask) -> bool:
     return len(raw) <= ask.max_bytes
 
 
-def _forms(seed: str) -> Iterator[bytes]:
+def _encodings(seed: str) -> Iterator[bytes]:
     start, number = seed[:12], int(seed, 16)
     yield from (text.encode() for text in (start, start.upper(), str(number)))
     yield from (bytes.fromhex(seed), base64.b64encode(start.encode()))

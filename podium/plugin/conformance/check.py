@@ -1,6 +1,7 @@
-"""A conformance check, and what it is run on."""
+"""The base classes of the conformance checks."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic
@@ -13,17 +14,17 @@ from scoring.plugin import SettingsError
 
 
 class Breach(AssertionError):
-    """A plugin does not keep to its contract. The text says how, and its cause is what the plugin raised."""
+    """A plugin breaks its contract. The message says how, and `__cause__` is what the plugin raised."""
 
 
-def require(condition: object, otherwise: str) -> None:
+def require(condition: object, message: str) -> None:
     if not condition:
-        raise Breach(otherwise)
+        raise Breach(message)
 
 
 @dataclass(frozen=True)
 class ConformanceCheck:
-    """One promise of a contract, for one plugin. As text it is the promise."""
+    """A check that one plugin keeps one promise of its contract. `str(check)` is the promise."""
 
     promise: str
     _probe: Callable[[], None]
@@ -32,7 +33,7 @@ class ConformanceCheck:
         return self.promise
 
     def run(self) -> None:
-        """Raises Breach if the plugin does not keep it."""
+        """Run the check. Raises Breach if the plugin breaks the promise."""
         try:
             self._probe()
         except (Breach, SandboxFailure):
@@ -42,7 +43,7 @@ class ConformanceCheck:
 
 
 class Subject(Generic[P]):
-    """The plugin under test. Its checks share what is slow to make."""
+    """The plugin under test, with the slow fixtures that its checks share."""
 
     def __init__(self, given: P | type[P], partner: Challenge | None, sandbox: str) -> None:
         self._given, self._partner, self.sandbox_name = given, partner, sandbox
@@ -63,13 +64,11 @@ class Subject(Generic[P]):
 
     @cached_property
     def partners(self) -> dict[str, Challenge]:
-        """The challenges to try it with, by name."""
+        """Return the challenges to test the plugin with, by name."""
         if self._partner:
             return {type(self._partner).__name__: self._partner}
         found = {}
         for name, challenge in CHALLENGES.usable().items():
-            try:
+            with suppress(SettingsError):
                 found[name] = challenge.configured({})
-            except SettingsError:
-                continue
         return found

@@ -1,4 +1,4 @@
-"""A real game of a challenge, with its own example entry, from which its checks start."""
+"""A real game of a challenge with its example entry. The challenge's checks start from this game."""
 
 import hashlib
 from collections.abc import Sequence
@@ -22,20 +22,20 @@ from podium.plugin.conformance.recording import Recorder, RecordingHandler, Scri
 
 SEEDS = tuple(hashlib.sha256(b"conformance %d" % number).hexdigest()[:32] for number in range(1000))
 MAX_CALLS = 5000
-PATIENCE_SECONDS = 20  # for a game, on top of ten times what the example's took
+SPARE_SECONDS = 20  # a game may take this long, plus ten times the example game's time
 
 
 @dataclass(frozen=True)
 class Played:
     report: Report
-    table: RecordingHandler
+    handler: RecordingHandler
     scripts: Sequence[Script]
 
 
 class ExampleGame(Subject[Challenge]):
     @cached_property
     def entry(self) -> Entry:
-        """Its first example, or what its solver calls."""
+        """Return the challenge's first example, or a transcript of its solver's calls."""
         if isinstance(challenge := self.plugin, ToolChallenge):
             require(not (flaw := challenge.flaw(SEEDS[0], MAX_CALLS)), flaw)
             (session := challenge.session(*SEEDS[:2])).host(challenge.solver(), MAX_CALLS)
@@ -47,7 +47,7 @@ class ExampleGame(Subject[Challenge]):
         return entry
 
     def game(self, entry: Entry) -> Game:
-        """One on hidden seeds. Raises EntryRejected."""
+        """Return a game on hidden seeds. Raises EntryRejected."""
         challenge = self.plugin
         seeds = SEEDS[: 2 if isinstance(challenge, ToolChallenge) else len(challenge.public_seeds)]
         game = Game(seeds, challenge.seats, secret=True)
@@ -68,11 +68,10 @@ class ExampleGame(Subject[Challenge]):
         challenge.warm_up()
         try:
             entries, game = challenge.seated(self.entry), self.game(self.entry)
-            require(
-                len(entries) == game.seats, f"It has {game.seats} seats, and no `house_bots` to fill them."
-            )
+            if len(entries) != game.seats:
+                raise Breach(f"It has {game.seats} seats, and no `house_bots` to fill them.")
             players = [Recorder(each) for each in players_of(challenge, entries, self.sandbox)]
-            report = drive(game, table := RecordingHandler(challenge, players, self.sandbox))
+            report = drive(game, handler := RecordingHandler(challenge, players, self.sandbox))
         except EntryFault as fault:
             raise Breach(f"Its example is refused. {fault}") from None
         except ChallengeError as error:
@@ -80,19 +79,16 @@ class ExampleGame(Subject[Challenge]):
         require(not report.fault, f"Its example fails. {report.fault}")
         if report.judgement and report.judgement.grade == Grade.AGENT_ERROR:
             raise Breach(f"Its example fails. {report.judgement.verdict} {report.judgement.detail}")
-        for seat, seat_report in enumerate(report.seat_reports):
-            require(
-                not (seat_report.out or seat_report.faulty),
-                f"The bot in seat {seat} fails. {seat_report.fault}",
-            )
-        return Played(report, table, [player.script for player in players])
+        for seat, each in enumerate(report.seat_reports):
+            require(not (each.out or each.faulty), f"The bot in seat {seat} fails. {each.fault}")
+        return Played(report, handler, [player.script for player in players])
 
     def survives(self, players: Sequence[Player], when: str, entry: Entry | None = None) -> Report:
-        """Play with these in the seats. Any end will do that is not the challenge's own failure."""
-        game, table = self.game(entry or self.entry), RequestHandler(self.plugin, players, self.sandbox)
-        table.max_play_seconds = PATIENCE_SECONDS + 10 * self.played.report.seconds
+        """Play a game with these players. Raises Breach if the challenge itself fails or hangs."""
+        game, handler = self.game(entry or self.entry), RequestHandler(self.plugin, players, self.sandbox)
+        handler.max_play_seconds = SPARE_SECONDS + 10 * self.played.report.seconds
         try:
-            report = drive(game, table)
+            report = drive(game, handler)
         except PlayTimedOut:
             raise Breach(f"When {when}, it does not come to an end.") from None
         except ChallengeError as error:

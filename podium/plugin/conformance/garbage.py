@@ -1,4 +1,4 @@
-"""Spoiled versions of replies and files. Each is nearly right, since plain noise is refused at the door."""
+"""Corrupted replies and files. Each is nearly valid, because random noise would be rejected at once."""
 
 import gzip
 import io
@@ -19,24 +19,23 @@ VALUES: tuple[Any, ...] = (
     *("", MARKER, "x" * 2000, "\0\n\u202e<%s{}"),
     *([], [None], [[]], {}, {MARKER: 1}),
 )
-MAX_PARTS = 12  # of a mapping
+MAX_PARTS = 12  # how many keys of a mapping, or files of a zip, to corrupt
 
 
-def sampled(items: Sequence[T], most: int) -> list[T]:
-    """The same ones every time."""
-    return [
-        items[index] for index in sorted(random.Random(0).sample(range(len(items)), min(most, len(items))))
-    ]
+def sampled(items: Sequence[T], maximum: int) -> list[T]:
+    """Return a sample of the items, the same on every call."""
+    indexes = random.Random(0).sample(range(len(items)), min(maximum, len(items)))
+    return [items[index] for index in sorted(indexes)]
 
 
-def spoiled_replies(raw: bytes | str) -> list[bytes | str]:
+def corrupted_replies(raw: bytes | str) -> list[bytes | str]:
     if isinstance(raw, bytes):
-        return list(spoiled_bytes(raw))
-    return [json.dumps(each) for each in _spoiled(json.loads(raw))]
+        return list(corrupted_bytes(raw))
+    return [json.dumps(each) for each in _corrupted(json.loads(raw))]
 
 
-def spoiled_bytes(content: bytes) -> Iterator[bytes]:
-    """Also with each of its lines, or of its files if it is a zip, spoiled alone."""
+def corrupted_bytes(content: bytes) -> Iterator[bytes]:
+    """Yield corruptions of the whole content, then of single lines or, for a zip, single files."""
     yield from (b"", b"\0", MARKER.encode(), content[: len(content) // 2], content * 2)
     yield from (b"\xff" * len(content), random.Random(0).randbytes(len(content)))
     if files := _members(content):
@@ -51,7 +50,7 @@ def spoiled_bytes(content: bytes) -> Iterator[bytes]:
 
 
 def unpacked(content: bytes, depth: int = 3) -> Iterator[bytes]:
-    """The content, and all that is compressed in it."""
+    """Yield the content, and everything that is compressed inside it."""
     yield content
     inner = list(_members(content).values())
     if content.startswith(b"\x1f\x8b"):
@@ -68,13 +67,13 @@ def _members(content: bytes) -> dict[str, bytes]:
     return {}
 
 
-def _spoiled(value: Any) -> Iterator[Any]:
-    """The value with one part of it replaced, left out or repeated."""
+def _corrupted(value: Any) -> Iterator[Any]:
+    """Yield copies of the value with one part replaced, left out or repeated."""
     yield from VALUES
     if isinstance(value, list) and value:
         yield from (value[1:], value[:1], value * 2, value[:1] * len(value))
-        yield from ([other, *value[1:]] for other in _spoiled(value[0]))
+        yield from ([other, *value[1:]] for other in _corrupted(value[0]))
     elif isinstance(value, dict):
         for key in list(value)[:MAX_PARTS]:
             yield {name: each for name, each in value.items() if name != key}
-            yield from (value | {key: other} for other in _spoiled(value[key]))
+            yield from (value | {key: other} for other in _corrupted(value[key]))

@@ -1,4 +1,4 @@
-"""Made-up results of the shape that a competition would give, to check a scoring with."""
+"""Synthetic results, shaped like a real competition's, for checking a scoring."""
 
 import itertools
 import random
@@ -8,8 +8,7 @@ from scoring.contract import Measures
 from scoring.ledger import Division, Performance, Result
 from scoring.values import Metric
 
-Values = Callable[[int, Metric], float]
-"""What a team gets."""
+Values = Callable[[int, Metric], float]  # gives a team's value for a metric
 
 RUNS = 36
 
@@ -18,28 +17,20 @@ def teams_of(measures: Measures) -> range:
     return range(1, 2 * measures.seats + 3)
 
 
-def scattered(values: Sequence[float] = ()) -> Values:
-    """Drawn from these, or from 0 to 100 with some ties."""
-    dice = random.Random(0)
-    return lambda team, metric: dice.choice(
-        values or (dice.randrange(0, 101, 25), round(dice.uniform(0, 100), 3))
-    )
+def random_values(values: Sequence[float] = ()) -> Values:
+    """Return a function that draws from `values`, or by default from 0 to 100 with some ties."""
+    rng = random.Random(0)
+    return lambda *_: rng.choice(values or (rng.randrange(0, 101, 25), round(rng.uniform(0, 100), 3)))
 
 
-def ledger(measures: Measures, values: Values, *, is_in_turn: bool = False) -> list[Result]:
-    """Unless they come in turn, teams meet at random, and some runs end later than those begun after them."""
-    dice, teams = random.Random(0), teams_of(measures)
-    turns, runs = itertools.cycle(teams), []
-    for index, problem in zip(
-        range(RUNS * len(teams) // 4), itertools.cycle(measures.problems), strict=False
-    ):
-        seated = (
-            list(itertools.islice(turns, measures.seats))
-            if is_in_turn
-            else dice.sample(teams, measures.seats)
-        )
-        runs.append((index, problem, seated))
-    runs.sort(key=lambda run: run[0] + (0 if is_in_turn else dice.choice((0, 0, 2.5))))
+def ledger(measures: Measures, values: Values, *, in_turn: bool = False) -> list[Result]:
+    """Return results. Unless `in_turn` is set, teams meet at random and some runs finish out of order."""
+    rng, teams = random.Random(0), teams_of(measures)
+    turns, problems, runs = itertools.cycle(teams), itertools.cycle(measures.problems), []
+    for index in range(RUNS * len(teams) // 4):
+        seated = [*itertools.islice(turns, measures.seats)] if in_turn else rng.sample(teams, measures.seats)
+        runs.append((index, next(problems), seated))
+    runs.sort(key=lambda run: run[0] + (0 if in_turn else rng.choice((0, 0, 2.5))))
     numbers, latest, results = itertools.count(1), {}, list[Result]()
 
     def played(index: int, problem: str, seated: Sequence[int], is_final: bool = False) -> Iterator[Result]:
@@ -57,9 +48,8 @@ def ledger(measures: Measures, values: Values, *, is_in_turn: bool = False) -> l
                 for seat, team in enumerate(seated)
             )
             match = index + 1 if measures.seats > 1 else None
-            yield Result(
-                next(numbers), problem, seats, match, is_case=bool(measures.cases), is_final=is_final
-            )
+            is_case = bool(measures.cases)
+            yield Result(next(numbers), problem, seats, match, is_case=is_case, is_final=is_final)
 
     for run in runs:
         results += played(*run)

@@ -1,7 +1,10 @@
-"""Tables and players that take notes, or play from them."""
+"""Request handlers and players that record a game, or play it back."""
 
 import hashlib
+import os
 import pickle
+import subprocess
+import sys
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass, replace
@@ -13,15 +16,24 @@ from challenges.contracts.requests import Ask, Assignment
 from challenges.contracts.submission_kind import Aftermath, DataPlayer, Player
 from challenges.runtime.driver import drive
 from challenges.runtime.request_handler import RequestHandler
+from podium.plugin.conformance.check import Breach
 from sandboxing.contract import Effort, Sandbox
 from sandboxing.files import Files
 
 SPARE_QUESTIONS = 1000
 Raw = bytes | str
+# These pickles pass between two processes of the plugin's author. No entry can supply one.
+RERUN_PROGRAM = """
+import pickle, sys
+sys.path[:] = pickle.load(sys.stdin.buffer)
+output, sys.stdout = sys.stdout.buffer, sys.stderr
+from podium.plugin.conformance.recording import rerun
+pickle.dump(rerun(*pickle.load(sys.stdin.buffer)), output)
+"""
 
 
 def pieces(value: object) -> Iterator[bytes]:
-    """All the data in a request, in order."""
+    """Yield all the data in a request, in order."""
     if isinstance(value, bytes):
         yield value
     elif isinstance(value, Ask):
@@ -41,7 +53,7 @@ def fingerprint(request: object, data: Sequence[bytes]) -> str:
 
 
 class RecordingHandler(RequestHandler):
-    """Notes each request as it is made, and its reply before the challenge can change it."""
+    """Records each request, and its reply before the challenge can modify it."""
 
     def __init__(self, challenge: Challenge, players: Sequence[Player], sandbox: Sandbox) -> None:
         super().__init__(challenge, players, sandbox)
@@ -59,14 +71,14 @@ class RecordingHandler(RequestHandler):
         return reply
 
 
-class _Repeating(RequestHandler):
+class _PlaybackHandler(RequestHandler):
     def __init__(self, challenge: Challenge, seats: int, replies: Sequence[bytes]) -> None:
         super().__init__(challenge, [DataPlayer(lambda ask: None)] * seats, None)
-        self.said: list[str] = []
+        self.fingerprints: list[str] = []
         self._replies = deque(replies)
 
     def serve(self, request: object) -> Any:
-        self.said.append(fingerprint(request, list(pieces(request))))
+        self.fingerprints.append(fingerprint(request, list(pieces(request))))
         if not self._replies:
             raise ChallengeError("It makes more requests.")
         if isinstance(reply := pickle.loads(self._replies.popleft()), EntryFault):
@@ -74,19 +86,32 @@ class _Repeating(RequestHandler):
         return reply
 
 
-def repeated(challenge: Challenge, game: Game, replies: Sequence[bytes]) -> list[str]:
-    """The fingerprint of each request that it makes when it gets these replies, and then how it ends."""
-    table = _Repeating(challenge, game.seats, replies)
+def rerun(challenge: Challenge, game: Game, replies: Sequence[bytes]) -> list[str]:
+    """Play the game with recorded replies. Return each request's fingerprint, followed by the outcome."""
+    handler = _PlaybackHandler(challenge, game.seats, replies)
     try:
-        ending: object = drive(replace(game), table).outcome  # a new game has new dice
+        ending: object = drive(replace(game), handler).outcome  # a copy of the game has a fresh `random`
     except ChallengeError as error:
         ending = error
-    return [*table.said, repr(ending)]
+    return [*handler.fingerprints, repr(ending)]
+
+
+def rerun_elsewhere(challenge: Challenge, game: Game, replies: Sequence[bytes]) -> list[str]:
+    """Call `rerun` in another process, where sets have a different order and no state is left over."""
+    try:
+        sent = pickle.dumps(sys.path) + pickle.dumps((challenge, game, replies))
+    except (pickle.PicklingError, AttributeError) as error:
+        raise Breach(f"Another process must be able to import its class. {error}") from None
+    env = os.environ | {"PYTHONHASHSEED": "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"}
+    done = subprocess.run([sys.executable, "-c", RERUN_PROGRAM], input=sent, capture_output=True, env=env)
+    if done.returncode:
+        raise Breach(f"It fails in another process.\n{done.stderr.decode(errors='replace')[-1000:]}")
+    return list(pickle.loads(done.stdout))
 
 
 @dataclass
 class Script:
-    """What a seat's entry replied, and what it left."""
+    """The replies that one seat's entry gave, and the files that it left."""
 
     replies: list[tuple[Ask, Raw]] = field(default_factory=list)
     outputs: Files = field(default_factory=dict)
@@ -123,28 +148,28 @@ class Recorder(Player):
         return self._player.cpu_seconds()
 
     def stop(self) -> Aftermath:
-        left = self._player.stop()
-        self.script.outputs = {**self.script.outputs, **left.outputs}
-        return left
+        aftermath = self._player.stop()
+        self.script.outputs = {**self.script.outputs, **aftermath.outputs}
+        return aftermath
 
 
 @dataclass(frozen=True)
-class Lapse:
-    """What a seat does in place of a reply: once, or from then on."""
+class Failure:
+    """A bad reply or a fault that replaces reply number `at`, and later replies if `is_lasting` is set."""
 
     at: int
     instead: Raw | EntryFault
     is_lasting: bool = False
 
 
-class Impostor(Player):
-    """Replies as in a script, but for a lapse. Asked far more than that has, it runs out of time."""
+class ScriptedPlayer(Player):
+    """Replies from a script, except for an injected failure. Times out if asked far beyond the script."""
 
-    def __init__(self, script: Script, lapse: Lapse | None = None) -> None:
-        self._script, self._lapse, self._asked = script, lapse, -1
-        self._left: dict[str, deque[Raw]] = {}
+    def __init__(self, script: Script, failure: Failure | None = None) -> None:
+        self._script, self._failure, self._asked = script, failure, -1
+        self._remaining: dict[str, deque[Raw]] = {}
         for ask, raw in script.replies:
-            self._left.setdefault(ask.function, deque()).append(raw)
+            self._remaining.setdefault(ask.function, deque()).append(raw)
 
     def put(self, ask: Ask) -> None:
         self._function, self._asked = ask.function, self._asked + 1
@@ -152,12 +177,12 @@ class Impostor(Player):
     def reply(self, deadline: float) -> Raw:
         if self._asked > 2 * len(self._script.replies) + SPARE_QUESTIONS:
             raise EntryTimedOut("The entry used up its time.")
-        known = self._left.get(self._function)
+        known = self._remaining.get(self._function)
         raw = known and (known.popleft() if len(known) > 1 else known[0])
-        if (lapse := self._lapse) and self._is_in(lapse):
-            if isinstance(lapse.instead, EntryFault):
-                raise lapse.instead.with_traceback(None)
-            return lapse.instead
+        if (failure := self._failure) and self._applies(failure):
+            if isinstance(failure.instead, EntryFault):
+                raise failure.instead.with_traceback(None)
+            return failure.instead
         if not isinstance(raw, Raw):
             raise EntryFault("The entry raised an exception.")
         return raw
@@ -168,10 +193,8 @@ class Impostor(Player):
     def stop(self) -> Aftermath:
         return Aftermath(outputs=self._script.outputs)
 
-    def _is_in(self, lapse: Lapse) -> bool:
-        if not (lapse.is_lasting and self._asked > lapse.at):
-            return self._asked == lapse.at
-        return (
-            isinstance(lapse.instead, EntryFault)
-            or self._function == self._script.replies[lapse.at][0].function
-        )
+    def _applies(self, failure: Failure) -> bool:
+        if not (failure.is_lasting and self._asked > failure.at):
+            return self._asked == failure.at
+        is_fault = isinstance(failure.instead, EntryFault)
+        return is_fault or self._function == self._script.replies[failure.at][0].function

@@ -1,4 +1,4 @@
-"""What a schedule promises."""
+"""The conformance checks of a schedule."""
 
 import itertools
 from datetime import UTC, datetime, timedelta
@@ -24,7 +24,7 @@ MAX_STEPS = 100
 MAX_WINDOWS = 1000
 
 
-class Pairings(Subject[Schedule]):
+class ScheduleSubject(Subject[Schedule]):
     @cached_property
     def accepted(self) -> dict[str, Challenge]:
         accepted, refusal = {}, None
@@ -51,21 +51,18 @@ class Pairings(Subject[Schedule]):
             cases={split: CASES[split] if isinstance(challenge, CaseChallenge) else () for split in Split},
         )
 
-    def course(self, name: str, number: int = 1, status: Status = Status.SUCCEEDED) -> list[PlannedRun]:
-        """All that it plans for a submission whose runs end like that, as a server would ask for it."""
-        runs: dict[str, Status | None] = {
-            PlannedRun.alone(Purpose.SCREEN, number, name).key: Status.SUCCEEDED
-        }
-        made: list[PlannedRun] = []
+    def planned_runs(self, name: str, number: int = 1, status: Status = Status.SUCCEEDED) -> list[PlannedRun]:
+        """Return every run that the schedule plans for a submission whose runs all end with `status`."""
+        screening = PlannedRun.alone(Purpose.SCREEN, number, name)
+        runs: dict[str, Status | None] = {screening.key: Status.SUCCEEDED}
+        planned: list[PlannedRun] = []
         for _ in range(MAX_STEPS):
             plans = self.plugin.plan(self.situation(name, Candidate(number, dict(runs))))
             if not (new := [plan for plan in plans if plan.key not in runs]):
-                return made
-            made += new
+                return planned
+            planned += new
             runs |= dict.fromkeys((plan.key for plan in new), status)
-        raise Breach(
-            f"For {name}, it is still planning new runs after {MAX_STEPS} turns, so no verdict comes."
-        )
+        raise Breach(f"For {name}, it is still planning runs after {MAX_STEPS} steps, so no verdict comes.")
 
     def finals(self, name: str, number: int = 1) -> list[PlannedRun]:
         if not isinstance(self.plugin, CaseSchedule):
@@ -73,121 +70,89 @@ class Pairings(Subject[Schedule]):
         return list(self.plugin.plan_final(self.situation(name, Candidate(number, {}))))
 
 
-def it_accepts_a_challenge_or_says_why_not(subject: Pairings) -> None:
+def it_accepts_a_challenge_or_says_why_not(subject: ScheduleSubject) -> None:
     assert subject.accepted
 
 
-def every_submission_comes_to_a_verdict(subject: Pairings) -> None:
+def every_submission_comes_to_a_verdict(subject: ScheduleSubject) -> None:
     for name in subject.accepted:
-        subject.course(name, status=Status.FAILED)
-        is_scored = any(plan.purpose is Purpose.SCORE for plan in subject.course(name))
+        subject.planned_runs(name, status=Status.FAILED)
+        is_scored = any(plan.purpose is Purpose.SCORE for plan in subject.planned_runs(name))
         is_scored_later = isinstance(subject.plugin, RoundSchedule | CalendarSchedule)
         require(is_scored or is_scored_later, f"For {name}, it never plans a run with the purpose SCORE.")
 
 
-def its_runs_can_be_played(subject: Pairings) -> None:
+def its_runs_can_be_played(subject: ScheduleSubject) -> None:
     for name, challenge in subject.accepted.items():
         keys: set[str] = set()
         for number in (1, 2):
-            for plan in (*subject.course(name, number), *subject.finals(name, number)):
+            for plan in (*subject.planned_runs(name, number), *subject.finals(name, number)):
                 run = f"For {name}, the run {plan.key!r}"
-                require(
-                    plan.key not in keys,
-                    f"{run} has the key of another. Put the submission's number into it.",
-                )
+                require(plan.key not in keys, f"{run} has the key of another. Add the submission's number.")
                 keys.add(plan.key)
-                require(
-                    plan.problem == name, f"{run} is of the problem {plan.problem!r}, which does not exist."
-                )
+                require(plan.problem == name, f"{run} is for the unknown problem {plan.problem!r}.")
                 is_seated = len(plan.seats) == challenge.seats and {*plan.seats} <= {number, *HOUSE}
-                require(
-                    is_seated,
-                    f"{run} seats {plan.seats}. It needs {challenge.seats} of the candidate and the house.",
-                )
+                needed = f"It needs {challenge.seats} seats, filled by the candidate and house bots."
+                require(is_seated, f"{run} seats {plan.seats}. {needed}")
                 if isinstance(challenge, CaseChallenge):
-                    require(
-                        any(plan.case in each for each in CASES.values()),
-                        f"{run} is on no case of the phase.",
-                    )
+                    is_known = any(plan.case in each for each in CASES.values())
+                    require(is_known, f"{run} is on no case of the phase.")
                 else:
                     require(plan.seeds, f"{run} has no seed.")
 
 
-def the_same_situation_gives_the_same_plan(subject: Pairings) -> None:
+def the_same_situation_gives_the_same_plan(subject: ScheduleSubject) -> None:
     for name in subject.accepted:
-        plans = [(subject.course(name), subject.finals(name)) for _ in range(2)]
+        plans = [(subject.planned_runs(name), subject.finals(name)) for _ in range(2)]
         require(plans[0] == plans[1], f"For {name}, it plans other runs when it is asked again.")
 
 
-def what_is_hidden_is_played_only_unseen(subject: Pairings) -> None:
-    """A team reads the log of a trial and of a practice run, and sees how a scored case ended."""
+def what_is_hidden_is_played_only_unseen(subject: ScheduleSubject) -> None:
+    """Teams can read the logs of trials and practice runs, and can see how each scored case ended."""
     splits = {Purpose.SCORE: CASES[Split.VALIDATION], Purpose.FINAL: CASES[Split.TEST]}
     for name in subject.accepted:
-        for plan in (*subject.course(name), *subject.finals(name)):
+        for plan in (*subject.planned_runs(name), *subject.finals(name)):
             run = f"For {name}, the {plan.purpose} run {plan.key!r}"
-            require(
-                plan.purpose in splits or not {*plan.seeds} & {*HIDDEN},
-                f"{run} shows a hidden seed to its team.",
-            )
+            if plan.purpose not in splits:
+                require({*plan.seeds}.isdisjoint(HIDDEN), f"{run} shows a hidden seed to its team.")
             allowed = splits.get(plan.purpose, CASES[Split.DEVELOPMENT])
             require(plan.case is None or plan.case in allowed, f"{run} is on a case of another split.")
 
 
-def its_rounds_are_whole_and_repeatable(subject: Pairings) -> None:
-    """For a RoundSchedule."""
+def its_rounds_are_whole_and_repeatable(subject: ScheduleSubject) -> None:
     if not isinstance(schedule := subject.plugin, RoundSchedule):
         return
     for last in (NOW, NOW + timedelta(days=1, seconds=7)):
-        require(
-            schedule.next_round_at(NOW, last) > last, "The next round is due no later than the last began."
-        )
+        require(schedule.next_round_at(NOW, last) > last, "The next round is due no later than the last one.")
     for (name, challenge), count in itertools.product(subject.accepted.items(), (1, 2, 7, 24)):
         strengths, seeds = {bot: float(bot % 5) for bot in range(1, count + 1)}, []
         for seed in HIDDEN[:2]:
             draw = Draw(seed=seed, strengths=strengths, seats={name: challenge.seats}, house={name: HOUSE})
-            require(
-                (lobbies := list(schedule.draw(draw))) == list(schedule.draw(draw)),
-                "The same draw gives other lobbies.",
-            )
+            lobbies = list(schedule.draw(draw))
+            require(lobbies == list(schedule.draw(draw)), "The same draw gives other lobbies.")
             for lobby in lobbies:
                 is_full = len(lobby.seats) == challenge.seats and {*lobby.seats} <= {*strengths, *HOUSE}
                 require(is_full and lobby.problem == name, f"With {count} bots, {lobby} cannot be played.")
             seeds += [lobby.seed for lobby in lobbies]
-        require(
-            len({*seeds, *HIDDEN}) == len(seeds) + len(HIDDEN),
-            "A match's seed is published, so each needs a fresh one.",
-        )
+        are_fresh = len({*seeds, *HIDDEN}) == len(seeds) + len(HIDDEN)
+        require(are_fresh, "A match's seed is published, so each needs a fresh one.")
 
 
-def its_calendar_is_in_order(subject: Pairings) -> None:
-    """For a CalendarSchedule."""
+def its_calendar_is_in_order(subject: ScheduleSubject) -> None:
     if not isinstance(schedule := subject.plugin, CalendarSchedule):
         return
     windows = list(itertools.islice(schedule.windows(NOW, ["one", "other"], []), MAX_WINDOWS + 1))
     require(0 < len(windows) <= MAX_WINDOWS, f"It must have from 1 to {MAX_WINDOWS:,} windows.")
     free_from = NOW
     for number, window in enumerate(windows, 1):
-        require(
-            free_from <= window.opens_at < window.closes_at, f"Window {number} is empty, or opens too early."
-        )
+        start, end = window.opens_at, window.closes_at
+        require(free_from <= start < end, f"Window {number} is empty, or opens too early.")
         for each in window.sub_rounds:
-            times = [
-                window.opens_at,
-                each.opens_at,
-                each.gate_closes_at,
-                each.deadline_at,
-                each.results_at,
-                window.closes_at,
-            ]
-            require(
-                times == sorted(times),
-                f"In window {number}, the times of a sub-round are out of order: {each}.",
-            )
-        free_from = window.closes_at
+            times = [start, each.opens_at, each.gate_closes_at, each.deadline_at, each.results_at, end]
+            require(times == sorted(times), f"A sub-round of window {number} has times out of order: {each}.")
+        free_from = end
     later = schedule.windows(NOW, ["one", "other"], [windows[0].closes_at])
-    require(
-        all(each.opens_at >= windows[0].closes_at for each in later), "It plans a window that was kept again."
-    )
+    require(all(each.opens_at >= windows[0].closes_at for each in later), "It plans a kept window again.")
 
 
 CHECKS = (

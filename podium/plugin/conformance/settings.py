@@ -1,4 +1,4 @@
-"""What all four contracts promise."""
+"""The conformance checks that apply to every plugin."""
 
 import tomllib
 from typing import Any
@@ -10,7 +10,7 @@ from podium.plugin.conformance.check import Subject, require
 
 
 def what_it_declares_is_there(subject: Subject[Any]) -> None:
-    assert subject.plugin  # which is not made of a class with defects
+    assert subject.plugin  # raises Breach if the class has defects
 
 
 def it_describes_itself(subject: Subject[Any]) -> None:

@@ -1,5 +1,6 @@
 """The list of competitions, and each one's overview, board and rules."""
 
+from contextlib import suppress
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -35,24 +36,19 @@ def home(request: HttpRequest) -> HttpResponse:
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     visit = Visit(request, slug)
     entry = starter_kit.starter_name(visit.competition.plugins) or "YOUR_ENTRY"
-    return visit.render(
-        "overview",
-        board=CachedFirstPage(visit.phase.pk).board,
-        leaders=leaders(visit.phase),
-        starter=f"{starter_kit.folder(visit.phase)}/{entry}",
-        **_terms(visit),
-    )
+    starter = f"{starter_kit.folder(visit.phase)}/{entry}"
+    board, top = CachedFirstPage(visit.phase.pk).board, leaders(visit.phase)
+    return visit.render("overview", board=board, leaders=top, starter=starter, **_terms(visit))
 
 
 @require_safe
 def projector(request: HttpRequest, slug: str) -> HttpResponse:
-    """It shows what is public, whoever is signed in."""
+    """Show the board for a projector. It has only public data, whoever is signed in."""
     visit = Visit(request, slug)
     visit.phase = chosen_phase(visit.competition, request.GET.get("phase"))
     visit.viewer = VISITOR
-    return visit.render(
-        "projector", board=CachedFirstPage(visit.phase.pk).board, is_pinned=bool(request.GET.get("phase"))
-    )
+    is_pinned = bool(request.GET.get("phase"))
+    return visit.render("projector", board=CachedFirstPage(visit.phase.pk).board, is_pinned=is_pinned)
 
 
 @require_safe
@@ -82,11 +78,8 @@ def page(request: HttpRequest, slug: str, name: str) -> HttpResponse:
 @require_safe
 def rules(request: HttpRequest, slug: str) -> HttpResponse:
     visit = Visit(request, slug)
-    return visit.render(
-        "rules",
-        policy_versions=list(visit.competition.policy_versions.reverse()),
-        **_terms(visit),
-    )
+    versions = list(visit.competition.policy_versions.reverse())
+    return visit.render("rules", policy_versions=versions, **_terms(visit))
 
 
 def _terms(visit: Visit) -> dict[str, Any]:
@@ -98,11 +91,8 @@ def _terms(visit: Visit) -> dict[str, Any]:
 
 @require_safe
 def viewer(request: HttpRequest, challenge: str) -> HttpResponse:
-    """A challenge's replay viewer, which comes from its own package."""
-    try:
-        module = CHALLENGES.load(challenge).viewer
-    except SettingsError:
-        module = None
-    if module is None:
-        raise Http404
-    return HttpResponse(module.read_bytes(), content_type="text/javascript; charset=utf-8")
+    """Serve a challenge's replay viewer from the challenge's package."""
+    with suppress(SettingsError):
+        if module := CHALLENGES.load(challenge).viewer:
+            return HttpResponse(module.read_bytes(), content_type="text/javascript; charset=utf-8")
+    raise Http404

@@ -29,26 +29,21 @@ def lineage(request: HttpRequest, slug: str) -> HttpResponse:
     shown = disclosure.show(viewer, list(page))
     numbers = [each.number for each in shown]
     parents = disclosure.parents(viewer, competition, numbers)
-    drawn = lineage_graph.lay_out(numbers, parents)
-    borrowed = disclosure.parent_links(viewer, competition).filter(submission__in=scored)
+    graph = lineage_graph.lay_out(numbers, parents)
+    links = disclosure.parent_links(viewer, competition).filter(submission__in=scored)
     influential = (
-        borrowed.exclude(submission__team=F("parent__team"))
+        links.exclude(submission__team=F("parent__team"))
         .values(number=F("parent__number"), team=F("parent__team__name"), team_id=F("parent__team"))
         .annotate(teams=Count("submission__team", distinct=True))
-        .order_by("-teams", "number")
+        .order_by("-teams", "number")[:MAX_INFLUENTIAL_ENTRIES]
     )
-    return visit.render(
-        "lineage",
-        page=page,
-        graph=drawn,
-        rows=[(each, parents[each.number], node) for each, node in zip(shown, drawn.nodes, strict=True)],
-        influential=influential[:MAX_INFLUENTIAL_ENTRIES],
-    )
+    rows = [(each, parents[each.number], node) for each, node in zip(shown, graph.nodes, strict=True)]
+    return visit.render("lineage", page=page, graph=graph, rows=rows, influential=influential)
 
 
 @require_safe
 def diff(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    """Against `?with=NUMBER`, or else what it built on, or else the entry before it."""
+    """Compare a submission with `?with=NUMBER`, or else with its parent, or else with the previous entry."""
     visit = Visit(request, slug)
     viewer, competition = visit.viewer, visit.competition
     visible = disclosure.submissions(viewer, competition).filter(subject="")
@@ -63,8 +58,8 @@ def diff(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         return visit.render("diff", number=number, asked=asked)
     shown = disclosure.show(viewer, [earlier, later])
     old, new = (
-        competition.plugins.kind.text(record.entry()) if each.has_source else None
-        for record, each in zip((earlier, later), shown, strict=True)
+        competition.plugins.kind.text(submission.entry()) if each.has_source else None
+        for submission, each in zip((earlier, later), shown, strict=True)
     )
     return visit.render(
         "diff",

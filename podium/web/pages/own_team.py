@@ -23,9 +23,7 @@ from podium.web.visit import Visit
 def own_team(request: HttpRequest, slug: str) -> HttpResponse:
     visit = Visit(request, slug)
     member = visit.competition.members.filter(user=request.user.pk or 0).first()
-    team = visit.viewer.team or (
-        member.team if member else None
-    )  # one that awaits approval is no viewer's team yet
+    team = visit.viewer.team or (member.team if member else None)  # a pending team is not on the viewer
     member = member if member and member.team == team and not visit.viewer.is_borrowed else None
     context: dict[str, Any] = {
         "team": team,
@@ -46,13 +44,13 @@ def own_team(request: HttpRequest, slug: str) -> HttpResponse:
             return visit.render("own_team", errors.status_of(refusal.code), not_taken=refusal, **context)
         return redirect(request.path)
     try:
-        return _act(visit, team, member)
+        return _handle_action(visit, team, member)
     except Refusal as refusal:
         name = request.POST.get("name", "")
         return visit.render("own_team", HTTPStatus.CONFLICT, refusal=refusal, typed=name, **context)
 
 
-def _act(visit: Visit, team: Team | None, member: Member | None) -> HttpResponse:
+def _handle_action(visit: Visit, team: Team | None, member: Member | None) -> HttpResponse:
     request = visit.request
     if "token" in request.POST and team:
         return team_access.new_token(visit, team, member)
@@ -69,7 +67,7 @@ def _act(visit: Visit, team: Team | None, member: Member | None) -> HttpResponse
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def invitation(request: HttpRequest, code: str) -> HttpResponse:
-    """The link is the secret, so it names the competition even if that is private."""
+    """Show or accept an invitation. The link is secret, so the page may name a private competition."""
     team = get_object_or_404(Team, invitation=code, is_house=False, is_baseline=False)
     if request.method != "POST" or not isinstance(request.user, User):
         has_joined = team.members.filter(user=request.user.pk or 0).exists()

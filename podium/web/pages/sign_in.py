@@ -1,4 +1,4 @@
-"""A team signs a browser in with its token."""
+"""Signing in and out with a team's token."""
 
 import re
 from http import HTTPStatus
@@ -16,31 +16,30 @@ from podium.web.visit import Visit
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def sign_in(request: HttpRequest, slug: str) -> HttpResponse:
-    """Until it succeeds, a private competition looks like one that does not exist."""
-    competition, is_sent = Competition.objects.filter(slug=slug).first(), request.method == "POST"
-    if is_sent and competition and sessions.sign_in(request, competition, request.POST.get("token", "")):
+    """Sign in with a token. Until that succeeds, a private competition appears not to exist."""
+    competition, is_post = Competition.objects.filter(slug=slug).first(), request.method == "POST"
+    if is_post and competition and sessions.sign_in(request, competition, request.POST.get("token", "")):
         if re.fullmatch("[0-9]{1,9}", wanted := request.GET.get("submission", "")):
             return redirect("podium:submission", slug, wanted)
         pages = (each.team_page for each in extensions.of(competition))
         return redirect(next(filter(None, pages), "podium:own-team"), slug)
-    if is_sent and (throttled := count_wrong_token(request)):
+    if is_post and (throttled := count_wrong_token(request)):
         return throttled
     try:
         visit = Visit(request, slug)
     except Http404:
-        context = {"slug": slug, "refused": is_sent}
+        context = {"slug": slug, "refused": is_post}
         return render(request, "podium/not_found.html", context, status=HTTPStatus.NOT_FOUND)
-    return visit.render("sign_in", HTTPStatus.FORBIDDEN if is_sent else HTTPStatus.OK, refused=is_sent)
+    return visit.render("sign_in", HTTPStatus.FORBIDDEN if is_post else HTTPStatus.OK, refused=is_post)
 
 
 def count_wrong_token(request: HttpRequest) -> HttpResponse | None:
-    """The page to answer with, once the address has sent too many."""
+    """Count a wrong token from this IP address. Return an error page if the address has sent too many."""
     try:
         rate_limits.wrong_token(request.META["REMOTE_ADDR"])
     except Refusal as refusal:
-        return render(
-            request, "podium/forbidden.html", {"reason": refusal}, status=HTTPStatus.TOO_MANY_REQUESTS
-        )
+        context = {"reason": refusal}
+        return render(request, "podium/forbidden.html", context, status=HTTPStatus.TOO_MANY_REQUESTS)
     return None
 
 

@@ -1,4 +1,4 @@
-"""The pages of submissions."""
+"""The list of submissions, and each submission's page."""
 
 from http import HTTPStatus
 
@@ -11,7 +11,7 @@ from competitions import disclosure, extensions
 from competitions.models import Submission
 from competitions.phases import finals
 from competitions.refusal import Refusal
-from competitions.submissions import intake as service
+from competitions.submissions import intake
 from leaderboards import replays
 from leaderboards.snapshot import PAGE_ROWS
 from podium.web.visit import Visit
@@ -28,19 +28,20 @@ def submissions(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def submission(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     visit = Visit(request, slug)
-    record = disclosure.submissions(visit.viewer, visit.competition).filter(number=number).first()
-    if record is None:
+    found = disclosure.submissions(visit.viewer, visit.competition).filter(number=number).first()
+    if found is None:
         return visit.render("unpublished", HTTPStatus.NOT_FOUND, number=number)
     for extension in extensions.of(visit.competition):
-        if replacement := extension.submission_page(request, record):
+        if replacement := extension.submission_page(request, found):
             return replacement
-    [shown] = disclosure.show(visit.viewer, [record])
-    entry = record.entry() if shown.has_source else None
-    is_own = visit.viewer.team == record.team
-    may_stand = is_own and record.is_scored and finals.has_choice(record.phase)
+    [shown] = disclosure.show(visit.viewer, [found])
+    entry = found.entry() if shown.has_source else None
+    is_own = visit.viewer.team == found.team
+    can_be_final = is_own and found.is_scored and finals.has_choice(found.phase)
+    problems = visit.competition.plugins.measures.problems
     return visit.render(
         "submission",
-        final_entry=finals.choice(record.phase, record.team) if may_stand else None,
+        final_entry=finals.choice(found.phase, found.team) if can_be_final else None,
         may_cancel=is_own and shown.status == Submission.Status.QUEUED,
         submission=shown,
         is_unfinished=shown.status in Submission.UNFINISHED,
@@ -48,27 +49,23 @@ def submission(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         filename=entry and entry.filename,
         replays=list(filter(None, [replays.of_submission(shown)])),
         parents=disclosure.parents(visit.viewer, visit.competition, [number])[number],
-        heirs=disclosure.heirs(visit.viewer, record, PAGE_ROWS),
-        is_sealed=record.is_sealed,
-        active=disclosure.active_entry(visit.viewer, visit.phase, record.team),
-        decimals={
-            metric.name: metric.decimals
-            for each in visit.competition.plugins.measures.problems.values()
-            for metric in each
-        },
+        heirs=disclosure.heirs(visit.viewer, found, PAGE_ROWS),
+        is_sealed=found.is_sealed,
+        active=disclosure.active_entry(visit.viewer, visit.phase, found.team),
+        decimals={metric.name: metric.decimals for metrics in problems.values() for metric in metrics},
     )
 
 
 @require_POST
 def act(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    """A team cancels its submission, or picks it for the final."""
+    """Cancel the team's own submission, or pick it for the final."""
     visit = Visit(request, slug)
     if (team := visit.viewer.team) is None:
         return redirect("podium:sign-in", slug)
     own = get_object_or_404(disclosure.submissions(visit.viewer, visit.competition), team=team, number=number)
     try:
         if "cancel" in request.POST:
-            service.cancel_own(own, team)
+            intake.cancel_own(own, team)
         else:
             finals.pick(own.phase, team, None if "default" in request.POST else number)
     except Refusal as refusal:

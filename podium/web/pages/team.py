@@ -15,10 +15,10 @@ from podium.web.visit import Visit
 @require_safe
 def team(request: HttpRequest, slug: str, id: int) -> HttpResponse:
     visit = Visit(request, slug)
-    record = get_object_or_404(disclosure.teams(visit.viewer, visit.competition), pk=id)
+    found = get_object_or_404(disclosure.teams(visit.viewer, visit.competition), pk=id)
     visit.phase = chosen_phase(visit.competition, request.GET.get("phase"))
-    shown = profile(visit.viewer, visit.phase, record)
-    entries = disclosure.submissions(visit.viewer, visit.competition).filter(team=record)
+    shown = profile(visit.viewer, visit.phase, found)
+    entries = disclosure.submissions(visit.viewer, visit.competition).filter(team=found)
     points = shown["history"] and shown["history"]["points"]
     return visit.render(
         "team",

@@ -12,24 +12,20 @@ from podium.web.visit import Visit
 
 
 def confirmation(visit: Visit, team: Team, member: Member | None) -> HttpResponse | None:
-    """The page that `?confirm=` asks for, if any."""
+    """Return the confirmation page that `?confirm=` asks for, if any."""
     query = visit.request.GET
     if query.get("confirm") == "token":
         others = sessions.removable_members(visit.request, team)
         removable = [(each, str(each.pk) == query.get("remove")) for each in others]
         return visit.render("replace_token", team=team, removable=removable)
     if query.get("confirm") == "leave" and member:
-        return visit.render(
-            "leave_team",
-            team=team,
-            refusal=registration.obstacle_to_leaving(team),
-            deletes_team=registration.leaving_deletes_team(member),
-        )
+        refusal, deletes = registration.obstacle_to_leaving(team), registration.leaving_deletes_team(member)
+        return visit.render("leave_team", team=team, refusal=refusal, deletes_team=deletes)
     return None
 
 
 def leave(visit: Visit, member: Member) -> HttpResponse:
-    """Raises Refusal."""
+    """Remove the member from the team, once confirmed. Raises Refusal if the member may not leave."""
     request = visit.request
     if "confirmed" not in request.POST:
         return redirect(f"{request.path}?confirm=leave")
@@ -39,12 +35,12 @@ def leave(visit: Visit, member: Member) -> HttpResponse:
 
 @transaction.atomic
 def new_token(visit: Visit, team: Team, member: Member | None) -> HttpResponse:
-    """Also removes the members that were ticked. A first token needs no confirmation. Raises Refusal."""
+    """Issue a token, and remove the ticked members. A first token needs no confirmation. Raises Refusal."""
     request, competition, who = visit.request, visit.competition, member or f"The team {team}"
     Ledger.lock(competition.pk)
     had_token = sessions.has_token(request, competition)
     if not (had_token or team.members.filter(user=request.user.pk or 0).exists()):
-        raise PermissionDenied  # a replacement or a removal came first
+        raise PermissionDenied  # a concurrent request replaced the token or removed this member
     if "confirmed" in request.POST:
         removable = sessions.removable_members(request, team)
         registration.remove_members(team, request.POST.getlist("remove"), removable, who)

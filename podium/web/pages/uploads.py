@@ -1,4 +1,4 @@
-"""The part of a team's page where it submits, and watches what comes of that."""
+"""The upload form and submission history on a team's own page."""
 
 from datetime import timedelta
 from typing import Any
@@ -37,12 +37,11 @@ def of_team(visit: Visit, team: Team) -> dict[str, Any]:
 
 
 def accept(request: HttpRequest, team: Team) -> None:
-    """As the API does. Raises Refusal."""
+    """Submit an uploaded file, with the same checks as the API. Raises Refusal."""
     if not UploadThrottle().allows(team):
         raise Refusal("throttled", "Your team has sent too many files, so wait a minute.")
-    form = UploadSerializer(
-        data={"file": request.FILES.get("file"), "based_on": request.POST.get("based_on", "")}
-    )
+    fields = {"file": request.FILES.get("file"), "based_on": request.POST.get("based_on", "")}
+    form = UploadSerializer(data=fields)
     if not form.is_valid():
         raise Refusal("invalid", str(form.errors.get("based_on", ["Choose a file first."])[0]))
     file, key = form.validated_data["file"], request.POST.get("key", "")

@@ -1,4 +1,4 @@
-"""How values are written on pages."""
+"""The template filters and tags of the public site."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -59,14 +59,13 @@ def outcome_label(outcome: str) -> str:
 
 @register.filter
 def state_label(state: str) -> str:
-    return {"between": "Between phases", "frozen": "Uploads frozen", "blind": "Blind final"}.get(
-        state, state.capitalize()
-    )
+    labels = {"between": "Between phases", "frozen": "Uploads frozen", "blind": "Blind final"}
+    return labels.get(state, state.capitalize())
 
 
 @register.filter
 def last_line(text: str) -> str:
-    """Of a traceback, that is the error."""
+    """Return the last line, which in a traceback is the error."""
     return text.strip().rpartition("\n")[2][:300]
 
 
@@ -77,7 +76,7 @@ def may_administer(request: HttpRequest) -> bool:
 
 @register.filter
 def is_wide(board: Mapping[str, Any]) -> bool:
-    """Whether its tables need the room of the column beside them."""
+    """Return whether the board's tables also need the width of the side column."""
     return any(len(table["columns"]) > 7 or table["grouped"] for table in board["tables"].values())
 
 
@@ -100,7 +99,7 @@ def markdown(text: str) -> SafeString:
 
 @register.filter
 def hue(team_id: int) -> int:
-    """A team's colour. The golden angle keeps those of neighbours far apart."""
+    """Return a team's hue. Stepping by the golden angle keeps consecutive teams' colours far apart."""
     return round(team_id * 137.508 + 130) % 360
 
 
@@ -116,19 +115,19 @@ def percent(share: float) -> str:
 
 @register.filter
 def is_record(board: Mapping[str, Any], submission: int) -> bool:
-    """Whether it set the record, in its day."""
+    """Return whether the submission set a record when it was scored."""
     return any(each["submission"] == submission for each in (board["records"] or {}).get("steps", ()))
 
 
 @register.filter
 def leading(board: Mapping[str, Any]) -> Mapping[str, Any]:
-    """The table that says who is winning."""
+    """Return the board's official table, which decides the winner."""
     return dict(board["tables"][board["official"]])
 
 
 @register.simple_tag(takes_context=True)
 def is_unsandboxed(context: template.Context) -> bool:
-    """The page of a server error has no request, and must do without the database."""
+    """Return whether entries run with no sandbox. The 500 page has no request, and must skip the database."""
     return settings.PODIUM_SANDBOX == "none" or ("request" in context and workers.unsandboxed().exists())
 
 

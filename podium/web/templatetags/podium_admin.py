@@ -1,4 +1,4 @@
-"""The head of a competition's pages in the admin."""
+"""Template tags for the header of a competition's admin pages."""
 
 from django import template
 from django.db.models import Model
@@ -17,7 +17,7 @@ def state(competition: Competition) -> str:
 
 @register.simple_tag
 def competition_tabs(competition: Competition) -> list[tuple[str, str, str]]:
-    """Each has a name, a label and an address."""
+    """Return the name, label and URL of each tab."""
 
     from competitions.admin.scope import list_url  # Unfold loads template tags while it is being imported
 
@@ -27,13 +27,10 @@ def competition_tabs(competition: Competition) -> list[tuple[str, str, str]]:
     def listing(name: str, model: type[Model]) -> tuple[str, str, str]:
         return name, name.capitalize(), list_url(model, competition)
 
+    settings_url = reverse("admin:podium_competitions_competition_change", args=[competition.pk])
     return [
         page("checklist"),
-        (
-            "settings",
-            "Settings",
-            reverse("admin:podium_competitions_competition_change", args=[competition.pk]),
-        ),
+        ("settings", "Settings", settings_url),
         listing("teams", Team),
         page("room", "Control room"),
         page("controls"),

@@ -33,7 +33,7 @@ def test_a_built_in_plugin_passes_every_check(point, sandbox):
 )
 def test_a_check_catches_a_plugin_that_is_broken_in_its_way(promise, plugin, finding, sandbox, monkeypatch):
     if "come to an end" in finding:
-        monkeypatch.setattr(example_game, "PATIENCE_SECONDS", 0.1)
+        monkeypatch.setattr(example_game, "SPARE_SECONDS", 0.1)
     with pytest.raises(Breach) as caught:
         check_of(plugin, promise).run()
     assert finding in str(caught.value)
