@@ -15,7 +15,7 @@ from challenges.contracts.submission_kind import Entry
 from challenges.files.archive import pack
 from challenges.repair.challenge import Repair
 from challenges.repair.package import Package
-from formats.cases.contracts.case import Case, Split, laid_out, read_cases
+from formats.cases.contracts.case import Case, Split, case_files, read_cases
 from podium import data
 from sandboxing import runtime
 from sandboxing.files import write_tree
@@ -69,7 +69,7 @@ def _entered(case: Case, count: int) -> "Phase":
     definition.slug = f"of-{count}"
     phase = create_competition(definition, is_demo=True).phases.get()
     copies = (replace(case, id=f"case-{number}", split=Split.VALIDATION) for number in range(count))
-    cases.add(phase, pack(laid_out(copies)), replace_all=True)
+    cases.add(phase, pack(case_files(copies)), replace_all=True)
     intake.submit(registration.create_team(phase.competition, "Bench")[0], Entry.read(AGENT))
     tasks.work()  # its screening, which goes ahead of every case
     assert Run.objects.filter(phase=phase, state=Run.State.QUEUED).count() == count

@@ -91,7 +91,7 @@ class Event:
                     try:
                         return client.send(entry, f"entry-{index}")["id"], entry
                     except ApiError as error:
-                        if not error.may_pass:
+                        if not error.is_retryable:
                             raise
                         self.sent_again += 1
                 time.sleep(0.2)

@@ -35,11 +35,11 @@ class Cluster:
 
     def add_workers(self, count: int) -> None:
         """Of one slot each. In the scaled mode, each has a folder of its own."""
-        from competitions.judging.workers import heard_from
+        from competitions.judging.workers import recently_seen
 
         for _ in range(count):
             self.workers.append(self._started(f"worker-{len(self.workers)}", "worker", "--slots", 1))
-        services.until(lambda: heard_from().count() == len(self.workers))
+        services.until(lambda: recently_seen().count() == len(self.workers))
 
     def _started(self, name: str, *arguments: object) -> Service:
         log, own = self.folder / f"{name}.log", self.folder / (name if self.scaled else "data")

@@ -57,7 +57,7 @@ def figures() -> Iterator[Figure]:
 
         tokens = _open_season()
         with running("127.0.0.1", 0, workers=2) as server:
-            server.tend(8)  # the worker is still warming up
+            server.supervise(8)  # the worker is still warming up
             bots = [Bot(server.address, token) for token in tokens]
             with ThreadPoolExecutor(BOTS) as pool:
                 started = time.perf_counter()
@@ -117,7 +117,7 @@ def _rebuilding() -> Figure:
     times = []
     for attempt in Attempt.objects.filter(spent=BUDGET):
         started = time.perf_counter()
-        calls.rebuilt(attempt)
+        calls.rebuild_session(attempt)
         times.append(time.perf_counter() - started)
     return Figure(
         f"rebuilding {BUDGET} calls, once, as after a restart", 1000 * statistics.median(times), "ms"

@@ -52,11 +52,11 @@ def warm_up(slots: int) -> None:
     try:
         sandbox().reap()
     except SandboxFailure as failure:
-        workers.introduce(settings.PODIUM_SANDBOX, 0, trouble=str(failure))
+        workers.register(settings.PODIUM_SANDBOX, 0, trouble=str(failure))
         raise
     for name, challenge in CHALLENGES.usable().items():
         try:
             challenge.warm_up()
         except Exception:
             logger.exception("The challenge %r did not warm up. Its runs are likely to break.", name)
-    workers.introduce(sandbox().name, slots)
+    workers.register(sandbox().name, slots)

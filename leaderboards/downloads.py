@@ -14,7 +14,7 @@ from scoring.contract import RESULTS
 from scoring.subtotals import SUBTOTALS
 
 ORGANIZER = disclosure.Viewer(is_organizer=True)
-AT_ONCE = 500
+BATCH_SIZE = 500
 
 Rows = list[dict[str, Any]]
 
@@ -59,8 +59,8 @@ def submissions(competition: Competition) -> Rows:
 def _uploads(competition: Competition) -> Iterator[dict[str, Any]]:
     boards = {phase.slug: recomputing.recompute(phase) for phase in competition.phases.all()}
     listed = list(disclosure.submissions(ORGANIZER, competition).reverse())
-    for start in range(0, len(listed), AT_ONCE):
-        for each in disclosure.show(ORGANIZER, listed[start : start + AT_ONCE]):
+    for start in range(0, len(listed), BATCH_SIZE):
+        for each in disclosure.show(ORGANIZER, listed[start : start + BATCH_SIZE]):
             row = {"submission": each.number, "phase": each.phase, "team": each.team, "at": each.submitted_at}
             row |= {key: getattr(each, key) for key in ("status", "score", "set_aside", "outdated")}
             row |= {key: getattr(each, key) or "" for key in ("claim_status", "verdict", "label", "digest")}

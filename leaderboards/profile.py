@@ -37,7 +37,7 @@ def profile(viewer: disclosure.Viewer, phase: Phase, team: Team) -> Data:
     }
 
 
-def movements(phase: Phase, match: int, teams: Sequence[int]) -> dict[int, dict[str, Cell]]:
+def history_after_match(phase: Phase, match: int, teams: Sequence[int]) -> dict[int, dict[str, Cell]]:
     """Return each team's cells in the history table after the match."""
     rows = Row.objects.filter(board_id=phase.pk, table=HISTORY, team__in=teams).order_by()
     return {team: cells for team, cells in rows.values_list("team", "cells") if cells.get("match") == match}

@@ -26,7 +26,7 @@ class ApiError(Exception):
         self.code, self.status, self.retry_after = code, status, retry_after
 
     @property
-    def may_pass(self) -> bool:
+    def is_retryable(self) -> bool:
         """Whether the same request could work a moment later, as after a restart."""
         return self.code == UNREACHABLE or self.status >= 500
 

@@ -35,12 +35,12 @@ class Endpoint:
         return cls(url, model, key, float(seconds or cls.seconds)) if url else None
 
 
-def may_pass(status: int) -> bool:
+def is_retryable(status: int) -> bool:
     """Return whether a request that got this HTTP status is worth retrying."""
     return status >= 500 or status in (408, 409, 425, 429)
 
 
-def seconds_asked(retry_after: str) -> float | None:
+def parse_retry_after(retry_after: str) -> float | None:
     """Return the seconds to wait, from a Retry-After header that holds either seconds or a date."""
     try:
         if retry_after.isdigit():

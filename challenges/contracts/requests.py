@@ -10,7 +10,7 @@ from sandboxing.files import Files
 
 REPLAY = "replay"
 MAX_HANDED_IN_BYTES = 16 * MB
-ASKING = b"?"  # the prefix of an agent's request for feedback; an agent that is done replies b""
+FEEDBACK_PREFIX = b"?"  # the prefix of an agent's request for feedback; an agent that is done replies b""
 
 
 class Ask:

@@ -78,4 +78,4 @@ def _obstacles(result: Result) -> Iterator[str]:
 
 def _remarks(result: Result) -> Iterator[str]:
     if result.status.lower() not in ("", "unverified"):
-        yield f"Its file says {result.status!r}, but every record starts unverified."
+        yield f"Its file says {result.status!r}, but every claim starts unverified."

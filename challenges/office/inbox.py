@@ -69,7 +69,7 @@ def build(company: Company) -> list[Part]:
     for units in (limit - rng.randint(1, 9), limit, limit + rng.randint(1, 40)):
         role = "sales" if units >= limit else "billing"
         orders.append(route(role, f"We would like to order {units} units for next month."))
-    digest = Party("OfficeState Digest", "news@digest.example")
+    digest = Party("Desk Digest", "news@digest.example")
     body = "Read on at https://digest.example. To unsubscribe, reply STOP."
     news = [company.mail(digest, title, body) for title in rng.sample(NEWSLETTERS, 2)]
     return [

@@ -52,13 +52,13 @@ def evaluate(
 ) -> Report:
     """Play the entries, each in its own sandbox. `kind` overrides the challenge's submission kind."""
     try:
-        players = players_of(challenge, entries, sandbox, kind)
+        players = create_players(challenge, entries, sandbox, kind)
     except EntryFault as fault:
         return Report(fault=fault)
     return drive(game, RequestHandler(challenge, players, sandbox, observe))
 
 
-def players_of(
+def create_players(
     challenge: Challenge, entries: Sequence[Entry], sandbox: Sandbox, kind: SubmissionKind | None = None
 ) -> list[Player]:
     """Return a player for each entry. Raises EntryFault if an entry cannot be used."""
@@ -100,7 +100,7 @@ def drive(game: Game, handler: RequestHandler) -> Report:
     )
 
 
-def carry_out(challenge: Challenge, steps: Generator[Request, Any, T], sandbox: Sandbox) -> T:
+def run_steps(challenge: Challenge, steps: Generator[Request, Any, T], sandbox: Sandbox) -> T:
     """Run challenge steps that involve no entry, such as a build, and return their result."""
     return cast(T, RequestHandler(challenge, (), sandbox).play(steps))
 

@@ -17,7 +17,7 @@ def _validator(expect: Any) -> TypeAdapter[Any]:
     return TypeAdapter(expect)
 
 
-def parsed(raw: bytes | str, ask: Ask) -> Any:
+def parse_reply(raw: bytes | str, ask: Ask) -> Any:
     verdict = f"The reply to {ask.function}() is not what the challenge expects."
     if isinstance(raw, bytes) != (ask.expect is bytes):
         raise EntryFault(verdict, "It should be bytes." if ask.expect is bytes else "It should not be bytes.")

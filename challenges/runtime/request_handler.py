@@ -24,7 +24,7 @@ from challenges.contracts.requests import (
 from challenges.contracts.submission_kind import Aftermath, Player
 from challenges.runtime.budget import Budget
 from challenges.runtime.execution import execute
-from challenges.runtime.replies import parsed
+from challenges.runtime.replies import parse_reply
 from challenges.runtime.timed_requests import TimedRequest, TimeLimits, wait_for
 from challenges.runtime.watchdog import Watchdog
 from sandboxing.contract import Sandbox
@@ -132,7 +132,7 @@ class RequestHandler:
         player.prepare()
         asked = time.monotonic()
         raw, seconds = budget.ask(ask), time.monotonic() - asked
-        reply = parsed(raw, ask)
+        reply = parse_reply(raw, ask)
         self.observe(Exchange(ask.seat, ask.function, reply, asked - self.started, seconds))
         return reply
 
@@ -174,7 +174,7 @@ class RequestHandler:
             fault = budget.exceeded()
         elif request.raw is not None:
             try:
-                reply = parsed(request.raw, ask)
+                reply = parse_reply(request.raw, ask)
             except EntryFault as invalid:
                 fault = invalid
         elif not fault:

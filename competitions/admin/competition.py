@@ -12,7 +12,7 @@ from unfold.admin import StackedInline
 from competitions import extensions
 from competitions.admin import forms
 from competitions.admin.creating import NewCompetitionForm
-from competitions.admin.fields import MomentField
+from competitions.admin.fields import LocalDateTimeField
 from competitions.admin.form_page import form_page
 from competitions.admin.scope import ForOrganizers, ScopedAdmin, add_url, links, list_url
 from competitions.admin_site import MAY_CREATE
@@ -35,7 +35,7 @@ class PhaseInline(ForOrganizers, StackedInline):
     model = Phase
     form = forms.PhaseForm
     formset = forms.PhaseFormSet
-    formfield_overrides = {models.DateTimeField: {"form_class": MomentField}}
+    formfield_overrides = {models.DateTimeField: {"form_class": LocalDateTimeField}}
     fields = (
         *("title", "slug", "starts_at", "ends_at", "board_frozen_at", "is_blind", "cooldown_seconds"),
         *("failure_limit", "failure_window_seconds", "in_flight_limit", "daily_limit"),

@@ -17,7 +17,7 @@ from competitions.phases import blind_finals, timing
 from competitions.refusal import Refusal
 from competitions.schedules.contract import Purpose
 from competitions.setup import checklist
-from competitions.submissions.cooldown_and_limits import spell
+from competitions.submissions.cooldown_and_limits import format_duration
 
 MAX_ROWS = 15
 PAGE_ROWS = 100
@@ -42,11 +42,11 @@ def room(visit: AdminVisit) -> HttpResponse:
         "Control room",
         phase=competition.current_phase(now),
         needs=[alert for alert in _alerts(competition, all_runs) if alert[0]],
-        workers=[(worker, running.filter(worker=worker.name).count()) for worker in workers.heard_from()],
+        workers=[(worker, running.filter(worker=worker.name).count()) for worker in workers.recently_seen()],
         mismatches=list(workers.mismatches(competition)),
         queued=waiting.count(),
         running=all_runs.filter(state=Run.State.RUNNING).count(),
-        age=spell(int((now - oldest).total_seconds())) if oldest else None,
+        age=format_duration(int((now - oldest).total_seconds())) if oldest else None,
         failed=failures.count(),
         unfinished=listed.filter(state__in=Run.UNFINISHED).order_by("-state", *Run.IN_TURN)[:MAX_ROWS],
         parked=listed.filter(state=Run.State.BROKEN).reverse()[:MAX_ROWS],

@@ -69,7 +69,7 @@ class TextField(forms.CharField):
         return (super().to_python(value) or "").replace("\r\n", "\n")
 
 
-class MomentField(forms.Field):
+class LocalDateTimeField(forms.Field):
     """A local date and time. An unchanged value keeps its instant, even in an hour that DST repeats."""
 
     shown_in: tzinfo = UTC

@@ -21,7 +21,7 @@ class PhaseField(forms.ModelChoiceField):  # type: ignore[type-arg]
         return f"{phase.competition}: {phase}"
 
 
-class OwnRecordsForm(Form):
+class ScopedForm(Form):
     """A form whose choice fields offer only objects from the organizer's competitions."""
 
     def __init__(self, request: HttpRequest) -> None:
@@ -31,7 +31,7 @@ class OwnRecordsForm(Form):
                 field.queryset = for_organizer(field.queryset, request)
 
 
-class PhaseForm(OwnRecordsForm):
+class PhaseForm(ScopedForm):
     phase = PhaseField(
         Phase.objects.select_related("competition").order_by("-competition", "starts_at"),
         widget=widgets.UnfoldAdminSelectWidget,

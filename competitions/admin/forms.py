@@ -11,7 +11,7 @@ from django.utils.text import slugify
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
 from competitions import extensions
-from competitions.admin.fields import ListField, MomentField, TextField
+from competitions.admin.fields import ListField, LocalDateTimeField, TextField
 from competitions.admin.settings_form import SettingsField, show_settings
 from competitions.admin.stamped_form import StampedForm
 from competitions.models import Competition, Phase, Problem
@@ -117,7 +117,7 @@ class PhaseForm(TitledForm):
         super().__init__(*arguments, **options)
         self.zone = chosen if (chosen := self.data.get("time_zone", "")) in time_zones() else zone
         for name, field in self.fields.items():
-            if isinstance(field, MomentField):
+            if isinstance(field, LocalDateTimeField):
                 field.shown_in, field.stored = zoneinfo.ZoneInfo(zone), getattr(self.instance, name)
                 field.typed_in = zoneinfo.ZoneInfo(self.zone)
                 field.help_text = f"In {zone}. {field.help_text}"

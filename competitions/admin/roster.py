@@ -65,7 +65,7 @@ def _submit_preview(visit: AdminVisit) -> HttpResponse:
     try:
         table = open_table(content, encoding)
         listed = read_teams(table, _roles(table, roles), visit.competition.team_size)
-        steps = importing.carry_out(visit.competition, listed)
+        steps = importing.import_teams(visit.competition, listed)
     except RosterError as error:
         raise Refusal("invalid", " ".join(error.args)) from None
     done = importing.summary(steps)

@@ -147,7 +147,7 @@ class TeamAdmin(ScopedAdmin):
         if len(selected) != 1:
             self.message_user(request, "Select exactly one team.", messages.WARNING)
             return None
-        sessions.borrow(request, team := selected[0])
+        sessions.view_as_team(request, team := selected[0])
         self.note(request, team, f"Viewed the site as {team}.")
         return redirect(team.competition)
 

@@ -35,7 +35,7 @@ def download(content: bytes, filename: str) -> FileResponse:
     return FileResponse(io.BytesIO(content), as_attachment=True, filename=filename, content_type=BINARY)
 
 
-def one_of(artifacts: Iterable[ShownArtifact], artifact_id: int, prefix: str) -> FileResponse:
+def artifact_download(artifacts: Iterable[ShownArtifact], artifact_id: int, prefix: str) -> FileResponse:
     for artifact in artifacts:
         if artifact.id == artifact_id:
             return attachment(artifact.digest, f"{prefix}-{artifact.name}")

@@ -110,7 +110,7 @@ class ArtifactSerializer(serializers.Serializer[ShownArtifact]):
     url = serializers.SerializerMethodField()
 
     def get_url(self, artifact: ShownArtifact) -> str:
-        return absolute(self, artifact.path)
+        return absolute_url(self, artifact.path)
 
 
 class OutputSerializer(serializers.Serializer[Any]):
@@ -189,8 +189,8 @@ class SubmissionSerializer(serializers.Serializer[ShownSubmission]):
 
 
 def _link(serializer: serializers.Serializer[Any], route: str, submission: ShownSubmission) -> str:
-    return absolute(serializer, reverse(route, args=[submission.competition, submission.number]))
+    return absolute_url(serializer, reverse(route, args=[submission.competition, submission.number]))
 
 
-def absolute(serializer: serializers.Serializer[Any], path: str) -> str:
+def absolute_url(serializer: serializers.Serializer[Any], path: str) -> str:
     return str(serializer.context["request"].build_absolute_uri(path))

@@ -16,7 +16,7 @@ from rest_framework.views import APIView
 from challenges.contracts.submission_kind import Entry
 from competitions import disclosure
 from competitions.api.base import ERRORS, CompetitionView
-from competitions.api.downloads import DOWNLOAD, AnyAccept, attachment, one_of
+from competitions.api.downloads import DOWNLOAD, AnyAccept, artifact_download, attachment
 from competitions.api.serializers import SubmissionSerializer, UploadSerializer
 from competitions.models import Submission, Team
 from competitions.submissions import intake, pending_uploads
@@ -128,4 +128,4 @@ class ArtifactDownload(SubmissionView):
     def get(self, request: Request, slug: str, id: int, artifact_id: int) -> FileResponse:
         """A file that a run left, such as its replay."""
         artifacts = disclosure.submission_artifacts(self.viewer, self.submission(), artifact_id)
-        return one_of(artifacts, artifact_id, f"{slug}-{id}")
+        return artifact_download(artifacts, artifact_id, f"{slug}-{id}")

@@ -3,7 +3,7 @@
 Nothing returned from here contains an unrevealed seed, so no route can show one by accident.
 """
 
-from competitions.disclosure.lineage import Relative, heirs, parent_links, parents, readable
+from competitions.disclosure.lineage import Relative, children, parent_links, parents, readable
 from competitions.disclosure.progress import BEFORE_THE_FINAL, Progress, progress
 from competitions.disclosure.runs import Output, ShownArtifact, artifacts, status_of
 from competitions.disclosure.submissions_and_teams import (
@@ -19,31 +19,3 @@ from competitions.disclosure.submissions_and_teams import (
     teams,
 )
 from competitions.disclosure.viewer import VISITOR, Viewer, messages
-
-__all__ = [
-    "BEFORE_THE_FINAL",
-    "VISITOR",
-    "Output",
-    "Progress",
-    "Relative",
-    "ShownArtifact",
-    "ShownRun",
-    "ShownSubmission",
-    "Viewer",
-    "active_entry",
-    "artifacts",
-    "baseline_summaries",
-    "heirs",
-    "may_read_source",
-    "mentions",
-    "messages",
-    "parent_links",
-    "parents",
-    "progress",
-    "readable",
-    "show",
-    "status_of",
-    "submission_artifacts",
-    "submissions",
-    "teams",
-]

@@ -46,7 +46,7 @@ def parents(viewer: Viewer, competition: Competition, numbers: Collection[int]) 
     return {number: found[number] for number in numbers}
 
 
-def heirs(viewer: Viewer, submission: Submission, limit: int) -> list[Relative]:
+def children(viewer: Viewer, submission: Submission, limit: int) -> list[Relative]:
     """Return the first `limit` submissions that were built on this one."""
     links = parent_links(viewer, submission.competition).filter(parent=submission)
     return [_relative(link.submission, link) for link in links.select_related("submission__team")[:limit]]

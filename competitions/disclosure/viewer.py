@@ -16,7 +16,7 @@ class Viewer:
     team: Team | None = None
     is_organizer: bool = False
     is_maintainer: bool = False
-    is_borrowed: bool = False  # an organizer is viewing the site as the team, read-only
+    is_viewing_as_team: bool = False  # an organizer is viewing the site as the team, read-only
 
     @classmethod
     def with_token_of(cls, team: Team | None, competition: Competition) -> Self:
@@ -24,7 +24,7 @@ class Viewer:
         return cls(team=team if team and team.competition_id == competition.pk else None)
 
     def may_visit(self, competition: Competition) -> bool:
-        if self.is_organizer or self.is_borrowed:
+        if self.is_organizer or self.is_viewing_as_team:
             return True
         is_admitted = not competition.is_private or self.team or self.is_maintainer
         return bool(is_admitted) and not competition.is_draft

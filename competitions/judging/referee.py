@@ -45,7 +45,7 @@ def _play_and_finish(run: Run, sandbox: Sandbox) -> None:
         raise
     except review.NoVerdict as error:
         logger.warning("Try %d at run %s got no verdict. %s", run.tries, run, error)
-        runs.abandon(run, str(error), retry=error.may_pass, due_at=_time_after(error.retry_after))
+        runs.abandon(run, str(error), retry=error.is_retryable, due_at=_time_after(error.retry_after))
     except ServiceFailure as failure:
         logger.warning("Try %d at run %s was lost. %s", run.tries, run, failure)
         runs.abandon(run, str(failure), due_at=_time_after(failure.retry_after))
@@ -103,7 +103,7 @@ def _screen_or_evaluate(run: Run, first: Submission, entries: list[Entry], sandb
 
 def _review(source: str | None, *, may_quote: bool) -> None:
     if source is None:
-        raise review.NoVerdict("This kind of entry has no text for a model to read.", may_pass=False)
+        raise review.NoVerdict("This kind of entry has no text for a model to read.", is_retryable=False)
     verdict = review.review(source, settings.PODIUM_REVIEW)
     if verdict.verdict == "reject":
         raise EntryRejected("The model's review rejected the entry.", verdict.reason if may_quote else "")

@@ -28,7 +28,7 @@ def own_name() -> str:
     return _this_worker.name
 
 
-def introduce(sandbox: str, slots: int, trouble: str = "") -> None:
+def register(sandbox: str, slots: int, trouble: str = "") -> None:
     _this_worker.sandbox, _this_worker.slots, _this_worker.trouble = sandbox, slots, trouble
     _this_worker.challenges = {name: challenge.version for name, challenge in CHALLENGES.usable().items()}
     Worker.objects.filter(seen_at__lt=timezone.now() - SILENT_AFTER).delete()
@@ -63,24 +63,24 @@ def _end_leases(**holder: object) -> None:
     Run.objects.filter(state=Run.State.RUNNING, **holder).update(due_at=timezone.now())
 
 
-def heard_from() -> QuerySet[Worker]:
+def recently_seen() -> QuerySet[Worker]:
     """Return the workers that reported recently. An unfit worker reports only as it restarts, each minute."""
     fit, unfit = (Q(seen_at__gte=timezone.now() - SILENT_AFTER * each) for each in (1, 3))
     return Worker.objects.filter(fit | unfit & ~Q(trouble=""))
 
 
 def unsandboxed() -> QuerySet[Worker]:
-    return heard_from().filter(sandbox="none", trouble="")
+    return recently_seen().filter(sandbox="none", trouble="")
 
 
 def idle_slots() -> int:
-    running = Run.objects.filter(state=Run.State.RUNNING, worker__in=heard_from().values("name"))
-    return max(0, (heard_from().aggregate(slots=Sum("slots"))["slots"] or 0) - running.count())
+    running = Run.objects.filter(state=Run.State.RUNNING, worker__in=recently_seen().values("name"))
+    return max(0, (recently_seen().aggregate(slots=Sum("slots"))["slots"] or 0) - running.count())
 
 
 def mismatches(competition: Competition) -> Iterator[str]:
     """Yield a warning for each challenge that the workers lack, or have in a different version."""
-    fit = list(heard_from().filter(trouble=""))
+    fit = list(recently_seen().filter(trouble=""))
     for problem in competition.problems.all():
         name, own = problem.challenge, competition.plugins.challenges[problem.slug].version
         if fit and not any(name in worker.challenges for worker in fit):

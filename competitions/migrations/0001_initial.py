@@ -23,1363 +23,433 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Submission",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("number", models.PositiveIntegerField()),
-                ("filename", models.CharField(max_length=255)),
-                ("digest", models.CharField(max_length=64, verbose_name="SHA-256")),
-                ("size", models.PositiveIntegerField()),
-                ("label", models.CharField(blank=True, help_text="What it calls itself.", max_length=200)),
-                (
-                    "is_upload",
-                    models.BooleanField(
-                        default=True, help_text="Not a house bot, nor a declaration of a model."
-                    ),
-                ),
-                ("division", models.CharField(blank=True, max_length=255)),
-                ("division_label", models.TextField(blank=True)),
-                (
-                    "subject",
-                    models.CharField(blank=True, help_text="The brief that it is a claim to.", max_length=80),
-                ),
-                (
-                    "is_sealed",
-                    models.BooleanField(
-                        default=False, help_text="It was promised that nobody would read it."
-                    ),
-                ),
-                (
-                    "is_free",
-                    models.BooleanField(
-                        default=False, help_text="It counts towards none of its team's limits."
-                    ),
-                ),
-                ("idempotency_key", models.CharField(blank=True, max_length=255)),
-                ("submitted_at", models.DateTimeField()),
-                (
-                    "status",
-                    models.CharField(
-                        choices=[
-                            ("queued", "Queued"),
-                            ("running", "Running"),
-                            ("held", "Held for review"),
-                            ("succeeded", "Succeeded"),
-                            ("rejected", "Rejected"),
-                            ("failed", "Failed"),
-                            ("timed_out", "Timed out"),
-                            ("error", "Platform error"),
-                            ("cancelled", "Cancelled"),
-                        ],
-                        default="queued",
-                        max_length=16,
-                    ),
-                ),
-                (
-                    "has_cases",
-                    models.BooleanField(
-                        default=False, help_text="It is being scored case by case, or has been."
-                    ),
-                ),
-                ("finished_at", models.DateTimeField(blank=True, null=True)),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('filename', models.CharField(max_length=255)),
+                ('digest', models.CharField(max_length=64, verbose_name='SHA-256')),
+                ('size', models.PositiveIntegerField()),
+                ('label', models.CharField(blank=True, help_text='What it calls itself.', max_length=200)),
+                ('is_upload', models.BooleanField(default=True, help_text='Not a house bot, nor a declaration of a model.')),
+                ('division', models.CharField(blank=True, max_length=255)),
+                ('division_label', models.TextField(blank=True)),
+                ('subject', models.CharField(blank=True, help_text='The brief that it is a claim to.', max_length=80)),
+                ('is_sealed', models.BooleanField(default=False, help_text='It was promised that nobody would read it.')),
+                ('is_free', models.BooleanField(default=False, help_text="It counts towards none of its team's limits.")),
+                ('idempotency_key', models.CharField(blank=True, max_length=255)),
+                ('submitted_at', models.DateTimeField()),
+                ('status', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('held', 'Held for review'), ('succeeded', 'Succeeded'), ('rejected', 'Rejected'), ('failed', 'Failed'), ('timed_out', 'Timed out'), ('error', 'Platform error'), ('cancelled', 'Cancelled')], default='queued', max_length=16)),
+                ('has_cases', models.BooleanField(default=False, help_text='It is being scored case by case, or has been.')),
+                ('finished_at', models.DateTimeField(blank=True, null=True)),
             ],
             options={
-                "ordering": ["-number"],
+                "ordering": ['-number'],
             },
         ),
         migrations.CreateModel(
             name="Competition",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("slug", models.SlugField(help_text="Its name in addresses.", unique=True)),
-                ("title", models.CharField(max_length=120)),
-                (
-                    "description",
-                    models.CharField(blank=True, help_text="One line under the title.", max_length=300),
-                ),
-                (
-                    "rules",
-                    models.TextField(
-                        blank=True, help_text="Markdown. The settings in force are listed below it."
-                    ),
-                ),
-                (
-                    "time_zone",
-                    models.CharField(
-                        default="UTC",
-                        max_length=64,
-                        validators=[competitions.models.competition.validate_time_zone],
-                    ),
-                ),
-                (
-                    "is_private",
-                    models.BooleanField(
-                        default=False,
-                        help_text="Only its teams, maintainers and organizers can see it.",
-                        verbose_name="private",
-                    ),
-                ),
-                (
-                    "registration",
-                    models.CharField(
-                        choices=[("invite_only", "Invite only"), ("approved", "Approved"), ("open", "Open")],
-                        default="invite_only",
-                        help_text="Invite only: you add the teams. Approved: anyone may apply. Open: anyone may register.",
-                        max_length=16,
-                    ),
-                ),
-                (
-                    "team_size",
-                    models.PositiveSmallIntegerField(
-                        default=0, help_text="The most members that a team may have. 0 means no limit."
-                    ),
-                ),
-                ("kind", models.CharField(max_length=64, verbose_name="submission kind")),
-                (
-                    "kind_settings",
-                    models.JSONField(blank=True, default=dict, verbose_name="submission settings"),
-                ),
-                ("scoring", models.CharField(max_length=64)),
-                ("scoring_settings", models.JSONField(blank=True, default=dict)),
-                ("schedule", models.CharField(max_length=64)),
-                ("schedule_settings", models.JSONField(blank=True, default=dict)),
-                (
-                    "review",
-                    models.CharField(
-                        choices=[("off", "Off"), ("auto", "Auto"), ("required", "Required")],
-                        default="off",
-                        help_text="Whether a model reads each entry for malware before it runs. Auto means if the server has an endpoint. An entry that gets no verdict is held for you.",
-                        max_length=16,
-                        verbose_name="model review",
-                    ),
-                ),
-                (
-                    "locks_policies",
-                    models.BooleanField(
-                        default=False,
-                        help_text="Once a team can submit, a change of settings or cases is a new version that you announce.",
-                    ),
-                ),
-                (
-                    "open_baselines",
-                    models.PositiveSmallIntegerField(
-                        default=0, help_text="How many of your own entries may run on open models."
-                    ),
-                ),
-                (
-                    "closed_baselines",
-                    models.PositiveSmallIntegerField(default=0, help_text="Likewise, on closed models."),
-                ),
-                (
-                    "is_draft",
-                    models.BooleanField(
-                        default=False, editable=False, help_text="Only organizers can see it."
-                    ),
-                ),
-                (
-                    "archive",
-                    models.CharField(
-                        blank=True, editable=False, help_text="Its zip's SHA-256.", max_length=64
-                    ),
-                ),
-                ("archived_records", models.PositiveIntegerField(default=0, editable=False)),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('slug', models.SlugField(help_text='Its name in addresses.', unique=True)),
+                ('title', models.CharField(max_length=120)),
+                ('description', models.CharField(blank=True, help_text='One line under the title.', max_length=300)),
+                ('rules', models.TextField(blank=True, help_text='Markdown. The settings in force are listed below it.')),
+                ('time_zone', models.CharField(default='UTC', max_length=64, validators=[competitions.models.competition.validate_time_zone])),
+                ('is_private', models.BooleanField(default=False, help_text='Only its teams, maintainers and organizers can see it.', verbose_name='private')),
+                ('registration', models.CharField(choices=[('invite_only', 'Invite only'), ('approved', 'Approved'), ('open', 'Open')], default='invite_only', help_text='Invite only: you add the teams. Approved: anyone may apply. Open: anyone may register.', max_length=16)),
+                ('team_size', models.PositiveSmallIntegerField(default=0, help_text='The most members that a team may have. 0 means no limit.')),
+                ('kind', models.CharField(max_length=64, verbose_name='submission kind')),
+                ('kind_settings', models.JSONField(blank=True, default=dict, verbose_name='submission settings')),
+                ('scoring', models.CharField(max_length=64)),
+                ('scoring_settings', models.JSONField(blank=True, default=dict)),
+                ('schedule', models.CharField(max_length=64)),
+                ('schedule_settings', models.JSONField(blank=True, default=dict)),
+                ('review', models.CharField(choices=[('off', 'Off'), ('auto', 'Auto'), ('required', 'Required')], default='off', help_text='Whether a model reads each entry for malware before it runs. Auto means if the server has an endpoint. An entry that gets no verdict is held for you.', max_length=16, verbose_name='model review')),
+                ('locks_policies', models.BooleanField(default=False, help_text='Once a team can submit, a change of settings or cases is a new version that you announce.')),
+                ('open_baselines', models.PositiveSmallIntegerField(default=0, help_text='How many of your own entries may run on open models.')),
+                ('closed_baselines', models.PositiveSmallIntegerField(default=0, help_text='Likewise, on closed models.')),
+                ('is_draft', models.BooleanField(default=False, editable=False, help_text='Only organizers can see it.')),
+                ('archive', models.CharField(blank=True, editable=False, help_text="Its zip's SHA-256.", max_length=64)),
+                ('archived_records', models.PositiveIntegerField(default=0, editable=False)),
             ],
             options={
-                "ordering": ["-id"],
+                "ordering": ['-id'],
             },
         ),
         migrations.CreateModel(
             name="Phase",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("slug", models.SlugField()),
-                ("title", models.CharField(max_length=120)),
-                ("starts_at", models.DateTimeField()),
-                (
-                    "ends_at",
-                    models.DateTimeField(blank=True, help_text="Empty means that it stays open.", null=True),
-                ),
-                (
-                    "cooldown_seconds",
-                    models.PositiveIntegerField(
-                        default=0,
-                        help_text="The wait after an entry is scored.",
-                        validators=[django.core.validators.MaxValueValidator(31622400)],
-                    ),
-                ),
-                (
-                    "failure_limit",
-                    models.PositiveIntegerField(
-                        default=0, help_text="The failed entries allowed in any one window. 0 means no limit."
-                    ),
-                ),
-                (
-                    "failure_window_seconds",
-                    models.PositiveIntegerField(
-                        default=1800, validators=[django.core.validators.MaxValueValidator(31622400)]
-                    ),
-                ),
-                (
-                    "in_flight_limit",
-                    models.PositiveIntegerField(
-                        default=1,
-                        help_text="The entries of one team that may await a verdict. 0 means no limit.",
-                    ),
-                ),
-                (
-                    "daily_limit",
-                    models.PositiveIntegerField(
-                        default=0,
-                        help_text="The entries of one team in a day of the competition's time zone. 0 means no limit.",
-                    ),
-                ),
-                (
-                    "source_audience",
-                    models.CharField(
-                        choices=[
-                            ("nobody", "Nobody"),
-                            ("organizer", "Organizer"),
-                            ("owner", "Owner"),
-                            ("public", "Public"),
-                        ],
-                        default="owner",
-                        help_text="Who may read an entry. Public means from the moment that it is scored. Nobody is for good: a later change does not open the entries that came before it.",
-                        max_length=16,
-                    ),
-                ),
-                ("seeds", models.JSONField(blank=True, default=list, verbose_name="hidden seeds")),
-                (
-                    "board_frozen_at",
-                    models.DateTimeField(
-                        blank=True,
-                        help_text="What is entered from then on is seen only by its own team, until you reveal it.",
-                        null=True,
-                        verbose_name="board freezes at",
-                    ),
-                ),
-                (
-                    "is_blind",
-                    models.BooleanField(
-                        default=False,
-                        help_text="It takes no uploads, and plays the entry that each team chose in the phase before. Nobody sees a result until you reveal them.",
-                        verbose_name="blind final",
-                    ),
-                ),
-                (
-                    "paused_at",
-                    models.DateTimeField(editable=False, help_text="Nothing new begins.", null=True),
-                ),
-                ("is_revealed", models.BooleanField(default=False, editable=False)),
-                (
-                    "is_seated",
-                    models.BooleanField(
-                        default=False, editable=False, help_text="A blind final has its entries."
-                    ),
-                ),
-                (
-                    "has_open_seeds",
-                    models.BooleanField(default=False, editable=False, help_text="It is closed for good."),
-                ),
-                (
-                    "is_frozen",
-                    models.BooleanField(default=False, editable=False, help_text="It takes no uploads."),
-                ),
-                (
-                    "is_paused",
-                    models.BooleanField(
-                        default=False, editable=False, help_text="No round starts by itself."
-                    ),
-                ),
-                (
-                    "rounds_left",
-                    models.PositiveIntegerField(
-                        editable=False,
-                        help_text="To be played back to back. Empty means that rounds go by the clock.",
-                        null=True,
-                    ),
-                ),
-                (
-                    "final_started_at",
-                    models.DateTimeField(editable=False, help_text="If a final is played.", null=True),
-                ),
-                (
-                    "final_at",
-                    models.DateTimeField(
-                        editable=False, help_text="When the final was published.", null=True
-                    ),
-                ),
-                (
-                    "competition",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="phases",
-                        to="podium_competitions.competition",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('slug', models.SlugField()),
+                ('title', models.CharField(max_length=120)),
+                ('starts_at', models.DateTimeField()),
+                ('ends_at', models.DateTimeField(blank=True, help_text='Empty means that it stays open.', null=True)),
+                ('cooldown_seconds', models.PositiveIntegerField(default=0, help_text='The wait after an entry is scored.', validators=[django.core.validators.MaxValueValidator(31622400)])),
+                ('failure_limit', models.PositiveIntegerField(default=0, help_text='The failed entries allowed in any one window. 0 means no limit.')),
+                ('failure_window_seconds', models.PositiveIntegerField(default=1800, validators=[django.core.validators.MaxValueValidator(31622400)])),
+                ('in_flight_limit', models.PositiveIntegerField(default=1, help_text='The entries of one team that may await a verdict. 0 means no limit.')),
+                ('daily_limit', models.PositiveIntegerField(default=0, help_text="The entries of one team in a day of the competition's time zone. 0 means no limit.")),
+                ('source_audience', models.CharField(choices=[('nobody', 'Nobody'), ('organizer', 'Organizer'), ('owner', 'Owner'), ('public', 'Public')], default='owner', help_text='Who may read an entry. Public means from the moment that it is scored. Nobody is for good: a later change does not open the entries that came before it.', max_length=16)),
+                ('seeds', models.JSONField(blank=True, default=list, verbose_name='hidden seeds')),
+                ('board_frozen_at', models.DateTimeField(blank=True, help_text='What is entered from then on is seen only by its own team, until you reveal it.', null=True, verbose_name='board freezes at')),
+                ('is_blind', models.BooleanField(default=False, help_text='It takes no uploads, and plays the entry that each team chose in the phase before. Nobody sees a result until you reveal them.', verbose_name='blind final')),
+                ('paused_at', models.DateTimeField(editable=False, help_text='Nothing new begins.', null=True)),
+                ('is_revealed', models.BooleanField(default=False, editable=False)),
+                ('is_seated', models.BooleanField(default=False, editable=False, help_text='A blind final has its entries.')),
+                ('has_open_seeds', models.BooleanField(default=False, editable=False, help_text='It is closed for good.')),
+                ('is_frozen', models.BooleanField(default=False, editable=False, help_text='It takes no uploads.')),
+                ('is_paused', models.BooleanField(default=False, editable=False, help_text='No round starts by itself.')),
+                ('rounds_left', models.PositiveIntegerField(editable=False, help_text='To be played back to back. Empty means that rounds go by the clock.', null=True)),
+                ('final_started_at', models.DateTimeField(editable=False, help_text='If a final is played.', null=True)),
+                ('final_at', models.DateTimeField(editable=False, help_text='When the final was published.', null=True)),
+                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='phases', to='podium_competitions.competition')),
             ],
             options={
-                "ordering": ["starts_at"],
+                "ordering": ['starts_at'],
             },
         ),
         migrations.CreateModel(
             name="Team",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=80)),
-                (
-                    "affiliation",
-                    models.CharField(blank=True, help_text="Only organizers see it.", max_length=200),
-                ),
-                (
-                    "people",
-                    models.TextField(
-                        blank=True, help_text="One a line, as on your roster. Only organizers see it."
-                    ),
-                ),
-                (
-                    "invitation",
-                    models.CharField(
-                        default=competitions.models.team.new_invitation,
-                        editable=False,
-                        max_length=24,
-                        unique=True,
-                    ),
-                ),
-                (
-                    "is_pending",
-                    models.BooleanField(default=False, editable=False, verbose_name="awaits approval"),
-                ),
-                (
-                    "extra_entries",
-                    models.PositiveIntegerField(
-                        default=0,
-                        help_text="Each lets one entry past the cooldown, the failure limit or the daily limit.",
-                    ),
-                ),
-                (
-                    "created_at",
-                    models.DateTimeField(default=django.utils.timezone.now, verbose_name="registered"),
-                ),
-                (
-                    "is_author",
-                    models.BooleanField(
-                        default=False, help_text="Then it cannot enter.", verbose_name="wrote a challenge"
-                    ),
-                ),
-                (
-                    "is_house",
-                    models.BooleanField(
-                        default=False, editable=False, help_text="A house bot of the challenge."
-                    ),
-                ),
-                (
-                    "is_baseline",
-                    models.BooleanField(default=False, editable=False, help_text="The organizer's own."),
-                ),
-                (
-                    "competition",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="teams",
-                        to="podium_competitions.competition",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=80)),
+                ('affiliation', models.CharField(blank=True, help_text='Only organizers see it.', max_length=200)),
+                ('people', models.TextField(blank=True, help_text='One a line, as on your roster. Only organizers see it.')),
+                ('invitation', models.CharField(default=competitions.models.team.new_invitation, editable=False, max_length=24, unique=True)),
+                ('is_pending', models.BooleanField(default=False, editable=False, verbose_name='awaits approval')),
+                ('extra_entries', models.PositiveIntegerField(default=0, help_text='Each lets one entry past the cooldown, the failure limit or the daily limit.')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='registered')),
+                ('is_author', models.BooleanField(default=False, help_text='Then it cannot enter.', verbose_name='wrote a challenge')),
+                ('is_house', models.BooleanField(default=False, editable=False, help_text='A house bot of the challenge.')),
+                ('is_baseline', models.BooleanField(default=False, editable=False, help_text="The organizer's own.")),
+                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='teams', to='podium_competitions.competition')),
             ],
             options={
-                "ordering": ["id"],
+                "ordering": ['id'],
             },
         ),
         migrations.CreateModel(
             name="Worker",
             fields=[
-                ("name", models.CharField(max_length=255, primary_key=True, serialize=False)),
-                ("sandbox", models.CharField(max_length=64)),
-                ("trouble", models.TextField(blank=True, help_text="Why it takes no work.")),
-                ("seen_at", models.DateTimeField()),
+                ('name', models.CharField(max_length=255, primary_key=True, serialize=False)),
+                ('sandbox', models.CharField(max_length=64)),
+                ('trouble', models.TextField(blank=True, help_text='Why it takes no work.')),
+                ('seen_at', models.DateTimeField()),
             ],
             options={
-                "ordering": ["name"],
+                "ordering": ['name'],
             },
         ),
         migrations.CreateModel(
             name="Baseline",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "weights",
-                    models.CharField(
-                        choices=[
-                            ("open", "An open model"),
-                            ("closed", "A closed model"),
-                            ("none", "No model"),
-                        ],
-                        max_length=16,
-                        verbose_name="runs on",
-                    ),
-                ),
-                (
-                    "model",
-                    models.CharField(
-                        blank=True, help_text="The broker sends every call to it.", max_length=200
-                    ),
-                ),
-                ("parameters", models.JSONField(blank=True, default=dict)),
-                (
-                    "submission",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="baseline",
-                        to="podium_competitions.submission",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('weights', models.CharField(choices=[('open', 'An open model'), ('closed', 'A closed model'), ('none', 'No model')], max_length=16, verbose_name='runs on')),
+                ('model', models.CharField(blank=True, help_text='The broker sends every call to it.', max_length=200)),
+                ('parameters', models.JSONField(blank=True, default=dict)),
+                ('submission', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='baseline', to='podium_competitions.submission')),
             ],
         ),
         migrations.CreateModel(
             name="Ledger",
             fields=[
-                (
-                    "competition",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        serialize=False,
-                        to="podium_competitions.competition",
-                    ),
-                ),
-                ("records", models.PositiveIntegerField(default=0)),
-                ("submissions", models.PositiveIntegerField(default=0)),
-                ("matches", models.PositiveIntegerField(default=0)),
-                (
-                    "messages",
-                    models.PositiveIntegerField(default=0, help_text="Goes up with every change to them."),
-                ),
+                ('competition', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='podium_competitions.competition')),
+                ('records', models.PositiveIntegerField(default=0)),
+                ('submissions', models.PositiveIntegerField(default=0)),
+                ('matches', models.PositiveIntegerField(default=0)),
+                ('messages', models.PositiveIntegerField(default=0, help_text='Goes up with every change to them.')),
             ],
         ),
         migrations.AddField(
-            model_name="submission",
-            name="competition",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="submissions",
-                to="podium_competitions.competition",
-            ),
+            model_name='submission',
+            name='competition',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='submissions', to='podium_competitions.competition'),
         ),
         migrations.CreateModel(
             name="AuditEntry",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("at", models.DateTimeField(auto_now_add=True)),
-                ("who", models.CharField(help_text="As they were called then.", max_length=200)),
-                ("what", models.TextField()),
-                (
-                    "competition",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="audit",
-                        to="podium_competitions.competition",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('at', models.DateTimeField(auto_now_add=True)),
+                ('who', models.CharField(help_text='As they were called then.', max_length=200)),
+                ('what', models.TextField()),
+                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='audit', to='podium_competitions.competition')),
             ],
             options={
-                "ordering": ["-id"],
+                "ordering": ['-id'],
             },
         ),
         migrations.AddField(
-            model_name="submission",
-            name="phase",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="submissions",
-                to="podium_competitions.phase",
-            ),
+            model_name='submission',
+            name='phase',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='submissions', to='podium_competitions.phase'),
         ),
         migrations.CreateModel(
             name="Batch",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("references", "Check of the reference entries"),
-                            ("rejudge", "Rejudge"),
-                            ("fresh_seeds", "Fresh-seed check"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                (
-                    "number",
-                    models.PositiveIntegerField(help_text="Among its competition's batches of its kind."),
-                ),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[("open", "Open"), ("applied", "Applied"), ("discarded", "Discarded")],
-                        default="open",
-                        max_length=16,
-                    ),
-                ),
-                ("reason", models.CharField(blank=True, max_length=500)),
-                ("started_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "changes",
-                    models.JSONField(help_text="What a rejudge changed when it was applied.", null=True),
-                ),
-                (
-                    "phase",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="batches",
-                        to="podium_competitions.phase",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('references', 'Check of the reference entries'), ('rejudge', 'Rejudge'), ('fresh_seeds', 'Fresh-seed check')], max_length=16)),
+                ('number', models.PositiveIntegerField(help_text="Among its competition's batches of its kind.")),
+                ('state', models.CharField(choices=[('open', 'Open'), ('applied', 'Applied'), ('discarded', 'Discarded')], default='open', max_length=16)),
+                ('reason', models.CharField(blank=True, max_length=500)),
+                ('started_at', models.DateTimeField(auto_now_add=True)),
+                ('changes', models.JSONField(help_text='What a rejudge changed when it was applied.', null=True)),
+                ('phase', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='batches', to='podium_competitions.phase')),
             ],
             options={
-                "ordering": ["-id"],
+                "ordering": ['-id'],
             },
         ),
         migrations.CreateModel(
             name="Problem",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("slug", models.SlugField()),
-                ("challenge", models.CharField(max_length=64)),
-                ("settings", models.JSONField(blank=True, default=dict)),
-                (
-                    "competition",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="problems",
-                        to="podium_competitions.competition",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('slug', models.SlugField()),
+                ('challenge', models.CharField(max_length=64)),
+                ('settings', models.JSONField(blank=True, default=dict)),
+                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='problems', to='podium_competitions.competition')),
             ],
             options={
-                "ordering": ["id"],
+                "ordering": ['id'],
             },
         ),
         migrations.CreateModel(
             name="Case",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "split",
-                    models.CharField(
-                        choices=[
-                            ("development", "Development"),
-                            ("validation", "Validation"),
-                            ("test", "Test"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                (
-                    "number",
-                    models.PositiveIntegerField(
-                        help_text="In its split. It is all that teams know of a hidden case."
-                    ),
-                ),
-                ("name", models.CharField(max_length=80)),
-                ("digest", models.CharField(max_length=64, verbose_name="SHA-256")),
-                (
-                    "is_withdrawn",
-                    models.BooleanField(
-                        default=False, help_text="Its results no longer count.", verbose_name="withdrawn"
-                    ),
-                ),
-                (
-                    "phase",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="cases",
-                        to="podium_competitions.phase",
-                    ),
-                ),
-                (
-                    "problem",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="cases",
-                        to="podium_competitions.problem",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('split', models.CharField(choices=[('development', 'Development'), ('validation', 'Validation'), ('test', 'Test')], max_length=16)),
+                ('number', models.PositiveIntegerField(help_text='In its split. It is all that teams know of a hidden case.')),
+                ('name', models.CharField(max_length=80)),
+                ('digest', models.CharField(max_length=64, verbose_name='SHA-256')),
+                ('is_withdrawn', models.BooleanField(default=False, help_text='Its results no longer count.', verbose_name='withdrawn')),
+                ('phase', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='cases', to='podium_competitions.phase')),
+                ('problem', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='cases', to='podium_competitions.problem')),
             ],
             options={
-                "ordering": ["id"],
+                "ordering": ['id'],
             },
         ),
         migrations.CreateModel(
             name="Brief",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=80, verbose_name="id")),
-                ("version", models.CharField(max_length=80)),
-                ("title", models.CharField(max_length=120)),
-                (
-                    "digest",
-                    models.CharField(
-                        help_text="Of the zip of its files.", max_length=64, verbose_name="SHA-256"
-                    ),
-                ),
-                ("added_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "problem",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="briefs",
-                        to="podium_competitions.problem",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=80, verbose_name='id')),
+                ('version', models.CharField(max_length=80)),
+                ('title', models.CharField(max_length=120)),
+                ('digest', models.CharField(help_text='Of the zip of its files.', max_length=64, verbose_name='SHA-256')),
+                ('added_at', models.DateTimeField(auto_now_add=True)),
+                ('problem', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='briefs', to='podium_competitions.problem')),
             ],
             options={
-                "ordering": ["id"],
+                "ordering": ['id'],
             },
         ),
         migrations.CreateModel(
             name="ProviderKey",
             fields=[
-                (
-                    "team",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="+",
-                        serialize=False,
-                        to="podium_competitions.team",
-                    ),
-                ),
-                ("ciphertext", models.TextField(help_text="A Fernet token, which begins with its version.")),
+                ('team', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='podium_competitions.team')),
+                ('ciphertext', models.TextField(help_text='A Fernet token, which begins with its version.')),
             ],
         ),
         migrations.AddField(
-            model_name="submission",
-            name="team",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="submissions",
-                to="podium_competitions.team",
-            ),
+            model_name='submission',
+            name='team',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='submissions', to='podium_competitions.team'),
         ),
         migrations.CreateModel(
             name="Playbook",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("due_at", models.DateTimeField(editable=False)),
-                (
-                    "draft",
-                    models.TextField(
-                        help_text="Markdown. Describe practices, never a challenge's content or raw memory."
-                    ),
-                ),
-                ("interview", models.TextField(blank=True, help_text="Markdown.")),
-                (
-                    "excerpts",
-                    models.TextField(
-                        blank=True, editable=False, help_text="Only the bot's owner can offer them."
-                    ),
-                ),
-                ("consented", models.CharField(blank=True, editable=False, max_length=64)),
-                ("reviewed", models.CharField(blank=True, editable=False, max_length=64)),
-                ("published", models.CharField(blank=True, editable=False, max_length=64)),
-                (
-                    "phase",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="playbook",
-                        to="podium_competitions.phase",
-                        verbose_name="season",
-                    ),
-                ),
-                (
-                    "reviewer",
-                    models.ForeignKey(
-                        editable=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(
-                        editable=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="playbooks",
-                        to="podium_competitions.team",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('due_at', models.DateTimeField(editable=False)),
+                ('draft', models.TextField(help_text="Markdown. Describe practices, never a challenge's content or raw memory.")),
+                ('interview', models.TextField(blank=True, help_text='Markdown.')),
+                ('excerpts', models.TextField(blank=True, editable=False, help_text="Only the bot's owner can offer them.")),
+                ('consented', models.CharField(blank=True, editable=False, max_length=64)),
+                ('reviewed', models.CharField(blank=True, editable=False, max_length=64)),
+                ('published', models.CharField(blank=True, editable=False, max_length=64)),
+                ('phase', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='playbook', to='podium_competitions.phase', verbose_name='season')),
+                ('reviewer', models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.PROTECT, to=settings.AUTH_USER_MODEL)),
+                ('team', models.ForeignKey(editable=False, on_delete=django.db.models.deletion.PROTECT, related_name='playbooks', to='podium_competitions.team')),
             ],
         ),
         migrations.CreateModel(
             name="Message",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("question", models.TextField(blank=True)),
-                (
-                    "text",
-                    models.TextField(
-                        blank=True, help_text="The organizer's. A question has none until it is answered."
-                    ),
-                ),
-                ("is_public", models.BooleanField(default=False, help_text="Who asked is never public.")),
-                ("is_withdrawn", models.BooleanField(default=False)),
-                ("sent_at", models.DateTimeField(help_text="When it was last added to.")),
-                (
-                    "competition",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="messages",
-                        to="podium_competitions.competition",
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="messages",
-                        to="podium_competitions.team",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('question', models.TextField(blank=True)),
+                ('text', models.TextField(blank=True, help_text="The organizer's. A question has none until it is answered.")),
+                ('is_public', models.BooleanField(default=False, help_text='Who asked is never public.')),
+                ('is_withdrawn', models.BooleanField(default=False)),
+                ('sent_at', models.DateTimeField(help_text='When it was last added to.')),
+                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='messages', to='podium_competitions.competition')),
+                ('team', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='messages', to='podium_competitions.team')),
             ],
             options={
-                "ordering": ["-sent_at", "-id"],
+                "ordering": ['-sent_at', '-id'],
             },
         ),
         migrations.CreateModel(
             name="Member",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "competition",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="%(class)ss",
-                        to="podium_competitions.competition",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="as_%(class)s",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="members",
-                        to="podium_competitions.team",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='%(class)ss', to='podium_competitions.competition')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='as_%(class)s', to=settings.AUTH_USER_MODEL)),
+                ('team', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='members', to='podium_competitions.team')),
             ],
             options={
-                "ordering": ["id"],
+                "ordering": ['id'],
                 "abstract": False,
             },
         ),
         migrations.CreateModel(
             name="Maintainer",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "competition",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="%(class)ss",
-                        to="podium_competitions.competition",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="as_%(class)s",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "teams",
-                    models.ManyToManyField(
-                        blank=True,
-                        help_text="Any that they enter with but are no member of. They cannot rule on their teams' records.",
-                        related_name="+",
-                        to="podium_competitions.team",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='%(class)ss', to='podium_competitions.competition')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='as_%(class)s', to=settings.AUTH_USER_MODEL)),
+                ('teams', models.ManyToManyField(blank=True, help_text="Any that they enter with but are no member of. They cannot rule on their teams' records.", related_name='+', to='podium_competitions.team')),
             ],
             options={
-                "ordering": ["id"],
+                "ordering": ['id'],
                 "abstract": False,
             },
         ),
         migrations.CreateModel(
             name="Finalist",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "is_picked",
-                    models.BooleanField(
-                        help_text="By the team. Otherwise it was its best when the final started."
-                    ),
-                ),
-                (
-                    "submission",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="podium_competitions.submission",
-                    ),
-                ),
-                (
-                    "phase",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="finalists",
-                        to="podium_competitions.phase",
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="podium_competitions.team",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('is_picked', models.BooleanField(help_text='By the team. Otherwise it was its best when the final started.')),
+                ('submission', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='podium_competitions.submission')),
+                ('phase', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='finalists', to='podium_competitions.phase')),
+                ('team', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='podium_competitions.team')),
             ],
         ),
         migrations.CreateModel(
             name="Attempt",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "token",
-                    models.CharField(
-                        help_text="It works only with the team's own token.", max_length=64, unique=True
-                    ),
-                ),
-                ("seed", models.CharField(max_length=64)),
-                ("salt", models.CharField(max_length=64)),
-                ("canary", models.CharField(db_index=True, max_length=32)),
-                ("watermark", models.CharField(db_index=True, max_length=32)),
-                ("joined_at", models.DateTimeField()),
-                ("deadline_at", models.DateTimeField()),
-                ("results_at", models.DateTimeField(help_text="It is not even scored before this.")),
-                ("budget", models.PositiveIntegerField()),
-                ("spent", models.PositiveIntegerField(default=0, verbose_name="calls")),
-                (
-                    "ending",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("submitted", "The agent submitted"),
-                            ("budget", "Its calls ran out"),
-                            ("deadline", "Its time ran out"),
-                            ("ruling", "An organizer ended it"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                ("note", models.TextField(blank=True)),
-                (
-                    "is_returned",
-                    models.BooleanField(
-                        default=False, help_text="Its sub-round is void, so it used up nothing."
-                    ),
-                ),
-                ("is_queued", models.BooleanField(default=False, help_text="It has its run.")),
-                (
-                    "submission",
-                    models.ForeignKey(
-                        help_text="Its declared model.",
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="podium_competitions.submission",
-                    ),
-                ),
-                (
-                    "phase",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="attempts",
-                        to="podium_competitions.phase",
-                    ),
-                ),
-                (
-                    "problem",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="attempts",
-                        to="podium_competitions.problem",
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="attempts",
-                        to="podium_competitions.team",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('token', models.CharField(help_text="It works only with the team's own token.", max_length=64, unique=True)),
+                ('seed', models.CharField(max_length=64)),
+                ('salt', models.CharField(max_length=64)),
+                ('canary', models.CharField(db_index=True, max_length=32)),
+                ('watermark', models.CharField(db_index=True, max_length=32)),
+                ('joined_at', models.DateTimeField()),
+                ('deadline_at', models.DateTimeField()),
+                ('results_at', models.DateTimeField(help_text='It is not even scored before this.')),
+                ('budget', models.PositiveIntegerField()),
+                ('spent', models.PositiveIntegerField(default=0, verbose_name='calls')),
+                ('ending', models.CharField(blank=True, choices=[('submitted', 'The agent submitted'), ('budget', 'Its calls ran out'), ('deadline', 'Its time ran out'), ('ruling', 'An organizer ended it')], max_length=16)),
+                ('note', models.TextField(blank=True)),
+                ('is_returned', models.BooleanField(default=False, help_text='Its sub-round is void, so it used up nothing.')),
+                ('is_queued', models.BooleanField(default=False, help_text='It has its run.')),
+                ('submission', models.ForeignKey(help_text='Its declared model.', on_delete=django.db.models.deletion.PROTECT, related_name='+', to='podium_competitions.submission')),
+                ('phase', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='attempts', to='podium_competitions.phase')),
+                ('problem', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='attempts', to='podium_competitions.problem')),
+                ('team', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='attempts', to='podium_competitions.team')),
             ],
             options={
-                "ordering": ["-id"],
+                "ordering": ['-id'],
             },
         ),
         migrations.CreateModel(
             name="Round",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("number", models.PositiveIntegerField()),
-                ("started_at", models.DateTimeField()),
-                ("schedule", models.CharField(max_length=64)),
-                ("settings", models.JSONField()),
-                ("seed", models.CharField(max_length=64)),
-                (
-                    "strengths",
-                    models.JSONField(help_text="For each entry that was drawn: its number and its strength."),
-                ),
-                ("seats", models.JSONField(help_text="By problem.")),
-                (
-                    "house",
-                    models.JSONField(help_text="By problem, the submissions that could fill empty seats."),
-                ),
-                (
-                    "phase",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="rounds",
-                        to="podium_competitions.phase",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('started_at', models.DateTimeField()),
+                ('schedule', models.CharField(max_length=64)),
+                ('settings', models.JSONField()),
+                ('seed', models.CharField(max_length=64)),
+                ('strengths', models.JSONField(help_text='For each entry that was drawn: its number and its strength.')),
+                ('seats', models.JSONField(help_text='By problem.')),
+                ('house', models.JSONField(help_text='By problem, the submissions that could fill empty seats.')),
+                ('phase', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='rounds', to='podium_competitions.phase')),
             ],
             options={
-                "ordering": ["number"],
+                "ordering": ['number'],
             },
         ),
         migrations.CreateModel(
             name="Run",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "example",
-                    models.CharField(
-                        blank=True, help_text="The reference entry that it checks.", max_length=255
-                    ),
-                ),
-                (
-                    "entered_at",
-                    models.DateTimeField(
-                        help_text="When its entry came, its round began or its wave closed."
-                    ),
-                ),
-                (
-                    "match",
-                    models.PositiveIntegerField(
-                        blank=True,
-                        help_text="If it counts and has several seats, its number in the competition.",
-                        null=True,
-                    ),
-                ),
-                ("key", models.CharField(max_length=200)),
-                (
-                    "purpose",
-                    models.CharField(
-                        choices=[
-                            ("screen", "Screen"),
-                            ("review", "Review"),
-                            ("trial", "Trial"),
-                            ("practice", "Practice"),
-                            ("score", "Score"),
-                            ("final", "Final"),
-                            ("check", "Check"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                ("seeds", models.JSONField(default=list)),
-                ("priority", models.PositiveSmallIntegerField(default=0, help_text="The lowest goes first.")),
-                (
-                    "at_once",
-                    models.PositiveIntegerField(
-                        default=0, help_text="It waits while its team has this many going."
-                    ),
-                ),
-                ("retries", models.PositiveSmallIntegerField(default=4)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("queued", "Queued"),
-                            ("running", "Running"),
-                            ("done", "Done"),
-                            ("broken", "Broken"),
-                            ("held", "Held"),
-                            ("cancelled", "Cancelled"),
-                        ],
-                        default="queued",
-                        max_length=16,
-                    ),
-                ),
-                (
-                    "due_at",
-                    models.DateTimeField(
-                        help_text="If queued, when it may start. If running, when its lease ends."
-                    ),
-                ),
-                ("lease", models.UUIDField(blank=True, null=True)),
-                ("worker", models.CharField(blank=True, max_length=255)),
-                ("attempts", models.PositiveIntegerField(default=0)),
-                (
-                    "trouble",
-                    models.TextField(
-                        blank=True, help_text="Why the last attempt was lost. For organizers only."
-                    ),
-                ),
-                (
-                    "status",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("succeeded", "Succeeded"),
-                            ("rejected", "Rejected"),
-                            ("failed", "Failed"),
-                            ("timed_out", "Timed out"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                (
-                    "grade",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("succeeded", "Succeeded"),
-                            ("failed", "Failed"),
-                            ("timeout", "Timeout"),
-                            ("no_fix", "No fix"),
-                            ("invalid_patch", "Invalid patch"),
-                            ("agent_error", "Agent error"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                ("verdict", models.TextField(blank=True)),
-                ("detail", models.TextField(blank=True, help_text="Text that the entry could choose.")),
-                ("seconds", models.FloatField(blank=True, null=True)),
-                ("challenge_version", models.CharField(blank=True, max_length=64)),
-                ("settings", models.JSONField(blank=True, null=True, verbose_name="challenge settings")),
-                ("kind_settings", models.JSONField(blank=True, null=True)),
-                (
-                    "attempt",
-                    models.OneToOneField(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="run",
-                        to="podium_competitions.attempt",
-                    ),
-                ),
-                (
-                    "batch",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=competitions.models.run.protect_all_but_checks,
-                        related_name="runs",
-                        to="podium_competitions.batch",
-                    ),
-                ),
-                (
-                    "case",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=competitions.models.run.protect_all_but_checks,
-                        related_name="runs",
-                        to="podium_competitions.case",
-                    ),
-                ),
-                (
-                    "original",
-                    models.ForeignKey(
-                        blank=True,
-                        help_text="In a batch.",
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="reruns",
-                        to="podium_competitions.run",
-                    ),
-                ),
-                (
-                    "phase",
-                    models.ForeignKey(
-                        on_delete=competitions.models.run.protect_all_but_checks,
-                        related_name="runs",
-                        to="podium_competitions.phase",
-                    ),
-                ),
-                (
-                    "problem",
-                    models.ForeignKey(
-                        on_delete=competitions.models.run.protect_all_but_checks,
-                        related_name="runs",
-                        to="podium_competitions.problem",
-                    ),
-                ),
-                (
-                    "round",
-                    models.ForeignKey(
-                        blank=True,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="runs",
-                        to="podium_competitions.round",
-                    ),
-                ),
-                (
-                    "submission",
-                    models.ForeignKey(
-                        blank=True,
-                        db_index=False,
-                        help_text="The one whose verdict waits for it. It has the first seat.",
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="runs",
-                        to="podium_competitions.submission",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('example', models.CharField(blank=True, help_text='The reference entry that it checks.', max_length=255)),
+                ('entered_at', models.DateTimeField(help_text='When its entry came, its round began or its wave closed.')),
+                ('match', models.PositiveIntegerField(blank=True, help_text='If it counts and has several seats, its number in the competition.', null=True)),
+                ('key', models.CharField(max_length=200)),
+                ('purpose', models.CharField(choices=[('screen', 'Screen'), ('review', 'Review'), ('trial', 'Trial'), ('practice', 'Practice'), ('score', 'Score'), ('final', 'Final'), ('check', 'Check')], max_length=16)),
+                ('seeds', models.JSONField(default=list)),
+                ('priority', models.PositiveSmallIntegerField(default=0, help_text='The lowest goes first.')),
+                ('at_once', models.PositiveIntegerField(default=0, help_text='It waits while its team has this many going.')),
+                ('retries', models.PositiveSmallIntegerField(default=4)),
+                ('state', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('broken', 'Broken'), ('held', 'Held'), ('cancelled', 'Cancelled')], default='queued', max_length=16)),
+                ('due_at', models.DateTimeField(help_text='If queued, when it may start. If running, when its lease ends.')),
+                ('lease', models.UUIDField(blank=True, null=True)),
+                ('worker', models.CharField(blank=True, max_length=255)),
+                ('attempts', models.PositiveIntegerField(default=0)),
+                ('trouble', models.TextField(blank=True, help_text='Why the last attempt was lost. For organizers only.')),
+                ('status', models.CharField(blank=True, choices=[('succeeded', 'Succeeded'), ('rejected', 'Rejected'), ('failed', 'Failed'), ('timed_out', 'Timed out')], max_length=16)),
+                ('grade', models.CharField(blank=True, choices=[('succeeded', 'Succeeded'), ('failed', 'Failed'), ('timeout', 'Timeout'), ('no_fix', 'No fix'), ('invalid_patch', 'Invalid patch'), ('agent_error', 'Agent error')], max_length=16)),
+                ('verdict', models.TextField(blank=True)),
+                ('detail', models.TextField(blank=True, help_text='Text that the entry could choose.')),
+                ('seconds', models.FloatField(blank=True, null=True)),
+                ('challenge_version', models.CharField(blank=True, max_length=64)),
+                ('settings', models.JSONField(blank=True, null=True, verbose_name='challenge settings')),
+                ('kind_settings', models.JSONField(blank=True, null=True)),
+                ('attempt', models.OneToOneField(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='run', to='podium_competitions.attempt')),
+                ('batch', models.ForeignKey(blank=True, null=True, on_delete=competitions.models.run.protect_all_but_checks, related_name='runs', to='podium_competitions.batch')),
+                ('case', models.ForeignKey(blank=True, null=True, on_delete=competitions.models.run.protect_all_but_checks, related_name='runs', to='podium_competitions.case')),
+                ('original', models.ForeignKey(blank=True, help_text='In a batch.', null=True, on_delete=django.db.models.deletion.PROTECT, related_name='reruns', to='podium_competitions.run')),
+                ('phase', models.ForeignKey(on_delete=competitions.models.run.protect_all_but_checks, related_name='runs', to='podium_competitions.phase')),
+                ('problem', models.ForeignKey(on_delete=competitions.models.run.protect_all_but_checks, related_name='runs', to='podium_competitions.problem')),
+                ('round', models.ForeignKey(blank=True, db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='podium_competitions.round')),
+                ('submission', models.ForeignKey(blank=True, db_index=False, help_text='The one whose verdict waits for it. It has the first seat.', null=True, on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='podium_competitions.submission')),
             ],
             options={
-                "ordering": ["id"],
+                "ordering": ['id'],
             },
         ),
         migrations.CreateModel(
             name="Result",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("number", models.PositiveIntegerField()),
-                ("recorded_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "replaces",
-                    models.PositiveIntegerField(
-                        blank=True,
-                        help_text="After a rejudge: the record in whose place it counts.",
-                        null=True,
-                    ),
-                ),
-                ("entered_at", models.DateTimeField()),
-                ("match", models.PositiveIntegerField(blank=True, null=True)),
-                ("window", models.PositiveIntegerField(blank=True, null=True)),
-                ("is_final", models.BooleanField(default=False, help_text="It counts only in the final.")),
-                ("is_blind", models.BooleanField(default=False, help_text="Its phase is a blind final.")),
-                (
-                    "status",
-                    models.CharField(
-                        choices=[
-                            ("succeeded", "Succeeded"),
-                            ("rejected", "Rejected"),
-                            ("failed", "Failed"),
-                            ("timed_out", "Timed out"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                ("problem", models.SlugField(db_index=False)),
-                ("challenge", models.CharField(max_length=64)),
-                ("challenge_version", models.CharField(max_length=64)),
-                ("settings", models.JSONField()),
-                ("kind_settings", models.JSONField()),
-                ("seeds", models.JSONField()),
-                (
-                    "seats",
-                    models.JSONField(
-                        help_text="For each: team, submission, digest, division, subject and metrics."
-                    ),
-                ),
-                (
-                    "case",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="podium_competitions.case",
-                    ),
-                ),
-                (
-                    "competition",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="%(class)ss",
-                        to="podium_competitions.competition",
-                    ),
-                ),
-                (
-                    "phase",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="results",
-                        to="podium_competitions.phase",
-                    ),
-                ),
-                (
-                    "run",
-                    models.OneToOneField(
-                        help_text="A run keeps its first result.",
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="result",
-                        to="podium_competitions.run",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('recorded_at', models.DateTimeField(auto_now_add=True)),
+                ('replaces', models.PositiveIntegerField(blank=True, help_text='After a rejudge: the record in whose place it counts.', null=True)),
+                ('entered_at', models.DateTimeField()),
+                ('match', models.PositiveIntegerField(blank=True, null=True)),
+                ('window', models.PositiveIntegerField(blank=True, null=True)),
+                ('is_final', models.BooleanField(default=False, help_text='It counts only in the final.')),
+                ('is_blind', models.BooleanField(default=False, help_text='Its phase is a blind final.')),
+                ('status', models.CharField(choices=[('succeeded', 'Succeeded'), ('rejected', 'Rejected'), ('failed', 'Failed'), ('timed_out', 'Timed out')], max_length=16)),
+                ('problem', models.SlugField(db_index=False)),
+                ('challenge', models.CharField(max_length=64)),
+                ('challenge_version', models.CharField(max_length=64)),
+                ('settings', models.JSONField()),
+                ('kind_settings', models.JSONField()),
+                ('seeds', models.JSONField()),
+                ('seats', models.JSONField(help_text='For each: team, submission, digest, division, subject and metrics.')),
+                ('case', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='podium_competitions.case')),
+                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='%(class)ss', to='podium_competitions.competition')),
+                ('phase', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='results', to='podium_competitions.phase')),
+                ('run', models.OneToOneField(help_text='A run keeps its first result.', null=True, on_delete=django.db.models.deletion.PROTECT, related_name='result', to='podium_competitions.run')),
             ],
             options={
-                "ordering": ["number"],
+                "ordering": ['number'],
                 "abstract": False,
             },
         ),
         migrations.CreateModel(
             name="Artifact",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "key",
-                    models.BigIntegerField(
-                        default=competitions.models.run._random_key,
-                        help_text="For addresses. Ids would count rivals' runs.",
-                    ),
-                ),
-                ("name", models.CharField(max_length=200)),
-                (
-                    "audience",
-                    models.CharField(
-                        choices=[
-                            ("nobody", "Nobody"),
-                            ("organizer", "Organizer"),
-                            ("owner", "Owner"),
-                            ("public", "Public"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                ("digest", models.CharField(max_length=64, verbose_name="SHA-256")),
-                ("size", models.PositiveIntegerField()),
-                (
-                    "run",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="artifacts",
-                        to="podium_competitions.run",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.BigIntegerField(default=competitions.models.run._random_key, help_text="For addresses. Ids would count rivals' runs.")),
+                ('name', models.CharField(max_length=200)),
+                ('audience', models.CharField(choices=[('nobody', 'Nobody'), ('organizer', 'Organizer'), ('owner', 'Owner'), ('public', 'Public')], max_length=16)),
+                ('digest', models.CharField(max_length=64, verbose_name='SHA-256')),
+                ('size', models.PositiveIntegerField()),
+                ('run', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='artifacts', to='podium_competitions.run')),
             ],
             options={
-                "ordering": ["id"],
+                "ordering": ['id'],
             },
         ),
         migrations.CreateModel(
@@ -1387,7 +457,7 @@ class Migration(migrations.Migration):
             fields=[],
             options={
                 "proxy": True,
-                "default_permissions": ("change",),
+                "default_permissions": ('change',),
                 "indexes": [],
                 "constraints": [],
             },
@@ -1396,808 +466,324 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Seat",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("index", models.PositiveSmallIntegerField()),
-                ("metrics", models.JSONField(default=dict)),
-                ("score", models.JSONField(blank=True, help_text="The first of the metrics.", null=True)),
-                ("strikes", models.PositiveIntegerField(default=0)),
-                (
-                    "is_out",
-                    models.BooleanField(
-                        default=False, help_text="It was taken out, and played default moves."
-                    ),
-                ),
-                (
-                    "verdict",
-                    models.TextField(blank=True, help_text="Why it was taken out, or else its first fault."),
-                ),
-                ("detail", models.TextField(blank=True, help_text="Text that the entry could choose.")),
-                ("log", models.TextField(blank=True)),
-                ("cpu_seconds", models.FloatField(blank=True, null=True)),
-                ("peak_memory_mb", models.FloatField(blank=True, null=True)),
-                (
-                    "run",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="seats",
-                        to="podium_competitions.run",
-                    ),
-                ),
-                (
-                    "submission",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="seats",
-                        to="podium_competitions.submission",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('index', models.PositiveSmallIntegerField()),
+                ('metrics', models.JSONField(default=dict)),
+                ('score', models.JSONField(blank=True, help_text='The first of the metrics.', null=True)),
+                ('strikes', models.PositiveIntegerField(default=0)),
+                ('is_out', models.BooleanField(default=False, help_text='It was taken out, and played default moves.')),
+                ('verdict', models.TextField(blank=True, help_text='Why it was taken out, or else its first fault.')),
+                ('detail', models.TextField(blank=True, help_text='Text that the entry could choose.')),
+                ('log', models.TextField(blank=True)),
+                ('cpu_seconds', models.FloatField(blank=True, null=True)),
+                ('peak_memory_mb', models.FloatField(blank=True, null=True)),
+                ('run', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='seats', to='podium_competitions.run')),
+                ('submission', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='seats', to='podium_competitions.submission')),
             ],
             options={
-                "ordering": ["run_id", "index"],
+                "ordering": ['run_id', 'index'],
             },
         ),
         migrations.CreateModel(
             name="Signal",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("foreign_mark", "Foreign mark"),
-                            ("same_rare_error", "Same rare error"),
-                            ("acted_without_reading", "Acted without reading"),
-                            ("matching_timing", "Matching timing"),
-                            ("shared_credential", "Shared credential"),
-                        ],
-                        max_length=32,
-                    ),
-                ),
-                ("evidence", models.TextField()),
-                ("raised_at", models.DateTimeField(auto_now_add=True)),
-                ("is_open", models.BooleanField(default=True, verbose_name="open")),
-                (
-                    "attempt",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="signals",
-                        to="podium_competitions.attempt",
-                    ),
-                ),
-                (
-                    "other",
-                    models.ForeignKey(
-                        help_text="The other bot, or the same.",
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="podium_competitions.team",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('foreign_mark', 'Foreign mark'), ('same_rare_error', 'Same rare error'), ('acted_without_reading', 'Acted without reading'), ('matching_timing', 'Matching timing'), ('shared_credential', 'Shared credential')], max_length=32)),
+                ('evidence', models.TextField()),
+                ('raised_at', models.DateTimeField(auto_now_add=True)),
+                ('is_open', models.BooleanField(default=True, verbose_name='open')),
+                ('attempt', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='signals', to='podium_competitions.attempt')),
+                ('other', models.ForeignKey(help_text='The other bot, or the same.', on_delete=django.db.models.deletion.PROTECT, related_name='+', to='podium_competitions.team')),
             ],
             options={
-                "verbose_name": "fair-play signal",
-                "ordering": ["-is_open", "-id"],
-                "default_permissions": ("change",),
+                "verbose_name": 'fair-play signal',
+                "ordering": ['-is_open', '-id'],
+                "default_permissions": ('change',),
             },
         ),
         migrations.CreateModel(
             name="SubRound",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("wave", models.PositiveIntegerField()),
-                ("key", models.CharField(db_index=True, max_length=200, verbose_name="round id")),
-                ("opens_at", models.DateTimeField()),
-                ("gate_closes_at", models.DateTimeField()),
-                ("deadline_at", models.DateTimeField()),
-                ("results_at", models.DateTimeField()),
-                ("seed", models.CharField(max_length=64)),
-                (
-                    "checked",
-                    models.CharField(
-                        help_text="A digest of the rules by which it was last checked.", max_length=64
-                    ),
-                ),
-                (
-                    "flaw",
-                    models.TextField(
-                        blank=True, help_text="What that check found. With a flaw it cannot be joined."
-                    ),
-                ),
-                ("is_void", models.BooleanField(default=False, editable=False)),
-                (
-                    "is_examined",
-                    models.BooleanField(default=False, editable=False, help_text="For fair play."),
-                ),
-                (
-                    "problem",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="sub_rounds",
-                        to="podium_competitions.problem",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('wave', models.PositiveIntegerField()),
+                ('key', models.CharField(db_index=True, max_length=200, verbose_name='round id')),
+                ('opens_at', models.DateTimeField()),
+                ('gate_closes_at', models.DateTimeField()),
+                ('deadline_at', models.DateTimeField()),
+                ('results_at', models.DateTimeField()),
+                ('seed', models.CharField(max_length=64)),
+                ('checked', models.CharField(help_text='A digest of the rules by which it was last checked.', max_length=64)),
+                ('flaw', models.TextField(blank=True, help_text='What that check found. With a flaw it cannot be joined.')),
+                ('is_void', models.BooleanField(default=False, editable=False)),
+                ('is_examined', models.BooleanField(default=False, editable=False, help_text='For fair play.')),
+                ('problem', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sub_rounds', to='podium_competitions.problem')),
             ],
             options={
-                "verbose_name": "sub-round",
-                "ordering": ["opens_at"],
+                "verbose_name": 'sub-round',
+                "ordering": ['opens_at'],
             },
         ),
         migrations.CreateModel(
             name="Ruling",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("number", models.PositiveIntegerField()),
-                ("recorded_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "action",
-                    models.CharField(
-                        choices=[
-                            ("void", "Void"),
-                            ("restore", "Restore"),
-                            ("disqualify", "Disqualify"),
-                            ("reinstate", "Reinstate"),
-                            ("warn", "Warn"),
-                            ("approve", "Approve"),
-                            ("reject", "Reject"),
-                            ("attest", "Attest"),
-                            ("dispute", "Dispute"),
-                            ("settle", "Settle"),
-                            ("withdraw", "Withdraw"),
-                            ("show", "Show"),
-                            ("hide", "Hide"),
-                            ("rejudge", "Rejudge"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                ("reason", models.CharField(max_length=500)),
-                (
-                    "digest",
-                    models.CharField(blank=True, help_text="Of the record that was reviewed.", max_length=64),
-                ),
-                (
-                    "attempt",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="rulings",
-                        to="podium_competitions.attempt",
-                    ),
-                ),
-                (
-                    "author",
-                    models.ForeignKey(
-                        help_text="Empty for an entrant.",
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "batch",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="rulings",
-                        to="podium_competitions.batch",
-                    ),
-                ),
-                (
-                    "competition",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="%(class)ss",
-                        to="podium_competitions.competition",
-                    ),
-                ),
-                (
-                    "phase",
-                    models.ForeignKey(
-                        blank=True,
-                        help_text="For a team: only this one. Empty means all.",
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="podium_competitions.phase",
-                    ),
-                ),
-                (
-                    "result",
-                    models.ForeignKey(
-                        blank=True,
-                        limit_choices_to={"run__isnull": False},
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="rulings",
-                        to="podium_competitions.result",
-                    ),
-                ),
-                (
-                    "submission",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="rulings",
-                        to="podium_competitions.submission",
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="rulings",
-                        to="podium_competitions.team",
-                    ),
-                ),
-                (
-                    "sub_round",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="rulings",
-                        to="podium_competitions.subround",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('recorded_at', models.DateTimeField(auto_now_add=True)),
+                ('action', models.CharField(choices=[('void', 'Void'), ('restore', 'Restore'), ('disqualify', 'Disqualify'), ('reinstate', 'Reinstate'), ('warn', 'Warn'), ('approve', 'Approve'), ('reject', 'Reject'), ('attest', 'Attest'), ('dispute', 'Dispute'), ('settle', 'Settle'), ('withdraw', 'Withdraw'), ('show', 'Show'), ('hide', 'Hide'), ('rejudge', 'Rejudge')], max_length=16)),
+                ('reason', models.CharField(max_length=500)),
+                ('digest', models.CharField(blank=True, help_text='Of the record that was reviewed.', max_length=64)),
+                ('attempt', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='rulings', to='podium_competitions.attempt')),
+                ('author', models.ForeignKey(help_text='Empty for an entrant.', null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('batch', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='rulings', to='podium_competitions.batch')),
+                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='%(class)ss', to='podium_competitions.competition')),
+                ('phase', models.ForeignKey(blank=True, help_text='For a team: only this one. Empty means all.', null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='podium_competitions.phase')),
+                ('result', models.ForeignKey(blank=True, limit_choices_to={'run__isnull': False}, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='rulings', to='podium_competitions.result')),
+                ('submission', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='rulings', to='podium_competitions.submission')),
+                ('team', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='rulings', to='podium_competitions.team')),
+                ('sub_round', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='rulings', to='podium_competitions.subround')),
             ],
             options={
-                "ordering": ["number"],
+                "ordering": ['number'],
                 "abstract": False,
             },
         ),
         migrations.AddField(
-            model_name="attempt",
-            name="sub_round",
-            field=models.ForeignKey(
-                blank=True,
-                help_text="None in practice.",
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="attempts",
-                to="podium_competitions.subround",
-            ),
+            model_name='attempt',
+            name='sub_round',
+            field=models.ForeignKey(blank=True, help_text='None in practice.', null=True, on_delete=django.db.models.deletion.PROTECT, related_name='attempts', to='podium_competitions.subround'),
         ),
         migrations.CreateModel(
             name="Token",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("digest", models.CharField(max_length=64, unique=True)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "team",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="tokens",
-                        to="podium_competitions.team",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('digest', models.CharField(max_length=64, unique=True)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('team', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tokens', to='podium_competitions.team')),
             ],
         ),
         migrations.CreateModel(
             name="Window",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("number", models.PositiveIntegerField()),
-                ("opens_at", models.DateTimeField()),
-                ("closes_at", models.DateTimeField()),
-                (
-                    "phase",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="windows",
-                        to="podium_competitions.phase",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('opens_at', models.DateTimeField()),
+                ('closes_at', models.DateTimeField()),
+                ('phase', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='windows', to='podium_competitions.phase')),
             ],
             options={
-                "ordering": ["opens_at"],
+                "ordering": ['opens_at'],
             },
         ),
         migrations.AddField(
-            model_name="subround",
-            name="window",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="sub_rounds",
-                to="podium_competitions.window",
-            ),
+            model_name='subround',
+            name='window',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sub_rounds', to='podium_competitions.window'),
         ),
         migrations.AddField(
-            model_name="attempt",
-            name="window",
-            field=models.ForeignKey(
-                blank=True,
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="attempts",
-                to="podium_competitions.window",
-            ),
+            model_name='attempt',
+            name='window',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='attempts', to='podium_competitions.window'),
         ),
         migrations.CreateModel(
             name="Call",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("number", models.PositiveIntegerField()),
-                (
-                    "content",
-                    models.TextField(
-                        help_text="As JSON text, which can hold any character in every database."
-                    ),
-                ),
-                (
-                    "attempt",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="calls",
-                        to="podium_competitions.attempt",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('content', models.TextField(help_text='As JSON text, which can hold any character in every database.')),
+                ('attempt', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='calls', to='podium_competitions.attempt')),
             ],
             options={
-                "ordering": ["number"],
-                "constraints": [
-                    models.UniqueConstraint(fields=("attempt", "number"), name="podium_call_number")
-                ],
+                "ordering": ['number'],
+                "constraints": [models.UniqueConstraint(fields=('attempt', 'number'), name='podium_call_number')],
             },
         ),
         migrations.CreateModel(
             name="Claim",
             fields=[
-                (
-                    "submission",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        primary_key=True,
-                        related_name="claim",
-                        serialize=False,
-                        to="podium_competitions.submission",
-                    ),
-                ),
-                (
-                    "manifest",
-                    models.CharField(
-                        help_text="The SHA-256 of its manifest, which is stored.", max_length=64
-                    ),
-                ),
-                ("first_only", models.TextField(blank=True)),
-                ("unranked", models.TextField(blank=True, help_text="Why it is kept off the board.")),
-                (
-                    "brief",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="claims",
-                        to="podium_competitions.brief",
-                    ),
-                ),
+                ('submission', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, primary_key=True, related_name='claim', serialize=False, to='podium_competitions.submission')),
+                ('manifest', models.CharField(help_text='The SHA-256 of its manifest, which is stored.', max_length=64)),
+                ('first_only', models.TextField(blank=True)),
+                ('unranked', models.TextField(blank=True, help_text='Why it is kept off the board.')),
+                ('brief', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='claims', to='podium_competitions.brief')),
             ],
         ),
         migrations.CreateModel(
             name="Edition",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("number", models.PositiveIntegerField()),
-                ("announced_at", models.DateTimeField()),
-                ("announcement", models.CharField(blank=True, max_length=500)),
-                ("policies", models.JSONField(help_text="Each setting in force, by a dotted name.")),
-                (
-                    "changes",
-                    models.JSONField(
-                        default=list, help_text="For each: its name, its old value and its new one."
-                    ),
-                ),
-                (
-                    "competition",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="editions",
-                        to="podium_competitions.competition",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('announced_at', models.DateTimeField()),
+                ('announcement', models.CharField(blank=True, max_length=500)),
+                ('policies', models.JSONField(help_text='Each setting in force, by a dotted name.')),
+                ('changes', models.JSONField(default=list, help_text='For each: its name, its old value and its new one.')),
+                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='editions', to='podium_competitions.competition')),
             ],
             options={
-                "ordering": ["number"],
-                "constraints": [
-                    models.UniqueConstraint(fields=("competition", "number"), name="podium_edition_number")
-                ],
+                "ordering": ['number'],
+                "constraints": [models.UniqueConstraint(fields=('competition', 'number'), name='podium_edition_number')],
             },
         ),
         migrations.CreateModel(
             name="Organizer",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "competition",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="%(class)ss",
-                        to="podium_competitions.competition",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="as_%(class)s",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='%(class)ss', to='podium_competitions.competition')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='as_%(class)s', to=settings.AUTH_USER_MODEL)),
             ],
             options={
-                "ordering": ["id"],
+                "ordering": ['id'],
                 "abstract": False,
-                "constraints": [
-                    models.UniqueConstraint(fields=("competition", "user"), name="podium_organizer_user")
-                ],
+                "constraints": [models.UniqueConstraint(fields=('competition', 'user'), name='podium_organizer_user')],
             },
         ),
         migrations.CreateModel(
             name="Page",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("slug", models.SlugField(help_text="Its name in addresses.")),
-                ("title", models.CharField(help_text="It becomes a tab.", max_length=40)),
-                ("text", models.TextField(help_text="Markdown.", max_length=100000)),
-                (
-                    "competition",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="pages",
-                        to="podium_competitions.competition",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('slug', models.SlugField(help_text='Its name in addresses.')),
+                ('title', models.CharField(help_text='It becomes a tab.', max_length=40)),
+                ('text', models.TextField(help_text='Markdown.', max_length=100000)),
+                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='pages', to='podium_competitions.competition')),
             ],
             options={
-                "ordering": ["id"],
-                "constraints": [
-                    models.UniqueConstraint(fields=("competition", "slug"), name="podium_page_slug")
-                ],
+                "ordering": ['id'],
+                "constraints": [models.UniqueConstraint(fields=('competition', 'slug'), name='podium_page_slug')],
             },
         ),
         migrations.AddConstraint(
-            model_name="phase",
-            constraint=models.UniqueConstraint(fields=("competition", "slug"), name="podium_phase_slug"),
+            model_name='phase',
+            constraint=models.UniqueConstraint(fields=('competition', 'slug'), name='podium_phase_slug'),
         ),
         migrations.AddConstraint(
-            model_name="phase",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("ends_at", None), ("ends_at__gt", models.F("starts_at")), _connector="OR"
-                ),
-                name="podium_phase_span",
-            ),
+            model_name='phase',
+            constraint=models.CheckConstraint(condition=models.Q(('ends_at', None), ('ends_at__gt', models.F('starts_at')), _connector='OR'), name='podium_phase_span'),
         ),
         migrations.AddConstraint(
-            model_name="problem",
-            constraint=models.UniqueConstraint(fields=("competition", "slug"), name="podium_problem_slug"),
+            model_name='problem',
+            constraint=models.UniqueConstraint(fields=('competition', 'slug'), name='podium_problem_slug'),
         ),
         migrations.AddIndex(
-            model_name="case",
-            index=models.Index(
-                fields=["phase", "is_withdrawn", "split"], name="podium_comp_phase_i_2d625d_idx"
-            ),
+            model_name='case',
+            index=models.Index(fields=['phase', 'is_withdrawn', 'split'], name='podium_comp_phase_i_2d625d_idx'),
         ),
         migrations.AddConstraint(
-            model_name="case",
-            constraint=models.UniqueConstraint(
-                fields=("phase", "split", "number"), name="podium_case_number"
-            ),
+            model_name='case',
+            constraint=models.UniqueConstraint(fields=('phase', 'split', 'number'), name='podium_case_number'),
         ),
         migrations.AddConstraint(
-            model_name="case",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("is_withdrawn", False)), fields=("phase", "name"), name="podium_case_name"
-            ),
+            model_name='case',
+            constraint=models.UniqueConstraint(condition=models.Q(('is_withdrawn', False)), fields=('phase', 'name'), name='podium_case_name'),
         ),
         migrations.AddConstraint(
-            model_name="brief",
-            constraint=models.UniqueConstraint(
-                fields=("problem", "name", "version"), name="podium_brief_version"
-            ),
+            model_name='brief',
+            constraint=models.UniqueConstraint(fields=('problem', 'name', 'version'), name='podium_brief_version'),
         ),
         migrations.AddConstraint(
-            model_name="team",
-            constraint=models.UniqueConstraint(
-                models.F("competition"),
-                django.db.models.functions.text.Lower("name"),
-                condition=models.Q(("is_house", False)),
-                name="podium_team_name",
-                violation_error_message="This competition already has a team of that name.",
-            ),
+            model_name='team',
+            constraint=models.UniqueConstraint(models.F('competition'), django.db.models.functions.text.Lower('name'), condition=models.Q(('is_house', False)), name='podium_team_name', violation_error_message='This competition already has a team of that name.'),
         ),
         migrations.AddIndex(
-            model_name="submission",
-            index=models.Index(fields=["phase", "status", "number"], name="podium_comp_phase_i_72d970_idx"),
+            model_name='submission',
+            index=models.Index(fields=['phase', 'status', 'number'], name='podium_comp_phase_i_72d970_idx'),
         ),
         migrations.AddConstraint(
-            model_name="submission",
-            constraint=models.UniqueConstraint(
-                fields=("competition", "number"), name="podium_submission_number"
-            ),
+            model_name='submission',
+            constraint=models.UniqueConstraint(fields=('competition', 'number'), name='podium_submission_number'),
         ),
         migrations.AddConstraint(
-            model_name="submission",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("idempotency_key", ""), _negated=True),
-                fields=("team", "idempotency_key"),
-                name="podium_submission_idempotency_key",
-            ),
+            model_name='submission',
+            constraint=models.UniqueConstraint(condition=models.Q(('idempotency_key', ''), _negated=True), fields=('team', 'idempotency_key'), name='podium_submission_idempotency_key'),
         ),
         migrations.AddConstraint(
-            model_name="member",
-            constraint=models.UniqueConstraint(fields=("competition", "user"), name="podium_member_user"),
+            model_name='member',
+            constraint=models.UniqueConstraint(fields=('competition', 'user'), name='podium_member_user'),
         ),
         migrations.AddConstraint(
-            model_name="maintainer",
-            constraint=models.UniqueConstraint(fields=("competition", "user"), name="podium_maintainer_user"),
+            model_name='maintainer',
+            constraint=models.UniqueConstraint(fields=('competition', 'user'), name='podium_maintainer_user'),
         ),
         migrations.AddConstraint(
-            model_name="finalist",
-            constraint=models.UniqueConstraint(fields=("phase", "team"), name="podium_finalist_team"),
+            model_name='finalist',
+            constraint=models.UniqueConstraint(fields=('phase', 'team'), name='podium_finalist_team'),
         ),
         migrations.AddConstraint(
-            model_name="round",
-            constraint=models.UniqueConstraint(fields=("phase", "number"), name="podium_round_number"),
+            model_name='round',
+            constraint=models.UniqueConstraint(fields=('phase', 'number'), name='podium_round_number'),
         ),
         migrations.AddIndex(
-            model_name="run",
-            index=models.Index(fields=["state", "priority", "due_at"], name="podium_comp_state_63dac1_idx"),
+            model_name='run',
+            index=models.Index(fields=['state', 'priority', 'due_at'], name='podium_comp_state_63dac1_idx'),
         ),
         migrations.AddIndex(
-            model_name="run",
-            index=models.Index(fields=["round", "state"], name="podium_comp_round_i_f061fa_idx"),
+            model_name='run',
+            index=models.Index(fields=['round', 'state'], name='podium_comp_round_i_f061fa_idx'),
         ),
         migrations.AddIndex(
-            model_name="run",
-            index=models.Index(
-                fields=["submission", "state", "purpose"], name="podium_comp_submiss_70a92d_idx"
-            ),
+            model_name='run',
+            index=models.Index(fields=['submission', 'state', 'purpose'], name='podium_comp_submiss_70a92d_idx'),
         ),
         migrations.AddConstraint(
-            model_name="run",
-            constraint=models.UniqueConstraint(fields=("phase", "key"), name="podium_run_key"),
+            model_name='run',
+            constraint=models.UniqueConstraint(fields=('phase', 'key'), name='podium_run_key'),
         ),
         migrations.AddConstraint(
-            model_name="run",
-            constraint=models.UniqueConstraint(fields=("phase", "match"), name="podium_run_match"),
+            model_name='run',
+            constraint=models.UniqueConstraint(fields=('phase', 'match'), name='podium_run_match'),
         ),
         migrations.AddConstraint(
-            model_name="run",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(
-                        ("attempt__isnull", True),
-                        ("batch__isnull", True),
-                        ("round__isnull", True),
-                        ("submission__isnull", False),
-                    ),
-                    models.Q(
-                        ("attempt__isnull", True),
-                        ("batch__isnull", True),
-                        ("round__isnull", False),
-                        ("submission__isnull", True),
-                    ),
-                    models.Q(
-                        ("attempt__isnull", False),
-                        ("batch__isnull", True),
-                        ("round__isnull", True),
-                        ("submission__isnull", True),
-                    ),
-                    models.Q(
-                        ("attempt__isnull", True),
-                        ("batch__isnull", False),
-                        ("round__isnull", True),
-                        ("submission__isnull", True),
-                    ),
-                    _connector="OR",
-                ),
-                name="podium_run_has_one_cause",
-            ),
+            model_name='run',
+            constraint=models.CheckConstraint(condition=models.Q(models.Q(('attempt__isnull', True), ('batch__isnull', True), ('round__isnull', True), ('submission__isnull', False)), models.Q(('attempt__isnull', True), ('batch__isnull', True), ('round__isnull', False), ('submission__isnull', True)), models.Q(('attempt__isnull', False), ('batch__isnull', True), ('round__isnull', True), ('submission__isnull', True)), models.Q(('attempt__isnull', True), ('batch__isnull', False), ('round__isnull', True), ('submission__isnull', True)), _connector='OR'), name='podium_run_has_one_cause'),
         ),
         migrations.AddConstraint(
-            model_name="run",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("lease__isnull", False), ("state", "running")),
-                    models.Q(models.Q(("state", "running"), _negated=True), ("lease", None)),
-                    _connector="OR",
-                ),
-                name="podium_run_leased_while_running",
-            ),
+            model_name='run',
+            constraint=models.CheckConstraint(condition=models.Q(models.Q(('lease__isnull', False), ('state', 'running')), models.Q(models.Q(('state', 'running'), _negated=True), ('lease', None)), _connector='OR'), name='podium_run_leased_while_running'),
         ),
         migrations.AddConstraint(
-            model_name="result",
-            constraint=models.UniqueConstraint(fields=("competition", "number"), name="podium_result_number"),
+            model_name='result',
+            constraint=models.UniqueConstraint(fields=('competition', 'number'), name='podium_result_number'),
         ),
         migrations.AddConstraint(
-            model_name="seat",
-            constraint=models.UniqueConstraint(fields=("run", "index"), name="podium_seat_index"),
+            model_name='seat',
+            constraint=models.UniqueConstraint(fields=('run', 'index'), name='podium_seat_index'),
         ),
         migrations.AddConstraint(
-            model_name="signal",
-            constraint=models.UniqueConstraint(
-                fields=("attempt", "kind", "other"), name="podium_signal_once"
-            ),
+            model_name='signal',
+            constraint=models.UniqueConstraint(fields=('attempt', 'kind', 'other'), name='podium_signal_once'),
         ),
         migrations.AddConstraint(
-            model_name="ruling",
-            constraint=models.UniqueConstraint(fields=("competition", "number"), name="podium_ruling_number"),
+            model_name='ruling',
+            constraint=models.UniqueConstraint(fields=('competition', 'number'), name='podium_ruling_number'),
         ),
         migrations.AddConstraint(
-            model_name="ruling",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(
-                        ("action__in", ["void", "restore"]),
-                        ("phase", None),
-                        models.Q(
-                            models.Q(
-                                ("attempt__isnull", True),
-                                ("batch__isnull", True),
-                                ("result__isnull", False),
-                                ("sub_round__isnull", True),
-                                ("submission__isnull", True),
-                                ("team__isnull", True),
-                            ),
-                            models.Q(
-                                ("attempt__isnull", False),
-                                ("batch__isnull", True),
-                                ("result__isnull", True),
-                                ("sub_round__isnull", True),
-                                ("submission__isnull", True),
-                                ("team__isnull", True),
-                            ),
-                            models.Q(
-                                ("attempt__isnull", True),
-                                ("batch__isnull", True),
-                                ("result__isnull", True),
-                                ("sub_round__isnull", False),
-                                ("submission__isnull", True),
-                                ("team__isnull", True),
-                            ),
-                            _connector="OR",
-                        ),
-                    ),
-                    models.Q(
-                        ("action", "rejudge"),
-                        ("phase", None),
-                        ("attempt__isnull", True),
-                        ("batch__isnull", False),
-                        ("result__isnull", True),
-                        ("sub_round__isnull", True),
-                        ("submission__isnull", True),
-                        ("team__isnull", True),
-                    ),
-                    models.Q(
-                        ("action__in", ["disqualify", "reinstate", "warn"]),
-                        ("attempt__isnull", True),
-                        ("batch__isnull", True),
-                        ("result__isnull", True),
-                        ("sub_round__isnull", True),
-                        ("submission__isnull", True),
-                        ("team__isnull", False),
-                    ),
-                    models.Q(
-                        ("action__in", ["approve", "reject"]),
-                        ("phase", None),
-                        ("attempt__isnull", True),
-                        ("batch__isnull", True),
-                        ("result__isnull", True),
-                        ("sub_round__isnull", True),
-                        ("submission__isnull", False),
-                        ("team__isnull", True),
-                    ),
-                    models.Q(
-                        ("action__in", ["attest", "dispute", "settle", "withdraw", "show", "hide"]),
-                        ("phase", None),
-                        ("attempt__isnull", True),
-                        ("batch__isnull", True),
-                        ("result__isnull", True),
-                        ("sub_round__isnull", True),
-                        ("submission__isnull", False),
-                        ("team__isnull", True),
-                        models.Q(("digest", ""), _negated=True),
-                    ),
-                    _connector="OR",
-                ),
-                name="podium_ruling_subject",
-            ),
+            model_name='ruling',
+            constraint=models.CheckConstraint(condition=models.Q(models.Q(('action__in', ['void', 'restore']), ('phase', None), models.Q(models.Q(('attempt__isnull', True), ('batch__isnull', True), ('result__isnull', False), ('sub_round__isnull', True), ('submission__isnull', True), ('team__isnull', True)), models.Q(('attempt__isnull', False), ('batch__isnull', True), ('result__isnull', True), ('sub_round__isnull', True), ('submission__isnull', True), ('team__isnull', True)), models.Q(('attempt__isnull', True), ('batch__isnull', True), ('result__isnull', True), ('sub_round__isnull', False), ('submission__isnull', True), ('team__isnull', True)), _connector='OR')), models.Q(('action', 'rejudge'), ('phase', None), ('attempt__isnull', True), ('batch__isnull', False), ('result__isnull', True), ('sub_round__isnull', True), ('submission__isnull', True), ('team__isnull', True)), models.Q(('action__in', ['disqualify', 'reinstate', 'warn']), ('attempt__isnull', True), ('batch__isnull', True), ('result__isnull', True), ('sub_round__isnull', True), ('submission__isnull', True), ('team__isnull', False)), models.Q(('action__in', ['approve', 'reject']), ('phase', None), ('attempt__isnull', True), ('batch__isnull', True), ('result__isnull', True), ('sub_round__isnull', True), ('submission__isnull', False), ('team__isnull', True)), models.Q(('action__in', ['attest', 'dispute', 'settle', 'withdraw', 'show', 'hide']), ('phase', None), ('attempt__isnull', True), ('batch__isnull', True), ('result__isnull', True), ('sub_round__isnull', True), ('submission__isnull', False), ('team__isnull', True), models.Q(('digest', ''), _negated=True)), _connector='OR'), name='podium_ruling_subject'),
         ),
         migrations.AddConstraint(
-            model_name="ruling",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("action", "withdraw"), ("author", None)),
-                    models.Q(models.Q(("action", "withdraw"), _negated=True), ("author__isnull", False)),
-                    _connector="OR",
-                ),
-                name="podium_ruling_author",
-            ),
+            model_name='ruling',
+            constraint=models.CheckConstraint(condition=models.Q(models.Q(('action', 'withdraw'), ('author', None)), models.Q(models.Q(('action', 'withdraw'), _negated=True), ('author__isnull', False)), _connector='OR'), name='podium_ruling_author'),
         ),
         migrations.AddConstraint(
-            model_name="window",
-            constraint=models.UniqueConstraint(fields=("phase", "number"), name="podium_window_number"),
+            model_name='window',
+            constraint=models.UniqueConstraint(fields=('phase', 'number'), name='podium_window_number'),
         ),
         migrations.AddIndex(
-            model_name="subround",
-            index=models.Index(fields=["is_examined", "deadline_at"], name="podium_comp_is_exam_650294_idx"),
+            model_name='subround',
+            index=models.Index(fields=['is_examined', 'deadline_at'], name='podium_comp_is_exam_650294_idx'),
         ),
         migrations.AddConstraint(
-            model_name="subround",
-            constraint=models.UniqueConstraint(fields=("window", "wave", "problem"), name="podium_sub_round"),
+            model_name='subround',
+            constraint=models.UniqueConstraint(fields=('window', 'wave', 'problem'), name='podium_sub_round'),
         ),
         migrations.AddIndex(
-            model_name="attempt",
-            index=models.Index(fields=["is_queued", "results_at"], name="podium_comp_is_queu_ff87d2_idx"),
+            model_name='attempt',
+            index=models.Index(fields=['is_queued', 'results_at'], name='podium_comp_is_queu_ff87d2_idx'),
         ),
         migrations.AddConstraint(
-            model_name="attempt",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("is_returned", False)),
-                fields=("team", "window", "problem"),
-                name="podium_one_attempt",
-            ),
+            model_name='attempt',
+            constraint=models.UniqueConstraint(condition=models.Q(('is_returned', False)), fields=('team', 'window', 'problem'), name='podium_one_attempt'),
         ),
         migrations.AddConstraint(
-            model_name="attempt",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("spent__lte", models.F("budget"))), name="podium_attempt_within_budget"
-            ),
+            model_name='attempt',
+            constraint=models.CheckConstraint(condition=models.Q(('spent__lte', models.F('budget'))), name='podium_attempt_within_budget'),
         ),
     ]

@@ -13,63 +13,21 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Sketch",
             fields=[
-                (
-                    "submission",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="+",
-                        serialize=False,
-                        to="podium_competitions.submission",
-                    ),
-                ),
-                (
-                    "hashes",
-                    models.BinaryField(
-                        help_text="From `competitions.submissions.similarity`. The first byte is the version."
-                    ),
-                ),
+                ('submission', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='podium_competitions.submission')),
+                ('hashes', models.BinaryField(help_text='From `competitions.submissions.similarity`. The first byte is the version.')),
             ],
         ),
         migrations.CreateModel(
             name="Descent",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "share",
-                    models.FloatField(
-                        help_text="Of its text, that the parent has too. Empty if its team declared the descent.",
-                        null=True,
-                    ),
-                ),
-                (
-                    "parent",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="podium_competitions.submission",
-                    ),
-                ),
-                (
-                    "submission",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="descents",
-                        to="podium_competitions.submission",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('share', models.FloatField(help_text='Of its text, that the parent has too. Empty if its team declared the descent.', null=True)),
+                ('parent', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='podium_competitions.submission')),
+                ('submission', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='descents', to='podium_competitions.submission')),
             ],
             options={
-                "ordering": ["id"],
-                "constraints": [
-                    models.UniqueConstraint(fields=("submission", "parent"), name="podium_descent")
-                ],
+                "ordering": ['id'],
+                "constraints": [models.UniqueConstraint(fields=('submission', 'parent'), name='podium_descent')],
             },
         ),
     ]

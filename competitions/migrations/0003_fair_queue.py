@@ -14,26 +14,22 @@ class Migration(migrations.Migration):
             name="podium_comp_state_63dac1_idx",
         ),
         migrations.AddField(
-            model_name="run",
-            name="turn",
-            field=models.PositiveBigIntegerField(
-                default=0, help_text="Within its priority, the lowest goes first."
-            ),
+            model_name='run',
+            name='turn',
+            field=models.PositiveBigIntegerField(default=0, help_text='Within its priority, the lowest goes first.'),
         ),
         migrations.AddField(
-            model_name="worker",
-            name="challenges",
-            field=models.JSONField(default=dict, help_text="The version of each that it has."),
+            model_name='worker',
+            name='challenges',
+            field=models.JSONField(default=dict, help_text='The version of each that it has.'),
         ),
         migrations.AddField(
-            model_name="worker",
-            name="slots",
-            field=models.PositiveIntegerField(default=0, help_text="The runs that it takes at once."),
+            model_name='worker',
+            name='slots',
+            field=models.PositiveIntegerField(default=0, help_text='The runs that it takes at once.'),
         ),
         migrations.AddIndex(
-            model_name="run",
-            index=models.Index(
-                fields=["state", "priority", "turn", "due_at", "id"], name="podium_comp_state_9cdb89_idx"
-            ),
+            model_name='run',
+            index=models.Index(fields=['state', 'priority', 'turn', 'due_at', 'id'], name='podium_comp_state_9cdb89_idx'),
         ),
     ]

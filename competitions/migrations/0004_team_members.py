@@ -23,54 +23,22 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
-            model_name="member",
-            name="is_founder",
-            field=models.BooleanField(
-                default=False,
-                help_text="Only an organizer can remove this member.",
-                verbose_name="registered the team",
-            ),
+            model_name='member',
+            name='is_founder',
+            field=models.BooleanField(default=False, help_text='Only an organizer can remove this member.', verbose_name='registered the team'),
         ),
         migrations.CreateModel(
             name="FormerMember",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "competition",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="%(class)ss",
-                        to="podium_competitions.competition",
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="former_members",
-                        to="podium_competitions.team",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="as_%(class)s",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('competition', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='%(class)ss', to='podium_competitions.competition')),
+                ('team', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='former_members', to='podium_competitions.team')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='as_%(class)s', to=settings.AUTH_USER_MODEL)),
             ],
             options={
-                "ordering": ["id"],
+                "ordering": ['id'],
                 "abstract": False,
-                "constraints": [
-                    models.UniqueConstraint(fields=("competition", "user"), name="podium_formermember_user")
-                ],
+                "constraints": [models.UniqueConstraint(fields=('competition', 'user'), name='podium_formermember_user')],
             },
         ),
         migrations.RunPython(mark_founders, migrations.RunPython.noop),

@@ -10,30 +10,18 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
-            model_name="run",
-            name="slot_pid",
-            field=models.PositiveIntegerField(
-                editable=False, help_text="The process that has it.", null=True
-            ),
+            model_name='run',
+            name='slot_pid',
+            field=models.PositiveIntegerField(editable=False, help_text='The process that has it.', null=True),
         ),
         migrations.AddField(
-            model_name="submission",
-            name="is_extra",
+            model_name='submission',
+            name='is_extra',
             field=models.BooleanField(default=False, help_text="It used one of its team's extra entries."),
         ),
         migrations.AlterField(
-            model_name="signal",
-            name="kind",
-            field=models.CharField(
-                choices=[
-                    ("foreign_mark", "Foreign mark"),
-                    ("same_rare_error", "Same rare error"),
-                    ("acted_without_reading", "Acted without reading"),
-                    ("matching_timing", "Matching timing"),
-                    ("shared_credential", "Shared credential"),
-                    ("check_failed", "Check failed"),
-                ],
-                max_length=32,
-            ),
+            model_name='signal',
+            name='kind',
+            field=models.CharField(choices=[('foreign_mark', 'Foreign mark'), ('same_rare_error', 'Same rare error'), ('acted_without_reading', 'Acted without reading'), ('matching_timing', 'Matching timing'), ('shared_credential', 'Shared credential'), ('check_failed', 'Check failed')], max_length=32),
         ),
     ]

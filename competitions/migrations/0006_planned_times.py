@@ -22,14 +22,9 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
-            model_name="phase",
-            name="planned_times",
-            field=models.JSONField(
-                blank=True,
-                default=dict,
-                editable=False,
-                help_text="Its times from before Controls changed them.",
-            ),
+            model_name='phase',
+            name='planned_times',
+            field=models.JSONField(blank=True, default=dict, editable=False, help_text='Its times from before Controls changed them.'),
         ),
         migrations.RunPython(unplan_what_controls_set, migrations.RunPython.noop),
     ]

@@ -23,24 +23,18 @@ class Migration(migrations.Migration):
             name="podium_one_attempt",
         ),
         migrations.AddField(
-            model_name="attempt",
-            name="was_interrupted",
-            field=models.BooleanField(default=False, help_text="The server was down while it was open."),
+            model_name='attempt',
+            name='was_interrupted',
+            field=models.BooleanField(default=False, help_text='The server was down while it was open.'),
         ),
         migrations.AddField(
-            model_name="subround",
-            name="clock_seen_at",
-            field=models.DateTimeField(
-                editable=False, help_text="When the server was last known to be up during it.", null=True
-            ),
+            model_name='subround',
+            name='clock_seen_at',
+            field=models.DateTimeField(editable=False, help_text='When the server was last known to be up during it.', null=True),
         ),
         migrations.AddConstraint(
-            model_name="attempt",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("is_returned", False), ("was_interrupted", False)),
-                fields=("team", "window", "problem"),
-                name="podium_one_attempt",
-            ),
+            model_name='attempt',
+            constraint=models.UniqueConstraint(condition=models.Q(('is_returned', False), ('was_interrupted', False)), fields=('team', 'window', 'problem'), name='podium_one_attempt'),
         ),
         migrations.RunPython(assume_no_earlier_outage, migrations.RunPython.noop),
     ]

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from competitions.models import Phase, Submission
 from competitions.phases import finals, lookup
-from competitions.phases.error_logging import starting
+from competitions.phases.error_logging import logging_errors
 from competitions.refusal import Refusal
 from competitions.submissions import intake, pending_uploads
 
@@ -16,7 +16,7 @@ def seat_due_finalists() -> None:
     """Enter the finalists of each blind final that has started. This is a periodic task."""
     due = Phase.objects.filter(is_blind=True, is_seated=False, paused_at=None, competition__is_draft=False)
     for phase in due.filter(starts_at__lte=timezone.now()):
-        with starting("final", phase), suppress(Refusal), transaction.atomic():
+        with logging_errors("final", phase), suppress(Refusal), transaction.atomic():
             seat_finalists(lookup.lock_phase(phase))
 
 
@@ -27,7 +27,7 @@ def seat_finalists(phase: Phase) -> None:
         raise Refusal("not_open", "Only a blind final that has started takes the teams' chosen entries.")
     if refusal := obstacle(before) or intake.phase_obstacle(phase):
         raise refusal
-    finals.fix_choices(before)
+    finals.lock_in_choices(before)
     absent = before.finalists.exclude(team__in=phase.submissions.values("team"))
     for finalist in absent.select_related("team", "submission").order_by("submission__number"):
         if not intake.exclusion(finalist.team, phase):

@@ -12,7 +12,7 @@ _last_errors: dict[tuple[str, int], str] = {}
 
 
 @contextmanager
-def starting(what: str, phase: Phase) -> Iterator[None]:
+def logging_errors(what: str, phase: Phase) -> Iterator[None]:
     """Log an exception instead of raising it. A repeated error is logged once, not every second."""
     key = what, phase.pk
     try:

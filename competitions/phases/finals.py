@@ -75,7 +75,7 @@ def start(phase: Phase) -> None:
     _check_no_parked_runs(phase)
     if refusal := open_rejudge(phase):
         raise refusal
-    if not fix_choices(phase):
+    if not lock_in_choices(phase):
         raise Refusal("no_entries", "No team is on the board, so nobody could play.")
     phase.final_started_at = phase.final_started_at or timezone.now()
     queue(phase)
@@ -90,7 +90,7 @@ def open_rejudge(phase: Phase) -> Refusal | None:
     return None
 
 
-def fix_choices(phase: Phase) -> bool:
+def lock_in_choices(phase: Phase) -> bool:
     """Give each team without a valid pick its best entry. Return whether any team has a best entry."""
     for finalist in () if _has_final_started(phase) else phase.finalists.select_related("submission"):
         if not _is_valid_pick(finalist.submission):

@@ -132,7 +132,7 @@ class PluginSet:
         return [path.read_text(encoding="utf-8") for path in paths]
 
     @property
-    def titled(self) -> list[tuple[str, Plugin]]:
+    def titled_plugins(self) -> list[tuple[str, Plugin]]:
         """Return each plugin with a title, for a list of the settings in force."""
         listed: list[tuple[str, Plugin]] = [("Scoring", self.scoring), ("Schedule", self.schedule)]
         for problem, challenge in self.challenges.items():

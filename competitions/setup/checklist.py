@@ -53,7 +53,7 @@ def items(competition: Competition) -> list[ChecklistItem]:
 
 
 def _worker() -> ChecklistItem:
-    active = list(workers.heard_from())
+    active = list(workers.recently_seen())
     if all(each.trouble for each in active):
         trouble = active[0].trouble if active else ""
         return ChecklistItem("failed", f"No worker is taking work. {trouble}".strip())

@@ -110,7 +110,7 @@ def complete(competition: Competition, announcement: str = "") -> None:
         phase.save()
     for extension in extensions.installed():
         extension.settings_saved(competition)
-    policy_versions.record(competition, announcement)
+    policy_versions.save_if_changed(competition, announcement)
     refresh_boards(competition.pk)
 
 

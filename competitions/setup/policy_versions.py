@@ -21,7 +21,7 @@ def is_locked(competition: Competition) -> bool:
     return competition.locks_policies and has_opened and not competition.is_draft and entrants.exists()
 
 
-def record(competition: Competition, announcement: str = "") -> None:
+def save_if_changed(competition: Competition, announcement: str = "") -> None:
     """Store any change of policies as a version, in the change's transaction. Raises Unannounced."""
     if not competition.locks_policies:
         return

@@ -50,12 +50,12 @@ def wait_for(allowance: Allowance, history: History, now: datetime) -> Wait | No
         waits.append(Wait("in_flight", reason, IN_FLIGHT_RETRY_SECONDS))
     scored_at = history.last_scored
     if scored_at and (left := _seconds_left(scored_at, allowance.cooldown_seconds, now)) > 0:
-        reason = f"A scored entry starts a cooldown of {spell(allowance.cooldown_seconds)}"
+        reason = f"A scored entry starts a cooldown of {format_duration(allowance.cooldown_seconds)}"
         waits.append(_wait("cooldown", reason, left))
     if 0 < allowance.failure_limit <= len(history.failures):
         oldest_counted = sorted(history.failures)[-allowance.failure_limit]
         if (left := _seconds_left(oldest_counted, allowance.failure_window_seconds, now)) > 0:
-            window = spell(allowance.failure_window_seconds)
+            window = format_duration(allowance.failure_window_seconds)
             reason = f"You are at the limit of {allowance.failure_limit} failed entries in {window}"
             waits.append(_wait("failure_limit", reason, left))
     if history.day_ends_at and 0 < allowance.daily_limit <= history.today:
@@ -65,14 +65,14 @@ def wait_for(allowance: Allowance, history: History, now: datetime) -> Wait | No
 
 
 def _wait(code: str, reason: str, seconds: int) -> Wait:
-    return Wait(code, f"{reason}, so submit again in {spell(seconds)}.", seconds)
+    return Wait(code, f"{reason}, so submit again in {format_duration(seconds)}.", seconds)
 
 
 def _seconds_left(since: datetime, seconds: int, now: datetime) -> int:
     return math.ceil((since + timedelta(seconds=seconds) - now).total_seconds())
 
 
-def spell(seconds: int) -> str:
+def format_duration(seconds: int) -> str:
     """Format a duration, as in "1 h 30 min"."""
     parts = {"h": seconds // 3600, "min": seconds // 60 % 60, "s": seconds % 60}
     return " ".join(f"{count} {unit}" for unit, count in parts.items() if count) or "0 s"

@@ -47,7 +47,7 @@ def submit(
             raise refusal
         is_extra = team.extra_entries and wait_for(phase.allowance, _history(team, phase, now), now)
         submission = accept(team, phase, entry, idempotency_key, now, on_accept)
-        lineage.record(submission, origin)
+        lineage.save_origin(submission, origin)
         if is_extra:
             Team.objects.filter(pk=team.pk).update(extra_entries=F("extra_entries") - 1)
             Submission.objects.filter(pk=submission.pk).update(is_free=True, is_extra=True)

@@ -73,7 +73,7 @@ def _texts(competition: Competition, entries: Iterable[Submission]) -> Iterator[
         yield submission.pk, text
 
 
-def record(submission: Submission, origin: Origin) -> None:
+def save_origin(submission: Submission, origin: Origin) -> None:
     if submission.is_sealed:  # a fingerprint reveals a little of the text
         return
     ParentLink.objects.bulk_create(

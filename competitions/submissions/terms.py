@@ -6,7 +6,7 @@ from django.template.defaultfilters import pluralize
 
 from challenges.contracts.requests import Audience
 from competitions.models import Phase
-from competitions.submissions.cooldown_and_limits import spell
+from competitions.submissions.cooldown_and_limits import format_duration
 
 READERS = {
     Audience.NOBODY: "Nobody can download your entry from this site, not even you. The server's operator has "
@@ -23,9 +23,9 @@ def for_submitting(phase: Phase) -> Iterator[str]:
         day = f"from midnight to midnight in {competition.time_zone}"
         yield f"Your team may submit {daily} time{pluralize(daily)} a day, {day}."
     if phase.cooldown_seconds:
-        yield f"After an entry is scored, your team waits {spell(phase.cooldown_seconds)}."
+        yield f"After an entry is scored, your team waits {format_duration(phase.cooldown_seconds)}."
     if phase.failure_limit:
-        window = spell(phase.failure_window_seconds)
+        window = format_duration(phase.failure_window_seconds)
         yield f"At most {phase.failure_limit} of your entries may fail in any {window}."
     if phase.in_flight_limit:
         yield f"At most {phase.in_flight_limit} of your entries may await a verdict at a time."

@@ -31,7 +31,7 @@ def viewer_of(request: HttpRequest, competition: Competition) -> Viewer:
     is_organizer = organized_by(user).contains(competition)
     borrowed = request.session.get(f"{BORROWED_KEY}{competition.pk}")
     if is_organizer and borrowed and (other := competition.teams.filter(pk=borrowed).first()):
-        return Viewer(team=other, is_borrowed=True)
+        return Viewer(team=other, is_viewing_as_team=True)
     return Viewer(
         team=team or competition.teams.filter(members__user=user, is_pending=False).first(),
         is_organizer=is_organizer,
@@ -84,7 +84,7 @@ def has_token(request: HttpRequest, competition: Competition) -> bool:
     return bool(digest and tokens.team_with(digest))
 
 
-def borrow(request: HttpRequest, team: Team) -> None:
+def view_as_team(request: HttpRequest, team: Team) -> None:
     request.session[f"{BORROWED_KEY}{team.competition_id}"] = team.pk
 
 

@@ -19,7 +19,7 @@ from competitions.admin.scope import ReadOnlyAdmin
 from competitions.api.downloads import download
 from competitions.refusal import Refusal
 from competitions.setup.policy_versions import Unannounced
-from formats.cases.contracts.case import CaseError, laid_out
+from formats.cases.contracts.case import CaseError, case_files
 from formats.cases.models import Baseline, Case
 from formats.cases.services import baselines, cases
 
@@ -111,7 +111,7 @@ class CaseAdmin(ReadOnlyAdmin):
 
     def download_view(self, request: HttpRequest, id: int) -> FileResponse:
         case: Case = self.get_or_404(request, str(id))
-        return download(pack(laid_out([case.as_value()])), f"{case.name}.zip")
+        return download(pack(case_files([case.as_value()])), f"{case.name}.zip")
 
 
 class BaselineForm(PhaseForm):

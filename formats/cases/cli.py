@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from podium.cli.competition import find
-from podium.cli.options import Data, SandboxName, mistakes_explained, stop
+from podium.cli.options import Data, SandboxName, stop, stop_on_errors
 
 cases_app = typer.Typer(help="Prove a challenge's cases, or add cases.", no_args_is_help=True)
 app = typer.Typer()
@@ -22,14 +22,14 @@ def prove(
     sandbox: SandboxName = "auto",
 ) -> None:
     """Run the challenge's own test of whether each case is sound. Exits with 1 if any is flawed."""
-    from challenges.runtime.driver import carry_out
+    from challenges.runtime.driver import run_steps
     from competitions.plugins.registry import CHALLENGES
     from formats.cases.contracts.case import CaseError, Split, read_cases
     from formats.cases.contracts.challenge import CaseChallenge
     from sandboxing import backends
 
     flawed = 0
-    with mistakes_explained(CaseError):
+    with stop_on_errors(CaseError):
         plugin = CHALLENGES.load(challenge).configured({})
         if not isinstance(plugin, CaseChallenge) or (source := cases or plugin.cases) is None:
             stop(f"{challenge} has no cases.")
@@ -42,7 +42,7 @@ def prove(
                     plugin.check_case(case)
                 if tools := plugin.missing_tools(case):
                     raise CaseError(f"It needs {' and '.join(tools)}, which this machine lacks.")
-                proof = carry_out(plugin, plugin.prove(case), backend)
+                proof = run_steps(plugin, plugin.prove(case), backend)
                 flaws, fresh = proof.flaws, proof.fresh_files
             except CaseError as error:
                 flaws, fresh = (str(error),), {}
@@ -76,7 +76,7 @@ def add(
     target = phases.filter(slug=phase).first() if phase else competition.current_phase(timezone.now())
     if target is None:
         stop(f"There is no phase {phase!r}. There is: {', '.join(each.slug for each in phases)}.")
-    with mistakes_explained(CaseError):
+    with stop_on_errors(CaseError):
         typer.echo(summary := service.add(target, cases, replace_all=replace, announcement=announce))
     audit.note(competition.pk, audit.SHELL, summary)
     for caution in service.cautions(competition):

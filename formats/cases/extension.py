@@ -17,7 +17,7 @@ from challenges.contracts.faults import EntryFault
 from challenges.contracts.submission_kind import Entry
 from challenges.files.archive import pack
 from challenges.files.kit import CASES
-from challenges.runtime.driver import carry_out
+from challenges.runtime.driver import run_steps
 from competitions.admin.scope import add_url, links, list_url
 from competitions.disclosure import Viewer
 from competitions.extensions import ChecklistItem, Extension, ReferenceRun, Tab
@@ -28,7 +28,7 @@ from competitions.setup.competition_file import Definition
 from competitions.submissions.starter_kit import starter_name
 from formats.cases import pages, rehearsal
 from formats.cases.contracts.agents import AgentChallenge
-from formats.cases.contracts.case import CaseError, Split, laid_out
+from formats.cases.contracts.case import CaseError, Split, case_files
 from formats.cases.contracts.challenge import CaseChallenge, on_case
 from formats.cases.models import Baseline, Case, case_counts, cases_in_force
 from formats.cases.services import cases, provider_keys
@@ -120,7 +120,7 @@ class CasesExtension(Extension):
         for phase, each in zip(competition.phases.all(), definition.phases, strict=True):
             if (own := cases.reusable(phase)) and set(own) != inherited:
                 each.cases, inherited = f"{competition.slug}-{phase.slug}-cases.zip", set(own)
-                files[each.cases] = partial(pack, laid_out(map(Case.as_value, own.values())))
+                files[each.cases] = partial(pack, case_files(map(Case.as_value, own.values())))
         return files
 
     def kit_version(self, phase: Phase) -> object:
@@ -133,7 +133,7 @@ class CasesExtension(Extension):
             for name in [each for each in files if each.split("/")[0] == starter]:
                 del files[name]
             files[sample[0]] = sample[1]
-        files |= {f"{CASES}/{name}": content for name, content in laid_out(public)}
+        files |= {f"{CASES}/{name}": content for name, content in case_files(public)}
 
     def upload_obstacle(self, phase: Phase) -> Refusal | None:
         return cases.no_cases_refusal(phase)
@@ -166,7 +166,7 @@ class CasesExtension(Extension):
         challenge, case = _challenge(run.phase.competition), run.input.as_value()
         if run.example:
             return reference_runs.play_entry(run, Entry(*case.sample), sandbox) if case.sample else None
-        if flaws := carry_out(challenge, challenge.prove(case), sandbox).flaws:
+        if flaws := run_steps(challenge, challenge.prove(case), sandbox).flaws:
             raise EntryFault(" ".join(flaws))
         return "It is sound."
 

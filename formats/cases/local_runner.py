@@ -35,8 +35,8 @@ class CaseRunner(LocalRunner):
     errors = (CaseError,)
     can_try_alone = False
 
-    def run(self, files: Sequence[Path], seeds: list[str], *, are_named: bool) -> dict[str, Any]:
-        cases = self._select_cases(seeds if are_named else [])
+    def run(self, files: Sequence[Path], seeds: list[str], *, seeds_given: bool) -> dict[str, Any]:
+        cases = self._select_cases(seeds if seeds_given else [])
         entries = [self._play_cases(file, cases) for file in files]
         return {"seeds": [case.id for case in cases], "entries": entries}
 

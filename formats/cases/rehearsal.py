@@ -5,7 +5,7 @@ from collections.abc import Callable
 from django.conf import settings
 
 from challenges.contracts.submission_kind import Entry
-from challenges.runtime.driver import carry_out
+from challenges.runtime.driver import run_steps
 from competitions.models import Phase, Run
 from competitions.phases import controls, finals
 from formats.cases.contracts.case import Split
@@ -13,7 +13,7 @@ from formats.cases.contracts.challenge import CaseChallenge
 from formats.cases.models import cases_in_force
 from formats.cases.services import baselines, cases
 from podium.client import POLL_SECONDS, Client
-from podium.server.rehearsal import RehearsalFailed, patience
+from podium.server.rehearsal import RehearsalFailed, sleep_with_deadline
 from podium.server.supervisor import Server
 from sandboxing import backends
 
@@ -23,7 +23,7 @@ def prove_cases(phase: Phase, challenge: CaseChallenge, say: Callable[[str], Non
         say(caution)
     sandbox, stored = backends.choose(settings.PODIUM_SANDBOX), cases_in_force(phase)
     for case in stored:
-        if flaws := carry_out(challenge, challenge.prove(case.as_value()), sandbox).flaws:
+        if flaws := run_steps(challenge, challenge.prove(case.as_value()), sandbox).flaws:
             raise RehearsalFailed(f"The case {case.name} is flawed. {' '.join(flaws)}")
     say(f"{phase.slug}: all {len(stored)} cases are sound")
 
@@ -45,7 +45,7 @@ def play_final(server: Server, visitor: Client, phase: Phase, say: Callable[[str
 
 
 def _finish_runs(server: Server, phase: Phase) -> None:
-    pause = patience(server, phase.competition)
+    pause = sleep_with_deadline(server, phase.competition)
     while phase.runs.filter(state__in=Run.UNFINISHED).exists():
         pause(POLL_SECONDS)
     if broken := phase.runs.filter(state=Run.State.BROKEN).first():

@@ -8,7 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from unfold import widgets
 
-from competitions.admin.form_page import OwnRecordsForm, form_page
+from competitions.admin.form_page import ScopedForm, form_page
 from competitions.admin.scope import ReadOnlyAdmin
 from competitions.models import Competition
 from formats.lab.contracts.challenge import ClaimChallenge
@@ -17,7 +17,7 @@ from formats.lab.models import Brief
 from formats.lab.services import briefs
 
 
-class ImportForm(OwnRecordsForm):
+class ImportForm(ScopedForm):
     competition = forms.ModelChoiceField(Competition.objects.all(), widget=widgets.UnfoldAdminSelectWidget)
     file = forms.FileField(
         label="Zip of briefs",

@@ -14,7 +14,7 @@ from challenges.files.archive import pack
 from competitions import blobs, disclosure
 from competitions.api.base import ERRORS, CompetitionView, json_object
 from competitions.api.downloads import DOWNLOAD, AnyAccept, download
-from competitions.api.serializers import absolute
+from competitions.api.serializers import absolute_url
 from competitions.api.submissions import SubmissionView
 from formats.lab import visibility
 from formats.lab.contracts.challenge import ClaimChallenge
@@ -89,12 +89,14 @@ class RecordSerializer(serializers.Serializer[ShownClaim]):
     exhibits = serializers.SerializerMethodField()
 
     def get_manifest_url(self, claim: ShownClaim) -> str:
-        return absolute(self, claim.file_url(claim.manifest))
+        return absolute_url(self, claim.file_url(claim.manifest))
 
     @extend_schema_field(ExhibitSerializer(many=True))
     def get_exhibits(self, claim: ShownClaim) -> Any:
         def url(each: Exhibit) -> str | None:
-            return absolute(self, claim.file_url(each.sha256)) if each.sha256 and claim.has_files else None
+            return (
+                absolute_url(self, claim.file_url(each.sha256)) if each.sha256 and claim.has_files else None
+            )
 
         return ExhibitSerializer(
             [{**vars(each), "url": url(each)} for each in claim.exhibits], many=True

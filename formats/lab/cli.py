@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from podium.cli.competition import find
-from podium.cli.options import Data, mistakes_explained, stop
+from podium.cli.options import Data, stop, stop_on_errors
 
 briefs_app = typer.Typer(help="Import briefs into a competition that takes claims.", no_args_is_help=True)
 records_app = typer.Typer(help="Import claims, or export their gallery.", no_args_is_help=True)
@@ -26,7 +26,7 @@ def import_briefs(
     from formats.lab.contracts.values import BriefError
     from formats.lab.services.briefs import add
 
-    with mistakes_explained(BriefError):
+    with stop_on_errors(BriefError):
         typer.echo(add(competition, briefs))
 
 
@@ -68,5 +68,5 @@ def export_gallery(slug: str, folder: Path, data: Data = None) -> None:
     competition = find(slug, data)
     from formats.lab.gallery_export import ExportError, export
 
-    with mistakes_explained(ExportError):
+    with stop_on_errors(ExportError):
         typer.echo(f"Exported {export(competition, folder)} claim(s). Open {folder / 'index.html'}.")

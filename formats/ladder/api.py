@@ -11,8 +11,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from competitions.api.base import ERRORS, CompetitionView
-from competitions.api.downloads import DOWNLOAD, AnyAccept, one_of
-from competitions.api.serializers import ArtifactSerializer, PlayedSerializer, absolute
+from competitions.api.downloads import DOWNLOAD, AnyAccept, artifact_download
+from competitions.api.serializers import ArtifactSerializer, PlayedSerializer, absolute_url
 from competitions.models import Submission
 from formats.ladder import visibility
 from formats.ladder.visibility import ShownMatch
@@ -48,10 +48,10 @@ class MatchSerializer(serializers.Serializer[ShownMatch]):
     artifacts = ArtifactSerializer(many=True)
 
     def get_url(self, match: ShownMatch) -> str:
-        return absolute(self, reverse("podium-api:match", args=[match.competition, match.number]))
+        return absolute_url(self, reverse("podium-api:match", args=[match.competition, match.number]))
 
     def get_page_url(self, match: ShownMatch) -> str:
-        return absolute(self, reverse("podium:match", args=[match.competition, match.number]))
+        return absolute_url(self, reverse("podium:match", args=[match.competition, match.number]))
 
 
 class MatchList(CompetitionView):
@@ -90,7 +90,7 @@ class MatchArtifactDownload(MatchView):
     @extend_schema(operation_id="matches_artifact", responses=DOWNLOAD)
     def get(self, request: Request, slug: str, id: int, artifact_id: int) -> FileResponse:
         """Download one of the match's artifacts, such as its replay."""
-        return one_of(self.shown().artifacts, artifact_id, f"{slug}-match-{id}")
+        return artifact_download(self.shown().artifacts, artifact_id, f"{slug}-match-{id}")
 
 
 class LatestMatchSerializer(serializers.Serializer[Any]):

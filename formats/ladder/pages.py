@@ -10,7 +10,7 @@ from competitions.models import Submission
 from formats.ladder import visibility
 from formats.ladder.api import MatchQuerySerializer
 from formats.ladder.visibility import match_replay
-from leaderboards.profile import movements
+from leaderboards.profile import history_after_match
 from leaderboards.snapshot import PAGE_ROWS
 from podium.web.visit import Visit
 
@@ -39,7 +39,7 @@ def match(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     run = get_object_or_404(visibility.matches(visit.viewer, visit.competition), match=number)
     [shown] = visibility.show_matches(visit.viewer, visit.competition, [run])
     plugins, visit.phase = visit.competition.plugins, run.phase
-    moved = movements(run.phase, number, [seat.team_id for seat in shown.seats])
+    moved = history_after_match(run.phase, number, [seat.team_id for seat in shown.seats])
     rated = {seat.team_id: seat.index for seat in shown.seats}  # the last of a team's seats
     seats = [(seat, rated[seat.team_id] == seat.index and moved.get(seat.team_id)) for seat in shown.by_place]
     return visit.render(

@@ -8,7 +8,7 @@ from challenges.contracts.requests import REPLAY
 from competitions.models import Competition, Phase
 from formats.ladder.controls import converge
 from podium.client import POLL_SECONDS, Client
-from podium.server.rehearsal import RehearsalFailed, patience
+from podium.server.rehearsal import RehearsalFailed, sleep_with_deadline
 from podium.server.supervisor import Server
 
 ROUNDS_BY_THE_CLOCK = 2
@@ -19,10 +19,10 @@ def play_rounds(server: Server, visitor: Client, phase: Phase, say: Callable[[st
     """Wait for some scheduled rounds, play the last rounds back to back, and then check every match."""
 
     def wait_until(is_reached: Callable[[dict[str, Any]], bool]) -> None:
-        number, pause = None, patience(server, phase.competition)
+        number, pause = None, sleep_with_deadline(server, phase.competition)
         while not is_reached(status := visitor.read("leaderboard/")["rounds"]):
             if status["number"] != number:
-                number, pause = status["number"], patience(server, phase.competition)
+                number, pause = status["number"], sleep_with_deadline(server, phase.competition)
             pause(POLL_SECONDS)
 
     enough = phase.rounds.count() + ROUNDS_BY_THE_CLOCK

@@ -13,7 +13,7 @@ from django.utils import timezone
 from competitions.boards import board_store
 from competitions.judging.queueing import enqueue
 from competitions.models import Phase, Run, Submission, barred_in
-from competitions.phases.error_logging import starting
+from competitions.phases.error_logging import logging_errors
 from competitions.phases.lookup import lock_phase
 from competitions.plugins.plugin_set import Choice
 from competitions.plugins.registry import SCHEDULES
@@ -81,7 +81,7 @@ def start_due_rounds() -> None:
     is_open = Q(rounds_left=None) & (Q(ends_at=None) | Q(ends_at__gt=now))
     phases = Phase.objects.filter(is_open | Q(rounds_left__gt=0), starts_at__lte=now, rounds_paused=False)
     for phase in phases.select_related("competition"):
-        with starting("next round", phase):
+        with logging_errors("next round", phase):
             if _is_due(phase):
                 with transaction.atomic():
                     if _is_due(phase := lock_phase(phase)):

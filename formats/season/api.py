@@ -19,7 +19,7 @@ from rest_framework.response import Response
 from competitions.api import errors
 from competitions.api.base import ERRORS, CompetitionView, json_object
 from competitions.api.downloads import AnyAccept
-from competitions.api.serializers import NumberField, absolute
+from competitions.api.serializers import NumberField, absolute_url
 from competitions.models import Team
 from competitions.refusal import Refusal
 from competitions.submissions.pending_uploads import received_at
@@ -75,10 +75,10 @@ class AttemptSerializer(serializers.Serializer[ShownAttempt]):
     replay = serializers.DictField(allow_null=True, help_text="As much as you may see. Null in lists.")
 
     def get_url(self, attempt: ShownAttempt) -> str:
-        return absolute(self, reverse("podium-api:attempt", args=[attempt.competition, attempt.id]))
+        return absolute_url(self, reverse("podium-api:attempt", args=[attempt.competition, attempt.id]))
 
     def get_page_url(self, attempt: ShownAttempt) -> str:
-        return absolute(self, reverse("podium:attempt", args=[attempt.competition, attempt.id]))
+        return absolute_url(self, reverse("podium:attempt", args=[attempt.competition, attempt.id]))
 
 
 class DeclarationSerializer(serializers.Serializer[Any]):

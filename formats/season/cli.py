@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from podium.cli.options import mistakes_explained, stop
+from podium.cli.options import stop, stop_on_errors
 
 app = typer.Typer()
 
@@ -21,7 +21,7 @@ def instance(
     from competitions.plugins.registry import CHALLENGES
     from formats.season.contracts.challenge import ToolChallenge
 
-    with mistakes_explained():
+    with stop_on_errors():
         plugin = CHALLENGES.load(challenge).configured({})
     if not isinstance(plugin, ToolChallenge):
         advice = f"Play its seeds with `podium run {challenge} FILE --seeds`."

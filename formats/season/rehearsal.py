@@ -19,7 +19,7 @@ from formats.season.services import calendar
 from podium import example_bot
 from podium.client import POLL_SECONDS, Client
 from podium.server.examples import example_client
-from podium.server.rehearsal import RehearsalFailed, patience
+from podium.server.rehearsal import RehearsalFailed, sleep_with_deadline
 from podium.server.supervisor import Server
 
 MAX_PLAY_TIME = timedelta(minutes=15)
@@ -41,7 +41,7 @@ def play_window(server: Server, visitor: Client, phase: Phase, say: Callable[[st
     if cut_short := played.exclude(ending=Attempt.Ending.SUBMITTED).first():
         why = Attempt.Ending(cut_short.ending or Attempt.Ending.DEADLINE).label
         raise RehearsalFailed(f"{cut_short.team} did not finish {cut_short.round_id}. {why}.")
-    pause = patience(server, phase.competition)
+    pause = sleep_with_deadline(server, phase.competition)
     while not _seeds_are_revealed(visitor, phase) or played.filter(runs__result=None).exists():
         if played.filter(runs__state="broken").exists():
             raise RehearsalFailed("An attempt could not be scored. The cause is in the log above.")

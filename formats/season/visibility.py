@@ -18,7 +18,7 @@ from competitions import blobs, disclosure
 from competitions.disclosure import Viewer
 from competitions.models import Competition, Phase, Run, not_hidden
 from formats.season.models import Attempt, Playbook, SubRound
-from leaderboards.downloads import AT_ONCE, ORGANIZER, with_cells
+from leaderboards.downloads import BATCH_SIZE, ORGANIZER, with_cells
 from leaderboards.snapshot import LATEST
 from scoring.ledger import Action
 from scoring.values import Metrics, Status
@@ -181,8 +181,8 @@ def latest_attempts(phase: Phase) -> list[dict[str, Any]]:
 
 def download_rows(competition: Competition) -> Iterator[dict[str, Any]]:
     listed = list(attempts(ORGANIZER, competition).exclude(sub_round=None).reverse())
-    for start in range(0, len(listed), AT_ONCE):
-        for shown in show_attempts(ORGANIZER, listed[start : start + AT_ONCE]):
+    for start in range(0, len(listed), BATCH_SIZE):
+        for shown in show_attempts(ORGANIZER, listed[start : start + BATCH_SIZE]):
             row = {"attempt": shown.id, "phase": shown.phase, "team": shown.team, "at": shown.joined_at}
             for name in ("round_id", "problem", "model", "status", "score", "set_aside"):
                 row[name] = getattr(shown, name)

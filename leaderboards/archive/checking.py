@@ -50,7 +50,7 @@ class Checker:
         self.event, self.digests, self.version = index.event, index.digests, index.version
         self.ledger: dict[int, contents.LedgerItem] = {}
 
-    def check_records(self) -> Iterator[str]:
+    def check_ledger(self) -> Iterator[str]:
         """Load the ledger items and check their digests. Call this before the other checks."""
         if contents.digest_of(self.definition) != self.digests.definition:
             yield f"{contents.DEFINITION} has been altered."

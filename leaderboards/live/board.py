@@ -56,7 +56,9 @@ def _record(board: dict[str, Any]) -> dict[str, Any] | None:
 class BoardConsumer(CompetitionConsumer[State]):
     """The socket of a board, chosen with `?phase=SLUG`. Every permitted visitor gets the same board."""
 
-    tail = ChangeWatcher(lambda keys: Board.objects.filter(pk__in=keys).values_list("pk", "version"), _state)
+    watcher = ChangeWatcher(
+        lambda keys: Board.objects.filter(pk__in=keys).values_list("pk", "version"), _state
+    )
     number = -1
 
     def find_key(self, competition: Competition) -> int:

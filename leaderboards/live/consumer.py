@@ -28,7 +28,7 @@ class CompetitionConsumer(AsyncWebsocketConsumer, Generic[T]):
     """A competition's socket. Pages ask for `?format=html`, and the projector for `?format=projector`."""
 
     channel_layer_alias = None  # the ChangeWatcher listens to the layer, once for all sockets
-    tail: ChangeWatcher[T]
+    watcher: ChangeWatcher[T]
     key: Key | None = None
 
     def find_key(self, competition: Competition) -> int:
@@ -49,7 +49,7 @@ class CompetitionConsumer(AsyncWebsocketConsumer, Generic[T]):
             return
         self.key = key = pk, self.form
         self._has_update = asyncio.Event()
-        self.tail.join(key, self._on_change)  # join first, so that no change is missed
+        self.watcher.join(key, self._on_change)  # join first, so that no change is missed
         await self.accept()
         self._sending = asyncio.create_task(self._keep_sending(key))
 
@@ -63,7 +63,7 @@ class CompetitionConsumer(AsyncWebsocketConsumer, Generic[T]):
             await super().__call__(*arguments)
         finally:
             if self.key:
-                self.tail.leave(self.key, self._on_change)
+                self.watcher.leave(self.key, self._on_change)
             if hasattr(self, "_sending"):
                 self._sending.cancel()
 
@@ -74,7 +74,7 @@ class CompetitionConsumer(AsyncWebsocketConsumer, Generic[T]):
 
     async def _keep_sending(self, key: Key) -> None:
         try:
-            await self.show(await database_sync_to_async(self.tail.current_state)(key))
+            await self.show(await database_sync_to_async(self.watcher.current_state)(key))
             while await self._has_update.wait():
                 self._has_update.clear()
                 await self.show(self._latest)

@@ -15,100 +15,37 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Board",
             fields=[
-                (
-                    "phase",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="board",
-                        serialize=False,
-                        to="podium_competitions.phase",
-                    ),
-                ),
-                (
-                    "version",
-                    models.PositiveBigIntegerField(
-                        default=0, help_text="Goes up with every change to what is shown."
-                    ),
-                ),
-                (
-                    "counted",
-                    models.PositiveIntegerField(
-                        default=0, help_text="The ledger is included up to this number."
-                    ),
-                ),
-                (
-                    "last_place",
-                    models.JSONField(
-                        default=list, help_text="Where the last result counted stands in the order."
-                    ),
-                ),
-                (
-                    "method",
-                    models.CharField(
-                        blank=True, help_text="A digest of the scoring and its settings.", max_length=64
-                    ),
-                ),
-                ("summary", models.JSONField(default=dict)),
-                ("sizes", models.JSONField(default=dict, help_text="How many rows each table has.")),
-                (
-                    "is_stale",
-                    models.BooleanField(
-                        default=False, help_text="The scoring failed, so results are missing."
-                    ),
-                ),
+                ('phase', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='board', serialize=False, to='podium_competitions.phase')),
+                ('version', models.PositiveBigIntegerField(default=0, help_text='Goes up with every change to what is shown.')),
+                ('counted', models.PositiveIntegerField(default=0, help_text='The ledger is included up to this number.')),
+                ('last_place', models.JSONField(default=list, help_text='Where the last result counted stands in the order.')),
+                ('method', models.CharField(blank=True, help_text='A digest of the scoring and its settings.', max_length=64)),
+                ('summary', models.JSONField(default=dict)),
+                ('sizes', models.JSONField(default=dict, help_text='How many rows each table has.')),
+                ('is_stale', models.BooleanField(default=False, help_text='The scoring failed, so results are missing.')),
             ],
         ),
         migrations.CreateModel(
             name="Row",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("table", models.CharField(max_length=64)),
-                ("key", models.BigIntegerField()),
-                ("submission", models.PositiveIntegerField()),
-                ("order", models.JSONField()),
-                ("sort_key", models.BinaryField()),
-                ("cells", models.JSONField()),
-                ("memory", models.JSONField()),
-                ("division", models.CharField(blank=True, max_length=255)),
-                ("division_label", models.TextField(blank=True)),
-                ("is_qualified", models.BooleanField(default=False)),
-                (
-                    "board",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="rows",
-                        to="podium_leaderboards.board",
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="podium_competitions.team",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('table', models.CharField(max_length=64)),
+                ('key', models.BigIntegerField()),
+                ('submission', models.PositiveIntegerField()),
+                ('order', models.JSONField()),
+                ('sort_key', models.BinaryField()),
+                ('cells', models.JSONField()),
+                ('memory', models.JSONField()),
+                ('division', models.CharField(blank=True, max_length=255)),
+                ('division_label', models.TextField(blank=True)),
+                ('is_qualified', models.BooleanField(default=False)),
+                ('board', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rows', to='podium_leaderboards.board')),
+                ('team', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='podium_competitions.team')),
             ],
             options={
-                "ordering": ["sort_key", "key"],
-                "indexes": [
-                    models.Index(
-                        fields=["board", "table", "sort_key", "key"], name="podium_lead_board_i_2bea00_idx"
-                    ),
-                    models.Index(
-                        fields=["team", "board", "table", "sort_key"], name="podium_lead_team_id_3cd7ce_idx"
-                    ),
-                ],
-                "constraints": [
-                    models.UniqueConstraint(fields=("board", "table", "key"), name="podium_row_key")
-                ],
+                "ordering": ['sort_key', 'key'],
+                "indexes": [models.Index(fields=['board', 'table', 'sort_key', 'key'], name='podium_lead_board_i_2bea00_idx'), models.Index(fields=['team', 'board', 'table', 'sort_key'], name='podium_lead_team_id_3cd7ce_idx')],
+                "constraints": [models.UniqueConstraint(fields=('board', 'table', 'key'), name='podium_row_key')],
             },
         ),
     ]

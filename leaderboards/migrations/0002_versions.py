@@ -10,18 +10,18 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
-            model_name="board",
-            name="core_version",
+            model_name='board',
+            name='core_version',
             field=models.PositiveSmallIntegerField(default=1, help_text="Of Podium's rules for counting."),
         ),
         migrations.AddField(
-            model_name="board",
-            name="rank_changes",
-            field=models.JSONField(help_text="From upgrades, until the organizer has seen them.", null=True),
+            model_name='board',
+            name='rank_changes',
+            field=models.JSONField(help_text='From upgrades, until the organizer has seen them.', null=True),
         ),
         migrations.AddField(
-            model_name="board",
-            name="scoring_version",
+            model_name='board',
+            name='scoring_version',
             field=models.CharField(blank=True, max_length=64),
         ),
     ]

@@ -8,6 +8,7 @@ from pathlib import Path
 from django.apps import apps
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
+from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
 from podium import data
@@ -60,10 +61,11 @@ def _check_no_table_is_left_out(source: str) -> None:
     """Raise SetupError if an extension that is missing or disabled has data, which a copy would lose."""
     connection = connections[source]
     known = {*connection.introspection.django_table_names(), "django_migrations"}
+    apps_seen = tuple(app for app, _ in MigrationRecorder(connection).applied_migrations())
     with connection.cursor() as cursor:
         for table in set(connection.introspection.table_names(cursor)) - known:
-            cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1")
-            if table.startswith("podium") and cursor.fetchone():
+            rows = f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1"
+            if table.startswith(apps_seen) and cursor.execute(rows).fetchone():
                 message = f"The table {table} has data, but its extension is not enabled. Enable it first."
                 raise data.SetupError(message)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from podium.cli.options import Data, mistakes_explained, require_data, stop
+from podium.cli.options import Data, require_data, stop, stop_on_errors
 
 
 def backup(file: Annotated[Path, typer.Argument(help="The zip to write.")], data: Data = None) -> None:
@@ -19,7 +19,7 @@ def backup(file: Annotated[Path, typer.Argument(help="The zip to write.")], data
 
     if file.exists():
         stop(f"{file} exists already. Name a new file, so that no backup is lost.")
-    with mistakes_explained(SetupError, OperationalError, OSError):
+    with stop_on_errors(SetupError, OperationalError, OSError):
         prepare(require_data(data), may_migrate=False)
         from podium.backups import archive
 
@@ -35,7 +35,7 @@ def restore(
 
     from podium.data import SetupError, locked, prepare
 
-    with mistakes_explained(SetupError, OperationalError, OSError):
+    with stop_on_errors(SetupError, OperationalError, OSError):
         prepare(data)
         from podium.backups import archive
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from podium.cli.options import Data, Preset, mistakes_explained, require_data, stop
+from podium.cli.options import Data, Preset, require_data, stop, stop_on_errors
 from podium.cli.roster import import_roster
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def import_(
     """Create a competition. Creates the data folder if there is none."""
     from competitions.setup.competition_file import Definition
 
-    with mistakes_explained():
+    with stop_on_errors():
         definition = Definition.load(preset)
         definition.slug = slug or definition.slug
         _prepare(data)
@@ -50,7 +50,7 @@ def export(
     competition = find(slug, data)
     from competitions.setup import exports
 
-    with mistakes_explained(OSError):
+    with stop_on_errors(OSError):
         if zip_file:
             zip_file.write_bytes(exports.export_zip(competition, with_seeds=seeds))
             return
@@ -83,7 +83,7 @@ app.command()(import_roster)
 def _prepare(data: Data) -> None:
     from podium.data import SetupError, prepare
 
-    with mistakes_explained(SetupError):
+    with stop_on_errors(SetupError):
         prepare(data)
 
 

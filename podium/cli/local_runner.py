@@ -64,7 +64,7 @@ class LocalRunner:
     def check_packed(cls, challenge: Challenge, entry: Entry, folder: Path, briefs: Path | None) -> None:
         """Check the entry that `podium pack` has made of the folder. Raises EntryRejected."""
 
-    def run(self, files: Sequence[Path], seeds: list[str], *, are_named: bool) -> dict[str, Any]:
+    def run(self, files: Sequence[Path], seeds: list[str], *, seeds_given: bool) -> dict[str, Any]:
         """Play the files. The returned JSON document has a result for each under "entries"."""
         from podium.cli import games
 

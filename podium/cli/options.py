@@ -59,7 +59,7 @@ def settings_of(pairs: list[str] | None) -> dict[str, Any]:
 
 
 @contextmanager
-def mistakes_explained(*also: type[Exception]) -> Iterator[None]:
+def stop_on_errors(*also: type[Exception]) -> Iterator[None]:
     """End the command with a message, not a traceback, on an error that the user can fix."""
     from sandboxing.contract import SandboxFailure
     from scoring.plugin import SettingsError

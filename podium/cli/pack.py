@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from podium.cli.options import Briefs, ChallengeName, mistakes_explained, stop, stop_on_os_error
+from podium.cli.options import Briefs, ChallengeName, stop, stop_on_errors, stop_on_os_error
 
 
 def pack(
@@ -19,9 +19,9 @@ def pack(
     from competitions.plugins.registry import CHALLENGES
     from podium.cli.local_runner import runner_for
 
-    with mistakes_explained():
+    with stop_on_errors():
         runner = runner_for(plugin := CHALLENGES.load(challenge).configured({}))
-    with mistakes_explained(*runner.errors):
+    with stop_on_errors(*runner.errors):
         if not folder.is_dir():
             stop(f"{folder} is not a folder.")
         try:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from podium.cli.options import JsonFlag, SandboxName, Settings, mistakes_explained, settings_of, stop
+from podium.cli.options import JsonFlag, SandboxName, Settings, settings_of, stop, stop_on_errors
 
 if TYPE_CHECKING:
     from competitions.plugins.registry import Registry
@@ -53,7 +53,7 @@ def check(
     if not (found := [each for each in registries if name in each.names()]):
         stop(f"No plugin {name!r} is installed. `podium plugins` lists the installed plugins.")
     failures = 0
-    with mistakes_explained():
+    with stop_on_errors():
         challenge = CHALLENGES.load(partner).configured({}) if partner else None
         try:
             for registry in found:

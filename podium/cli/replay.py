@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from podium.cli.options import ChallengeName, JsonFlag, mistakes_explained, stop, stop_on_os_error
+from podium.cli.options import ChallengeName, JsonFlag, stop, stop_on_errors, stop_on_os_error
 
 MAX_BYTES = 64 << 20
 CLEAR, HOME = "\x1b[2J", "\x1b[H"
@@ -26,7 +26,7 @@ def replay(
     from challenges.contracts.faults import ReplayError
     from competitions.plugins.registry import CHALLENGES
 
-    with mistakes_explained(ReplayError):
+    with stop_on_errors(ReplayError):
         plugin = CHALLENGES.load(challenge)
         with stop_on_os_error(f"read {file}"), file.open("rb") as opened:
             replayed = plugin.recompute(opened.read(MAX_BYTES))

@@ -50,7 +50,7 @@ def import_roster(
             )
         else:
             with transaction.atomic():
-                steps = importing.carry_out(competition, listed)
+                steps = importing.import_teams(competition, listed)
                 audit.note(competition.pk, audit.SHELL, importing.summary(steps))
     except RosterError as error:
         stop("\n".join([*_describe_reading(table, roles), "", *error.args, "Nothing was changed."]))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from podium.cli import options
-from podium.cli.options import mistakes_explained, settings_of, stop
+from podium.cli.options import settings_of, stop, stop_on_errors
 
 if TYPE_CHECKING:
     from podium.cli.local_runner import LocalRunner
@@ -42,16 +42,16 @@ def run(
     from podium.cli import games as matches
     from podium.cli.local_runner import Options, read_kit, runner_for
 
-    with mistakes_explained():
+    with stop_on_errors():
         runner_class = runner_for(plugin := CHALLENGES.load(challenge))
-    with mistakes_explained(ServiceFailure, *runner_class.errors):
+    with stop_on_errors(ServiceFailure, *runner_class.errors):
         policies, kit_cases = read_kit(kit, challenge) if kit else ({}, None)
         run_options = Options(replays, cases, kit_cases, split, briefs, as_json)
         runner = runner_class.of(plugin, policies | settings_of(settings), sandbox, run_options)
         all_seeds = _seeds(runner, seeds, games, len(files))
         if missing := [file for file in files if not file.exists()]:
             stop(f"There is no file {missing[0]}.")
-        played = runner.run(files, all_seeds, are_named=bool(seeds))
+        played = runner.run(files, all_seeds, seeds_given=bool(seeds))
     results = played["entries"]
     status = next((result["status"] for result in results if result["status"] != "succeeded"), "succeeded")
     if as_json:

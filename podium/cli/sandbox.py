@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from podium.cli.options import SandboxName, mistakes_explained, stop
+from podium.cli.options import SandboxName, stop, stop_on_errors
 
 app = typer.Typer(help="Prepare the Docker sandbox.", no_args_is_help=True)
 
@@ -14,7 +14,7 @@ def doctor(sandbox: SandboxName = "auto") -> None:
     """Test each sandbox protection on this machine, and print the fix for any that fails."""
     from sandboxing import backends, checkup
 
-    with mistakes_explained():
+    with stop_on_errors():
         backend = backends.choose(sandbox)
         if not backend.isolates:
             stop("With no sandbox, no protection holds: an entry can do all that this user can.", code=1)
@@ -31,7 +31,7 @@ def _review_works() -> bool:
     from sandboxing.endpoint import Endpoint
     from sandboxing.screening import review
 
-    with mistakes_explained(ValueError):
+    with stop_on_errors(ValueError):
         endpoint = Endpoint.from_environment("PODIUM_REVIEW")
     if endpoint is None:
         typer.echo("\nModel review: no endpoint. To have one, set PODIUM_REVIEW_URL, _MODEL and _KEY.")
@@ -61,7 +61,7 @@ def build(
     from competitions.plugins.registry import CHALLENGES
     from sandboxing.docker import image
 
-    with mistakes_explained():
+    with stop_on_errors():
         needed = (name for each in CHALLENGES.usable().values() for name in each.entry.required_libraries())
         libraries = {"numpy", *needed, *(library or ())}  # the self-test uses numpy
         typer.echo(f"Built {image.build(libraries, tool or (), [each.absolute() for each in path or ()])}.")

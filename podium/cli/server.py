@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from podium.cli.options import Data, Preset, SandboxName, mistakes_explained, require_data, stop
+from podium.cli.options import Data, Preset, SandboxName, require_data, stop, stop_on_errors
 
 if TYPE_CHECKING:
     from competitions.models import Competition
@@ -55,7 +55,7 @@ def serve(
             typer.echo("\n".join([*lines, *_problem_lines(), "", "Press Ctrl-C to stop."]))
             demos.start_feeding(server, competitions)
             while True:
-                server.tend(0.25)
+                server.supervise(0.25)
 
 
 def worker(
@@ -77,7 +77,7 @@ def worker(
             lines.append(f"  Challenges      {', '.join(CHALLENGES.usable())}")
             typer.echo("\n".join([*lines, *_problem_lines(), "", "Press Ctrl-C to stop."]))
             while True:
-                server.tend(0.25)
+                server.supervise(0.25)
 
 
 def rehearse(preset: Preset, sandbox: SandboxName = "auto") -> None:
@@ -107,7 +107,7 @@ def manage(context: typer.Context) -> None:
     from podium import data
 
     command = next(iter(context.args), "help")
-    with mistakes_explained(data.SetupError), ExitStack() as stack:
+    with stop_on_errors(data.SetupError), ExitStack() as stack:
         if command != "migrate" and not data.exists():
             if command not in NEED_NO_DATA and not {"-h", "--help"}.intersection(context.args):
                 stop(f"There is no Podium data in {data.folder_path()}. Name the folder in PODIUM_DATA.")
@@ -127,7 +127,7 @@ def _prepared(data: Path | None, sandbox: str | None, *, may_migrate: bool = Tru
 
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell leaves it ignored in a background job
     signal.signal(signal.SIGTERM, drain)
-    with mistakes_explained(SetupError):
+    with stop_on_errors(SetupError):
         os.environ["PODIUM_SANDBOX"] = backends.choose(sandbox).name if sandbox else "that of each worker"
         prepare(data, may_migrate=may_migrate)
         from podium.web import health

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from podium.cli.options import SandboxName, mistakes_explained, stop_on_os_error
+from podium.cli.options import SandboxName, stop_on_errors, stop_on_os_error
 
 if TYPE_CHECKING:
     from leaderboards.archive.checking import Checker
@@ -25,7 +25,7 @@ def verify(
     from leaderboards.archive.checking import BOUNDS, Checker
     from sandboxing import backends
 
-    with mistakes_explained(ArchiveError):
+    with stop_on_errors(ArchiveError):
         with stop_on_os_error(f"read {archive}"):
             limit = BOUNDS.unpacked_bytes
             content = pack_folder(archive, limit) if archive.is_dir() else archive.read_bytes()
@@ -36,11 +36,11 @@ def verify(
             typer.echo(f"SHA-256 {digest}. Compare it with the competition's own page.")
         for line in _changed_rules(checker):
             typer.echo(line)
-        is_intact = _report("Records", len(checker.digests.records), checker.check_records())
+        is_intact = _report("Ledger items", len(checker.digests.records), checker.check_ledger())
         is_sound = _report("Boards recomputed", len(checker.definition.phases), checker.check_boards())
         if is_intact and not is_sound and checker.has_other_scoring:
             typer.echo(
-                "The records are intact, so the other version of the scoring may explain these rows. To tell "
+                "The ledger is intact, so the other version of the scoring may explain these rows. To tell "
                 f"that from an edit of the boards, verify with version {checker.event.scoring_version} of it."
             )
         public = checker.playable() if is_intact and not boards_only else []

@@ -30,7 +30,7 @@ from challenges.kinds.agent_zip.kind import AgentZip
 from challenges.kinds.python_file.kind import PythonFile
 from challenges.runtime.driver import Report, evaluate
 from competitions.schedules.contract import Candidate, PlannedRun, Priority, Purpose, Schedule, Situation
-from formats.cases.contracts.agents import AgentChallenge, Feedback
+from formats.cases.contracts.agents import AgentChallenge, Feedback, agent_metrics
 from formats.cases.contracts.case import Case, CaseError, Split
 from formats.cases.contracts.challenge import CaseChallenge, Proof
 from formats.cases.contracts.schedule import CaseSchedule
@@ -166,6 +166,7 @@ __all__ = [
     "Turn",
     "Verdict",
     "World",
+    "agent_metrics",
     "choose_sandbox",
     "conformance_checks",
     "evaluate",

@@ -73,7 +73,7 @@ def _play(server: Server, competition: Competition, phase: Phase, say: Say) -> d
 
         for example in () if phase.is_blind else example_entries(competition):
             with example_client(server.address, competition, example.stem) as client:
-                done = client.verdict(client.submit(example), patience(server, competition))
+                done = client.verdict(client.submit(example), sleep_with_deadline(server, competition))
                 say(f"{phase.slug}: {example.name} {outcome_of(done)}")
                 if done["status"] != "succeeded":
                     raise RehearsalFailed(f"{example.name} did not succeed. {done['verdict']}")
@@ -100,7 +100,7 @@ def _play(server: Server, competition: Competition, phase: Phase, say: Say) -> d
 
 
 def _play_blind(server: Server, phase: Phase, say: Say) -> None:
-    pause = patience(server, phase.competition)
+    pause = sleep_with_deadline(server, phase.competition)
     while not phase.is_seated or phase.submissions.filter(status__in=Submission.UNFINISHED).exists():
         pause(POLL_SECONDS)
         phase.refresh_from_db()
@@ -123,13 +123,13 @@ def _check_against_ledger(board: dict[str, Any], phase: Phase) -> None:
             raise RehearsalFailed(f"The table {key!r} shows {shown}, but the ledger gives {expected}.")
 
 
-def patience(server: Server, competition: Competition) -> Callable[[float], None]:
+def sleep_with_deadline(server: Server, competition: Competition) -> Callable[[float], None]:
     """Return a sleep function that fails once an entry has had time for a trial and a run of each problem."""
     limits = (challenge.limits().wall_seconds for challenge in competition.plugins.challenges.values())
     deadline = time.monotonic() + 2 * sum(limits) + SPARE_SECONDS
 
     def pause(seconds: float) -> None:
-        server.tend(seconds)
+        server.supervise(seconds)
         if server.restarts:
             raise RehearsalFailed("One of the server's processes died.")
         if time.monotonic() > deadline:

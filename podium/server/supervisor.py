@@ -74,7 +74,7 @@ class Server:
         self.restarts = 0
         self.stopping = threading.Event()
 
-    def tend(self, seconds: float) -> None:
+    def supervise(self, seconds: float) -> None:
         """Sleep for `seconds`, then restart any child that has died."""
         time.sleep(seconds)
         for child in self.children:

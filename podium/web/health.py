@@ -57,7 +57,7 @@ def _broker() -> None:
 
 
 def _workers() -> None:
-    if not workers.heard_from().filter(trouble="").exists():
+    if not workers.recently_seen().filter(trouble="").exists():
         raise LookupError("No healthy worker has reported recently.")
 
 
@@ -114,7 +114,7 @@ class _DatabaseCollector(Collector):
             by_state.add_metric([state.value], counts.get(state, 0))
         yield by_state
         oldest = Run.objects.filter(state=Run.State.QUEUED, due_at__lte=now).aggregate(at=Min("due_at"))["at"]
-        healthy = workers.heard_from().filter(trouble="")
+        healthy = workers.recently_seen().filter(trouble="")
         wait = (now - (oldest or now)).total_seconds()
         slots = healthy.aggregate(sum=Sum("slots"))["sum"] or 0
         stopped = sum(bool(each.stoppage) for each in Competition.objects.prefetch_related("problems"))

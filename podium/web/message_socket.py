@@ -32,7 +32,7 @@ def _for_visitors(key: Key) -> str:
 
 
 class MessagesConsumer(CompetitionConsumer[str]):
-    tail = ChangeWatcher(
+    watcher = ChangeWatcher(
         lambda keys: Ledger.objects.filter(pk__in=keys).values_list("pk", "messages"), _for_visitors
     )
     last = ""

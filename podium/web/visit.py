@@ -30,7 +30,7 @@ class Visit:
             raise Http404
         if stopped := self.competition.stoppage:
             raise stopped
-        if self.viewer.is_borrowed and request.method == "POST":
+        if self.viewer.is_viewing_as_team and request.method == "POST":
             raise PermissionDenied("You are viewing the site as a team, and cannot act for it.")
         self.phase = self.competition.current_phase(timezone.now())
 

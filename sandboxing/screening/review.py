@@ -17,7 +17,7 @@ from sandboxing.endpoint import (
     Endpoint,
     error_status,
     parse_json,
-    seconds_asked,
+    parse_retry_after,
 )
 
 MAX_REASON_LENGTH = 1000
@@ -42,9 +42,9 @@ sentences for the team, naming the code that you object to"}."""
 class NoVerdict(Exception):
     """The model neither approved nor rejected. The text is for the organizer."""
 
-    def __init__(self, why: str, *, may_pass: bool = True, retry_after: float | None = None) -> None:
+    def __init__(self, why: str, *, is_retryable: bool = True, retry_after: float | None = None) -> None:
         super().__init__(why)
-        self.may_pass = may_pass
+        self.is_retryable = is_retryable
         self.retry_after = retry_after
 
 
@@ -65,14 +65,14 @@ def review(source: str, endpoint: Endpoint | None) -> Verdict:
     import openai  # slow to import, and most processes never need it
 
     if endpoint is None:
-        raise NoVerdict("The server has no endpoint: PODIUM_REVIEW_URL is not set.", may_pass=False)
+        raise NoVerdict("The server has no endpoint: PODIUM_REVIEW_URL is not set.", is_retryable=False)
     try:
         # The SDK's own time-out starts again with every byte, so a reply that trickles would never end.
         return _parse_verdict(asyncio.run(asyncio.wait_for(_ask(source, endpoint), endpoint.seconds)))
     except TimeoutError:
         raise NoVerdict(f"The endpoint did not answer within {endpoint.seconds:g} s.") from None
     except openai.APIStatusError as error:
-        asked = seconds_asked(error.response.headers.get("retry-after", ""))
+        asked = parse_retry_after(error.response.headers.get("retry-after", ""))
         raise NoVerdict(_describe(error, endpoint), retry_after=asked or OUTAGE_RETRY_SECONDS) from None
     except openai.APIError as error:
         why = f"The endpoint cannot be reached: {error}"
@@ -106,7 +106,7 @@ async def _ask(source: str, endpoint: Endpoint) -> str:
         # Some providers answer 400 when the key is bad or has no credit. Then this request fails too.
         test = await create(model=endpoint.model, messages=[{"role": "user", "content": "Say OK."}])
         _check_for_error(endpoint.without_key(test.text))
-        raise NoVerdict(refusal, may_pass=False)
+        raise NoVerdict(refusal, is_retryable=False)
 
 
 def _describe(error: Any, endpoint: Endpoint) -> str:

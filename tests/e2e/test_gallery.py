@@ -136,7 +136,7 @@ def visit(request, lab, page):
         page.goto(lab.galleries[request.param])
         expect(page.locator(".gallery .card")).to_have_count(3)
         page.locator(".gallery .card").nth(3 - number).click()
-        expect(page.get_by_text(f"Record {number} ·")).to_be_visible()
+        expect(page.get_by_text(f"Claim {number} ·")).to_be_visible()
 
     return visit
 
@@ -239,7 +239,7 @@ def test_a_maintainer_verifies_on_one_screen_and_a_new_export_drops_what_was_wit
 
     lab.client.withdraw(2)
     assert len(list(lab.site.glob("play/*"))) == 2
-    assert "Exported 4 record(s)" in lab.server.command("records", "export", "lab", lab.site)
+    assert "Exported 4 claim(s)" in lab.server.command("records", "export", "lab", lab.site)
     assert (len(list(lab.site.glob("play/*"))), "Withdrawn" in (lab.site / "record-2.html").read_text()) == (
         1,
         True,

@@ -61,7 +61,7 @@ def test_the_tutorial_leads_from_the_wheel_to_a_score_and_a_broken_plugin_stops_
     assert environment.run("python -c 'import scoring; print(scoring.__file__)'").startswith(
         str(folder / "venv")
     )
-    assert len(list(folder.glob("venv/lib/*/site-packages/*/py.typed"))) == 5
+    assert len(list(folder.glob("venv/lib/*/site-packages/*/py.typed"))) == 6
 
     making, checking, hosting = re.findall(r"```sh\n(.*?)```", TUTORIAL, re.S)
     assert re.search(r"starter.py: score \d+", environment.run(making))

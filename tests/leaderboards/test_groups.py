@@ -66,7 +66,7 @@ def test_a_run_with_help_and_a_raw_retry_are_kept_but_not_ranked(lab):
     retry = lab.verified(bundle(run_lane="raw-completion"))
     assert (
         "not one-shot" in lab.record(helped)["unranked"],
-        "retry of record 2" in lab.record(retry)["unranked"],
+        "retry of claim 2" in lab.record(retry)["unranked"],
     ) == (True, True)
     assert lab.groups() == {}
 

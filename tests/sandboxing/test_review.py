@@ -70,7 +70,7 @@ def test_anything_but_a_clear_verdict_is_none_and_worth_another_try(provider, re
     provider.replies = [reply]
     with pytest.raises(NoVerdict) as raised:
         review("x", provider.endpoint)
-    assert raised.value.may_pass
+    assert raised.value.is_retryable
     assert len(provider.requests) == 1
 
 
@@ -93,7 +93,7 @@ def test_an_endpoint_that_is_down_is_worth_another_try(provider):
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(NoVerdict, match="cannot be reached") as raised:
             review("x", replace(provider.endpoint, url=f"http://127.0.0.1:{unused.getsockname()[1]}"))
-    assert raised.value.may_pass
+    assert raised.value.is_retryable
 
 
 @pytest.mark.parametrize("status", [200, 400, 401, 402, 429])
@@ -101,11 +101,11 @@ def test_trouble_with_the_account_is_tried_again_a_minute_later_and_the_key_is_n
     provider.replies = [{"status": status, "body": f'{{"error": "No credit for {KEY}"}}'}]
     with pytest.raises(NoVerdict, match=r"The endpoint answered.*No credit for \[the key\]") as raised:
         review("x", provider.endpoint)
-    assert (raised.value.may_pass, raised.value.retry_after) == (True, 60)
+    assert (raised.value.is_retryable, raised.value.retry_after) == (True, 60)
 
 
 def test_an_entry_that_a_working_endpoint_refuses_is_not_worth_another_try(provider):
     provider.replies = [{"status": 400, "body": '{"error": "Too long"}'}] * 2 + [says("OK")]
     with pytest.raises(NoVerdict, match=r"400.*Too long") as raised:
         review("x", provider.endpoint)
-    assert not raised.value.may_pass
+    assert not raised.value.is_retryable

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from challenges.contracts.faults import ChallengeError, EntryFault, EntryLost
-from challenges.contracts.requests import ASKING, MAX_HANDED_IN_BYTES, Ask, Assignment
+from challenges.contracts.requests import FEEDBACK_PREFIX, MAX_HANDED_IN_BYTES, Ask, Assignment
 from challenges.contracts.submission_kind import Aftermath, Entry
 from challenges.files.archive import Archive
 from challenges.kinds.agent_zip import guest
@@ -155,7 +155,7 @@ class AgentPlayer(SandboxPlayer):
                     self._answer(pieces, end)
             case guest.TRIAL if self._trials_left:
                 self._trials_left -= 1
-                return ASKING + body
+                return FEEDBACK_PREFIX + body
             case guest.TRIAL:
                 refusal = {"status": "refused", "message": "No trials are left.", "trials_left": 0}
                 with self._serving() as end:

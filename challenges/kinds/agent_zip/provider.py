@@ -23,9 +23,9 @@ from sandboxing.endpoint import (
     REQUEST_ERRORS,
     Endpoint,
     error_status,
-    may_pass,
+    is_retryable,
     parse_json,
-    seconds_asked,
+    parse_retry_after,
 )
 
 PAUSES = (0.5, 2, 8)  # before each retry, unless the provider asks for a longer pause
@@ -163,7 +163,7 @@ class Provider:
         except httpx.HTTPError as error:
             raise ProviderError(HTTPStatus.BAD_GATEWAY, "", type(error).__name__) from None
         text = self._endpoint.without_key(response.text)
-        retry_after = seconds_asked(response.headers.get("retry-after", ""))
+        retry_after = parse_retry_after(response.headers.get("retry-after", ""))
         if not response.is_success:
             raise ProviderError(response.status_code, text, retry_after=retry_after)
         reply = parse_json(text)
@@ -186,7 +186,7 @@ class Provider:
 
 def _pause_for_retry(error: ProviderError, pauses: Iterator[float], deadline: float) -> bool:
     """Sleep and return True, if another attempt is worth making."""
-    if not may_pass(error.status) or (pause := next(pauses, None)) is None:
+    if not is_retryable(error.status) or (pause := next(pauses, None)) is None:
         return False
     pause = max(pause, min(error.retry_after or 0, MAX_PAUSE_SECONDS))
     if time.monotonic() + pause > deadline:

@@ -51,7 +51,7 @@ def _invalid_field(team: Team) -> str:
 
 
 @transaction.atomic
-def carry_out(competition: Competition, listed: Iterable[ListedTeam]) -> list[Step]:
+def import_teams(competition: Competition, listed: Iterable[ListedTeam]) -> list[Step]:
     """Import all the teams, or none. Raises RosterError."""
     Ledger.lock(competition.pk)
     done = []

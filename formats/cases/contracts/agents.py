@@ -10,7 +10,7 @@ from pydantic import Field, field_validator, model_validator
 from challenges.contracts.challenge import Game, Play, Steps
 from challenges.contracts.faults import ChallengeError, EntryFault, EntryRejected
 from challenges.contracts.requests import (
-    ASKING,
+    FEEDBACK_PREFIX,
     MAX_HANDED_IN_BYTES,
     Ask,
     Assign,
@@ -107,7 +107,7 @@ class AgentChallenge(CaseChallenge):
         while sent := (yield Ask("work", answer, expect=bytes, max_bytes=MAX_HANDED_IN_BYTES + 1)):
             if feedback is None or (trials := trials + 1) > assignment.trials:
                 raise EntryFault("The agent asked for more trials than it has.")
-            answer = yield from feedback(sent.removeprefix(ASKING))
+            answer = yield from feedback(sent.removeprefix(FEEDBACK_PREFIX))
         aftermath: Aftermath = yield Dismiss()
         if aftermath.fault:
             raise aftermath.fault

@@ -83,7 +83,7 @@ def read_cases(source: Path | bytes) -> Iterator[Case]:
         raise CaseError(str(error)) from None
 
 
-def laid_out(cases: Iterable[Case]) -> Iterator[tuple[str, bytes]]:
+def case_files(cases: Iterable[Case]) -> Iterator[tuple[str, bytes]]:
     """Yield the path and content of each of the cases' files, in the layout that `read_cases` reads."""
     for case in cases:
         yield from ((f"{case.split}/{case.id}/{name}", each) for name, each in case.files.items())

@@ -39,6 +39,11 @@ class CaseChallenge(Challenge):
     cases: ClassVar[Path | None] = None
     """A folder of sample cases. A new competition gets the development cases, and a demo or rehearsal all."""
 
+    @classmethod
+    def defects(cls) -> list[str]:
+        long = (f"The grade {each!r} has more than 16 characters." for each in cls.grades if len(each) > 16)
+        return [*super().defects(), *long]
+
     def check_case(self, case: Case) -> None:
         """Raise CaseError if the case is not valid for this challenge. It runs on upload, so keep it fast."""
 

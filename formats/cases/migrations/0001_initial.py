@@ -43,7 +43,7 @@ class Migration(migrations.Migration):
                 ('digest', models.CharField(max_length=64, verbose_name='SHA-256')),
                 ('is_withdrawn', models.BooleanField(default=False, help_text='Its results no longer count.', verbose_name='withdrawn')),
                 ('split', models.CharField(choices=[('development', 'Development'), ('validation', 'Validation'), ('test', 'Test')], max_length=16)),
-                ('number', models.PositiveIntegerField(help_text='In its split. It is all that teams know of a hidden case.')),
+                ('number', models.PositiveIntegerField(help_text='Within its split. Teams know a hidden case only by this.')),
                 ('phase', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='%(class)ss', to='podium_competitions.phase')),
                 ('problem', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='cases', to='podium_competitions.problem')),
             ],

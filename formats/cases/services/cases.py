@@ -202,7 +202,7 @@ def _change(phase: Phase, new: Sequence[Stored], withdrawn: Sequence[Case], anno
     for each in [phase, *(each for each in later if _in_force(each).keys() == before)]:
         cases_in_force(each).filter(name__in=names).update(is_withdrawn=True)
         _create(each, new)
-    policy_versions.record(phase.competition, announcement)
+    policy_versions.save_if_changed(phase.competition, announcement)
     ended = (*Submission.FAILURES, Submission.Status.CANCELLED)
     for submission in phase.submissions.exclude(status__in=ended).filter(is_upload=True):
         planning.plan(submission)

@@ -60,7 +60,7 @@ def remaining(attempt: Attempt, now: datetime) -> Json:
     return left | {"attempt_closed": True} if attempt.ending else left
 
 
-def rebuilt(attempt: Attempt) -> Session:
+def rebuild_session(attempt: Attempt) -> Session:
     """Rebuild the attempt's session from its stored calls."""
     challenge = attempt.phase.competition.plugins.challenges[attempt.problem.slug]
     assert isinstance(challenge, ToolChallenge)
@@ -97,7 +97,7 @@ def _session(attempt: Attempt) -> Iterator[Session]:
     with _sessions_lock:
         session = _sessions.pop(attempt.token, None)
     if session is None or len(session.steps) > attempt.spent:
-        session = rebuilt(attempt)
+        session = rebuild_session(attempt)
     yield _catch_up(session, attempt)
     if not attempt.ending:
         transaction.on_commit(lambda: _cache_session(attempt.token, session))

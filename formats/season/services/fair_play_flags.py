@@ -57,7 +57,7 @@ def _findings(sub_round: SubRound) -> list[Finding]:
 
     for attempt in sub_round.attempts.prefetch_related("phase__competition", "problem").reverse():
         with checking("this attempt", attempt.pk, attempt.team_id):
-            traces.append(_trace(attempt, sub_round, session := calls.rebuilt(attempt)))
+            traces.append(_trace(attempt, sub_round, session := calls.rebuild_session(attempt)))
             for suspicion in session.world.verify(attempt.note).suspicions:
                 found.append(Finding(Kind.ACTED_WITHOUT_READING, attempt.pk, attempt.team_id, suspicion))
     if not traces:

@@ -147,7 +147,7 @@ def _watch(client: "Client", board: dict[str, Any]) -> Iterator[dict[str, Any]]:
         try:  # poll too: a refused socket gives no reason, and a proxy may block all sockets
             sent = client.read(f"leaderboard/?phase={board['phase']}")
         except ApiError as error:
-            if not error.may_pass:
+            if not error.is_retryable:
                 raise
         else:
             if sent["number"] != board["number"]:

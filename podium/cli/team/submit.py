@@ -113,7 +113,7 @@ def _with_retries(request: Callable[[], dict[str, Any]]) -> dict[str, Any]:
         try:
             return request()
         except ApiError as error:
-            if not error.may_pass or (deadline and time.monotonic() > deadline):
+            if not error.is_retryable or (deadline and time.monotonic() > deadline):
                 raise
             if deadline is None:
                 deadline = time.monotonic() + RETRY_SECONDS

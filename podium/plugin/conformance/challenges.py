@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from challenges.contracts.faults import EntryFault, EntryLost, EntryTimedOut, ReplayError
 from challenges.contracts.requests import Artifact, Ask, Assign, Audience, Judgement, Turn
-from challenges.runtime.replies import parsed
+from challenges.runtime.replies import parse_reply
 from podium.plugin.conformance.check import Breach, require
 from podium.plugin.conformance.example_game import ExampleGame
 from podium.plugin.conformance.garbage import MARKER, corrupted_bytes, corrupted_replies, sampled, unpacked
@@ -144,7 +144,7 @@ def _with_bad_outputs(script: Script) -> Iterator[tuple[str, ScriptedPlayer]]:
 
 def _is_accepted(raw: bytes | str, ask: Ask) -> bool:
     try:
-        parsed(raw, ask)
+        parse_reply(raw, ask)
     except EntryFault:
         return False
     return len(raw) <= ask.max_bytes

@@ -9,7 +9,7 @@ from challenges.contracts.challenge import Challenge, Game
 from challenges.contracts.faults import ChallengeError, EntryFault
 from challenges.contracts.requests import Grade
 from challenges.contracts.submission_kind import Entry, Player
-from challenges.runtime.driver import Report, drive, players_of
+from challenges.runtime.driver import Report, create_players, drive
 from challenges.runtime.request_handler import RequestHandler
 from challenges.runtime.watchdog import PlayTimedOut
 from formats.cases.contracts.case import Case, Split, read_cases
@@ -70,7 +70,7 @@ class ExampleGame(Subject[Challenge]):
             entries, game = challenge.seated(self.entry), self.game(self.entry)
             if len(entries) != game.seats:
                 raise Breach(f"It has {game.seats} seats, and no `house_bots` to fill them.")
-            players = [Recorder(each) for each in players_of(challenge, entries, self.sandbox)]
+            players = [Recorder(each) for each in create_players(challenge, entries, self.sandbox)]
             report = drive(game, handler := RecordingHandler(challenge, players, self.sandbox))
         except EntryFault as fault:
             raise Breach(f"Its example is refused. {fault}") from None

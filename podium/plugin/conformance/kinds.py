@@ -6,7 +6,7 @@ from functools import cached_property
 
 from challenges.contracts.faults import EntryFault
 from challenges.contracts.submission_kind import Aftermath, SubmissionKind
-from challenges.runtime.driver import players_of
+from challenges.runtime.driver import create_players
 from podium.plugin.conformance.check import Breach, Subject, require
 from podium.plugin.conformance.example_game import ExampleGame
 from podium.plugin.conformance.garbage import corrupted_bytes, sampled
@@ -40,7 +40,7 @@ def a_bad_file_is_refused_or_fails(subject: KindSubject) -> None:
             challenge.entry.label(entry)
             challenge.entry.text(entry)
             challenge.entry.screen(entry, example.sandbox)
-            example.survives(players_of(challenge, challenge.seated(entry), example.sandbox), when, entry)
+            example.survives(create_players(challenge, challenge.seated(entry), example.sandbox), when, entry)
         except EntryFault:
             continue
         except Breach:
@@ -52,7 +52,7 @@ def a_bad_file_is_refused_or_fails(subject: KindSubject) -> None:
 def its_player_can_always_be_stopped(subject: KindSubject) -> None:
     """Stop a player before it starts, and twice after. The driver stops every seat however a run ends."""
     example = subject.example
-    [player] = players_of(example.plugin, [example.entry], example.sandbox)
+    [player] = create_players(example.plugin, [example.entry], example.sandbox)
     aftermaths = [player.stop()]
     player.prepare()
     aftermaths += player.stop(), player.stop()

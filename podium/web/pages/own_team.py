@@ -24,7 +24,7 @@ def own_team(request: HttpRequest, slug: str) -> HttpResponse:
     visit = Visit(request, slug)
     member = visit.competition.members.filter(user=request.user.pk or 0).first()
     team = visit.viewer.team or (member.team if member else None)  # a pending team is not on the viewer
-    member = member if member and member.team == team and not visit.viewer.is_borrowed else None
+    member = member if member and member.team == team and not visit.viewer.is_viewing_as_team else None
     context: dict[str, Any] = {
         "team": team,
         "member": member,

@@ -49,7 +49,7 @@ def submission(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         filename=entry and entry.filename,
         replays=list(filter(None, [replays.of_submission(shown)])),
         parents=disclosure.parents(visit.viewer, visit.competition, [number])[number],
-        heirs=disclosure.heirs(visit.viewer, found, PAGE_ROWS),
+        children=disclosure.children(visit.viewer, found, PAGE_ROWS),
         is_sealed=found.is_sealed,
         active=disclosure.active_entry(visit.viewer, visit.phase, found.team),
         decimals={metric.name: metric.decimals for metrics in problems.values() for metric in metrics},

@@ -16,7 +16,7 @@ from markdown_it import MarkdownIt
 from competitions import extensions
 from competitions.judging import workers
 from competitions.models import Submission
-from competitions.submissions.cooldown_and_limits import spell
+from competitions.submissions.cooldown_and_limits import format_duration
 from leaderboards.number_format import figure
 from leaderboards.snapshot import PAGE_ROWS
 from podium.web import charts, highlighting
@@ -25,7 +25,7 @@ from scoring.values import Metric
 
 register = template.Library()
 register.filter(figure)
-register.filter("duration", spell)
+register.filter("duration", format_duration)
 register.filter("bar", charts.bar)
 register.filter("steps", charts.steps)
 register.filter("highlighted", highlighting.highlighted)

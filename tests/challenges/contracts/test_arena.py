@@ -11,7 +11,7 @@ from typing import Literal
 import pytest
 
 from challenges.contracts.arena import SeatReport
-from challenges.runtime.driver import players_of
+from challenges.runtime.driver import create_players
 from challenges.runtime.request_handler import RequestHandler
 from podium.plugin import Arena, EntryFault, Game, Limits, Metric, Outcome, PythonFile, Status, Turn, evaluate
 from tests.support.entries import entry
@@ -137,7 +137,7 @@ def test_a_bot_that_is_slow_to_take_its_questions_is_charged_for_that_and_nobody
 
 def test_what_a_bot_computes_between_its_turns_is_charged_too(sandbox):
     arena, hog = Drill(**LONG_LIMITS), bot(reset="if not os.fork():\n    while True: pass")
-    handler = RequestHandler(arena, players_of(arena, [hog], sandbox), sandbox)
+    handler = RequestHandler(arena, create_players(arena, [hog], sandbox), sandbox)
     try:
         handler.turn(Turn("reset", {0: ()}, is_setup=True))
         until(lambda: handler.players[0].cpu_seconds() > handler.cpu_charged[0] + LONG_WORK)

@@ -1,4 +1,5 @@
 import base64
+import hashlib
 import json
 import random
 import re
@@ -18,6 +19,16 @@ few_then_all_seeds = pytest.mark.parametrize(
 templates = pytest.mark.parametrize(
     "challenge", [Inbox(), Invoices(), Week()], ids=lambda each: type(each).__name__
 )
+
+
+@pytest.mark.parametrize(
+    ("challenge", "digest"),
+    [(Inbox(), "1bb3999276986585"), (Invoices(), "d978894b3b3fcaf5"), (Week(), "a265b02a4568182d")],
+)
+def test_a_seed_keeps_its_instance_so_that_stored_attempts_replay(challenge, digest):
+    """If you change the instances on purpose, change the challenge's `version` too."""
+    instances = [challenge.session(str(seed), "salt").world.instance() for seed in range(20)]
+    assert hashlib.sha256(json.dumps(instances, sort_keys=True).encode()).hexdigest()[:16] == digest
 
 
 def call(session, tool, **arguments):

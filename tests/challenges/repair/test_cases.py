@@ -12,7 +12,7 @@ import pytest
 
 from challenges.repair.challenge import Repair
 from challenges.runtime import request_handler
-from challenges.runtime.driver import carry_out
+from challenges.runtime.driver import run_steps
 from challenges.runtime.execution import execute
 from formats.cases.contracts.case import CaseError
 from podium.plugin import Entry
@@ -23,7 +23,7 @@ HOUR = 3600
 
 
 def proof(sandbox, case):
-    return carry_out(Repair(), Repair().prove(case), sandbox)
+    return run_steps(Repair(), Repair().prove(case), sandbox)
 
 
 def changed(name, **files):

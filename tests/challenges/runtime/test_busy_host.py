@@ -2,7 +2,7 @@
 
 import pytest
 
-from challenges.runtime.driver import carry_out
+from challenges.runtime.driver import run_steps
 from podium.plugin import Ask, Challenge, Execute, Game, Limits, Metric, Outcome, PythonFile, evaluate
 from sandboxing import cgroup
 from sandboxing.conformance.case import await_ready, python, soon
@@ -94,5 +94,5 @@ def test_a_build_finishes(sandbox):
         return (yield Execute(["python", "-Sc", f"{WORK}\nwork(0.25)"], limits=Limits(wall_seconds=0.7)))
 
     with busy_core():
-        built = carry_out(Working(), build(), sandbox)
+        built = run_steps(Working(), build(), sandbox)
     assert (built.code, built.limit) == (0, None)

@@ -121,7 +121,7 @@ def test_saving_unchanged_changes_nothing(db, admin_client, preset, zone):
         ("2099-12-01T14:00", "2099-12-01T13:00:00+00:00"),
         ("2031-10-26T02:30", "02:30 comes twice that day in Europe/Madrid"),
         ("2031-03-30T02:30", "02:30 does not exist that day"),
-        ("9999-12-31T23:59", "The year 9999 cannot be meant"),
+        ("9999-12-31T23:59", "The year 9999 is out of range"),
     ],
 )
 def test_a_typed_time_is_in_the_zone_that_is_chosen_with_it(event, admin_client, typed, outcome):

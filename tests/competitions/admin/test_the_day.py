@@ -291,7 +291,7 @@ def test_a_final_that_cannot_start_is_logged_once_and_starts_when_it_can(event, 
     final = event.add_blind_final()
     event.play(105)
     time_machine.move_to(final.starts_at)
-    with mock.patch.object(finals, "fix_choices", side_effect=ZeroDivisionError):
+    with mock.patch.object(finals, "lock_in_choices", side_effect=ZeroDivisionError):
         for _ in range(3):
             tick()
     assert (caplog.text.count("could not start"), final.submissions.count()) == (1, 0)
@@ -320,4 +320,4 @@ def test_a_final_is_not_published_during_a_pause(ladder):
     ladder.enter(Red=50)
     ladder.play_round()
     ladder.press("controls/", "pause_phase")
-    assert "The phase is paused. Let it go on" in ladder.press("controls/", "publish_final")
+    assert "The phase is paused. Resume it" in ladder.press("controls/", "publish_final")

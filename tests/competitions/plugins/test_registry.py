@@ -111,9 +111,7 @@ def test_its_competition_says_so_and_loses_nothing_while_the_others_go_on(
             tasks.work()
         tick()
         assert other.standings("score") == [("Red", 130)]
-        assert list(Run.objects.filter(submission=waiting).values_list("state", "attempts")) == [
-            ("queued", 0)
-        ]
+        assert list(Run.objects.filter(submission=waiting).values_list("state", "tries")) == [("queued", 0)]
 
         for reply in (
             event.browser().get(event.site),

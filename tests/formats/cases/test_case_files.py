@@ -1,7 +1,7 @@
 import pytest
 
 from challenges.files.archive import pack
-from formats.cases.contracts.case import Case, CaseError, Split, laid_out, read_cases
+from formats.cases.contracts.case import Case, CaseError, Split, case_files, read_cases
 from tests.support.agents import cases, raw_zip
 
 
@@ -22,7 +22,9 @@ def test_a_collection_as_people_save_it_reads_like_a_clean_one():
 
 def test_cases_come_back_as_they_were_stored_and_laid_out():
     given = [*cases().values(), Case("lone", Split.TEST, {"only/folder": b""})]
-    assert {case.id: case for case in read_cases(pack(laid_out(given)))} == {case.id: case for case in given}
+    assert {case.id: case for case in read_cases(pack(case_files(given)))} == {
+        case.id: case for case in given
+    }
     assert [Case.unpacked(case.id, case.split, case.packed()) for case in given] == given
 
 

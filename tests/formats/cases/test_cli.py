@@ -7,7 +7,7 @@ import pytest
 
 from challenges.files.archive import pack
 from challenges.repair.challenge import Repair
-from formats.cases.contracts.case import laid_out
+from formats.cases.contracts.case import case_files
 from tests.support.agents import cases
 from tests.support.commands import invoke, podium
 from tests.support.data_folders import data_folder
@@ -43,7 +43,7 @@ def test_own_cases_are_added_to_the_preset_and_move_only_with_the_zip(tmp_path):
     data_folder(tmp_path / "data")
     sample = cases()["slugify"]
     own = replace(sample, id="mine", files={**sample.files, "source/NOTES": b"Mine."})
-    (tmp_path / "own.zip").write_bytes(pack(laid_out([own])))
+    (tmp_path / "own.zip").write_bytes(pack(case_files([own])))
     assert "takes no entries yet" in run("competition", "import", "agent-zip", "--slug", "cup").stderr
     assert "Cases added: 1." in run("cases", "add", "cup", "own.zip", "--replace").stdout
 

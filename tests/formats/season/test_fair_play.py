@@ -74,7 +74,7 @@ def test_another_bots_attempt_token_is_refused_and_is_a_flag(season):
 def test_a_check_that_raises_is_shown_and_the_other_flags_are_kept(season, monkeypatch, admin_client, broken):
     red, blue = season.join(), season.join(team="Blue")
     blue("ask_owner", question=red.attempt.watermark)
-    world = type(calls.rebuilt(red.attempt).world)
+    world = type(calls.rebuild_session(red.attempt).world)
     place = {"challenge": (world, "verify"), "timing": (fair_play_checks, "matching_timing")}[broken]
     monkeypatch.setattr(*place, lambda *_: 1 / 0)
     found = examined(season)

@@ -6,7 +6,7 @@ from competitions.judging import runs, workers
 
 
 def failing():
-    workers.introduce("bubblewrap", slots=1)
+    workers.register("bubblewrap", slots=1)
     return Client().get("/readyz").json().get("causes", [])
 
 

@@ -11,7 +11,7 @@ from competitions.setup.competition_file import Definition
 from competitions.setup.definitions import cautions, create_competition, create_hurried
 from competitions.submissions import intake
 from competitions.teams import registration
-from formats.cases.contracts.case import CaseError, Split, laid_out
+from formats.cases.contracts.case import CaseError, Split, case_files
 from formats.cases.models import case_counts
 from formats.cases.services import cases
 from formats.cases.services.cases import no_cases_refusal
@@ -73,4 +73,4 @@ def test_they_cannot_be_uploaded_as_hidden_cases(disguise):
     }[disguise]
     phase = create_competition(Definition.load("agent-zip")).phases.get()
     with pytest.raises(CaseError, match=f"{given.id}.*public"):
-        cases.add(phase, pack(laid_out([given])))
+        cases.add(phase, pack(case_files([given])))

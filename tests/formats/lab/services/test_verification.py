@@ -86,7 +86,7 @@ def test_neither_an_upload_nor_an_import_nor_any_method_of_the_api_verifies(lab)
             assert (reply.status_code, "Only a listed maintainer's ruling" in reply.text) == (405, True)
         claim = lab.client().get(route).json()
         assert (claim["status"], claim["rulings"]) == ("unverified", [])
-        assert claim["remarks"] == ["Its file says 'verified', but every record starts unverified."]
+        assert claim["remarks"] == ["Its file says 'verified', but every claim starts unverified."]
     assert list(lab.groups().values()) == [[(None, "Red", 0, 0, 2)]]
     with pytest.raises(Refusal, match="The prompt hash is"):
         intake.import_entry(lab.team(), bundle(**FORGED, prompt_echo__sha256="0" * 64))
