@@ -34,7 +34,7 @@ def program(name: str) -> str:
 
 
 def require(*, with_store: bool = True) -> None:
-    """Raises Missing."""
+    """Raise Missing if a program that the services need is not installed."""
     for name in PACKAGES.keys() - (() if with_store else {"weed"}):
         program(name)
 
@@ -178,7 +178,7 @@ class Services:
 
 @contextmanager
 def running(*, with_store: bool = True) -> Iterator[Services]:
-    """Raises Missing."""
+    """Start the services, and stop them afterwards. Raises Missing if one is not installed."""
     with (
         tempfile.TemporaryDirectory(prefix="podium-", ignore_cleanup_errors=True) as folder,
         ExitStack() as stack,

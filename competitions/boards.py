@@ -1,4 +1,4 @@
-"""The interface to the `leaderboards` app, which this app may not import."""
+"""The interface to the `leaderboards` app, which `competitions` may not import."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module

@@ -70,7 +70,7 @@ class Extension:
     """The events that `handle_event` gets."""
 
     input_model: ClassVar[type[RunInput] | None] = None
-    """The model that `PlannedRun.case` refers to."""
+    """The `RunInput` model whose ids `run_inputs` returns, and a schedule puts into `PlannedRun.case`."""
 
     refusal_statuses: ClassVar[Mapping[str, int]] = {}
     """The HTTP status for each of the extension's own `Refusal` codes."""
@@ -158,7 +158,7 @@ class Extension:
         """Add data to a new competition, from its file or from the `source` that it is a copy of."""
 
     def settings_saved(self, competition: Competition) -> None:
-        """Follow a change of settings, or raise SettingsError. It is called for every competition."""
+        """Update your data after any competition's settings change, or raise SettingsError to refuse them."""
 
     def locks_challenge(self, problem: Problem) -> bool:
         """Return whether stored data ties the problem to its challenge. It is called for every problem."""
@@ -171,7 +171,7 @@ class Extension:
     def export_files(
         self, competition: Competition, definition: Definition
     ) -> Mapping[str, Callable[[], bytes]]:
-        """Name attachments in the definition, and return a function that makes each one, by file name."""
+        """Return the files to export, as functions by file name. Also name each file in the definition."""
         return {}
 
     def kit_version(self, phase: Phase) -> object:
@@ -188,7 +188,7 @@ class Extension:
         return None
 
     def check_entry(self, competition: Competition, entry: Entry) -> Callable[[Submission], None] | None:
-        """Check an upload, and raise EntryRejected to refuse it. A returned function gets its submission."""
+        """Raise EntryRejected to refuse an upload. You may return a function to call with its submission."""
         return None
 
     def active_entries(self, phase: Phase, among: QuerySet[Submission]) -> Mapping[int, int] | None:
@@ -196,27 +196,27 @@ class Extension:
         return None
 
     def run_inputs(self, phase: Phase) -> Mapping[str, Sequence[int]]:
-        """Return the ids of the phase's inputs, in groups. A schedule gets them as `Situation.cases`."""
+        """Return the ids of the phase's inputs, by split. A schedule gets them as `Situation.cases`."""
         return {}
 
     def measures(self, phase: Phase, measures: Measures) -> Measures:
-        """Return what the scoring is told about the phase, with any changes."""
+        """Return `measures`, which the scoring gets, or a changed copy for this phase."""
         return measures
 
     def prepare_entry(self, run: Run, submission: Submission, entry: Entry) -> Entry:
-        """Return the entry that plays a seat of the run, with any changes."""
+        """Return the entry to play for the submission in this run: `entry`, or a replacement."""
         return entry
 
     def prepare_game(self, run: Run, entry: Entry, game: Game) -> Game:
-        """Return the game that the run plays, with any inputs added. `entry` is the first seat's."""
+        """Return `game`, or a copy with inputs added. `entry` is the first seat's."""
         return game
 
     def plan_reference_runs(self, phase: Phase, planned: list[ReferenceRun]) -> list[ReferenceRun]:
-        """Return the runs with which the checklist tries a problem, with any changes."""
+        """Return the examples and inputs that the checklist runs: `planned`, or another list."""
         return planned
 
     def play_reference_run(self, run: Run, sandbox: Sandbox) -> str | None:
-        """Play such a run in Podium's place, and describe the result. Raise EntryFault if it fails."""
+        """Play a checklist run and describe its result, or return None to let Podium play it."""
         return None
 
     def check_ruling(self, ruling: Ruling) -> None:
@@ -258,5 +258,7 @@ def installed() -> list[Extension]:
 
 
 def of(competition: Competition) -> list[Extension]:
-    """Return the extensions that apply to the competition. None does while a broken plugin stops it."""
-    return [] if competition.stoppage else [each for each in installed() if each.applies_to(competition)]
+    """Return the extensions that apply to the competition. Raises Stopped if one of its plugins is broken."""
+    if stopped := competition.stoppage:
+        raise stopped
+    return [each for each in installed() if each.applies_to(competition)]

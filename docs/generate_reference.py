@@ -93,7 +93,7 @@ def plugin_reference() -> Iterator[str]:
         yield from (f"| {link(name, module)} | {text} |" for name, (module, _, text) in group.items())
         for name, (_, node, _) in group.items():
             if isinstance(node, ast.ClassDef) and (
-                name == "Plugin" or "@abstractmethod" in ast.unparse(node)
+                name.endswith(("Plugin", "Challenge")) or "@abstractmethod" in ast.unparse(node)
             ):
                 yield f"\n### `{name}`\n"
                 yield from members(node)

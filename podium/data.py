@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from podium import garbage_collection
+from podium import gc_tuning
 
 DEFAULT = "podium-data"
 DATABASE = "podium.sqlite3"
@@ -82,7 +82,7 @@ def start_django() -> None:
     import django
     from django.db import connections
 
-    garbage_collection.tune()
+    gc_tuning.tune()
     os.environ["DJANGO_SETTINGS_MODULE"] = "podium.settings"
     try:
         django.setup()
@@ -128,6 +128,21 @@ def migrate(alias: str, may_migrate: bool = True) -> None:
         call_command("migrate", database=alias, verbosity=0, skip_checks=True)
     elif executor.migration_plan(loader.graph.leaf_nodes()):
         raise SetupError("The database is empty or out of date. Start this version's server on it first.")
+    _refuse_data_of_missing_apps(
+        executor.connection, tuple(app for app, _ in executor.recorder.applied_migrations())
+    )
+
+
+def _refuse_data_of_missing_apps(connection: Any, known_apps: tuple[str, ...]) -> None:
+    """Without its extension, such data would be left out of backups, and would block deletions."""
+    tables = connection.introspection
+    with connection.cursor() as cursor:
+        for table in sorted(set(tables.table_names(cursor)) - set(tables.django_table_names())):
+            any_row = f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1"
+            if table.startswith(known_apps) and cursor.execute(any_row).fetchone():
+                raise SetupError(
+                    f"The table {table} has data, so its extension must be installed and enabled."
+                )
 
 
 def manage(arguments: list[str]) -> None:

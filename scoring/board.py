@@ -26,7 +26,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """Declares how the rows with this key are shown. Undeclared tables are private to the scoring."""
+    """A table of the board: its key, title and columns. Undeclared tables are private to the scoring."""
 
     key: str
     title: str

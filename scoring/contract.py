@@ -19,7 +19,7 @@ RESULTS = "results"
 """The table with a row for each submission, keyed by its number. Its cells show on that submission."""
 
 HISTORY = "history"
-"""The rows that a team's page draws as a line, in their order. Cells may give a `match` and a `change`."""
+"""The key of the table that a team's page draws as a line. A row may have the cells `match` and `change`."""
 
 RECORDS = "records"
 """A row for each result that set the record, keyed by its number. `scoring.records` writes them."""
@@ -82,7 +82,7 @@ class Scoring(Plugin):
         """Add one result to the board."""
 
     def count_subtotal(self, board: Board, subtotal: subtotals.Subtotal, measures: Measures) -> None:
-        """Handle a new case result of an entry. By default, its cases count as one result after the last."""
+        """Count an entry's total so far. By default, nothing counts until all its cases have a result."""
         if subtotal.missing:
             subtotals.hide(board, subtotal)
         else:

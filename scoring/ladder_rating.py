@@ -106,7 +106,7 @@ class Ladder(Scoring):
     def final(self, results: Sequence[Result], measures: Measures) -> Iterator[Row]:
         import numpy as np  # these are slow to import, and only the final needs them
 
-        from scoring.orders import finishing_orders
+        from scoring.finishing_orders import finishing_orders
         from scoring.plackett_luce import fit
 
         teams, orders = finishing_orders(results, _placing(measures))

@@ -46,7 +46,7 @@ class Result:
 
 
 class Action(StrEnum):
-    """What a ruling does. The first two name a result, the next three a team, the rest a submission."""
+    """What a ruling does. It applies to a result, a team or a submission, depending on the action."""
 
     VOID = "void"
     RESTORE = "restore"

@@ -6,7 +6,7 @@ from django.core.cache import cache
 from hypothesis import settings
 
 from competitions import tasks
-from podium import garbage_collection
+from podium import gc_tuning
 from tests.support import constant_entries, packages
 from tests.support.contest import Contest
 from tests.support.event import Event, Preset
@@ -102,5 +102,5 @@ def provider():
 
 
 def pytest_collection_finish():
-    garbage_collection.tune()
+    gc_tuning.tune()
     gc.freeze()

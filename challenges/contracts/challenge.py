@@ -123,7 +123,7 @@ class Challenge(Plugin):
         return Placing(cls.metrics, cls.lower_seat_wins_ties)
 
     def measures(self, measures: Measures) -> Measures:
-        """Return what the scoring is told about the competition, with any changes."""
+        """Return `measures`, which describe the competition to the scoring, or a changed copy."""
         return measures
 
     def default_judgement(self, has_failed: bool) -> Judgement | None:

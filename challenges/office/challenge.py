@@ -13,7 +13,7 @@ from challenges.office.state import OfficeState
 from challenges.office.tools import TOOLS
 from challenges.office.verifier import Part, Penalties, verify
 from formats.season.contracts.challenge import ToolChallenge
-from formats.season.contracts.marks import Marks
+from formats.season.contracts.watermarks import Marks
 from formats.season.contracts.world import Agent, Json, Tool, Verdict, World
 
 BRIEFING = (

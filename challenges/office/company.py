@@ -3,7 +3,7 @@
 import random
 from dataclasses import dataclass, field
 
-from formats.season.contracts.marks import Marks
+from formats.season.contracts.watermarks import Marks
 
 FIRMS = ("Lanternfish Maps", "Nimbus Kettles", "Marmalade Robotics", "Moonmill Paper", "Tumbleweed Clocks")
 FIRST_NAMES = (

@@ -79,7 +79,8 @@ class CompetitionAdmin(ScopedAdmin):
         return links(urls)
 
     def get_fieldsets(self, request: HttpRequest, obj: Competition | None = None) -> Any:
-        added = [part for each in extensions.of(obj) for part in each.settings_sections(obj)] if obj else []
+        applying = extensions.of(obj) if obj and not obj.stoppage else []
+        added = [part for each in applying if obj for part in each.settings_sections(obj)]
         return [*super().get_fieldsets(request, obj), *added]
 
     def get_form(self, request: HttpRequest, obj: Competition | None = None, **options: Any) -> Any:

@@ -13,7 +13,7 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, U
 from competitions import extensions
 from competitions.admin.fields import ListField, LocalDateTimeField, TextField
 from competitions.admin.settings_form import SettingsField, show_settings
-from competitions.admin.stamped_form import StampedForm
+from competitions.admin.stale_form_guard import StampedForm
 from competitions.models import Competition, Phase, Problem
 from competitions.models.competition import time_zones, validate_calendar
 from competitions.phases import planned_times

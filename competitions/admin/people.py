@@ -17,7 +17,7 @@ from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationFo
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 from competitions.admin.scope import ScopedAdmin
-from competitions.admin.stamped_form import StampedForm
+from competitions.admin.stale_form_guard import StampedForm
 from competitions.models import Competition, Ledger, Maintainer, Organizer
 
 LAST_SUPERUSER = "This is the last superuser. Make another account a superuser first."

@@ -26,23 +26,39 @@ RunAction = Callable[[Run], bool]
 @admin.register(Run)
 class RunAdmin(ReadOnlyAdmin):
     sidebar_icon = "play_circle"
-    list_display = ("key", "competition", "state", "status", "case", "grade", "version", "verdict")
+    list_display = ("key", "competition", "state", "status", "played_on", "grade_label", "version", "verdict")
     list_filter = ("state", "purpose")
     list_select_related = ("problem",)
     fields = (
-        *("key", "state", "status", "grade", "verdict", "detail", "trouble", "seats", "submission", "match"),
-        *("case", "caused_by", "batch", "phase", "problem", "version", "settings"),
+        *(
+            "key",
+            "state",
+            "status",
+            "grade_label",
+            "verdict",
+            "detail",
+            "trouble",
+            "seats",
+            "submission",
+            "match",
+        ),
+        *("played_on", "caused_by", "batch", "phase", "problem", "version", "settings"),
         *("tries", "worker", "seconds"),
     )
     actions = ("retry", "cancel")
-    readonly_fields = ("seats", "version", "case", "caused_by")
+    readonly_fields = ("seats", "version", "played_on", "grade_label", "caused_by")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
         """Prefetch the competition, so that the rows share one instance and its loaded plugins."""
         return super().get_queryset(request).prefetch_related("phase__competition", "input")
 
-    def case(self, run: Run) -> object:
+    @admin.display(description="Case")
+    def played_on(self, run: Run) -> object:
         return run.input
+
+    @admin.display(description="Grade", ordering="grade")
+    def grade_label(self, run: Run) -> str:
+        return run.grade.replace("_", " ").capitalize()
 
     def caused_by(self, run: Run) -> object:
         return run.cause

@@ -17,7 +17,7 @@ from unfold.widgets import UnfoldAdminIntegerFieldWidget
 from competitions.admin.competition_page import site
 from competitions.admin.form_page import confirm_rulings, confirmation_page, confirmed
 from competitions.admin.scope import ForOrganizers, ScopedAdmin
-from competitions.admin.stamped_form import StampedForm
+from competitions.admin.stale_form_guard import StampedForm
 from competitions.judging import rulings
 from competitions.models import FormerMember, Ledger, Member, Team
 from competitions.teams import sessions, token_display

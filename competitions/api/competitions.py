@@ -56,7 +56,7 @@ class OwnTeam(CompetitionView):
 class TeamOfToken(OwnTeam):
     @extend_schema(operation_id="team_of_token", responses={200: TeamSerializer, **ERRORS})
     def get(self, request: Request, slug: str = "") -> Response:
-        """The same as a competition's `team/`, for a client that has only a token."""
+        """Get your team, as from a competition's `team/`, for a client that has only a token."""
         if not isinstance(request.auth, Team):
             raise NotAuthenticated(SEND_TOKEN)
         self.kwargs["slug"] = request.auth.competition.slug

@@ -66,7 +66,7 @@ def respond(error: Exception, context: object) -> Response | None:
         case Refusal():
             return response(status_of(error.code), error.code, str(error), error.retry_after)
         case OperationalError() | OSError():
-            logger.error("A A request failed because of the database or the disk: %s", error)
+            logger.error("A request failed because of the database or the disk: %s", error)
             return response(STATUS_OF_REFUSAL["storage_failed"], "storage_failed", NOT_STORED, RETRY_SECONDS)
         case Stopped():
             return response(STATUS_OF_REFUSAL["stopped"], "stopped", error.notice)

@@ -25,9 +25,13 @@ class ProtectedRelation(GenericRelation):
 
 
 class RunCause(models.Model):
-    """A reason to queue runs, other than a submission or a batch. An entry's fault cannot fail such a run."""
+    """Something that queues runs, such as a round. Those runs need an outcome, whatever an entry does."""
 
-    is_public: ClassVar[bool] = False  # whether its seeds and its number of runs are no secret
+    is_public: ClassVar[bool] = False
+    """Whether the seeds and the number of its runs may be shown at once."""
+
+    supplies_entry: ClassVar[bool] = False
+    """Whether `entry` and `window_number` are used."""
 
     runs: Any = ProtectedRelation(
         "podium_competitions.Run", "cause_id", "cause_type", related_query_name="%(class)s"
@@ -36,9 +40,9 @@ class RunCause(models.Model):
     class Meta:
         abstract = True
 
-    def entry(self) -> Entry | None:
-        """Return what plays in place of the submission's file. It is published in the archive."""
-        return None
+    def entry(self) -> Entry:
+        """Return the entry to play in place of the submission's file. The public archive includes it."""
+        raise NotImplementedError
 
     def window_number(self) -> int | None:
         """Return what the scoring gets as `Result.window`."""

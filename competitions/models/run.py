@@ -138,8 +138,16 @@ class Run(models.Model):
 
     @property
     def has_public_cause(self) -> bool:
-        model: Any = self.cause_type_id and ContentType.objects.get_for_id(self.cause_type_id).model_class()
-        return bool(model and model.is_public)
+        return bool(self._cause_model and self._cause_model.is_public)
+
+    @property
+    def played_cause(self) -> Any:
+        """The cause, if it supplies the entry. No other cause is fetched, because a round can be large."""
+        return self.cause if self._cause_model and self._cause_model.supplies_entry else None
+
+    @property
+    def _cause_model(self) -> Any:
+        return self.cause_type_id and ContentType.objects.get_for_id(self.cause_type_id).model_class()
 
     @property
     def title(self) -> str:
@@ -182,8 +190,7 @@ class Seat(models.Model):
 
     def entry(self) -> Entry:
         """Return what plays in the seat: the uploaded file, unless the run's cause supplies an entry."""
-        cause = self.run.source.cause
-        return (cause and cause.entry()) or self.submission.entry()
+        return (self.run.source.played_cause or self.submission).entry()
 
 
 def _random_key() -> int:

@@ -72,6 +72,10 @@ def create_competition(
         raise SettingsError(error.message) from None
     for page in definition.pages:
         _save(Page(competition=competition, **dict(page)))
+    if any(each.cases for each in definition.phases) and not competition.plugins.measures.cases:
+        raise SettingsError(f"The file names cases, but {competition} is not played on cases.")
+    if definition.briefs and not competition.plugins.measures.has_claims:
+        raise SettingsError(f"The file names briefs, but {competition} has no briefs.")
     for extension in extensions.of(competition):
         extension.populate(competition, definition, like, is_demo)
     complete(competition)

@@ -14,7 +14,7 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
 from competitions.admin.form_page import ReasonForm
 from competitions.admin.scope import ReadOnlyAdmin, ScopedAdmin, for_organizer
-from competitions.admin.stamped_form import StampedForm
+from competitions.admin.stale_form_guard import StampedForm
 from competitions.judging import rulings
 from competitions.models import Phase, Ruling, Team
 from competitions.refusal import Refusal

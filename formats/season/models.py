@@ -89,6 +89,8 @@ class Attempt(RunCause, RulingTarget):
         DEADLINE = "deadline", "Its time ran out"
         RULING = "ruling", "An organizer ended it"
 
+    supplies_entry = True
+
     team = models.ForeignKey(Team, models.PROTECT, related_name="attempts")
     submission = models.ForeignKey(Submission, models.PROTECT, related_name="+", help_text="The bot's model.")
     phase = models.ForeignKey(Phase, models.PROTECT, related_name="attempts")

@@ -13,7 +13,7 @@ from django.utils import timezone
 from competitions.models import Competition, Ledger, Phase
 from competitions.refusal import Refusal
 from formats.season.contracts.challenge import ToolChallenge
-from formats.season.contracts.marks import marks_in
+from formats.season.contracts.watermarks import marks_in
 from formats.season.models import Attempt, Window
 from formats.season.services import calendar
 from podium import example_bot

@@ -144,7 +144,7 @@ def _inputs(result: Result, run: Run, files: dict[str, bytes]) -> contents.Input
         for seat in seats
     )
     challenge = result.competition.plugins.challenges.get(result.problem)
-    is_public = (run.cause and run.cause.entry()) or all(are_public)
+    is_public = run.played_cause or all(are_public)
     if not is_public or (challenge and not challenge.is_repeatable()):
         return None
     played = map(Seat.entry, seats)

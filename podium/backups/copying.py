@@ -8,7 +8,6 @@ from pathlib import Path
 from django.apps import apps
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
-from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
 from podium import data
@@ -46,7 +45,7 @@ def copy(source: str, target: str) -> None:
     """Replace all rows of the target database with the source's rows, in one transaction."""
     models, connection = apps.get_models(include_auto_created=True), connections[target]
     tables = [model for model in models if not model._meta.proxy]
-    _check_no_table_is_left_out(source)
+
     names = [model._meta.db_table for model in tables]
     with transaction.atomic(target), connection.cursor() as cursor:
         for statement in connection.ops.sql_flush(no_style(), names, allow_cascade=True):
@@ -55,19 +54,6 @@ def copy(source: str, target: str) -> None:
             _copy_table(model, source, target)
         for statement in connection.ops.sequence_reset_sql(no_style(), tables):
             cursor.execute(statement)
-
-
-def _check_no_table_is_left_out(source: str) -> None:
-    """Raise SetupError if an extension that is missing or disabled has data, which a copy would lose."""
-    connection = connections[source]
-    known = {*connection.introspection.django_table_names(), "django_migrations"}
-    apps_seen = tuple(app for app, _ in MigrationRecorder(connection).applied_migrations())
-    with connection.cursor() as cursor:
-        for table in set(connection.introspection.table_names(cursor)) - known:
-            rows = f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1"
-            if table.startswith(apps_seen) and cursor.execute(rows).fetchone():
-                message = f"The table {table} has data, but its extension is not enabled. Enable it first."
-                raise data.SetupError(message)
 
 
 def _copy_table(model: type[Model], source: str, target: str) -> None:

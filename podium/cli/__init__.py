@@ -6,7 +6,7 @@ from typing import Any
 import typer
 
 from competitions.plugins.extension_apps import extension_modules
-from podium import garbage_collection
+from podium import gc_tuning
 from podium.cli import backups, competition, new, pack, plugins, replay, run, sandbox, server, verify, view
 from podium.cli.team import downloads, login, standing, submit
 
@@ -19,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich would double the time that --help takes
     context_settings={"max_content_width": 110},
 )
-app.callback()(garbage_collection.tune)
+app.callback()(gc_tuning.tune)
 COMMANDS: tuple[tuple[Any, ...], ...] = (  # in the order in which --help lists them
     (login.login, downloads.kit, submit.submit, standing.status, standing.board, downloads.pull),
     (login.logout, run.run, view.view, pack.pack, replay.replay, verify.verify),

@@ -38,8 +38,8 @@ from formats.lab.contracts.challenge import Check, ClaimChallenge, Shelf
 from formats.lab.contracts.values import Answer, Brief, BriefError, Bundle, Claim, Criterion, Exhibit
 from formats.ladder.contracts import Draw, Lobby, RoundSchedule
 from formats.season.contracts.challenge import ToolChallenge
-from formats.season.contracts.marks import Marks
 from formats.season.contracts.schedule import CalendarSchedule, PlannedSubRound, PlannedWindow
+from formats.season.contracts.watermarks import Marks
 from formats.season.contracts.world import Agent, Json, Line, Moves, Tool, ToolError, Verdict, World
 from podium.plugin.conformance import Breach, ConformanceCheck, conformance_checks, sandbox_cases
 from sandboxing.backends import choose as choose_sandbox

@@ -1,16 +1,22 @@
 import os
 import re
-import shutil
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import ProtectedError
 from django.utils import timezone
 
 from competitions import events, extensions
 from competitions.judging import rulings
-from competitions.models import PendingEvent, Ruling
+from competitions.models import Competition, PendingEvent, Ruling
 from competitions.phases import controls, timing
+from competitions.plugins.plugin_set import Stopped
+from competitions.setup import exports
+from competitions.setup.competition_file import Definition
+from competitions.setup.definitions import create_competition
+from formats.ladder.models import Round
+from podium import data
+from scoring.plugin import SettingsError
 from tests.support.commands import podium
 from tests.support.data_folders import data_folder
 from tests.support.packages import ROOT
@@ -111,12 +117,28 @@ def test_a_misspelt_extension_to_disable_is_named(tmp_path):
     assert (done.returncode, "'lader', which is not installed" in done.stderr) == (2, True)
 
 
-@pytest.mark.slow
-def test_a_restore_does_not_drop_the_data_of_a_disabled_extension(tmp_path):
-    backup = shutil.copy(ROOT / "tests/e2e/upgrade/0.1.0/backup.zip", tmp_path)
-    variables = os.environ | {"PODIUM_DISABLED_EXTENSIONS": "ladder"}
-    done = podium("restore", backup, "--data", data_folder(tmp_path / "data"), env=variables)
-    assert (done.returncode, "podium_competitions_round has data" in done.stderr) == (2, True)
+def test_data_of_a_disabled_extension_is_refused_rather_than_left_out(ladder, monkeypatch):
+    ladder.phase.rounds.create(
+        number=1, started_at=timezone.now(), settings={}, strengths=[], seats={}, house={}
+    )
+    installed = set(connection.introspection.django_table_names()) - {Round._meta.db_table}
+    monkeypatch.setattr(connection.introspection, "django_table_names", lambda: installed)
+    with pytest.raises(data.SetupError, match="podium_competitions_round has data"):
+        data.migrate(connection.alias, may_migrate=False)
+
+
+def test_a_stopped_competition_is_not_exported_without_its_cases(contest):
+    contest.competition.problems.update(challenge="absent")
+    with pytest.raises(Stopped):
+        exports.export_zip(Competition.objects.get())
+
+
+@pytest.mark.parametrize("name", ["cases", "briefs"])
+def test_a_file_that_names_attachments_for_another_format_is_refused(db, name):
+    definition = Definition.load("frontier")
+    setattr(definition.phases[0] if name == "cases" else definition, name, "own.zip")
+    with pytest.raises(SettingsError, match=f"The file names {name}"):
+        create_competition(definition)
 
 
 def test_the_manual_shows_the_examples_own_code():

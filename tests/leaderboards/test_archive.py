@@ -179,7 +179,12 @@ def test_a_board_that_an_older_scoring_ranked_otherwise_is_explained_row_by_row(
     boards["main"]["standings"]["rows"] = [leader, late | {"rank": 2}, early | {"rank": 3}]
     code, output = verify(files | {contents.BOARDS: json.dumps(boards).encode()}, "--boards-only")
     assert (code, output.count("but the ledger gives")) == (1, 2)
-    for words in ("version 1 of the scoring", FrontierBounty.changes["2"], "rank 2: 'Late'", "are intact"):
+    for words in (
+        "version 1 of the scoring",
+        FrontierBounty.changes["2"],
+        "rank 2: 'Late'",
+        "ledger is intact",
+    ):
         assert words in output
 
 

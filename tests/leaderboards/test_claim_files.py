@@ -1,4 +1,4 @@
-"""A A claim's files and pages, on the site and in an export."""
+"""A claim's files and pages, on the site and in an export."""
 
 from django.test import Client
 from django.urls import reverse

@@ -12,9 +12,9 @@ from papersseum import rating as papersseum
 from challenges.territory.challenge import Territory
 from competitions.plugins.plugin_set import measures_of
 from scoring.contract import HISTORY, STANDINGS, Measures
+from scoring.finishing_orders import finishing_orders
 from scoring.ladder_rating import Ladder
 from scoring.ledger import Action, Performance, Result, Ruling
-from scoring.orders import finishing_orders
 from scoring.placing import head_to_head
 from scoring.plugin import SettingsError
 from scoring.values import Metric

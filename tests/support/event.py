@@ -87,7 +87,7 @@ class Event:
         return self.account(f"organizer-of-{self.competition.slug}", "organizers")
 
     def press(self, page, action, **fields):
-        """A button on a page of the desk. Gives the text of the page that follows."""
+        """A button on a competition's admin page. Gives the text of the page that follows."""
         address = f"/admin/desk/{self.competition.slug}/{page}"
         return self.organizer.post(address, {"action": action, **fields}, follow=True).text
 

@@ -9,9 +9,9 @@ from pydantic import Field
 from challenges.contracts.challenge import Challenge, Game, Play
 from challenges.contracts.requests import Artifact, Ask
 from formats.season.contracts.kind import RemoteAgent
-from formats.season.contracts.marks import Marks
 from formats.season.contracts.session import Session
 from formats.season.contracts.transcript import Call, Ending
+from formats.season.contracts.watermarks import Marks
 from formats.season.contracts.world import Agent, Tool, World
 from scoring.values import Metric, Outcome
 

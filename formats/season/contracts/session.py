@@ -5,8 +5,8 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from formats.season.contracts.marks import Marks
 from formats.season.contracts.transcript import Call, Ending
+from formats.season.contracts.watermarks import Marks
 from formats.season.contracts.world import Agent, Json, Tool, ToolError, Verdict, World, argument_error
 
 FORMAT = "podium-tool-replay"

@@ -14,8 +14,8 @@ from competitions.models import Ledger, Problem, Team
 from competitions.refusal import Refusal
 from competitions.schedules.contract import PlannedRun, Purpose
 from competitions.submissions.intake import exclusion
-from formats.season.contracts.marks import Marks
 from formats.season.contracts.schedule import CalendarSchedule
+from formats.season.contracts.watermarks import Marks
 from formats.season.models import Attempt, SubRound, practice_id, uses_up_turn
 from formats.season.services import calendar, declarations
 

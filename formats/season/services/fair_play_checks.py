@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from formats.season.contracts.marks import marks_in
 from formats.season.contracts.transcript import Call
+from formats.season.contracts.watermarks import marks_in
 
 RARE_SHARE = 0.05  # of a sub-round's bots; two bots always count as rare
 MIN_RARE_ARGUMENTS_LENGTH = 20  # anyone may send {} or a wrong page

@@ -12,8 +12,8 @@ from django.utils import timezone
 
 from competitions.judging import rulings
 from competitions.models import Ruling, Team
-from formats.season.contracts.marks import marks_in
 from formats.season.contracts.session import Session
+from formats.season.contracts.watermarks import marks_in
 from formats.season.models import Attempt, FairPlayFlag, SubRound
 from formats.season.services import calls, fair_play_checks
 from formats.season.services.fair_play_checks import Finding, Kind, Trace

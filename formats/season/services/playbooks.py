@@ -17,8 +17,8 @@ from competitions.models import Phase
 from competitions.refusal import Refusal
 from formats.season import visibility
 from formats.season.contracts.challenge import tools_of
-from formats.season.contracts.marks import ANY_TOKEN, marks_in
 from formats.season.contracts.schedule import CalendarSchedule
+from formats.season.contracts.watermarks import ANY_TOKEN, marks_in
 from formats.season.models import Playbook
 
 MAX_EXCERPTS_LENGTH = 20_000

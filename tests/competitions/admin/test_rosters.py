@@ -112,11 +112,15 @@ def test_exports_import_again_and_hostile_names_stay_text(make_event):
         (name, "+A\n<b>") for name in names
     ]
 
-    desk = (
+    admin_pages = (
         event.organizer.get(f"/admin/desk/event/{page}").text
         for page in ("", "audit/", "messages/", "standings/", "rejudge/")
     )
     shown = "".join(
-        [everything(event.browser("<script>"), event, only_pages=True), whole_admin(event.organizer), *desk]
+        [
+            everything(event.browser("<script>"), event, only_pages=True),
+            whole_admin(event.organizer),
+            *admin_pages,
+        ]
     )
     assert ("&lt;script&gt;" in shown, re.findall(r"<script>[^\s].{0,40}|<b>(?:\n|</)", shown)) == (True, [])

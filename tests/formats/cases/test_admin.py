@@ -3,7 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from competitions.models import Competition
 from formats.cases.contracts.case import read_cases
 from tests.support.admin import ADMIN, change
-from tests.support.contest import collection, shouting
+from tests.support.contest import collection, deliver_cases, shouting
 from tests.support.event import work
 
 
@@ -72,3 +72,11 @@ def test_a_baseline_is_added_and_the_final_is_run_and_published(contest, admin_c
 def test_a_competition_whose_cases_were_never_run_can_be_deleted(contest, admin_client):
     admin_client.post(f"{ADMIN}competition/{contest.competition.pk}/delete/", {"post": "yes"})
     assert not Competition.objects.exists()
+
+
+def test_the_list_of_runs_names_each_case_and_its_grade(contest, admin_client):
+    contest.submit(shouting())
+    deliver_cases(lambda run: True)
+    run = contest.phase.runs.exclude(input_id=None).last()
+    page = admin_client.get(f"{ADMIN}run/").text
+    assert (f">{run.input}<" in page, ">Succeeded<" in page) == (True, True)

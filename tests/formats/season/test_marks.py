@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from formats.season.contracts.kind import Declaration
-from formats.season.contracts.marks import Marks, marks_in
+from formats.season.contracts.watermarks import Marks, marks_in
 
 OWN, OTHER = Marks("own"), Marks("other")
 

@@ -163,7 +163,7 @@ def test_with_no_cases_it_takes_no_entries(make_contest):
     [
         ("agent-zip", {"schedule": Choice(plugin="on-submission")}, "needs a schedule that runs each case"),
         ("frontier", {"schedule": Choice(plugin="each-case")}, "not played on cases"),
-        ("frontier", {"scoring": Choice(plugin="pass-rate")}, "share of cases"),
+        ("frontier", {"scoring": Choice(plugin="pass-rate")}, "played on cases"),
     ],
 )
 def test_a_pairing_that_cannot_work_is_refused(db, preset, change, cause):
