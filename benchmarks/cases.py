@@ -5,7 +5,6 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, median
 from typing import TYPE_CHECKING
@@ -68,7 +67,8 @@ def _entered(case: Case, count: int) -> "Phase":
     definition = Definition.load("agent-zip")
     definition.slug = f"of-{count}"
     phase = create_competition(definition, is_demo=True).phases.get()
-    copies = (replace(case, id=f"case-{number}", split=Split.VALIDATION) for number in range(count))
+    files = {**case.files, "hidden/note.txt": b"An exact copy of a shipped case would be refused."}
+    copies = (Case(f"case-{number}", Split.VALIDATION, files) for number in range(count))
     cases.add(phase, pack(case_files(copies)), replace_all=True)
     intake.submit(registration.create_team(phase.competition, "Bench")[0], Entry.read(AGENT))
     tasks.work()  # its screening, which goes ahead of every case
