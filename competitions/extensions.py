@@ -262,3 +262,20 @@ def of(competition: Competition) -> list[Extension]:
     if stopped := competition.stoppage:
         raise stopped
     return [each for each in installed() if each.applies_to(competition)]
+
+
+def input_model_of(competition: Competition) -> type[RunInput]:
+    [model] = filter(None, (each.input_model for each in of(competition)))
+    return model
+
+
+def phase_measures(phase: Phase, measures: Measures) -> Measures:
+    for extension in of(phase.competition):
+        measures = extension.measures(phase, measures)
+    return measures
+
+
+def prepared_game(run: Run, entry: Entry, game: Game) -> Game:
+    for extension in of(run.phase.competition):
+        game = extension.prepare_game(run, entry, game)
+    return game

@@ -40,9 +40,7 @@ def awaits_final(phase: Phase) -> bool:
     plugins = phase.competition.plugins
     if phase.shows_final or phase.has_open_seeds or not plugins.scoring.final_table(plugins.measures):
         return False
-    measures = plugins.measures
-    for extension in extensions.of(phase.competition):
-        measures = extension.measures(phase, measures)
+    measures = extensions.phase_measures(phase, plugins.measures)
     return measures.cases is None or measures.cases.final > 0
 
 

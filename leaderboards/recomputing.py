@@ -250,13 +250,11 @@ def measures_of(phase: Phase) -> Measures:
     if measures.seats > 1:
         house = phase.competition.teams.filter(is_house=True).values_list("pk", flat=True)
         measures = replace(measures, house=tuple(house))
-    for extension in extensions.of(phase.competition):
-        measures = extension.measures(phase, measures)
-    return measures
+    return extensions.phase_measures(phase, measures)
 
 
 def _newest_input(phase: Phase) -> object:
-    [model] = filter(None, (each.input_model for each in extensions.of(phase.competition)))
+    model = extensions.input_model_of(phase.competition)
     return model._default_manager.filter(phase=phase).aggregate(key=Max("pk"))
 
 

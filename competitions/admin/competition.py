@@ -79,8 +79,9 @@ class CompetitionAdmin(ScopedAdmin):
         return links(urls)
 
     def get_fieldsets(self, request: HttpRequest, obj: Competition | None = None) -> Any:
-        applying = extensions.of(obj) if obj and not obj.stoppage else []
-        added = [part for each in applying if obj for part in each.settings_sections(obj)]
+        if obj is None or obj.stoppage:  # the page must still open, so that a broken plugin can be replaced
+            return super().get_fieldsets(request, obj)
+        added = [part for each in extensions.of(obj) for part in each.settings_sections(obj)]
         return [*super().get_fieldsets(request, obj), *added]
 
     def get_form(self, request: HttpRequest, obj: Competition | None = None, **options: Any) -> Any:

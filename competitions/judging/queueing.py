@@ -12,7 +12,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import connection, transaction
 from django.utils import timezone
 
-from competitions import extensions
+from competitions.extensions import input_model_of
 from competitions.models import Batch, Competition, Ledger, Phase, Run, Seat, Submission
 from competitions.models.extension_bases import RunCause
 from competitions.schedules.contract import PlannedRun, Purpose
@@ -45,7 +45,8 @@ def enqueue(
     problems = dict(competition.problems.values_list("slug", "pk"))
     batch = cause if isinstance(cause, Batch) else None
     cause_type = ContentType.objects.get_for_model(cause) if isinstance(cause, RunCause) else None
-    input_type = _input_type(competition) if any(plan.case for plan in plans) else None
+    has_inputs = any(plan.case for plan in plans)
+    input_type = ContentType.objects.get_for_model(input_model_of(competition)) if has_inputs else None
     are_matches = [not batch and is_match(plan.purpose, len(plan.seats)) for plan in plans]
     numbers = iter(_match_numbers(competition, cause, sum(are_matches)))
     turns = {each: _turns(each, cause, len(plans)) for each in {plan.priority for plan in plans}}
@@ -80,11 +81,6 @@ def enqueue(
         for index, number in enumerate(plan.seats)
     )
     wake_workers(len(runs))
-
-
-def _input_type(competition: Competition) -> ContentType:
-    [model] = filter(None, (each.input_model for each in extensions.of(competition)))
-    return ContentType.objects.get_for_model(model)
 
 
 def _match_numbers(competition: Competition, cause: Cause, count: int) -> range:

@@ -95,9 +95,7 @@ def _screen_or_evaluate(run: Run, first: Submission, entries: list[Entry], sandb
         _review(kind.text(entries[0]), may_quote=not first.is_sealed)
     else:
         game = Game(tuple(run.seeds), len(entries), run.purpose == Purpose.TRIAL, run.has_hidden_seeds)
-        for extension in extensions.of(run.phase.competition):
-            game = extension.prepare_game(run, entries[0], game)
-        return evaluate(challenge, game, entries, sandbox, kind)
+        return evaluate(challenge, extensions.prepared_game(run, entries[0], game), entries, sandbox, kind)
     return Report()
 
 

@@ -39,9 +39,7 @@ def play_entry(run: Run, entry: Entry, sandbox: Sandbox) -> str:
     kind.screen(entry, sandbox)
     entries = challenge.seated(entry)
     game = Game(tuple(run.seeds), len(entries), secret=not run.input_id)
-    for extension in extensions.of(competition):
-        game = extension.prepare_game(run, entry, game)
-    report = evaluate(challenge, game, entries, sandbox, kind)
+    report = evaluate(challenge, extensions.prepared_game(run, entry, game), entries, sandbox, kind)
     if report.fault:
         raise report.fault
     if report.judgement and report.judgement.grade == Grade.AGENT_ERROR:

@@ -14,7 +14,7 @@ def is_recorded(run: Run) -> bool:
 
 
 def build_result(run: Run, seats: Sequence[Seat]) -> Result:
-    """Return an unsaved, unnumbered result. A repeated run's result replaces that of the original run."""
+    """Build the run's result, but do not number or save it. In a rejudge, it replaces the old result."""
     source = run.source
     return Result(
         competition_id=run.phase.competition_id,
