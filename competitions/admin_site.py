@@ -7,7 +7,6 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, reverse
-from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 from unfold.sites import UnfoldAdminSite
 
@@ -47,8 +46,7 @@ class Site(UnfoldAdminSite):
         return redirect(next_url)
 
     def index(self, request: HttpRequest, extra_context: object = None) -> Any:
-        own = organized_by(request.user).prefetch_related("phases")
-        listed = [(competition, competition.state(timezone.now())) for competition in own]
+        listed = organized_by(request.user).prefetch_related("phases")
         may_create = request.user.has_perm(MAY_CREATE)
         return super().index(request, {"competitions": listed, "may_create": may_create})
 

@@ -13,6 +13,7 @@ from django.core.exceptions import ImproperlyConfigured
 from competitions.plugins.extension_apps import extension_apps
 
 if TYPE_CHECKING:
+    from datetime import datetime
     from pathlib import Path
 
     from django import forms
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from competitions.disclosure import Viewer
     from competitions.events import Event
     from competitions.models import Competition, Phase, Problem, Ruling, Run, RunInput, Submission
+    from competitions.phases.countdown import Moment
     from competitions.refusal import Refusal
     from competitions.setup.competition_file import Definition
     from podium.client import Client
@@ -45,10 +47,15 @@ class Tab(NamedTuple):
 
 
 class Control(NamedTuple):
-    """An action on the admin's Controls page. `action` gets the phase, and the number if there is one."""
+    """An action in the admin's control room, which the organizer must confirm.
+
+    `action` gets the phase, and the number if there is one. The texts may use {phase} and {number}.
+    """
 
     action: Callable[..., object]
-    message: str  # shown afterwards; {} stands for the number
+    label: str  # of its button
+    effect: str  # what will happen
+    message: str  # what has happened
     number: tuple[str, int, int] | None = None  # the name, default and maximum of a field for a number
 
 
@@ -100,8 +107,12 @@ class Extension:
         """Return tabs to add to the competition's site."""
         return ()
 
+    def moment(self, moment: Moment, now: datetime) -> Moment:
+        """Return the state and the countdown that a phase's pages show: `moment`, or a changed copy."""
+        return moment
+
     def page_context(self, page: str, context: Mapping[str, Any]) -> Mapping[str, Any]:
-        """Return more context for a page, such as "team" or "admin/controls", to use in its slots."""
+        """Return more context for a page, such as "team" or "admin/room", to use in its slots."""
         return {}
 
     def submission_page(self, request: HttpRequest, submission: Submission) -> HttpResponse | None:
@@ -131,7 +142,7 @@ class Extension:
         return ()
 
     def controls(self) -> Mapping[str, Control]:
-        """Return actions for the Controls page, by name. Their buttons go into the slot `controls.html`."""
+        """Return actions for the control room, by name. Their buttons go into the slot `controls.html`."""
         return {}
 
     def alerts(self, competition: Competition) -> Iterable[tuple[int, str, str]]:

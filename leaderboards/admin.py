@@ -70,10 +70,14 @@ def afterwards(visit: AdminVisit) -> HttpResponse:
             return visit.done(f"Started {batch}.", batch)
         case "reveal_seeds":
             making.reveal_seeds(competition)
-            return visit.done("The seeds are revealed.")
+            effect = "The hidden seeds appear on the rules page, and no phase can ever open again."
+            visit.confirm("Reveal the seeds?", effect, button="Reveal the seeds", is_grave=True)
+            return visit.done("Revealed the seeds. You can now make the public archive.")
         case "archive":
+            effect = "Anybody who can see the competition can then download it from the rules page."
+            visit.confirm("Make the public archive?", effect, button="Make the archive")
             making.make(competition)
-            return visit.done("The public archive is made.")
+            return visit.done("Made the public archive. The rules page links to it.")
     phases = list(competition.phases.all())
     return visit.render(
         "afterwards",

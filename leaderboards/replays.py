@@ -7,17 +7,36 @@ from django.urls import reverse
 
 from challenges.contracts.requests import REPLAY
 from competitions import disclosure, extensions
-from competitions.disclosure import VISITOR, ShownArtifact, ShownSubmission
+from competitions.disclosure import VISITOR, ShownArtifact, ShownRun, ShownSubmission
 from competitions.models import Competition
 from competitions.plugins.registry import CHALLENGES
+from competitions.schedules.contract import Purpose
+from competitions.wording import listed
 
 Replay = dict[str, Any]  # in the shape that replays.js expects
 
 
-def of_submission(shown: ShownSubmission, title: str = "") -> Replay | None:
+def of_submission(competition: Competition, shown: ShownSubmission, title: str = "") -> Replay | None:
     title = title or f"No. {shown.number}, by {shown.team}"
-    found = (find_replay(run.artifacts, run.challenge, title, run.names) for run in reversed(shown.runs))
-    return next(filter(None, found), None)
+    for run in reversed(shown.runs):
+        if replay := find_replay(run.artifacts, run.challenge, title, run.names):
+            return replay | {"note": _note(competition, shown, run)}
+    return None
+
+
+def _note(competition: Competition, shown: ShownSubmission, played: ShownRun) -> str:
+    """Say which seed a replay plays, and how the entry's score is made up."""
+    scored = [run for run in shown.runs if run.purpose == Purpose.SCORE and run.problem == played.problem]
+    sentences = []
+    if played.public_seeds:
+        sentences.append(
+            f"This is the trial on the public seed {listed(played.public_seeds)}, which does not count."
+        )
+    if len(scored) == 1:
+        sentences.append(competition.plugins.challenges[played.problem].explain_score(scored[0].seed_count))
+    elif scored:
+        sentences.append(f"The entry was scored in {len(scored)} runs on hidden seeds.")
+    return " ".join(sentences)
 
 
 def projector_replay(competition: Competition, board: Mapping[str, Any]) -> Replay | None:
@@ -28,7 +47,8 @@ def projector_replay(competition: Competition, board: Mapping[str, Any]) -> Repl
     for each in board["records"]["steps"][-1:] if board["records"] else ():
         entered = disclosure.submissions(VISITOR, competition).filter(number=each["submission"])
         for shown in disclosure.show(VISITOR, list(entered)):
-            return of_submission(shown, f"The record, by {shown.team}")
+            name = "The best so far" if each["points"] == 0 else "The record"
+            return of_submission(competition, shown, f"{name}, by {shown.team}")
     return None
 
 

@@ -28,6 +28,7 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
     policy_version = competition.policy_versions.only("announcement", "competition").last()
     final = plugins.scoring.final_table(plugins.measures) if phase.shows_final else None
     awaited = recomputing.awaited(phase)
+    figures = plugins.scoring.headline_values(board.summary, plugins.measures)
     tables = filter(None, [final, *plugins.scoring.tables(plugins.measures)])
     return {
         "number": board.version,
@@ -43,7 +44,7 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
         "frozen_at": None if phase.is_blind or not phase.hidden_from else phase.hidden_from.isoformat(),
         "evaluating": awaited.evaluating,
         "headlines": [
-            {**asdict(column), "value": board.summary.get(column.key)}
+            {**asdict(column), "value": figures.get(column.key)}
             for column in plugins.scoring.headlines(plugins.measures)
         ],
         "tables": {table.key: _table(board, table, page, division, awaited.oldest) for table in tables},
@@ -60,6 +61,7 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
                 "score": shown.rounded_score,
                 "points": shown.points,
                 "claim_status": shown.claim_status,
+                "subject": shown.subject,
             }
             for shown in disclosure.mentions(list(latest))
         ],
@@ -107,7 +109,8 @@ def _records(board: Board, phase: Phase) -> dict[str, Any] | None:
         }
         for row, time in zip(rows, times, strict=True)
     ]
-    return {**asdict(column), "steps": steps}
+    until = min(filter(None, (phase.ends_at, phase.hidden_from)), default=None)
+    return {**asdict(column), "steps": steps, "until": until and until.isoformat()}
 
 
 def _under_way(published: QuerySet[Submission]) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ give a model the briefing and `game_tools`, and pass on the calls that it asks f
 """
 
 import asyncio
+import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from datetime import datetime
@@ -18,6 +19,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from competitions.plugins.registry import CHALLENGES
+from competitions.submissions.cooldown_and_limits import format_duration
 
 
 class Refused(Exception):
@@ -41,13 +43,20 @@ async def call(client: Client, tool: str, arguments: dict[str, Any] | None = Non
     return dict(result.structured_content)
 
 
+def agent_of(challenge: Any, name: str) -> Any:
+    """Return the challenge's example agent with this name, or its reference solver for the empty name."""
+    agents = challenge.example_agents()
+    if name and name not in agents:
+        raise Refused(f"There is no example agent {name!r}. There is: {', '.join(agents) or 'none'}.")
+    return agents[name] if name else challenge.solver()
+
+
 async def attempt(client: Client, round_id: str, agent: str) -> dict[str, Any]:
     """Join, play and submit. Returns the last result."""
     joined = await call(client, "ck_join", {"round_id": round_id})
     challenge: Any = CHALLENGES.load(joined["challenge"])()
     token = {"attempt_token": joined["attempt_token"]}
-    agents = challenge.example_agents()
-    moves = agents.get(agent, challenge.solver())(joined)
+    moves = agent_of(challenge, agent)(joined)
     try:
         tool, arguments = next(moves)
         while not (result := await call(client, tool, arguments | token)).get("attempt_closed"):
@@ -64,20 +73,33 @@ async def practise(client: Client, agent: str, say: Callable[[str], None]) -> No
 
 async def play_a_window(client: Client, agent: str, say: Callable[[str], None]) -> None:
     """Play each challenge once, in the earliest possible wave."""
-    window = None
+    window = awaited = None
     while coming := (schedule := await call(client, "ck_schedule"))["next_round"]:
         if (window := window or (coming["phase"], coming["window"])) != (coming["phase"], coming["window"]):
-            return
+            break
         if coming["joinable"]:
             await attempt(client, coming["round_id"], agent)
             say(f"{coming['round_id']}: played; results at {coming['results_at']}")
-        else:
-            opens, now = map(datetime.fromisoformat, (coming["opens_at"], schedule["server_time"]))
-            await asyncio.sleep(min((opens - now).total_seconds(), 60))  # the organizer may move it meanwhile
+            continue
+        opens, now = map(datetime.fromisoformat, (coming["opens_at"], schedule["server_time"]))
+        if awaited != (awaited := coming["round_id"]):
+            wait = format_duration(math.ceil((opens - now).total_seconds()))
+            say(f"Waiting {wait} for {awaited}, which opens at {coming['opens_at']}.")
+        await asyncio.sleep(min((opens - now).total_seconds(), 60))  # the organizer may move it meanwhile
+    say(
+        "This window has no more rounds for this bot."
+        if window
+        else "No coming round is open to this bot. Try --practice."
+    )
 
 
 async def play(address: str, token: str, agent: str, say: Callable[[str], None], *, practice: bool) -> None:
     async with connected(address, token) as client:
+        status = await call(client, "ck_status")
+        for each in status["practice_rounds"]:  # a wrong name must not use up an attempt
+            agent_of(CHALLENGES.load(each["challenge"])(), agent)
+        if status["notice"] and not practice:
+            say(status["notice"])
         await (practise if practice else play_a_window)(client, agent, say)
 
 
@@ -85,7 +107,7 @@ def main(
     address: Annotated[str, typer.Argument(help="The server's /mcp.")],
     token: Annotated[str, typer.Argument(envvar="PODIUM_TOKEN", help="The bot's token.")],
     practice: Annotated[bool, typer.Option("--practice", help="Play the practice rounds.")] = False,
-    agent: Annotated[str, typer.Option(help="An example agent's name.")] = "careful",
+    agent: Annotated[str, typer.Option(help="An example agent. Default: the reference solver.")] = "",
 ) -> None:
     """Wait for the next window, and play each of its challenges once."""
     try:

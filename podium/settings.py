@@ -22,6 +22,7 @@ PODIUM_REVIEW = Endpoint.from_environment("PODIUM_REVIEW")
 PODIUM_PROVIDER = Endpoint.from_environment("PODIUM_PROVIDER")
 PODIUM_SIGN_UP = env.bool("PODIUM_SIGN_UP", default=True)
 PODIUM_DRAIN_SECONDS = env.float("PODIUM_DRAIN_SECONDS", default=600)
+PODIUM_CLIENT_SOURCE = env.str("PODIUM_CLIENT_SOURCE", default="")
 PODIUM_METRICS_TOKEN = env.str("PODIUM_METRICS_TOKEN", default="")
 PODIUM_JSON_LOG = env.bool("PODIUM_JSON_LOG", default=data.is_scaled())
 PODIUM_BOARD_KEPT_SECONDS = 10
@@ -161,8 +162,8 @@ SPECTACULAR_SETTINGS = {
 UNFOLD = {
     "SITE_TITLE": "Podium",
     "SITE_HEADER": "Podium",
-    "STYLES": [f"{STATIC_URL}podium/admin.css"],
-    "SCRIPTS": [f"{STATIC_URL}podium/once.js"],
+    "STYLES": [f"{STATIC_URL}podium/admin.css", f"{STATIC_URL}podium/replays.css"],
+    "SCRIPTS": [f"{STATIC_URL}podium/once.js", f"{STATIC_URL}podium/drafts.js"],
     "SHOW_HISTORY": False,  # the audit log has it
     "SITE_SYMBOL": "leaderboard",
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": f"{STATIC_URL}podium/icon.svg"}],

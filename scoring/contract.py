@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
 from scoring import subtotals
-from scoring.board import Board, Column, Row, Table
+from scoring.board import Board, Cell, Column, Row, Table
 from scoring.ledger import Result, Ruling, counting
 from scoring.placing import Placing
 from scoring.plugin import Plugin, SettingsError
@@ -89,8 +89,12 @@ class Scoring(Plugin):
             self.count(board, subtotal.result, measures)
 
     def headlines(self, measures: Measures) -> Sequence[Column]:
-        """Return the values of `board.summary` to show above the tables."""
+        """Return the figures to show above the tables. Their keys name values of `headline_values`."""
         return ()
+
+    def headline_values(self, summary: Mapping[str, Cell], measures: Measures) -> Mapping[str, Cell]:
+        """Return the headlines' values, given `board.summary`. That is empty before the first result."""
+        return summary
 
     def place(self, result: Result) -> tuple[int, ...]:
         """Return the sort key that decides the order in which results are counted."""

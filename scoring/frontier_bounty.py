@@ -1,13 +1,13 @@
 """Only a new record earns points, and each step of it is paid once."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Literal
 
 from pydantic import Field
 
-from scoring.board import Board, Column, Row, Table
+from scoring.board import Board, Cell, Column, Row, Table
 from scoring.contract import RESULTS, STANDINGS, Measures, Scoring
 from scoring.ledger import Performance, Result
 from scoring.plugin import SettingsError
@@ -50,10 +50,23 @@ class FrontierBounty(Scoring):
 
     def headlines(self, measures: Measures) -> Sequence[Column]:
         return [
-            Column("record", "Record"),
-            Column("next_step_pays", "The next step pays"),
+            Column("record", "Best score"),
+            Column("next_step_at", "Score for the next points"),
+            Column("next_step_pays", "Points for that score"),
             Column("points_paid", "Points paid"),
         ]
+
+    def headline_values(self, summary: Mapping[str, Cell], measures: Measures) -> Mapping[str, Cell]:
+        metric, record = measures.of_only_problem(self.metric)[0], summary.get("record")
+        steps = self._steps(metric, record) if isinstance(record, int | float) else 0
+        gain = (steps + 1) * Fraction(str(self.step))
+        score = Fraction(str(self.baseline)) + (gain if metric.better == "higher" else -gain)
+        return {
+            "points_paid": 0,
+            **summary,
+            "next_step_at": int(score) if score.denominator == 1 else float(score),
+            "next_step_pays": self.total(steps + 1) - self.total(steps),
+        }
 
     def record(self, measures: Measures) -> Column:
         return Column.of(measures.of_only_problem(self.metric)[0], "score")
@@ -96,7 +109,7 @@ class FrontierBounty(Scoring):
         paid = self.total(steps)
         points = paid - int(board.summary.get("points_paid") or 0)
         put_record(board, result, seat, metric, points=points)
-        board.summary.update(points_paid=paid, next_step_pays=self.total(steps + 1) - paid)
+        board.summary["points_paid"] = paid
         return points
 
     @staticmethod

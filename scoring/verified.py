@@ -10,12 +10,15 @@ from scoring.plugin import SettingsError
 
 NOTE = (
     "Each group is a board of its own, and nothing is compared across groups. "
-    "An entrant with only unverified claims has no rank. Disputed and withdrawn records do not count."
+    "An entrant with only unverified claims has no rank. Disputed and withdrawn claims do not count."
 )
 
 
 class Verified(Scoring):
     """Within each comparable group, entrants rank by distinct briefs verified, then by criteria passed."""
+
+    version = "2"
+    changes = {"2": "Each row names its briefs. No rank changes."}
 
     def tables(self, measures: Measures) -> Sequence[Table]:
         measures.of_only_problem()
@@ -36,6 +39,7 @@ class Verified(Scoring):
         old = board.get(STANDINGS, key)
         briefs = dict(old.memory["briefs"]) if old else {}  # the most criteria passed, by brief
         unverified, reached = (old.memory["unverified"], old.submission) if old else (0, seat.submission)
+        subjects = {seat.subject, *(old.memory["subjects"] if old else ())}
         if not seat.is_verified:
             unverified += 1
         elif seat.metrics[criteria.name] > briefs.get(seat.subject, -1):
@@ -46,8 +50,13 @@ class Verified(Scoring):
             team=seat.team,
             submission=reached,
             order=(-len(briefs), -sum(briefs.values()), reached),
-            cells={"briefs": len(briefs), "criteria": sum(briefs.values()), "unverified": unverified},
-            memory={"briefs": briefs, "unverified": unverified},
+            cells={
+                "briefs": len(briefs),
+                "criteria": sum(briefs.values()),
+                "unverified": unverified,
+                "subjects": ", ".join(sorted(subjects)),
+            },
+            memory={"briefs": briefs, "unverified": unverified, "subjects": sorted(subjects)},
             division=seat.division,
             is_qualified=bool(briefs),
         )

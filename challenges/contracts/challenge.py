@@ -138,6 +138,10 @@ class Challenge(Plugin):
         """Return the game with the input that an archive has stored for it."""
         return game
 
+    def explain_score(self, seeds: int) -> str:
+        """Return the sentence beside a replay that says how a score on this many hidden seeds is made up."""
+        return f"The score comes from {seeds} hidden seed{'s' * (seeds != 1)}."
+
     def cautions(self) -> Iterable[str]:
         """Return warnings about the settings. The organizer sees them on saving, and in the checklist."""
         return ()

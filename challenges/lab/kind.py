@@ -42,7 +42,7 @@ class EvidenceBundle(SubmissionKind):
         return {"INTERFACE.md": Path(__file__).with_name("interface.md").read_bytes()}
 
     def pack(self, folder: Path) -> Entry:
-        """Zip the files that `result.json` lists, and a copy of `result.json` with their hashes filled in."""
+        """Zip the prompt, `result.json` with its hashes filled in, and the files that it lists."""
         whole, findings = super().pack(folder), list[str]()
         archive, manifest = open_bundle(whole.content, place=f"the folder {folder}")
         if (document := fields.parsed(NAME, manifest, findings)) is None or findings:
@@ -54,7 +54,8 @@ class EvidenceBundle(SubmissionKind):
                 item["sha256"] = hashlib.sha256(files[path]).hexdigest()
         # Hash the prompt that was really used: copying the brief's hash would prove nothing.
         if prompt := archive.find(PROMPT):
-            document["prompt_echo"] = {"sha256": prompt_digest(archive.read(prompt))}
+            files[prompt] = archive.read(prompt)
+            document["prompt_echo"] = {"sha256": prompt_digest(files[prompt])}
         files[NAME] = fields.serialized(document).encode() + b"\n"
         return Entry(whole.filename, pack(sorted(files.items())))
 

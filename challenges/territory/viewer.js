@@ -100,7 +100,7 @@ function release(grid, seat) {
   grid.forEach((owner, cell) => owner === seat && (grid[cell] = FREE));
 }
 
-function draw(canvas, { size, frames }, time) {
+function draw(canvas, { size, frames }, time, colours) {
   const pen = canvas.getContext("2d");
   const [now, next = now] = frames.slice(Math.floor(time), Math.floor(time) + 2);
   const scale = canvas.width / size;
@@ -113,7 +113,7 @@ function draw(canvas, { size, frames }, time) {
     pen.globalAlpha = alpha;
     grid.forEach((owner, cell) => {
       if (owner < 0) return;
-      pen.fillStyle = COLOURS[owner];
+      pen.fillStyle = colours[owner];
       square(cell, side);
     });
   }
@@ -123,7 +123,7 @@ function draw(canvas, { size, frames }, time) {
     const [x, y] = ["x", "y"].map((axis) => bot[axis] + 0.5 + (to[axis] - bot[axis]) * (time % 1));
     pen.beginPath();
     pen.arc(x, y, 1.1, 0, 2 * Math.PI);
-    pen.fillStyle = COLOURS[bot.seat];
+    pen.fillStyle = colours[bot.seat];
     pen.fill();
     pen.stroke();
     pen.fillStyle = "#fff";
@@ -131,8 +131,9 @@ function draw(canvas, { size, frames }, time) {
   }
 }
 
-export async function mount(element, bytes, { names, playback }) {
+export async function mount(element, bytes, { names, colours: given = [], playback }) {
   const replay = await parse(bytes);
+  const colours = COLOURS.map((colour, seat) => given[seat] ?? colour);
   Object.assign(element, { className: "viewer", innerHTML: CONTROLS });
   const [canvas, controls, legend] = element.children;
   canvas.width = canvas.height = Math.ceil(PIXELS / replay.size) * replay.size;
@@ -141,10 +142,10 @@ export async function mount(element, bytes, { names, playback }) {
   const end = replay.frames.length - 1;
 
   function show(time) {
-    draw(canvas, replay, time);
+    draw(canvas, replay, time, colours);
     replay.frames[Math.floor(time)].owned.forEach((owned, seat) => {
       const [mark, name, bar, share] = legend.children[seat].children;
-      legend.children[seat].style.setProperty("--tone", COLOURS[seat]);
+      legend.children[seat].style.setProperty("--tone", colours[seat]);
       mark.textContent = MARKS[seat];
       name.textContent = names[seat] ?? `Seat ${seat + 1}`;
       bar.style.width = `${(100 * owned) / most}%`;

@@ -71,6 +71,11 @@ class Warehouse(Challenge):
         wall_seconds = self.budget_seconds + self.grace_seconds
         return Limits(wall_seconds=wall_seconds, cpus=self.cpus, memory_mb=self.memory_mb, disk_mb=256)
 
+    def explain_score(self, seeds: int) -> str:
+        played = f"{seeds} hidden seeds" if seeds != 1 else "one hidden seed"
+        shown = " A replay of the scoring shows only the first." * (self.replay == "first" and seeds != 1)
+        return f"The score is the total of the deliveries on {played}, in {self.ticks} ticks each.{shown}"
+
     def cautions(self) -> Iterator[str]:
         if self.replay == "first":
             yield (

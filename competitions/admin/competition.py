@@ -1,5 +1,6 @@
 """The Settings page of a competition."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin, messages
@@ -7,6 +8,8 @@ from django.core.exceptions import PermissionDenied
 from django.db import models
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.html import format_html
+from django.utils.text import capfirst
 from unfold.admin import StackedInline
 
 from competitions import extensions
@@ -15,9 +18,20 @@ from competitions.admin.creating import NewCompetitionForm
 from competitions.admin.fields import LocalDateTimeField
 from competitions.admin.form_page import form_page
 from competitions.admin.scope import ForOrganizers, ScopedAdmin, add_url, links, list_url
+from competitions.admin.settings_form import SettingsField
 from competitions.admin_site import MAY_CREATE
-from competitions.models import Competition, Ledger, Maintainer, Organizer, Page, Phase, Problem, Submission
-from competitions.setup import definitions
+from competitions.models import (
+    Competition,
+    Image,
+    Ledger,
+    Maintainer,
+    Organizer,
+    Page,
+    Phase,
+    Problem,
+    Submission,
+)
+from competitions.setup import changes, definitions
 from scoring.plugin import SettingsError
 
 SAVE_ERROR_KEY, ORIGINAL_KEY = "podium.save_error", "podium.original"  # in request.META
@@ -53,10 +67,27 @@ class PageInline(ForOrganizers, StackedInline):
     tab = True
 
 
+class ImageInline(ForOrganizers, StackedInline):
+    model = Image
+    form = forms.ImageForm
+    fields = ("file", "name", "preview")
+    readonly_fields = ("preview",)
+    extra = 0
+    tab = True
+
+    @admin.display(description="In Markdown")
+    def preview(self, image: Image) -> str:
+        html = '<code>![Its description]({})</code><img src="{}" alt="" style="max-height: 8rem">'
+        return (
+            format_html(html, image.name, image.get_absolute_url()) if image.pk else "Shown after you save."
+        )
+
+
 @admin.register(Competition)
 class CompetitionAdmin(ScopedAdmin):
     form = forms.CompetitionForm
-    inlines = (PhaseInline, ProblemInline, PageInline)
+    inlines = (PhaseInline, ProblemInline, PageInline, ImageInline)
+    change_form_before_template = "podium/admin/_errors.html"
     tab = "settings"
     readonly_fields = ("people",)
     fieldsets = (
@@ -88,6 +119,12 @@ class CompetitionAdmin(ScopedAdmin):
         form = super().get_form(request, obj, **options)
         form.save_error = request.META.get(SAVE_ERROR_KEY)
         return form
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], **options: Any) -> Any:
+        context["errors_by_tab"] = list(
+            _errors_by_tab(context["adminform"].form, context["inline_admin_formsets"])
+        )
+        return super().render_change_form(request, context, **options)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Delete every related object with the competition, unless the database protects the object."""
@@ -131,7 +168,34 @@ class CompetitionAdmin(ScopedAdmin):
 
     def construct_change_message(self, request: HttpRequest, form: Any, formsets: Any, *args: Any) -> str:
         definition = definitions.define(form.instance, with_seeds=True)
-        return "; ".join(definition.changes_since(request.META[ORIGINAL_KEY]))
+        made = list(changes.between(request.META[ORIGINAL_KEY], definition))
+        for formset in (each for each in formsets if each.model is Image):
+            made += (
+                f"Saved the image {each.instance}"
+                for each in formset.forms
+                if each.has_changed() and each not in formset.deleted_forms
+            )
+            made += (f"Removed the image {each}" for each in formset.deleted_objects)
+        return "; ".join(made)
 
     def response_post_save_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
         return redirect(request.path)
+
+
+def _errors_by_tab(form: Any, inlines: list[Any]) -> Iterator[tuple[str, str, str]]:
+    """Yield each error with its tab's id and title, because the page shows only one tab at a time."""
+    yield from (("general", "General", error) for error in _field_errors(form))
+    for inline in inlines:
+        formset = inline.formset
+        kept = (each for each in formset.forms if each.is_bound and not each["DELETE"].data)
+        errors = [error for each in kept for error in (*each.non_field_errors(), *_field_errors(each))]
+        for error in (*formset.non_form_errors(), *errors):
+            yield formset.prefix, capfirst(inline.opts.verbose_name_plural), error
+
+
+def _field_errors(form: Any) -> Iterator[str]:
+    for field in form:
+        if field.errors and isinstance(field.field, SettingsField):
+            yield from _field_errors(field.field.widget.form)
+        else:
+            yield from (f"{field.label}: {error}" for error in field.errors)

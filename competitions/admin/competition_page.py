@@ -24,6 +24,11 @@ View = Callable[..., Any]
 site = cast(Site, admin.site)
 
 
+class Unconfirmed(Exception):
+    def __init__(self, **context: Any) -> None:
+        self.context = context
+
+
 class AdminVisit:
     """An organizer's request for an admin page of one of their competitions."""
 
@@ -38,11 +43,19 @@ class AdminVisit:
 
     def render(self, name: str, title: str, **context: Any) -> HttpResponse:
         context = {"competition": self.competition, "tab": name, "title": title, **context}
-        for extension in extensions.of(self.competition):
+        for extension in () if self.competition.stoppage else extensions.of(self.competition):
             context |= extension.page_context(f"admin/{name}", context)
         context = site.each_context(self.request) | context
         with timezone.override(self.competition.time_zone):
             return TemplateResponse(self.request, f"podium/admin/{name}.html", context).render()
+
+    def confirm(self, question: str, *effects: str, button: str, is_grave: bool = False) -> None:
+        """Unless the organizer has confirmed, undo the request's changes, and show a page that asks.
+
+        A view can therefore act first, and then describe the exact effects. The page posts the form again.
+        """
+        if "confirmed" not in self.request.POST:
+            raise Unconfirmed(title=question, effects=effects, button=button, is_grave=is_grave)
 
     def note(self, what: str) -> None:
         audit.note(self.competition.pk, self.request.user, what)
@@ -65,6 +78,10 @@ class AdminVisit:
         except (Refusal, SettingsError) as refusal:
             messages.warning(self.request, str(refusal))
             return redirect(self.request.get_full_path())
+        except Unconfirmed as asked:
+            self.competition = Competition.objects.get(pk=self.competition.pk)  # without the undone changes
+            posted = [item for item in self.request.POST.items() if item[0] != "csrfmiddlewaretoken"]
+            return self.render("confirm", posted=posted, **asked.context)
 
 
 def competition_page(route: str, name: str) -> Callable[[View], View]:

@@ -1,35 +1,40 @@
-"""The control room, the checklist before opening, and the audit log."""
+"""The control room: the one page for the day of the event, with its state, clock, queue and actions."""
 
 from collections.abc import Iterator
 
-from django.core.paginator import Paginator
-from django.db.models import Min, Q, QuerySet
+from django.db.models import Min, QuerySet
 from django.http import HttpResponse
 from django.urls import reverse
 from django.utils import timezone
 
 from competitions import extensions
+from competitions.admin import controls
 from competitions.admin.competition_page import AdminVisit, competition_page
 from competitions.admin.scope import list_url
 from competitions.judging import rejudging, runs, workers
 from competitions.models import Batch, Competition, HeldReview, Run, Submission, Team
-from competitions.phases import blind_finals, timing
+from competitions.phases import blind_finals
+from competitions.phases.countdown import Moment
+from competitions.phases.lookup import chosen_phase
+from competitions.phases.next_step import next_step
 from competitions.refusal import Refusal
 from competitions.schedules.contract import Purpose
-from competitions.setup import checklist
 from competitions.submissions.cooldown_and_limits import format_duration
+from competitions.wording import counted
 
 MAX_ROWS = 15
-PAGE_ROWS = 100
-RUN_ACTIONS = {"cancel": (runs.cancel, "Cancelled"), "retry": (runs.retry, "Queued again")}
+RUN_ACTIONS = {"cancel": (runs.cancel, "Cancelled {}."), "retry": (runs.retry, "Queued {} again.")}
 
 
 @competition_page("", "room")
 def room(visit: AdminVisit) -> HttpResponse:
     competition, now = visit.competition, timezone.now()
     all_runs = Run.objects.filter(phase__competition=competition).exclude(purpose=Purpose.CHECK)
-    if visit.action:
+    phase = chosen_phase(competition, visit.request.GET.get("phase"))
+    if visit.action in (*RUN_ACTIONS, "retry_all"):
         return _act_on_runs(visit, all_runs)
+    if visit.action:
+        return controls.act(visit, phase)
     listed = all_runs.select_related("submission__team", "batch", "phase__competition")
     listed = listed.prefetch_related("input", "cause")
     waiting = all_runs.filter(state=Run.State.QUEUED)
@@ -40,7 +45,10 @@ def room(visit: AdminVisit) -> HttpResponse:
     return visit.render(
         "room",
         "Control room",
-        phase=competition.current_phase(now),
+        **controls.context(phase),
+        phase=phase,
+        moment=Moment.of(phase, now),
+        next_step=next_step(phase, now),
         needs=[alert for alert in _alerts(competition, all_runs) if alert[0]],
         workers=[(worker, running.filter(worker=worker.name).count()) for worker in workers.recently_seen()],
         mismatches=list(workers.mismatches(competition)),
@@ -58,12 +66,13 @@ def room(visit: AdminVisit) -> HttpResponse:
 def _act_on_runs(visit: AdminVisit, all_runs: QuerySet[Run]) -> HttpResponse:
     if visit.action == "retry_all":
         count = sum(map(runs.retry, all_runs.filter(state=Run.State.BROKEN)))
-        return visit.done(f"Broken runs queued again: {count}.")
+        return visit.done(f"Queued {counted(count, 'broken run')} again.")
     key = visit.request.POST.get("run", "")
     run = all_runs.filter(pk=key).first() if key.isdecimal() else None
     if not (run and visit.action in RUN_ACTIONS and RUN_ACTIONS[visit.action][0](run)):
         raise Refusal("no_change", "That run has moved on meanwhile.")
-    return visit.done(f"{RUN_ACTIONS[visit.action][1]}: {run.submission or run}.")
+    name = f"{run.title.lower()} by {run.submission.team}" if run.submission else run.title.lower()
+    return visit.done(RUN_ACTIONS[visit.action][1].format(name))
 
 
 def _alerts(competition: Competition, all_runs: QuerySet[Run]) -> Iterator[tuple[int, str, str]]:
@@ -95,33 +104,3 @@ def _alerts(competition: Competition, all_runs: QuerySet[Run]) -> Iterator[tuple
     for phase in competition.phases.filter(is_blind=True, is_seated=False, starts_at__lte=timezone.now()):
         if (before := phase.previous()) and (refusal := blind_finals.obstacle(before)):
             yield 1, f"{phase} cannot begin. {refusal}", list_url(Submission, competition)
-
-
-@competition_page("checklist/", "checklist")
-def checklist_page(visit: AdminVisit) -> HttpResponse:
-    competition = visit.competition
-    if visit.action == "check":
-        checklist.run_references(competition)
-        return visit.done("The reference entries are being run.")
-    if visit.action == "open":
-        timing.open_competition(competition, starts_now="starts_now" in visit.request.POST)
-        room_url = reverse("admin:competition-room", args=[competition.slug])
-        return visit.done(f"{competition} is open.", room_url)
-    items, phases = checklist.items(competition), list(competition.phases.all())
-    return visit.render(
-        "checklist",
-        "Checklist",
-        items=items,
-        runs=checklist.stored_reference_runs(competition),
-        phases=phases,
-        is_late=phases[0].starts_at < timezone.now(),
-        is_clear=not any(item.state in ("failed", "waiting") for item in items),
-    )
-
-
-@competition_page("audit/", "audit")
-def audit_log(visit: AdminVisit) -> HttpResponse:
-    query = visit.request.GET.get("q", "").replace("\0", "")
-    matches = visit.competition.audit.filter(Q(what__icontains=query) | Q(who__icontains=query))
-    page = Paginator(matches, PAGE_ROWS).get_page(visit.request.GET.get("page"))
-    return visit.render("audit", "Audit log", q=query, page=page)

@@ -1,103 +1,204 @@
-"""The Controls page, where an organizer pauses, extends, freezes or ends a phase."""
+"""The control room's actions on a phase, such as pausing, extending, freezing and ending it."""
 
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 from functools import partial
 from typing import Any
 
 from django import forms
+from django.conf import settings
+from django.core.cache import caches
 from django.http import HttpResponse
 from django.utils import timezone
 from unfold.widgets import UnfoldAdminIntegerFieldWidget
 
 from competitions import extensions
-from competitions.admin.competition_page import AdminVisit, competition_page
+from competitions.admin.competition_page import AdminVisit
 from competitions.boards import board_store
 from competitions.extensions import Control
-from competitions.models import Competition, Phase, Run
+from competitions.models import Competition, Ledger, Phase, Run
 from competitions.phases import controls, finals, timing
-from competitions.phases.lookup import chosen_phase
+from competitions.phases.local_times import format_time
 from competitions.refusal import Refusal
 from competitions.schedules.contract import Purpose
+from scoring.board import Row
 
 PREVIEW_ROWS = 20
-resume_same_end = partial(timing.resume, gives_time_back=False)
-resume_later_end = partial(timing.resume, gives_time_back=True)
+TIMES = {"starts_at": "starts", "ends_at": "ends", "board_frozen_at": "freezes its board"}
+
 CONTROLS = {
-    "pause_phase": Control(timing.pause, "The phase is paused."),
-    "resume_phase": Control(resume_same_end, "The phase goes on, with the same end."),
-    "resume_later": Control(resume_later_end, "The phase goes on, with the lost time added."),
-    "begin_now": Control(timing.begin_now, "The phase has started."),
-    "end_now": Control(timing.end_now, "The phase has ended."),
-    "freeze_board": Control(controls.freeze_board, "The board is frozen."),
-    "reveal": Control(controls.reveal, "The board is revealed."),
-    "hide_again": Control(controls.hide_again, "The board is hidden again."),
-    "seat_finalists": Control(controls.seat_finalists, "Every team with a final entry is in the final."),
-    "freeze": Control(controls.freeze, "Uploads are frozen."),
-    "unfreeze": Control(controls.unfreeze, "Uploads are no longer frozen."),
-    "start_final": Control(controls.start_final, "The final has started."),
-    "publish_final": Control(controls.publish_final, "The final is published."),
-    "withdraw_final": Control(controls.withdraw_final, "The final is withdrawn."),
-    "extend": Control(timing.extend, "The phase ends {} minute(s) later.", ("minutes", 15, 1_000_000)),
+    "pause_phase": Control(
+        timing.pause,
+        "Pause the phase",
+        "No new upload, counted attempt or round starts. Those in progress finish, and the clock keeps "
+        "running. When you resume, you can give the time back.",
+        "Paused {phase}.",
+    ),
+    "resume_phase": Control(
+        partial(timing.resume, gives_time_back=False),
+        "Resume",
+        "The pause ends, and the end of the phase stays as it is.",
+        "Resumed {phase}.",
+    ),
+    "resume_later": Control(
+        partial(timing.resume, gives_time_back=True),
+        "Resume and add the lost time",
+        "The pause ends, and the end of the phase moves later by the length of the pause.",
+        "Resumed {phase}, and added the lost time.",
+    ),
+    "begin_now": Control(
+        timing.begin_now,
+        "Start the phase now",
+        "It starts at once, and keeps its length.",
+        "Started {phase}.",
+    ),
+    "extend": Control(
+        timing.extend,
+        "Extend the phase",
+        "Teams get {number} more min. If the phase has ended, it opens again, and they count from now.",
+        "Extended {phase} by {number} min.",
+        ("minutes", 15, 1_000_000),
+    ),
+    "end_now": Control(
+        timing.end_now,
+        "End the phase now",
+        "No more entries are accepted, from any team. Entries that have arrived are still judged. "
+        "To open the phase again, extend it.",
+        "Ended {phase}. It takes no more entries.",
+    ),
+    "freeze": Control(
+        controls.freeze,
+        "Freeze uploads",
+        "No more entries are accepted until you unfreeze. Existing entries and the board stay.",
+        "Froze the uploads of {phase}.",
+    ),
+    "unfreeze": Control(
+        controls.unfreeze, "Unfreeze uploads", "Teams may submit again.", "Unfroze the uploads of {phase}."
+    ),
+    "freeze_board": Control(
+        controls.freeze_board,
+        "Freeze the board",
+        "Teams can still submit, but each new entry is seen only by its own team until you reveal the board.",
+        "Froze the board of {phase}.",
+    ),
+    "reveal": Control(
+        controls.reveal,
+        "Reveal the board",
+        "Everybody sees all results at once, also on the projector.",
+        "Revealed the board of {phase}.",
+    ),
+    "hide_again": Control(
+        controls.hide_again,
+        "Undo the reveal",
+        "The public board hides the same results as before. Whoever looked has already seen them.",
+        "Hid the board of {phase} again.",
+    ),
+    "seat_finalists": Control(
+        controls.seat_finalists,
+        "Add missing teams",
+        "Each team that has a final entry and is not in the final, such as a reinstated team, is added.",
+        "Every team with a final entry is now in {phase}.",
+    ),
+    "start_final": Control(
+        controls.start_final,
+        "Run the final",
+        "Each team's final entry is fixed, and runs on the test cases. The phase is then closed for good. "
+        "The results stay hidden until you publish them.",
+        "Started the final of {phase}.",
+    ),
+    "publish_final": Control(
+        controls.publish_final,
+        "Publish the final",
+        "The final appears above the standings for everybody, and gives the places. Uploads and rounds stop.",
+        "Published the final of {phase}.",
+    ),
+    "withdraw_final": Control(
+        controls.withdraw_final,
+        "Withdraw the final",
+        "The final is removed from the board. Uploads and rounds stay stopped.",
+        "Withdrew the final of {phase}.",
+    ),
 }
 
 
 class ControlForm(forms.Form):
     """The chosen action, with a field for each control that takes a number."""
 
-    def __init__(self, competition: Competition, data: Any) -> None:
+    def __init__(self, competition: Competition, data: Any = None) -> None:
         super().__init__(data)
         self.controls = dict(CONTROLS)
         for extension in extensions.of(competition):
             self.controls |= extension.controls()
-        self.fields["action"] = forms.ChoiceField(choices=[(name, name) for name in self.controls])
+        self.fields["action"] = forms.ChoiceField(
+            choices=[(name, name) for name in self.controls],
+            error_messages={"invalid_choice": "This competition has no such control."},
+        )
         for name, initial, maximum in filter(None, (each.number for each in self.controls.values())):
+            errors = ("required", "invalid", "min_value", "max_value")
             self.fields[name] = forms.IntegerField(
-                required=False,
+                required=bool(data) and data["action"] in self._controls_with(name),
                 min_value=1,
                 max_value=maximum,
                 initial=initial,
                 widget=UnfoldAdminIntegerFieldWidget,
+                error_messages=dict.fromkeys(errors, f"Say how many more {name}, from 1 to {maximum:,}."),
             )
 
-    def clean(self) -> None:
-        control = self.controls.get(self.cleaned_data.get("action", ""))
-        if control and control.number and self.cleaned_data.get(name := control.number[0], 0) is None:
-            self.add_error(name, f"Say how many more {name}.")
-
-    def apply(self, phase: Phase) -> str:
-        """Carry out the chosen action, and return its message."""
-        control = self.controls[self.cleaned_data["action"]]
-        numbers = [self.cleaned_data[control.number[0]]] if control.number else []
-        control.action(phase, *numbers)
-        return control.message.format(*numbers)
+    def _controls_with(self, field: str) -> list[str]:
+        return [name for name, each in self.controls.items() if each.number and each.number[0] == field]
 
 
-@competition_page("controls/", "controls")
-def controls_page(visit: AdminVisit) -> HttpResponse:
-    slug, form = visit.request.GET.get("phase"), ControlForm(visit.competition, visit.request.POST or None)
-    competition, now = visit.competition, timezone.now()
-    phase = chosen_phase(competition, slug)
-    if form.has_error("action"):
-        raise Refusal("invalid", "This competition has no such control.")
-    if form.is_valid():
-        return visit.done(f"{phase}: {form.apply(phase)}", f"{visit.request.path}?phase={phase.slug}")
-    table = competition.plugins.scoring.final_table(competition.plugins.measures)
-    rows = board_store().final(phase)[:PREVIEW_ROWS] if table else []
-    teams = competition.teams.in_bulk([row.team for _, row in rows])
-    return visit.render(
-        "controls",
-        f"Controls of {phase}",
-        phase=phase,
-        state=phase.state(now),
-        is_hiding=phase.hides(now),
-        broken=phase.runs.filter(state=Run.State.BROKEN, batch=None).count(),
-        held=phase.runs.filter(state=Run.State.HELD).count(),
-        final=table,
-        final_runs=finals.is_played(phase) and _final_runs(phase),
-        preview=[(rank, teams[row.team], row) for rank, row in rows],
-        form=form,
+def act(visit: AdminVisit, phase: Phase) -> HttpResponse:
+    """Carry out the posted control, once the organizer has confirmed it. Raises Refusal."""
+    competition = visit.competition
+    if not (form := ControlForm(competition, visit.request.POST)).is_valid():
+        raise Refusal("invalid", str(next(iter(form.errors.values()))[0]))
+    control, before = form.controls[visit.action], _calendar(competition)
+    numbers = [form.cleaned_data[control.number[0]]] if control.number else []
+    control.action(phase, *numbers)
+    values, moved = (
+        {"phase": phase, "number": next(iter(numbers), "")},
+        list(_moved_times(competition, before)),
     )
+    question = f"{control.label}?" if competition.phases.count() == 1 else f"{phase}: {control.label}?"
+    visit.confirm(question, control.effect.format(**values), *moved, button=control.label)
+    return visit.done(" ".join([control.message.format(**values), *moved]), visit.request.get_full_path())
 
 
-def _final_runs(phase: Phase) -> dict[str, int]:
-    runs = phase.runs.filter(purpose=Purpose.FINAL, batch=None)
-    return {"total": runs.count(), "done": runs.filter(state=Run.State.DONE).count()}
+def _calendar(competition: Competition) -> dict[tuple[Phase, str], datetime | None]:
+    return {(phase, name): getattr(phase, name) for phase in competition.phases.all() for name in TIMES}
+
+
+def _moved_times(competition: Competition, before: dict[tuple[Phase, str], datetime | None]) -> Iterator[str]:
+    """Yield a sentence for each future time that has changed."""
+    for (phase, name), moment in _calendar(competition).items():
+        if moment and moment != before[phase, name] and moment > timezone.now():
+            yield f"{phase} {TIMES[name]} on {format_time(moment, competition.time_zone)}."
+
+
+def _top_of_final(phase: Phase) -> Sequence[tuple[int | None, Row]]:
+    """Ranking a final reads the whole ledger, so the result is kept while the page keeps refreshing."""
+    key = f"podium-final-{phase.pk}-{Ledger.objects.get(pk=phase.competition_id).length}"
+    seconds = settings.PODIUM_BOARD_KEPT_SECONDS
+    return caches["boards"].get_or_set(key, lambda: board_store().final(phase)[:PREVIEW_ROWS], seconds) or []
+
+
+def context(phase: Phase) -> dict[str, Any]:
+    """Return what the control room needs to offer the phase's controls."""
+    competition, now = phase.competition, timezone.now()
+    table = competition.plugins.scoring.final_table(competition.plugins.measures)
+    state = phase.state(now)
+    is_settled = state in ("frozen", "closed") and not phase.runs.filter(state__in=Run.UNFINISHED).exists()
+    rows = _top_of_final(phase) if table and is_settled else []
+    teams = competition.teams.in_bulk([row.team for _, row in rows])
+    final_runs = phase.runs.filter(purpose=Purpose.FINAL, batch=None)
+    return {
+        "form": ControlForm(competition),
+        "state": state,
+        "is_settled": is_settled,
+        "is_hiding": phase.hides(now),
+        "final": table,
+        "final_runs": finals.is_played(phase)
+        and {"total": final_runs.count(), "done": final_runs.filter(state=Run.State.DONE).count()},
+        "preview": [(rank, teams[row.team], row) for rank, row in rows],
+    }

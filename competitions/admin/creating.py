@@ -5,11 +5,10 @@ from typing import Any
 from django import forms
 from django.db import transaction
 from django.http import HttpRequest
-from django.utils.text import slugify
 from unfold import widgets
 
 from competitions import audit
-from competitions.admin.forms import select, slug_field
+from competitions.admin.forms import select, slug_field, slug_from
 from competitions.models import Competition
 from competitions.models.competition import time_zones
 from competitions.phases import timing
@@ -62,12 +61,19 @@ class NewCompetitionForm(forms.Form):
         else:
             definition = definitions.define_copy(original) if original else Definition.load(preset)
             origin = original or preset
-        definition.title, definition.slug = title, slug or slugify(title)[:50] or definition.slug
+        definition.title, definition.slug = title, slug or _free_slug(slug_from(title, definition.slug))
         definition.time_zone = time_zone or definition.time_zone
         competition = definitions.create_competition(definition, is_draft=True, like=original)
-        if not file:
-            timing.start_now(competition)
+        if not (file and definition.phases[0].starts_at):
+            timing.start_tomorrow(competition)
         competition.organizers.create(user=self._user)
         audit.note(competition.pk, self._user, f"Made the competition from {origin}.")
         checklist.run_references(competition)
         return competition
+
+
+def _free_slug(slug: str) -> str:
+    taken = set(Competition.objects.filter(slug__startswith=slug).values_list("slug", flat=True))
+    return next(
+        each for each in (slug, *(f"{slug}-{n}" for n in range(2, len(taken) + 2))) if each not in taken
+    )

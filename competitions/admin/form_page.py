@@ -10,8 +10,9 @@ from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from unfold import widgets
 
-from competitions.admin.scope import ScopedAdmin, for_organizer
+from competitions.admin.scope import ScopedAdmin, competition_of, for_organizer
 from competitions.judging import rulings
+from competitions.judging.ruling_reports import RulingReport
 from competitions.models import Phase, Ruling
 from scoring.ledger import Action
 
@@ -71,6 +72,7 @@ def confirm_rulings(
     if not (form := ReasonForm(confirmed(request))).is_valid():
         return confirmation_page(admin, request, form, action.capitalize(), intro, action.capitalize())
     shared = {"action": action, "author_id": request.user.pk, **form.cleaned_data}
-    new = (Ruling(**shared, **{field: subject}) for subject in subjects)
-    admin.message_user(request, f"Rulings added to the ledger: {rulings.append_all(new)}.")
+    report = RulingReport(*map(competition_of, subjects))
+    made = rulings.append_all(Ruling(**shared, **{field: subject}) for subject in subjects)
+    admin.message_user(request, report.text(made))
     return None

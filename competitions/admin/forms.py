@@ -4,11 +4,16 @@ import zoneinfo
 from contextlib import suppress
 from typing import Any
 
+import disarm
 from django import forms
 from django.core.exceptions import ValidationError
 from django.utils import timezone
-from django.utils.text import slugify
-from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
+from unfold.widgets import (
+    UnfoldAdminFileFieldWidget,
+    UnfoldAdminSelectWidget,
+    UnfoldAdminTextareaWidget,
+    UnfoldAdminTextInputWidget,
+)
 
 from competitions import extensions
 from competitions.admin.fields import ListField, LocalDateTimeField, TextField
@@ -19,10 +24,12 @@ from competitions.models.competition import time_zones, validate_calendar
 from competitions.phases import planned_times
 from competitions.plugins.registry import CHALLENGES, KINDS, SCHEDULES, SCORINGS
 from competitions.schedules.contract import Purpose
+from competitions.setup import images
 from competitions.setup.definitions import define
 from competitions.setup.policy_versions import is_locked
 from scoring.plugin import SettingsError
 
+MARKDOWN_HELP = "Markdown. To show an image, upload it under Images, and write ![Its description](NAME)."
 SWITCH_HELP = "If you switch plugins, the new one starts with its defaults, which appear here after you save."
 
 
@@ -36,12 +43,17 @@ def slug_field() -> forms.SlugField:
     return forms.SlugField(required=False, max_length=50, widget=UnfoldAdminTextInputWidget, help_text=hint)
 
 
+def slug_from(title: str, fallback: str) -> str:
+    """Make a slug from a title in any script. It is short enough for a number to be added."""
+    return disarm.slugify(title.replace("'", ""))[:45].strip("-") or fallback
+
+
 class CompetitionForm(StampedForm):
     time_zone = select(time_zones(), help_text="The times of phases are typed and shown in this zone.")
     rules = TextField(
         required=False,
         widget=UnfoldAdminTextareaWidget,
-        help_text="Markdown. The rules page adds all settings.",
+        help_text=f"{MARKDOWN_HELP} The rules page adds all settings.",
     )
     kind = select(KINDS.names(), label="Submission kind", help_text=SWITCH_HELP)
     kind_settings = SettingsField()
@@ -94,14 +106,39 @@ class TitledForm(forms.ModelForm):  # type: ignore[type-arg]
     slug = slug_field()
 
     def clean_slug(self) -> str:
-        slug = self.cleaned_data["slug"] or slugify(self.cleaned_data.get("title", ""))[:50]
-        if not slug:
-            raise ValidationError("Give it a name in Latin letters.")
-        return str(slug)
+        title, fallback = self.cleaned_data.get("title", ""), self.instance._meta.model_name
+        return self.cleaned_data["slug"] or slug_from(title, fallback)
 
 
 class PageForm(TitledForm):
-    text = TextField(max_length=100_000, widget=UnfoldAdminTextareaWidget, help_text="Markdown.")
+    text = TextField(max_length=100_000, widget=UnfoldAdminTextareaWidget, help_text=MARKDOWN_HELP)
+
+
+class ImageForm(forms.ModelForm):  # type: ignore[type-arg]
+    file = forms.FileField(
+        required=False,
+        widget=UnfoldAdminFileFieldWidget({"accept": ".png,.jpg,.jpeg,.gif,.webp"}),
+        help_text=f"PNG, JPEG, GIF or WebP, of up to {images.MAX_MIB} MiB.",
+    )
+    name = forms.CharField(
+        required=False,
+        max_length=80,
+        widget=UnfoldAdminTextInputWidget,
+        help_text="Its name in Markdown. Leave empty to use the file's name.",
+    )
+
+    def clean(self) -> None:
+        super().clean()
+        file = self.cleaned_data.get("file")
+        if not (file or self.instance.digest):
+            raise ValidationError({"file": "Choose an image."})
+        name = self.cleaned_data.get("name") or (file.name if file else self.instance.name)
+        self.cleaned_data["name"] = images.safe_name(name)
+        try:
+            if file:
+                images.fill(self.instance, file.read(images.MAX_MIB * 2**20 + 1))
+        except SettingsError as error:
+            raise ValidationError({"file": str(error)}) from None
 
 
 class PhaseForm(TitledForm):
@@ -177,10 +214,20 @@ class PhaseFormSet(CheckedTogetherFormSet):
 
     def check_together(self, objects: list[Phase]) -> None:
         validate_calendar(objects)
+        for form in self.forms if self.instance.is_draft else ():
+            if (
+                "starts_at" in form.changed_data
+                and form.instance in objects
+                and form.instance.starts_at < timezone.now()
+            ):
+                raise ValidationError(
+                    f"The start of {form.instance} has passed. Choose a later time. "
+                    'To start at once, choose "Open and start now" in the checklist.'
+                )
         edited = [form.instance for form in self.forms if {"starts_at", "is_blind"} & set(form.changed_data)]
         for phase in (each for each in objects if each.is_blind and not each.is_seated and each in edited):
             if phase.starts_at <= timezone.now() and not self.instance.is_draft:
                 raise ValidationError(
                     f"The start of {phase} has passed, so it would start at once, before teams can choose "
-                    "their entries. Choose a later time. You can still start it early under Controls."
+                    "their entries. Choose a later time. You can still start it early in the control room."
                 )

@@ -14,9 +14,12 @@ from unfold.widgets import UnfoldAdminSelectWidget as Select
 
 from competitions.admin.competition_page import AdminVisit, competition_page
 from competitions.admin.form_page import ReasonForm
+from competitions.admin.team_field import TeamField
 from competitions.judging import fresh_seeds, rejudge_previews, rejudging, runs
+from competitions.judging.ruling_reports import RulingReport
 from competitions.models import Batch, Competition, Run, Seat, Submission
 from competitions.refusal import Refusal
+from competitions.wording import counted
 from scoring.values import Status
 
 MAX_NUMBERS = 10_000
@@ -44,7 +47,7 @@ class SelectionForm(ReasonForm):
 
     phase: Any = forms.ModelChoiceField(None, empty_label=None, widget=Select)
     problem: Any = forms.ModelChoiceField(None, required=False, empty_label="All", widget=Select)
-    team: Any = forms.ModelChoiceField(None, required=False, empty_label="All", widget=Select)
+
     submissions = NumbersField(required=False, help_text="Such as 3, 7-12. Empty means all.")
     matches = NumbersField(required=False, help_text="Such as 3, 7-12. Empty means all.")
     outcome = forms.ChoiceField(
@@ -65,12 +68,13 @@ class SelectionForm(ReasonForm):
         fields: dict[str, Any] = self.fields
         fields["phase"].queryset = competition.phases.all()
         fields["problem"].queryset = competition.problems.all()
-        fields["team"].queryset = competition.teams.filter(is_house=False)
+        fields["team"] = TeamField(competition, empty="All")
+        self.order_fields(self.field_order)
         unused = {
             "problem": len(competition.plugins.challenges) == 1,
             "matches": competition.plugins.measures.seats == 1,
         }
-        self.fields = {name: field for name, field in fields.items() if not unused.get(name)}
+        self.fields = {name: field for name, field in self.fields.items() if not unused.get(name)}
 
     def selection(self) -> QuerySet[Run]:
         data = self.cleaned_data
@@ -96,7 +100,9 @@ def rejudge(visit: AdminVisit) -> HttpResponse:
         except Refusal as refusal:
             form.add_error(None, str(refusal))
         else:
-            return visit.done(f"Started {batch}, of {batch.runs.count()} run(s). {batch.reason}", batch)
+            return visit.done(
+                f"Started {batch}, of {counted(batch.runs.count(), 'run')}. Reason: {batch.reason}", batch
+            )
     earlier = Batch.objects.filter(phase__competition=visit.competition, kind=Batch.Kind.REJUDGE)
     batches = earlier.annotate(size=Count("runs")).order_by("-id")
     return visit.render("rejudge", "Rejudge", form=form, batches=batches)
@@ -133,15 +139,21 @@ def _act(visit: AdminVisit, batch: Batch, is_rejudge: bool) -> HttpResponse:
     match visit.action:
         case "retry":
             count = sum(map(runs.retry, batch.runs.filter(state__in=RETRYABLE)))
-            return visit.done(f"Runs of {batch} queued again: {count}.")
+            return visit.done(f"Queued {counted(count, 'run')} of {batch} again.")
         case "discard":
             rejudging.discard(batch)
             return visit.done(f"Discarded {batch}.")
         case "apply" if is_rejudge:
+            effect = "Each new result replaces the old result on the board, and teams see their new scores."
+            visit.confirm(f"Apply {batch}?", effect, button="Apply")
+            report = RulingReport(visit.competition)
             rejudge_previews.apply(batch, visit.user_id)
-            return visit.done(f"Applied {batch}.")
+            return visit.done(" ".join([f"Applied {batch}.", *report.board_changes()]))
         case "publish" | "unpublish" if not is_rejudge:
             is_public = visit.action == "publish"
             fresh_seeds.publish(batch, is_public=is_public)
+            if is_public:
+                effect = "Everybody sees each team's score on the fresh seeds. The standings do not change."
+                visit.confirm(f"Publish {batch}?", effect, button="Publish")
             return visit.done(f"{batch} is {'now' if is_public else 'no longer'} on the board's page.")
     return redirect(batch)

@@ -9,14 +9,17 @@ from django.contrib import admin
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import HttpRequest
-from django.utils.html import format_html_join
+from django.http import HttpRequest, HttpResponse
 
 from competitions import extensions
-from competitions.admin.scope import ReadOnlyAdmin
+from competitions.admin import run_pages
+from competitions.admin.competition_page import AdminVisit
+from competitions.admin.scope import ReadOnlyAdmin, competition_of
 from competitions.judging import rulings, runs
+from competitions.judging.ruling_reports import RulingReport
 from competitions.models import Result, Ruling, Run
 from competitions.models.extension_bases import RulingTarget
+from competitions.wording import listed
 from scoring.ledger import CLAIM_ACTIONS, Action
 from scoring.plugin import SettingsError
 
@@ -26,65 +29,54 @@ RunAction = Callable[[Run], bool]
 @admin.register(Run)
 class RunAdmin(ReadOnlyAdmin):
     sidebar_icon = "play_circle"
-    list_display = ("key", "competition", "state", "status", "played_on", "grade_label", "version", "verdict")
+    list_display = ("run", "competition", "teams", "state", "status", "grade_label", "version", "verdict")
     list_filter = ("state", "purpose")
-    list_select_related = ("problem",)
-    fields = (
-        *(
-            "key",
-            "state",
-            "status",
-            "grade_label",
-            "verdict",
-            "detail",
-            "trouble",
-            "seats",
-            "submission",
-            "match",
-        ),
-        *("played_on", "caused_by", "batch", "phase", "problem", "version", "settings"),
-        *("tries", "worker", "seconds"),
-    )
+    list_select_related = ("problem", "submission", "batch")
+    search_fields = ("seats__submission__team__name",)
+    number_fields = ("submission__number", "match")
     actions = ("retry", "cancel")
-    readonly_fields = ("seats", "version", "played_on", "grade_label", "caused_by")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
         """Prefetch the competition, so that the rows share one instance and its loaded plugins."""
-        return super().get_queryset(request).prefetch_related("phase__competition", "input")
+        return (
+            super()
+            .get_queryset(request)
+            .prefetch_related("phase__competition", "input", "cause", "seats__submission__team")
+        )
 
-    @admin.display(description="Case")
-    def played_on(self, run: Run) -> object:
-        return run.input
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
+        run = self.get_to_show(request, object_id)
+        return run_pages.run_page(AdminVisit(request, run.phase.competition), run)
+
+    def run(self, run: Run) -> str:
+        return run.description
+
+    def teams(self, run: Run) -> str:
+        return listed(seat.submission.team for seat in run.seats.all())
 
     @admin.display(description="Grade", ordering="grade")
     def grade_label(self, run: Run) -> str:
         return run.grade.replace("_", " ").capitalize()
-
-    def caused_by(self, run: Run) -> object:
-        return run.cause
 
     def version(self, run: Run) -> str:
         with suppress(SettingsError):
             return f"{run.challenge_version}{' (outdated)' * run.is_outdated}"
         return run.challenge_version
 
-    def seats(self, run: Run) -> str:
-        rows = ((seat.submission, seat.submission.team, seat.metrics, seat.log) for seat in run.seats.all())
-        return format_html_join("", '<p>{} by {}: {}</p><pre class="admin-log">{}</pre>', rows)
-
     @admin.action(description="Retry those that are broken, held or cancelled")
     def retry(self, request: HttpRequest, selected: QuerySet[Run]) -> None:
-        self._apply(request, selected, runs.retry, "queued again")
+        self._apply(request, selected, runs.retry, "Queued again")
 
     @admin.action(description="Cancel those that are not done, with their submissions")
     def cancel(self, request: HttpRequest, selected: QuerySet[Run]) -> None:
-        self._apply(request, selected, runs.cancel, "cancelled")
+        self._apply(request, selected, runs.cancel, "Cancelled")
 
     @transaction.atomic
     def _apply(self, request: HttpRequest, selected: QuerySet[Run], action: RunAction, outcome: str) -> None:
         for run in (changed := list(filter(action, selected))):
-            self.note(request, run, f"The run {run} is {outcome}.")
-        self.message_user(request, f"Runs {outcome}: {len(changed)}.")
+            self.note(request, run, f"{outcome}: {run.description}.")
+        names = listed(run.title.lower() for run in changed)
+        self.message_user(request, f"{outcome}: {names}." if changed else "That applies to none of them.")
 
 
 @admin.register(Result)
@@ -92,7 +84,8 @@ class ResultAdmin(ReadOnlyAdmin):
     sidebar_icon = "scoreboard"
     list_display = ("__str__", "competition", "status", "challenge_version", "replaces", "recorded_at")
     list_filter = ("status",)
-    search_fields = ("run__seats__submission__team__name", "=run__submission__number", "=match")
+    search_fields = ("run__seats__submission__team__name",)
+    number_fields = ("run__submission__number", "match")
     exclude = ("seeds", "input_type", "input_id")
 
 
@@ -146,4 +139,9 @@ class RulingAdmin(ReadOnlyAdmin):
 
     def save_model(self, request: HttpRequest, obj: Ruling, form: Any, change: bool) -> None:
         obj.author_id = request.user.pk
+        report = RulingReport(competition_of(obj.result or obj.team or obj.target))  # type: ignore[arg-type]
         rulings.append(obj)
+        self.message_user(request, report.text([obj]))
+
+    def response_add(self, request: HttpRequest, obj: Ruling, *args: Any, **options: Any) -> Any:
+        return self.response_post_save_add(request, obj)

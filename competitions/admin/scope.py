@@ -1,12 +1,14 @@
 """Admin base classes that limit each organizer to their own competitions, and log their changes."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 from typing import Any, cast
 
 from django.contrib import admin
 from django.contrib.admin.templatetags.admin_urls import admin_urlname
-from django.db.models import Model, QuerySet
+from django.core.exceptions import PermissionDenied
+from django.db.models import DateTimeField, Model, Q, QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -15,8 +17,10 @@ from unfold.admin import ModelAdmin
 
 from competitions import audit, extensions
 from competitions.models import Competition
+from competitions.phases.local_times import format_time
 from competitions.plugins.extension_apps import extension_apps
 from competitions.teams.sessions import organized_by
+from competitions.wording import describe_change
 
 PREFERRED_FOREIGN_KEYS = ("competition", "phase", "problem", "submission", "team")
 
@@ -80,10 +84,54 @@ class ForOrganizers:
         return obj.get_absolute_url() if obj and obj.pk and hasattr(obj, "get_absolute_url") else None
 
 
+def _local_time_column(field: Any) -> Callable[[Model], str | None]:
+    @admin.display(description=field.verbose_name, ordering=field.name)
+    def column(obj: Model) -> str | None:
+        moment = obj.pk and getattr(obj, field.name)
+        return moment and format_time(moment, competition_of(obj).time_zone, "exact")
+
+    return column
+
+
 class ScopedAdmin(ForOrganizers, ModelAdmin):
     list_filter: tuple[str, ...] = ()
+    number_fields: tuple[str, ...] = ()  # what a search for a number looks at
     tab = ""
     sidebar_icon = ""  # the name of a Material Symbol; without one, the list is not in the sidebar
+
+    def __init__(self, model: type[Model], admin_site: admin.AdminSite) -> None:
+        super().__init__(model, admin_site)
+        times = (field for field in self.opts.fields if isinstance(field, DateTimeField))
+        self._local_times = {field.name: f"local_{field.name}" for field in times}
+        for name, column in self._local_times.items():
+            setattr(self, column, _local_time_column(self.opts.get_field(name)))
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        """Show each time in its competition's zone, because a list can hold several competitions."""
+        return [self._local_times.get(name, name) for name in super().get_list_display(request)]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return (*super().get_readonly_fields(request, obj), *self._local_times.values())
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        is_editable = obj is None or self.has_change_permission(request, obj)
+        names = self._local_times.items()
+        local = {name: column for name, column in names if name in self.readonly_fields or not is_editable}
+
+        def localized(fields: Iterable[Any]) -> list[Any]:
+            own = (name for name in fields if name not in self._local_times.values())
+            return [local.get(name, name) for name in own]
+
+        fieldsets = super().get_fieldsets(request, obj)
+        return [(title, {**part, "fields": localized(part["fields"])}) for title, part in fieldsets]
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
+        """Match a number only to `number_fields` and whole names, and not to parts of keys or digests."""
+        if self.number_fields and (number := re.fullmatch(r"#?([0-9]{1,9})", search_term.strip())):
+            names = (Q(**{name: number[1]}) for name in self.search_fields if name.endswith("name"))
+            numbers = (Q(**{name: int(number[1])}) for name in self.number_fields)
+            return queryset.filter(Q(*names, *numbers, _connector=Q.OR)), True
+        return super().get_search_results(request, queryset, search_term)
 
     def is_used_by(self, competition: Competition) -> bool:
         """Return whether the competition can have rows in this list."""
@@ -143,11 +191,12 @@ class ScopedAdmin(ForOrganizers, ModelAdmin):
             self.note(request, obj, f"Deleted the {obj._meta.verbose_name} {obj}.")
 
     def construct_change_message(self, request: HttpRequest, form: Any, formsets: Any, *args: Any) -> str:
+        zone = competition_of(form.instance).time_zone
         changes = [
-            f"{form[name].label} from {form[name].initial!r} to {form.cleaned_data[name]!r}"
+            describe_change(form[name].label, form[name].initial, form.cleaned_data[name], zone)
             for name in form.changed_data
         ]
-        removed = [f"removed {obj}" for formset in formsets or () for obj in formset.deleted_objects]
+        removed = [f"Removed {obj}" for formset in formsets or () for obj in formset.deleted_objects]
         return "; ".join([*changes, *removed])[:2000]
 
 
@@ -158,3 +207,9 @@ class ReadOnlyAdmin(ScopedAdmin):
         return False
 
     has_add_permission = has_delete_permission = has_change_permission
+
+    def get_to_show(self, request: HttpRequest, key: str) -> Any:
+        """Return the object for a `change_view` that only shows it."""
+        if request.method == "POST":
+            raise PermissionDenied
+        return self.get_or_404(request, key)

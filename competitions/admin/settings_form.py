@@ -15,9 +15,8 @@ from unfold import widgets
 
 from competitions.admin.fields import ListField, TextField, ValueField, plain_number
 from competitions.plugins.registry import Registry
+from competitions.wording import setting_label
 from scoring.plugin import Plugin, SettingsError, explain
-
-UNITS = {"mb": "MB", "ms": "ms", "cpus": "CPUs", "k": "K"}
 
 
 class SettingsForm(forms.Form):
@@ -107,9 +106,7 @@ def show_settings(
 
 
 def _field(name: str, info: FieldInfo) -> forms.Field:
-    label = " ".join(UNITS.get(word, word) for word in name.split("_"))
-    label = info.title or label[0].upper() + label[1:]
-    texts: dict[str, Any] = {"label": label, "help_text": info.description or ""}
+    texts: dict[str, Any] = {"label": info.title or setting_label(name), "help_text": info.description or ""}
     kind, field_options = _without_none(info), {"required": not _is_optional(info), **texts}
     if kind is bool and not _is_optional(info):
         return forms.BooleanField(required=False, widget=widgets.UnfoldBooleanSwitchWidget, **texts)

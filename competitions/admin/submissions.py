@@ -1,6 +1,7 @@
 """The admin's list of submissions, and its actions."""
 
-from zoneinfo import ZoneInfo
+from collections.abc import Iterable
+from typing import Any
 
 from django.contrib import admin, messages
 from django.db import transaction
@@ -9,20 +10,36 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from competitions.admin import run_pages
+from competitions.admin.competition_page import AdminVisit
 from competitions.admin.form_page import confirm_rulings
 from competitions.admin.scope import ReadOnlyAdmin
+from competitions.boards import board_store
 from competitions.judging import results, runs
 from competitions.judging.rulings import set_aside
 from competitions.models import Result, Run, Submission
 from competitions.schedules.contract import Purpose
+from competitions.wording import counted, listed
 from scoring.ledger import Action
 
 
 @admin.register(Submission)
 class SubmissionAdmin(ReadOnlyAdmin):
-    list_display = ("__str__", "competition", "phase", "team", "status", "score", "set_aside", "submitted")
+    list_display = (
+        "__str__",
+        "competition",
+        "phase",
+        "team",
+        "status",
+        "score",
+        "points",
+        "set_aside",
+        "submitted_at",
+    )
     list_filter = ("status",)
-    search_fields = ("team__name", "digest", "=number")
+    search_fields = ("team__name", "^digest")
+    number_fields = ("number",)
+    search_help_text = "A team, a number, or the start of a SHA-256"
     actions = ("rejudge", "void", "restore", "cancel")
     tab = "submissions"
 
@@ -35,19 +52,32 @@ class SubmissionAdmin(ReadOnlyAdmin):
     def set_aside(self, submission: Submission) -> str:
         return set_aside(submission)
 
-    def score(self, submission: Submission) -> str:
-        scores = (run.seats.all()[0].score for run in submission.scored_runs)  # type: ignore[attr-defined]
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        changelist = super().get_changelist_instance(request)
+        cells = board_store().cells(list(changelist.result_list))
+        for submission in changelist.result_list:
+            submission.cells = cells.get(submission.pk, {})
+        return changelist
+
+    def score(self, submission: Any) -> str:
+        scores = [run.seats.all()[0].score for run in submission.scored_runs] or [
+            submission.cells.get("score")
+        ]
         return ", ".join(f"{score:,.10g}" for score in scores if score is not None)
 
-    @admin.display(ordering="submitted_at")
-    def submitted(self, submission: Submission) -> str:
-        local = submission.submitted_at.astimezone(ZoneInfo(submission.competition.time_zone))
-        return f"{local:%d %b, %H:%M:%S %Z}"
+    def points(self, submission: Any) -> str:
+        if submission.is_scored and submission.phase.hides(submission.submitted_at):
+            return "Hidden"
+        return "" if (points := submission.cells.get("points")) is None else f"{points:,}"
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
+        submission = self.get_to_show(request, object_id)
+        return run_pages.submission_page(AdminVisit(request, submission.competition), submission.number)
 
     @admin.action(description="Rejudge")
     def rejudge(self, request: HttpRequest, selected: QuerySet[Submission]) -> HttpResponse | None:
         if len({each.phase_id for each in selected}) > 1:
-            self.message_user(request, "A Select submissions from one phase only.", messages.WARNING)
+            self.message_user(request, "Select submissions from one phase only.", messages.WARNING)
             return None
         first, numbers = selected[0], ", ".join(str(each.number) for each in selected)
         query = {"phase": str(first.phase_id), "submissions": numbers}
@@ -73,12 +103,16 @@ class SubmissionAdmin(ReadOnlyAdmin):
         undecided = selected.filter(status__in=Submission.UNDECIDED)
         cancelled = [each for each in undecided if runs.cancel(each.runs.all()[0])]
         for submission in cancelled:
-            self.note(request, submission, f"Cancelled {submission}.")
-        self.message_user(request, f"Submissions cancelled: {len(cancelled)}.")
+            self.note(request, submission, f"Cancelled {_names([submission])}.")
+        self.message_user(request, f"Cancelled {_names(cancelled)}." if cancelled else "All have a verdict.")
 
     def _rule(
         self, request: HttpRequest, selected: QuerySet[Submission], action: Action, effect: str
     ) -> HttpResponse | None:
         counting = Result.objects.filter(run__submission__in=selected, run__purpose__in=results.COUNTING)
-        intro = f"The {counting.count()} result(s) of {selected.count()} submission(s). {effect}"
+        intro = f"This is about {_names(selected)}, with {counted(counting.count(), 'result')}. {effect}"
         return confirm_rulings(self, request, action, intro, "result", counting)
+
+
+def _names(submissions: Iterable[Submission]) -> str:
+    return listed(f"submission {each.number} by {each.team}" for each in submissions)

@@ -1,5 +1,6 @@
 """The admin's pages for teams, and the actions on their list."""
 
+import re
 from typing import Any
 
 from django import forms
@@ -7,6 +8,7 @@ from django.contrib import admin, messages
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.http.request import split_domain_port
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
@@ -22,6 +24,7 @@ from competitions.judging import rulings
 from competitions.models import FormerMember, Ledger, Member, Team
 from competitions.teams import sessions, token_display
 from competitions.teams import tokens as teams
+from competitions.wording import counted, listed
 from scoring.ledger import Action
 
 
@@ -76,6 +79,12 @@ class TeamAdmin(ScopedAdmin):
         listed = super().get_queryset(request).filter(is_house=False).select_related("competition")
         return listed.prefetch_related("members__user", "rulings", "competition__phases")
 
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Team], search_term: str) -> Any:
+        """Limit a `TeamField`'s suggestions to its competition."""
+        if re.fullmatch("[0-9]{1,9}", key := request.GET.get("competition", "")):
+            queryset = queryset.filter(competition=int(key))
+        return super().get_search_results(request, queryset, search_term)
+
     def accounts(self, team: Team) -> str:
         return ", ".join(map(str, team.members.all()))
 
@@ -123,6 +132,7 @@ class TeamAdmin(ScopedAdmin):
             "competition": tokens[0][0].competition,
             "tab": "teams",
             "address": request.build_absolute_uri("/").rstrip("/"),
+            "is_local": split_domain_port(request.get_host())[0] in ("localhost", "127.0.0.1", "[::1]"),
         }
         return TemplateResponse(request, "podium/admin/tokens.html", site.each_context(request) | context)
 
@@ -157,25 +167,30 @@ class TeamAdmin(ScopedAdmin):
         for team in (pending := list(selected.filter(is_pending=True))):
             self.note(request, team, f"Approved the team {team}.")
         selected.update(is_pending=False)
-        self.message_user(request, f"Teams approved: {len(pending)}.")
+        self.message_user(
+            request, f"Approved {listed(pending)}." if pending else "None of them awaits approval."
+        )
 
     @admin.action(description="Grant extra entries")
     @transaction.atomic
     def grant(self, request: HttpRequest, selected: QuerySet[Team]) -> HttpResponse | None:
         if not (form := GrantForm(confirmed(request))).is_valid():
-            intro = f"For {_names(selected)}. Each lets one entry past the cooldown, failure or daily limit."
+            intro = f"For {listed(selected)}. Each lets one entry past the cooldown, failure or daily limit."
             return confirmation_page(self, request, form, "Grant extra entries", intro, "Grant")
+        granted = counted(form.cleaned_data["count"], "extra entry", "extra entries")
         for team in selected:
-            self.note(request, team, f"Granted {team} extra entries: {form.cleaned_data['count']}.")
-        count = selected.update(extra_entries=F("extra_entries") + form.cleaned_data["count"])
-        self.message_user(request, f"Teams that got extra entries: {count}.")
+            self.note(request, team, f"Granted {granted} to {team}.")
+        selected.update(extra_entries=F("extra_entries") + form.cleaned_data["count"])
+        self.message_user(
+            request, f"Granted {granted} to {'each of ' * (len(selected) > 1)}{listed(selected)}."
+        )
         return None
 
     @admin.action(description="Replace the tokens, and print cards")
     @transaction.atomic
     def replace_tokens(self, request: HttpRequest, selected: QuerySet[Team]) -> HttpResponse:
         if not confirmed(request):
-            intro = f"The tokens and invitation links of {_names(selected)} stop working at once."
+            intro = f"The tokens and invitation links of {listed(selected)} stop working at once."
             return confirmation_page(self, request, forms.Form(), "Replace the tokens", intro, "Replace")
         for team in selected:
             self.note(request, team, f"Replaced the tokens of {team}.")
@@ -183,14 +198,10 @@ class TeamAdmin(ScopedAdmin):
 
     @admin.action(description="Disqualify")
     def disqualify(self, request: HttpRequest, selected: QuerySet[Team]) -> HttpResponse | None:
-        intro = f"For {_names(selected)}. They leave the board and cannot enter, until you reinstate them."
+        intro = f"For {listed(selected)}. They leave the board and cannot enter, until you reinstate them."
         return confirm_rulings(self, request, Action.DISQUALIFY, intro, "team", selected)
 
     @admin.action(description="Reinstate")
     def reinstate(self, request: HttpRequest, selected: QuerySet[Team]) -> HttpResponse | None:
-        intro = f"For {_names(selected)}. Their results count again."
+        intro = f"For {listed(selected)}. Their results count again."
         return confirm_rulings(self, request, Action.REINSTATE, intro, "team", selected)
-
-
-def _names(selected: QuerySet[Team]) -> str:
-    return ", ".join(map(str, selected)) if len(selected) <= 10 else f"{len(selected)} teams"

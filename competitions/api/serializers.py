@@ -134,6 +134,7 @@ class PlayedSerializer(OutputSerializer):
 class ProgressSerializer(serializers.Serializer[Any]):
     done = serializers.IntegerField()
     total = serializers.IntegerField()
+    passed = serializers.IntegerField(help_text="The cases that succeeded.")
     infrastructure_errors = serializers.IntegerField(help_text="While there are any, the score is not final.")
 
 

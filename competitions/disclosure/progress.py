@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Q, QuerySet
 
+from challenges.contracts.requests import Grade
 from competitions.models import Run, Submission
 from competitions.models.extension_bases import on_withdrawn_input
 from competitions.schedules.contract import Purpose
@@ -17,6 +18,7 @@ class Progress:
     done: int
     total: int
     infrastructure_errors: int
+    passed: int
 
 
 def progress(submissions: Sequence[Submission]) -> dict[int, Progress]:
@@ -25,7 +27,10 @@ def progress(submissions: Sequence[Submission]) -> dict[int, Progress]:
         return {}
     runs = _runs_on_inputs(started).order_by()
     done, broken = (Count("pk", filter=Q(state=state)) for state in (Run.State.DONE, Run.State.BROKEN))
-    counted = runs.values_list("submission").annotate(done=done, total=Count("pk"), broken=broken)
+    passed = Count("pk", filter=Q(grade=Grade.SUCCEEDED))
+    counted = runs.values_list("submission").annotate(
+        done=done, total=Count("pk"), broken=broken, passed=passed
+    )
     return {key: Progress(*counts) for key, *counts in counted}
 
 

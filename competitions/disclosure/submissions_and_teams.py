@@ -38,6 +38,9 @@ class ShownRun:
     challenge: str
     purpose: str
     status: str
+    grade: str
+    seed_count: int
+    public_seeds: Sequence[str]  # empty if they are hidden
     verdict: str
     metrics: Metrics
     strikes: int
@@ -55,6 +58,7 @@ class Mention:
     decimals: int | None  # of the score, on a page
     board: Mapping[str, Cell]
     claim_status: str | None
+    subject: str  # of a claim
 
     @property
     def rounded_score(self) -> float | None:
@@ -165,6 +169,7 @@ def _mention(submission: Submission, cells: Mapping[str, Cell], cases: Progress 
         decimals=challenge.metrics[0].decimals if challenge else None,
         board=cells,
         claim_status=rulings.claim_status(submission) if submission.subject else None,
+        subject=submission.subject,
     )
 
 
@@ -217,6 +222,9 @@ def _run(viewer: Viewer, submission: Submission, run: Run) -> ShownRun:
         challenge=run.problem.challenge,
         purpose=run.purpose,
         status=status_of(run),
+        grade=run.grade,
+        seed_count=len(run.seeds),
+        public_seeds=run.seeds if run.purpose == Purpose.TRIAL else (),
         verdict=STATE_VERDICTS.get(run.state, output.verdict(run) or output.verdict(seat)),
         metrics=seat.metrics,
         strikes=seat.strikes,

@@ -22,8 +22,8 @@ def append(ruling: Ruling) -> None:
 
 
 @transaction.atomic
-def append_all(proposed: Iterable[Ruling]) -> int:
-    """Append the rulings that are valid and change something, and return how many there were."""
+def append_all(proposed: Iterable[Ruling]) -> list[Ruling]:
+    """Append the rulings that are valid and change something, and return those."""
     made = []
     for ruling in proposed:
         with suppress(ValidationError):
@@ -32,7 +32,7 @@ def append_all(proposed: Iterable[Ruling]) -> int:
             made.append(ruling)
     for competition in {ruling.competition_id for ruling in made if not _is_hidden(ruling)}:
         refresh_boards(competition)
-    return len(made)
+    return made
 
 
 def _is_hidden(ruling: Ruling) -> bool:

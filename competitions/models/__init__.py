@@ -8,7 +8,7 @@ from competitions.models.extension_bases import RulingTarget, RunCause, RunInput
 from competitions.models.ledger import Ledger, Result, Ruling, barred_in
 from competitions.models.lineage import ParentLink, SourceFingerprint
 from competitions.models.message import Message
-from competitions.models.page import Page
+from competitions.models.page import Image, Page
 from competitions.models.pending_event import PendingEvent
 from competitions.models.people import FormerMember, Maintainer, Member, Organizer
 from competitions.models.policy_version import PolicyVersion

@@ -16,6 +16,7 @@ from django.urls import reverse
 
 from challenges.contracts.requests import Audience
 from competitions.models.choices import choices_of
+from competitions.phases.local_times import format_time
 from competitions.plugins.plugin_set import Choice, PluginSet, Registration, Reviewing, Stopped
 from competitions.submissions.cooldown_and_limits import Allowance
 from scoring.plugin import SettingsError, did_you_mean
@@ -245,11 +246,11 @@ class Phase(models.Model):
             raise ValidationError({"seeds": "A seed is listed twice."})
 
     def misplaced_freeze(self, zone: str) -> str:
-        """Return an error if the freeze is outside the phase. `clean` allows it, as Controls can cause it."""
+        """Return an error if the freeze is outside the phase. `clean` allows it: a control can cause it."""
         if self.board_frozen_at and self.board_frozen_at < self.starts_at:
-            rule = f"cannot freeze before the phase starts, {_local(self.starts_at, zone)}"
+            rule = f"cannot freeze before the phase starts, {format_time(self.starts_at, zone, 'exact')}"
         elif self.board_frozen_at and self.ends_at and self.board_frozen_at >= self.ends_at:
-            rule = f"must freeze before the phase ends, {_local(self.ends_at, zone)}"
+            rule = f"must freeze before the phase ends, {format_time(self.ends_at, zone, 'exact')}"
         else:
             return ""
         return f"The freeze is outside its phase. The board {rule}."
@@ -308,10 +309,5 @@ def validate_calendar(phases: Iterable[Phase]) -> None:
         if earlier.ends_at is None or earlier.ends_at > later.starts_at:
             raise ValidationError(
                 f"The phases overlap: {earlier.slug} must end by the time that {later.slug} starts, "
-                f"{_local(later.starts_at, later.competition.time_zone)}."
+                f"{format_time(later.starts_at, later.competition.time_zone, 'exact')}."
             )
-
-
-def _local(moment: datetime, zone: str) -> str:
-    local = moment.astimezone(zoneinfo.ZoneInfo(zone))
-    return f"{local.day} {local:%b %Y, %H:%M:%S}"

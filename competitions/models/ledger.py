@@ -153,6 +153,22 @@ class Result(LedgerItem):
 
 
 NO_CHANGE = "That would change nothing, because it is already in that state."
+VERBS = {
+    "void": "Voided",
+    "restore": "Restored",
+    "disqualify": "Disqualified",
+    "reinstate": "Reinstated",
+    "warn": "Warned",
+    "approve": "Approved",
+    "reject": "Rejected",
+    "rejudge": "Applied",
+    "attest": "Verified",
+    "dispute": "Disputed",
+    "settle": "Settled the dispute of",
+    "withdraw": "Withdrew",
+    "show": "Showed",
+    "hide": "Hid",
+}
 
 
 def _names_only(subject: str) -> Q:
@@ -224,9 +240,25 @@ class Ruling(LedgerItem):
     def subject(self) -> object:
         return self.result or self.target or self.team or self.submission or self.batch
 
+    @property
+    def verb(self) -> str:
+        return VERBS.get(self.action, self.action.capitalize())
+
+    @property
+    def subject_name(self) -> str:
+        """The subject as the object of a sentence, such as "submission 12 by Red"."""
+        if self.team:
+            return f"{self.team} in {self.phase}" if self.phase else str(self.team)
+        if self.submission:
+            return f"submission {self.submission.number} by {self.submission.team}"
+        if self.result and (run := self.result.run):
+            name = run.title.lower()
+            name = f"{name} by {run.submission.team}" if run.submission and not run.match else name
+            return f"{name} on {run.input}" if run.input else name
+        return str(self.subject)
+
     def summary(self) -> str:
-        scope = f" in {self.phase}" if self.phase else ""
-        return f"{self}: {self.action}, for {self.subject}{scope}. {self.reason}".strip()
+        return f"{self.verb} {self.subject_name}.{f' Reason: {self.reason}' if self.reason else ''}"
 
     def clean(self) -> None:
         if self.action in (*ledger.CLAIM_ACTIONS, ""):  # no form makes these

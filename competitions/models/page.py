@@ -1,4 +1,4 @@
-"""A page that an organizer writes for the site."""
+"""The pages that an organizer writes for the site, and the images in them."""
 
 from django.db import models
 from django.urls import reverse
@@ -21,3 +21,22 @@ class Page(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("podium:page", args=[self.competition.slug, self.slug])
+
+
+class Image(models.Model):
+    """An uploaded picture, which the rules and the pages refer to by its name."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="images")
+    name = models.CharField(max_length=80)
+    digest = models.CharField("SHA-256", max_length=64, editable=False)
+    media_type = models.CharField(max_length=20, editable=False)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["competition", "name"], name="podium_image_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("podium:image", args=[self.competition.slug, self.name])

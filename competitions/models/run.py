@@ -17,6 +17,13 @@ from competitions.models.submission import Submission
 from competitions.schedules.contract import RETRIES, Priority, Purpose
 from scoring.values import Status
 
+PURPOSES = {
+    "screen": "screening",
+    "score": "scoring",
+    "review": "review by a model",
+    "check": "reference run",
+}
+
 
 def protect_all_but_checks(collector: Any, field: Any, runs: Any, using: str) -> None:
     """Act as PROTECT, but cascade if all runs are reference checks, which must not block a deletion."""
@@ -157,6 +164,12 @@ class Run(models.Model):
         if self.cause:
             return f"{self.cause._meta.verbose_name.capitalize()} {self.cause_id}"
         return str(self.submission or self.batch)
+
+    @property
+    def description(self) -> str:
+        """Return the title with the run's purpose and input, such as "Submission 12: trial"."""
+        name = f"{self.title}: {PURPOSES.get(self.purpose, self.purpose)}"
+        return f"{name} on {self.input}" if self.input else name
 
 
 class HeldReview(Run):

@@ -28,6 +28,9 @@ class Team(models.Model):
     extra_entries = models.PositiveIntegerField(
         default=0, help_text="Each lets one entry past the cooldown, the failure limit or the daily limit."
     )
+    next_parent = models.PositiveIntegerField(
+        null=True, editable=False, help_text="The number of the submission that its next upload builds on."
+    )
     created_at = models.DateTimeField("registered", default=timezone.now)
     is_author = models.BooleanField("wrote a challenge", default=False, help_text="Then it cannot enter.")
     is_house = models.BooleanField(default=False, editable=False, help_text="A house bot of the challenge.")

@@ -59,7 +59,7 @@ def start_final(phase: Phase) -> None:
 def publish_final(phase: Phase) -> None:
     with changing(phase) as current:
         if unfinished := current.runs.filter(state__in=Run.UNFINISHED).count():
-            message = f"Runs are still being played: {unfinished}. Pause or converge, and let them finish."
+            message = f"Runs are still being played: {unfinished}. Let them finish first."
             raise Refusal("round_unfinished", message)
         if current.paused_at:
             raise Refusal("paused", "The phase is paused. Resume it or end it first.")

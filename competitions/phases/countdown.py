@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from competitions import extensions
 from competitions.models import Phase
 
 
@@ -16,6 +17,13 @@ class Moment:
 
     @classmethod
     def of(cls, phase: Phase, now: datetime) -> "Moment":
+        moment = cls._by_calendar(phase, now)
+        for extension in () if phase.competition.stoppage else extensions.of(phase.competition):
+            moment = extension.moment(moment, now)
+        return moment
+
+    @classmethod
+    def _by_calendar(cls, phase: Phase, now: datetime) -> "Moment":
         competition = phase.competition
         current, coming = competition.current_phase(now), competition.coming_phase(now)
         state = competition.state(now) if phase == current else phase.state(now)

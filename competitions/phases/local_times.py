@@ -1,10 +1,29 @@
-"""Parses the times that an organizer writes in a file or a form. An ambiguous time is an error."""
+"""Formats times with their offset, and parses the times that an organizer writes."""
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from zoneinfo import ZoneInfo
 
 DATE = r"\d{4}-\d\d-\d\d"
+STYLES = {
+    "full": "{0.day} {0:%b %Y, %H:%M}",
+    "exact": "{0.day} {0:%b %Y, %H:%M:%S}",
+    "short": "{0.day} {0:%b, %H:%M}",
+    "clock": "{0:%H:%M}",
+}
+
+
+def format_time(moment: datetime, zone: str | tzinfo, style: str = "full") -> str:
+    """Format a time in a zone, as in "1 Jun 2027, 18:00 UTC+8". Abbreviations such as CST are ambiguous."""
+    local = moment.astimezone(ZoneInfo(zone) if isinstance(zone, str) else zone)
+    return f"{STYLES[style].format(local)} {format_offset(local)}"
+
+
+def format_offset(moment: datetime) -> str:
+    offset = round((moment.utcoffset() or timedelta()).total_seconds() / 60)
+    hours, minutes = divmod(abs(offset), 60)
+    return f"UTC{'+' if offset > 0 else '-'}{hours}:{minutes:02}".removesuffix(":00") if offset else "UTC"
 
 
 def parse_time(value: object) -> datetime:

@@ -1,4 +1,4 @@
-"""Remembers a competition's times from before Controls moved them. A copy of the competition uses these.
+"""Remembers a competition's times from before the control room moved them. A copy uses these.
 
 `Phase.planned_times` maps each time's name to seconds. The start counts from the end of the phase before,
 and the end and the freeze count from the start. A time that is missing from it has not been moved.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.utils import timezone
@@ -22,14 +23,23 @@ def open_competition(competition: Competition, *, starts_now: bool) -> None:
     if reasons := [item.text for item in definitions.extension_checks(competition) if item.blocks_opening]:
         raise Refusal("public_cases", " ".join(["It cannot open yet.", *reasons]))
     if starts_now:
-        start_now(competition)
+        _move_start(competition, timezone.now().replace(second=0, microsecond=0))
+    elif (end := competition.phases.all()[0].ends_at) and end <= timezone.now():
+        raise Refusal("not_open", "Its first phase would be over already. Start it now, or change its times.")
     competition.is_draft = False
     competition.save(update_fields=["is_draft"])
 
 
-def start_now(competition: Competition) -> None:
+def start_tomorrow(competition: Competition) -> None:
+    """Move a new draft's start to this hour tomorrow, so that it does not pass while the draft is set up."""
+    local = timezone.now().astimezone(ZoneInfo(competition.time_zone)) + timedelta(days=1)
+    _move_start(competition, local.replace(minute=0, second=0, microsecond=0))
+
+
+def _move_start(competition: Competition, start: datetime) -> None:
+    """Move all phases by the same amount, so that the first starts at `start`."""
     phases = list(competition.phases.all())
-    _move(phases, timezone.now().replace(second=0, microsecond=0) - phases[0].starts_at)
+    _move(phases, start - phases[0].starts_at)
     definitions.complete(competition)
 
 
@@ -54,7 +64,10 @@ def resume(phase: Phase, *, gives_time_back: bool) -> None:
 
 @transaction.atomic
 def extend(phase: Phase, minutes: int) -> None:
-    _extend(phase := lookup.lock_phase(phase), timedelta(minutes=minutes), timezone.now())
+    """Move the end later. If it has passed, the minutes count from now, so that the phase opens again."""
+    phase, now = lookup.lock_phase(phase), timezone.now().replace(microsecond=0)
+    overdue = max(now - (phase.ends_at or now), timedelta())
+    _extend(phase, overdue + timedelta(minutes=minutes), now)
     _save(phase)
 
 

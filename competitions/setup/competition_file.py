@@ -1,6 +1,5 @@
 """Reads and writes a competition as a TOML file. A preset is such a file, found through an entry point."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from importlib import resources
@@ -97,6 +96,7 @@ class Definition(BaseModel):
     problems: list[ProblemDefinition]
     phases: list[PhaseDefinition]
     pages: list[PageDefinition] = []
+    images: list[str] = []  # files in the folder `images` beside the file
     briefs: str | None = None  # a zip or folder beside the file; by default the challenge's own
 
     _attachments: Path | Archive | None = PrivateAttr(default=None)  # the folder or the zip that it came from
@@ -132,7 +132,7 @@ class Definition(BaseModel):
         return definition
 
     def attachment(self, name: str) -> Path | bytes:
-        """Return the cases or briefs with this file name. Raises SettingsError if they are missing."""
+        """Return the cases, briefs or image with this name. Raises SettingsError if they are missing."""
         source = self._attachments
         try:
             if isinstance(source, Path) and (source / name).exists():
@@ -143,7 +143,7 @@ class Definition(BaseModel):
             raise SettingsError(f"Cannot read {name}: {error}") from None
         raise SettingsError(
             f"The file needs {name}, which did not come with it. Export the competition as a zip, which "
-            "includes its cases and briefs. To start without them, delete the line that names them."
+            "includes its cases, briefs and images. To start without them, delete the line that names them."
         )
 
     @classmethod
@@ -174,15 +174,6 @@ class Definition(BaseModel):
             problems=problems, kind=self.submission, scoring=self.scoring, schedule=self.schedule
         )
 
-    def changes_since(self, old: Self) -> Iterator[str]:
-        """Describe each changed setting for the audit log, which must not contain the seeds."""
-        before, after = (dict(_flattened(each.model_dump(mode="json"))) for each in (old, self))
-        for name in before | after:
-            values = before.get(name), after.get(name)
-            if values[0] != values[1] and not _is_same_instant(name, *values):
-                is_shown = not name.endswith(".seeds") and len(repr(values)) < 300
-                yield f"{name} from {values[0]!r} to {values[1]!r}" if is_shown else name
-
     def to_toml(self) -> str:
         return tomli_w.dumps(without_nulls(self.model_dump(exclude_unset=True)), multiline_strings=True)
 
@@ -201,21 +192,6 @@ def without_nulls(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: without_nulls(each) for name, each in value.items() if each is not None}
     return list(map(without_nulls, value)) if isinstance(value, list) else value
-
-
-def _flattened(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
-    if name in ("problems", "phases", "pages"):
-        value = {each["slug"]: each for each in value}
-    if not isinstance(value, dict):
-        yield name, value
-        return
-    for key, each in value.items():
-        yield from _flattened(each, f"{name}.{key}".lstrip("."))
-
-
-def _is_same_instant(name: str, *values: Any) -> bool:
-    is_moment = name.startswith("phases.") and name.endswith("_at") and all(values)
-    return is_moment and len(set(map(datetime.fromisoformat, values))) == 1
 
 
 def usable_presets() -> dict[str, Definition]:

@@ -22,7 +22,7 @@ from competitions.phases import planned_times
 from competitions.phases.local_times import to_utc
 from competitions.plugins.plugin_set import Choice, own_kind
 from competitions.plugins.registry import SCHEDULES
-from competitions.setup import policy_versions
+from competitions.setup import images, policy_versions
 from competitions.setup.competition_file import Definition, PageDefinition, PhaseDefinition, ProblemDefinition
 from competitions.submissions.cooldown_and_limits import Allowance
 from scoring.plugin import SettingsError
@@ -72,6 +72,7 @@ def create_competition(
         raise SettingsError(error.message) from None
     for page in definition.pages:
         _save(Page(competition=competition, **dict(page)))
+    images.populate(competition, definition, like)
     if any(each.cases for each in definition.phases) and not competition.plugins.measures.cases:
         raise SettingsError(f"The file names cases, but {competition} is not played on cases.")
     if definition.briefs and not competition.plugins.measures.has_claims:
@@ -184,7 +185,7 @@ def define(competition: Competition, *, with_seeds: bool = False) -> Definition:
 
 
 def define_copy(competition: Competition, *, with_seeds: bool = False) -> Definition:
-    """Return the definition with the times as they were planned, ignoring changes made in Controls."""
+    """Return the definition with the times as they were planned, before the control room moved any."""
     definition = define(competition, with_seeds=with_seeds)
     times = planned_times.as_planned(list(competition.phases.all()))
     zone = ZoneInfo(competition.time_zone)

@@ -1,11 +1,12 @@
-"""Exports a competition as TOML, or as a zip of the TOML with its cases and briefs."""
+"""Exports a competition as TOML, or as a zip of the TOML with its cases, briefs and images."""
 
 from collections.abc import Callable
+from functools import partial
 
 from challenges.files.archive import pack
-from competitions import extensions
+from competitions import blobs, extensions
 from competitions.models import Competition
-from competitions.setup import definitions
+from competitions.setup import definitions, images
 from competitions.setup.competition_file import NAME_IN_ZIP, Definition
 
 FileMakers = dict[str, Callable[[], bytes]]  # by file name
@@ -25,6 +26,9 @@ def export_zip(competition: Competition, *, with_seeds: bool = False) -> bytes:
 def _with_attachments(competition: Competition, with_seeds: bool) -> tuple[Definition, FileMakers]:
     definition = definitions.define_copy(competition, with_seeds=with_seeds)
     attachments: FileMakers = {}
+    for image in competition.images.all():
+        definition.images = [*definition.images, image.name]
+        attachments[f"{images.FOLDER}/{image.name}"] = partial(blobs.read, image.digest)
     for extension in extensions.of(competition):
         attachments |= extension.export_files(competition, definition)
     return definition, attachments

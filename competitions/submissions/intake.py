@@ -16,6 +16,7 @@ from competitions import blobs, events, extensions
 from competitions.boards import board_store
 from competitions.judging import planning, runs
 from competitions.models import Competition, Ledger, Phase, Submission, Team
+from competitions.phases.local_times import format_time
 from competitions.refusal import Refusal
 from competitions.submissions import lineage, storing
 from competitions.submissions.cooldown_and_limits import History, wait_for
@@ -146,8 +147,8 @@ def obstacle(team: Team, phase: Phase, now: datetime) -> Refusal | None:
         return Refusal("frozen", "The organizer has frozen uploads. Earlier entries stay as they are.")
     if state != "open":
         if coming := phase.competition.phases.filter(starts_at__gt=now, is_blind=False).first():
-            local = coming.starts_at.astimezone(ZoneInfo(phase.competition.time_zone))
-            opening = f"Submissions open at {local:%Y-%m-%d %H:%M %Z}. Submit then."
+            start = format_time(coming.starts_at, phase.competition.time_zone)
+            opening = f"Submissions open on {start}. Submit then."
             return Refusal("not_open", opening, math.ceil((coming.starts_at - now).total_seconds()))
         return Refusal("not_open", "The competition takes no more entries.")
     allowance = phase.allowance.waived() if team.extra_entries else phase.allowance

@@ -26,10 +26,25 @@ class Origin:
     fingerprint: bytes = b""
 
 
+def choose_parent(team: Team, number: int | None) -> None:
+    """Make a submission the parent of the team's next upload, unless that declares others. Raises Refusal."""
+    if number and not _known_to(team).filter(number=number).exists():
+        raise Refusal("invalid", f"Submission {number} is neither your team's nor published.")
+    team.next_parent = number
+    team.save(update_fields=["next_parent"])
+
+
+def chosen_parent(team: Team) -> Submission | None:
+    """Return the submission that the team chose to build on, if the team may still know of it."""
+    return _known_to(team).filter(number=team.next_parent).first() if team.next_parent else None
+
+
 def trace(team: Team, entry: Entry, declared: Collection[int]) -> Origin:
     """Find the entry's parents. This reads the whole entry, so call it before locking. Raises Refusal."""
     if len(set(declared)) > MAX_DECLARED:
         raise Refusal("invalid", f"An entry can be based on at most {MAX_DECLARED} others.")
+    if not declared and (chosen := chosen_parent(team)):
+        declared = [chosen.number]
     known = _known_to(team)
     parents = dict(known.filter(number__in=declared).values_list("number", "pk"))
     if unknown := set(declared) - parents.keys():
@@ -74,6 +89,8 @@ def _texts(competition: Competition, entries: Iterable[Submission]) -> Iterator[
 
 
 def save_origin(submission: Submission, origin: Origin) -> None:
+    if submission.team.next_parent:
+        choose_parent(submission.team, None)
     if submission.is_sealed:  # a fingerprint reveals a little of the text
         return
     ParentLink.objects.bulk_create(

@@ -6,7 +6,7 @@ from django.db.models import Max, Q, QuerySet
 from django.http import HttpRequest
 
 from competitions.disclosure import Viewer
-from competitions.models import Competition, Member, Organizer, Team, Token
+from competitions.models import Competition, Member, Organizer, Team
 from competitions.teams import tokens
 
 TOKEN_KEY = "podium-team-"
@@ -47,12 +47,17 @@ def open_to(request: HttpRequest, team: Team | None = None) -> QuerySet[Competit
     return Competition.objects.filter(is_public & Q(is_draft=False) | Q(pk__in=joined_by(request)))
 
 
+def token_teams(request: HttpRequest) -> QuerySet[Team]:
+    """Return the teams with whose tokens the browser is signed in."""
+    digests = [value for key, value in request.session.items() if key.startswith(TOKEN_KEY)]
+    return Team.objects.filter(tokens__digest__in=digests)
+
+
 def joined_by(request: HttpRequest) -> QuerySet[Competition]:
     """Return the competitions in which the browser has a team or a role. Only organizers get a draft."""
     user = auth.get_user(request)
-    digests = [value for key, value in request.session.items() if key.startswith(TOKEN_KEY)]
     is_inside = (
-        Q(pk__in=Token.objects.filter(digest__in=digests).values("team__competition"))
+        Q(pk__in=token_teams(request).values("competition"))
         | Q(pk__in=Member.objects.filter(user=user.pk or 0, team__is_pending=False).values("competition"))
         | Q(pk__in=Competition.objects.filter(maintainers__user=user.pk or 0).values("pk"))
     )

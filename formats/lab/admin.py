@@ -8,6 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from unfold import widgets
 
+from competitions.admin.fields import TextField
 from competitions.admin.form_page import ScopedForm, form_page
 from competitions.admin.scope import ReadOnlyAdmin
 from competitions.models import Competition
@@ -27,7 +28,7 @@ class ImportForm(ScopedForm):
 
 
 class RevisionForm(forms.Form):
-    prompt = forms.CharField(strip=False, widget=widgets.UnfoldAdminTextareaWidget({"rows": 16}))
+    prompt = TextField(widget=widgets.UnfoldAdminTextareaWidget({"rows": 16}))
     version = forms.CharField(label="New version", max_length=80, widget=widgets.UnfoldAdminTextInputWidget)
 
 

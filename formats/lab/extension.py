@@ -22,12 +22,12 @@ from competitions.disclosure import Viewer
 from competitions.extensions import ChecklistItem, Extension, ReferenceRun, Tab
 from competitions.models import Competition, Phase, Problem, Ruling, Run, Submission
 from competitions.setup.competition_file import Definition
-from formats.lab import rehearsal
+from formats.lab import rehearsal, visibility
 from formats.lab.contracts.challenge import ClaimChallenge
 from formats.lab.contracts.values import BriefError, Bundle
 from formats.lab.models import Brief, briefs_of
 from formats.lab.pages import claim
-from formats.lab.services import briefs, claims, verification
+from formats.lab.services import briefs, claims, reports, verification
 from podium.client import Client
 from podium.server.supervisor import Server
 from podium.web.visit import Visit
@@ -59,9 +59,17 @@ class LabExtension(Extension):
         }
         yield "Briefs", {"description": links(urls), "fields": ()}
 
+    def alerts(self, competition: Competition) -> Iterator[tuple[int, str, str]]:
+        queue = reverse("podium:queue", args=[competition.slug])
+        yield visibility.unreviewed(competition.submissions.all()).count(), "Claims to review", queue
+        yield reports.reported(competition).count(), "Claims that visitors have reported", queue
+
     def checklist(self, competition: Competition) -> Iterator[ChecklistItem]:
         if not competition.maintainers.exists():
-            yield ChecklistItem("caution", "No maintainer is listed, so no claim can be verified or shown.")
+            yield ChecklistItem(
+                "caution",
+                "No maintainer is listed, so no claim can be verified. List one in Settings, under Rights.",
+            )
 
     def populate(
         self, competition: Competition, definition: Definition, source: Competition | None, is_demo: bool

@@ -60,3 +60,18 @@ class Claim(models.Model):
 
     def as_value(self, challenge: ClaimChallenge, brief: values.Brief | None = None) -> values.Claim:
         return challenge.claim(blobs.read(self.manifest), brief or self.brief.as_value(challenge))
+
+
+class Report(models.Model):
+    """A visitor's doubt about a claim. Only maintainers and organizers see it."""
+
+    claim = models.ForeignKey(Claim, models.CASCADE, related_name="reports")
+    text = models.TextField()
+    sent_at = models.DateTimeField(auto_now_add=True)
+    is_open = models.BooleanField(default=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Report on {self.claim}"

@@ -8,6 +8,7 @@ CLAIM = f"{COMPETITION}records/<int:id>/"
 
 urlpatterns = [
     path(f"{COMPETITION}submissions/<int:number>/decide/", claim.decide, name="decide"),
+    path(f"{COMPETITION}submissions/<int:number>/report/", claim.report, name="report"),
     path(f"{COMPETITION}submissions/<int:number>/play/<slug:digest>/", gallery.play, name="play"),
     path(f"{COMPETITION}compare/<int:number>/<int:id>/", gallery.compare, name="compare"),
     path(f"{COMPETITION}gallery/", gallery.gallery, name="gallery"),

@@ -2,6 +2,7 @@
 
 from django.utils import timezone
 
+from competitions.extensions import Control
 from competitions.models import Phase
 from competitions.phases.controls import changing
 from competitions.refusal import Refusal
@@ -37,3 +38,38 @@ def follow_clock(phase: Phase) -> None:
     """Undo `converge`, except that uploads stay frozen."""
     with changing(phase) as current:
         current.rounds_left = None
+
+
+CONTROLS = {
+    "pause": Control(
+        pause,
+        "Pause rounds",
+        "No round starts by itself. The current round is played to its end, and teams can still submit.",
+        "Paused the rounds of {phase}.",
+    ),
+    "resume": Control(
+        resume,
+        "Resume rounds",
+        "If a round was missed, one starts at once.",
+        "Resumed the rounds of {phase}.",
+    ),
+    "run_round": Control(
+        run_round,
+        "Run a round now",
+        "Every team's current entry plays a rated round at once, even if rounds are paused.",
+        "Started a round of {phase}.",
+    ),
+    "converge": Control(
+        converge,
+        "Play the last rounds",
+        "Uploads are frozen. Then {number} more round(s) are played back to back, and no others follow.",
+        "Froze the uploads of {phase}, and started its last {number} round(s).",
+        ("rounds", 20, 10_000),
+    ),
+    "follow_clock": Control(
+        follow_clock,
+        "Back to the clock",
+        "Rounds follow the schedule again. Uploads stay frozen.",
+        "The rounds of {phase} follow the schedule again.",
+    ),
+}

@@ -32,12 +32,13 @@ class LadderExtension(Extension):
         return [Tab("Matches", reverse("podium:matches", args=[competition.slug]), ("ladder/match",))]
 
     def page_context(self, page: str, context: Mapping[str, Any]) -> Mapping[str, Any]:
-        if page == "admin/controls":
+        if page == "admin/room":
             return {"rounds": services.round_status(context["phase"])}
-        if page != "team":
+        team = context["team"]["id"] if page == "team" else context.get("team")
+        if page not in ("team", "own_team") or not team:
             return {}
         viewer, competition, phase = context["viewer"], context["competition"], context["phase"]
-        own = visibility.matches(viewer, competition, team=context["team"]["id"]).filter(phase=phase)
+        own = visibility.matches(viewer, competition, team=team).filter(phase=phase)
         matches = visibility.show_matches(viewer, competition, list(own[:MATCHES_ON_TEAM_PAGE]))
         return {"matches": matches, "rounds": services.round_status_as_json(phase)}
 
@@ -55,14 +56,7 @@ class LadderExtension(Extension):
         return next(map(visibility.match_replay, visibility.show_matches(VISITOR, competition, latest)), None)
 
     def controls(self) -> Mapping[str, Control]:
-        converging = "Uploads are frozen. Rounds that now follow, back to back: {}."
-        return {
-            "pause": Control(controls.pause, "Rounds are paused."),
-            "resume": Control(controls.resume, "Rounds go on."),
-            "run_round": Control(controls.run_round, "A round has started."),
-            "converge": Control(controls.converge, converging, ("rounds", 20, 10_000)),
-            "follow_clock": Control(controls.follow_clock, "Rounds go by the clock again."),
-        }
+        return controls.CONTROLS
 
     def active_entries(self, phase: Phase, among: QuerySet[Submission]) -> Mapping[int, int] | None:
         has_rounds = isinstance(phase.competition.plugins.schedule, RoundSchedule)

@@ -41,7 +41,10 @@ def match(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     plugins, visit.phase = visit.competition.plugins, run.phase
     moved = history_after_match(run.phase, number, [seat.team_id for seat in shown.seats])
     rated = {seat.team_id: seat.index for seat in shown.seats}  # the last of a team's seats
-    seats = [(seat, rated[seat.team_id] == seat.index and moved.get(seat.team_id)) for seat in shown.by_place]
+    seats = [
+        (seat, shown.colours[seat.index], rated[seat.team_id] == seat.index and moved.get(seat.team_id))
+        for seat in shown.by_place
+    ]
     return visit.render(
         "ladder/match",
         match=shown,

@@ -15,6 +15,7 @@ from competitions.models import SEEN_BY_OWNER, Competition, Phase, Run, Seat, Su
 from formats.ladder.models import Round
 from leaderboards.replays import Replay, find_replay
 from leaderboards.snapshot import LATEST
+from leaderboards.team_colours import seat_colours
 from scoring.values import Metrics, Status
 
 
@@ -57,6 +58,11 @@ class ShownMatch:
     @property
     def by_place(self) -> list[ShownSeat]:
         return sorted(self.seats, key=lambda seat: seat.place or 0)
+
+    @property
+    def colours(self) -> list[str]:
+        """The colour of each seat, for both the table and the replay."""
+        return seat_colours([seat.team_id for seat in self.seats])
 
     @property
     def winners(self) -> list[str]:
@@ -154,4 +160,5 @@ def latest_matches(phase: Phase) -> list[dict[str, Any]]:
 
 def match_replay(shown: ShownMatch) -> Replay | None:
     teams = [seat.team for seat in shown.seats]
-    return find_replay(shown.artifacts, shown.challenge, f"Match {shown.number}", teams)
+    replay = find_replay(shown.artifacts, shown.challenge, f"Match {shown.number}", teams)
+    return replay and replay | {"colours": shown.colours}

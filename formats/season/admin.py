@@ -16,6 +16,7 @@ from competitions.admin.form_page import ReasonForm
 from competitions.admin.scope import ReadOnlyAdmin, ScopedAdmin, for_organizer
 from competitions.admin.stale_form_guard import StampedForm
 from competitions.judging import rulings
+from competitions.judging.ruling_reports import RulingReport
 from competitions.models import Phase, Ruling, Team
 from competitions.refusal import Refusal
 from formats.season.models import Attempt, FairPlayFlag, Playbook, SubRound
@@ -44,11 +45,13 @@ class SubRoundAdmin(ReadOnlyAdmin):
         form, action = ReasonForm(request.POST or None), Action.RESTORE if sub_round.is_void else Action.VOID
         if form.is_valid() and ("restore" in request.POST) == sub_round.is_void:
             ruling = Ruling(action=action, target=sub_round, author_id=request.user.pk, **form.cleaned_data)
+            report = RulingReport(sub_round.window.phase.competition)
             try:
                 rulings.append(ruling)
             except Refusal as refusal:
                 form.add_error("reason", str(refusal))
             else:
+                self.message_user(request, report.text([ruling]))
                 return redirect(request.path)
         title = f"{self.competition(sub_round)}: {sub_round}"
         context = dict(self.admin_site.each_context(request), title=title, sub_round=sub_round, form=form)
@@ -61,7 +64,8 @@ class AttemptAdmin(ReadOnlyAdmin):
     sidebar_icon = "smart_toy"
     list_display = ("__str__", "round_id", "joined_at", "spent", "ending")
     list_select_related = ("team", "problem", "sub_round")
-    search_fields = ("team__name", "=id", "sub_round__key")
+    search_fields = ("team__name", "sub_round__key")
+    number_fields = ("id",)
     exclude = ("token", "seed", "salt")
 
 
@@ -110,8 +114,9 @@ class FairPlayFlagAdmin(ReadOnlyAdmin):
             self.note(request, flag, f"Closed the flag {flag}. {reason}")
             return redirect("admin:podium_season_fairplayflag_changelist")
         assert request.user.pk
+        report = RulingReport(team.competition)
         ruling = fair_play_flags.impose(flag, team, Sanction(decision), reason, request.user.pk)
-        self.message_user(request, f"{ruling} is in the ledger: {decision}, for {team}.")
+        self.message_user(request, report.text([ruling]))
         return redirect(request.path)  # the other bot may need a sanction too
 
 

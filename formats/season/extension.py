@@ -4,6 +4,8 @@ import shlex
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from datetime import datetime
 from http import HTTPStatus
 from typing import Any
 
@@ -18,6 +20,7 @@ from competitions.admin.scope import for_organizer, list_url
 from competitions.disclosure import Viewer
 from competitions.extensions import ChecklistItem, Extension, Tab
 from competitions.models import Competition, Phase, Ruling
+from competitions.phases.countdown import Moment
 from formats.season import visibility
 from formats.season.api import LatestAttemptSerializer
 from formats.season.contracts.challenge import ToolChallenge
@@ -54,7 +57,23 @@ class SeasonExtension(Extension):
             label = f"Playbook: {each.phase.title}" if len(playbooks) > 1 else "Playbook"
             yield Tab(label, each.get_absolute_url(), is_last=True)
 
+    def moment(self, moment: Moment, now: datetime) -> Moment:
+        """While the phase is open, count down to the next opening or close of a window."""
+        if moment.state != "open" or not (windows := list(moment.phase.windows.all())):
+            return moment
+        if (window := next((each for each in windows if now < each.closes_at), None)) is None:
+            coming = moment.phase.competition.coming_phase(now)
+            if coming:
+                return replace(moment, state="between", event=f"{coming} starts", at=coming.starts_at)
+            return replace(moment, state="closed", event="", at=None)
+        if now < window.opens_at:
+            return replace(moment, event=f"Window {window.number} opens", at=window.opens_at)
+        return replace(moment, event=f"Window {window.number} closes", at=window.closes_at)
+
     def page_context(self, page: str, context: Mapping[str, Any]) -> Mapping[str, Any]:
+        if page in ("own_team", "season/connect", "season/schedule") and (team := context["viewer"].team):
+            window, following = calendar.missed_window(team, timezone.now())
+            return {"joined_during": window, "next_window": following}
         if page != "team":
             return {}
         visible = visibility.attempts(context["viewer"], context["competition"])

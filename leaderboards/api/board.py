@@ -59,6 +59,7 @@ class ScoredSerializer(serializers.Serializer[Any]):
 
 class LatestSerializer(ScoredSerializer):
     claim_status = serializers.CharField(allow_null=True)
+    subject = serializers.CharField(allow_blank=True, help_text="For a claim: its brief.")
 
 
 class RecordStepSerializer(ScoredSerializer):
@@ -68,6 +69,7 @@ class RecordStepSerializer(ScoredSerializer):
 
 class RecordStepsSerializer(ColumnSerializer):
     steps = RecordStepSerializer(many=True, help_text=f"The last {LATEST_RECORDS}, oldest first.")
+    until = serializers.CharField(allow_null=True, help_text="When the phase ends, or its board freezes.")
 
 
 class DivisionSerializer(serializers.Serializer[Any]):

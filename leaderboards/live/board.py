@@ -11,11 +11,9 @@ from typing import Any
 from channels.db import database_sync_to_async
 from django.http import Http404
 from django.template.loader import render_to_string
-from django.utils import timezone
 
 from competitions.disclosure import VISITOR
 from competitions.models import Competition, Phase
-from competitions.phases.countdown import Moment
 from competitions.phases.lookup import chosen_phase
 from leaderboards import replays
 from leaderboards.first_page_cache import CachedFirstPage
@@ -36,9 +34,7 @@ def _state(key: Key) -> State:
     board, phase = first_page.board, Phase.objects.select_related("competition").get(pk=phase_id)
     parts: dict[str, Any] = {"board": board}
     if form != "json":
-        with timezone.override(phase.competition.time_zone):
-            badge = render_to_string("podium/_phase.html", {"phase_moment": Moment.of(phase, timezone.now())})
-        parts = {"phase": badge, "html": first_page.html("board" if form == "html" else "wall")}
+        parts = {"html": first_page.html("board" if form == "html" else "wall")}
     if form == "projector":
         parts |= {"replay": replays.projector_replay(phase.competition, board), "record": _record(board)}
     body = json.dumps({"number": board["number"], **parts})[1:]
@@ -49,7 +45,8 @@ def _record(board: dict[str, Any]) -> dict[str, Any] | None:
     if not (records := board["records"]) or not records["steps"]:
         return None
     step = records["steps"][-1]
-    html = render_to_string("podium/_cheer.html", {"step": step, "records": records})
+    is_cheered = step["points"] != 0  # a best score below the baseline is no news
+    html = render_to_string("podium/_cheer.html", {"step": step, "records": records}) if is_cheered else ""
     return {"merit": step["merit"], "html": html}
 
 

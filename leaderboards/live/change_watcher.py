@@ -16,7 +16,7 @@ from django.db import DatabaseError
 from competitions import notifications
 
 T = TypeVar("T")
-ReadVersions = Callable[[list[int]], Iterable[tuple[int, int]]]  # primary keys to (key, version) pairs
+ReadVersions = Callable[[list[int]], Iterable[tuple[int, object]]]  # primary keys to (key, version) pairs
 Key = tuple[int, str]
 """An object's primary key, and the format that the listener wants."""
 
@@ -28,13 +28,13 @@ logger = logging.getLogger(__name__)
 
 
 class ChangeWatcher(Generic[T]):
-    """Watches a version number for each key that has listeners."""
+    """Watches a version for each key that has listeners. A version is any value that can be compared."""
 
     def __init__(self, read_versions: ReadVersions, make_update: Callable[[Key], T]) -> None:
         """`make_update` builds the update for a key whose version changed, once for all its listeners."""
         self._read_versions, self._make_update = read_versions, make_update
         self._listeners: dict[Key, set[Callable[[T], None]]] = {}
-        self._sent: dict[Key, int] = {}
+        self._sent: dict[Key, object] = {}
         self._cache: dict[Key, tuple[float, T]] = {}
         self._task: asyncio.Task[None] | None = None
 
@@ -48,6 +48,7 @@ class ChangeWatcher(Generic[T]):
         if not self._listeners[key]:
             del self._listeners[key]
             self._cache.pop(key, None)
+            self._sent.pop(key, None)
 
     def current_state(self, key: Key) -> T:
         """Return the current state for a new listener. Listeners that join together share one copy."""

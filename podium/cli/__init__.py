@@ -8,9 +8,11 @@ import typer
 from competitions.plugins.extension_apps import extension_modules
 from podium import gc_tuning
 from podium.cli import backups, competition, new, pack, plugins, replay, run, sandbox, server, verify, view
+from podium.cli.json_errors import Commands
 from podium.cli.team import downloads, login, standing, submit
 
 app = typer.Typer(
+    cls=Commands,
     help="Host competitions in which code and AI agents are run and judged, or compete in one.\n\n"
     "Teams start with login, kit and submit. Organizers start with serve, and plugin authors with new.",
     no_args_is_help=True,

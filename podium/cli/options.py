@@ -29,9 +29,15 @@ PRESET_HELP = "A preset such as frontier, a TOML file, or an exported zip."
 Preset = Annotated[str, typer.Argument(metavar="PRESET_OR_FILE", help=PRESET_HELP)]
 
 
+class Stop(typer.Exit):
+    def __init__(self, message: str, code: int) -> None:
+        super().__init__(code)
+        self.message = message
+
+
 def stop(message: object, code: int = 2) -> NoReturn:
     typer.echo(str(message), err=True)
-    raise typer.Exit(code)
+    raise Stop(str(message), code)
 
 
 def require_data(data: Path | None) -> Path | None:

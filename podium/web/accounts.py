@@ -8,6 +8,7 @@ from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialApp
 from allauth.urls import build_provider_urlpatterns
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest
 from django.urls import include, path
 from django.views.generic import TemplateView
@@ -18,6 +19,12 @@ from competitions.teams.sessions import organized_by
 class Accounts(DefaultAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return bool(settings.PODIUM_SIGN_UP)
+
+    def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
+        """Count failures by password, so that a new one lifts the lockout, whichever process sets it."""
+        name = credentials.get("username", "").lower()
+        stored = User.objects.filter(username__iexact=name).values_list("password", flat=True).first()
+        return f"{name}:{stored}"  # allauth hashes the key
 
     def get_login_redirect_url(self, request: HttpRequest) -> str:
         return "/admin/" if request.user.is_superuser or organized_by(request.user).exists() else "/"

@@ -3,11 +3,16 @@
 import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
+from django.utils import timezone
+
 GRID_LINES = 4
-STANDING_RECORD_WIDTH = 24
+MAX_TICKS = 4
+TICK_SECONDS = (60, 120, 300, 600, 900, 1800, *(3600 * hours for hours in (1, 2, 3, 6, 12, 24)))
+TICK_MARGIN = 7  # a time is left out if it would be this close to an edge
+STEP_LABEL_HEIGHT = 16
 LABEL_ROOM = 6  # a version's label is left out if it would be this close to the next one
 
 
@@ -28,22 +33,43 @@ def line(points: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     }
 
 
-def steps(records: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    """Lay out the record over time. A step's width shows how long it stood, but the last width is fixed."""
-    y, grid = _scale([each["score"] for each in records])
-    moments = [datetime.fromisoformat(each["at"]) for each in records]
-    span = moments[-1] - moments[0]
-    width = 100 - STANDING_RECORD_WIDTH
-    edges = [round(width * ((moment - moments[0]) / span), 2) if span else 0 for moment in moments]
-    return {
-        "grid": grid,
-        "start": moments[0],
-        "end": {"at": moments[-1], "x": edges[-1]},
-        "steps": [
-            {**each, "x": left, "width": round(right - left, 2), "y": y(each["score"])}
-            for each, (left, right) in zip(records, itertools.pairwise([*edges, 100]), strict=True)
-        ],
-    }
+def steps(records: Mapping[str, Any]) -> dict[str, Any]:
+    """Lay out the record on a time axis, from the first result until now or the end of the phase."""
+    listed, now = records["steps"], timezone.now()
+    y, grid = _scale([each["score"] for each in listed])
+    moments = [datetime.fromisoformat(each["at"]) for each in listed]
+    until = min(now, datetime.fromisoformat(records["until"])) if records["until"] else now
+    start = moments[0].replace(second=0, microsecond=0)
+    # The last step gets some width even if it is new.
+    span = max(until - start, (moments[-1] - start) * 1.1, timedelta(minutes=2))
+    edges = [round(100 * ((moment - start) / span), 2) for moment in moments]
+    laid_out = [
+        {**each, "x": left, "width": round(right - left, 2), "y": y(each["score"])}
+        for each, (left, right) in zip(listed, itertools.pairwise([*edges, 100]), strict=True)
+    ]
+    labels: list[dict[str, Any]] = []
+    for step in reversed(laid_out):  # the later record wins if two labels would overlap
+        if not labels or abs(step["y"] - labels[-1]["y"]) >= STEP_LABEL_HEIGHT:
+            labels.append(step | {"right": round(100 - step["x"] - step["width"], 2)})
+    local = timezone.localtime(start)
+    axis = {"ticks": _ticks(local, span), "start": local}
+    return {"grid": grid, "steps": laid_out, "labels": labels, **axis}
+
+
+def _ticks(start: datetime, span: timedelta) -> list[dict[str, Any]]:
+    """Return labels at round local times."""
+    least = span / MAX_TICKS
+    lengths = (timedelta(seconds=seconds) for seconds in TICK_SECONDS)
+    step = next((each for each in lengths if each >= least), timedelta(days=least.days + 1))
+    midnight = start.replace(hour=0, minute=0)
+    first = midnight + (start - midnight) // step * step
+    ticks = []
+    for moment in (first + step * index for index in range(MAX_TICKS + 2)):
+        x = round(100 * (moment.timestamp() - start.timestamp()) / span.total_seconds(), 2)
+        is_new_day = (moment.hour, moment.minute) == (0, 0)
+        if TICK_MARGIN <= x <= 100 - TICK_MARGIN:
+            ticks.append({"x": x, "label": f"{moment.day} {moment:%b}" if is_new_day else f"{moment:%H:%M}"})
+    return ticks
 
 
 def bar(row: Mapping[str, Any], table: Mapping[str, Any]) -> dict[str, float]:

@@ -53,6 +53,7 @@ class Visit:
             "phase_moment": Moment.of(self.phase, now),
             "request": self.request,
             "tabs": self._tabs(),
+            "has_lineage": self.has_lineage,
             "news": disclosure.messages(self.viewer, competition).exclude(text="").first(),
         }
         for extension in extensions.of(competition):

@@ -22,10 +22,10 @@ def test_the_copy_of_a_void_entry_cannot_win_a_blind_final(event, time_machine, 
     if is_played_first:
         work()
         applied(event)  # which must make no difference
-        event.press("controls/", "reveal")
+        event.press("", "reveal")
     event.act_on([cheat], "void", reason="x")
     work()
-    event.press("controls/", "reveal")
+    event.press("", "reveal")
     copy = final.submissions.get(team=event.team())
     assert event.standings() == [("Blue", 55)]
     assert "voided the entry that this is a copy of" in event.read(copy)["set_aside"]

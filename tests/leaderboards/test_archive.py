@@ -21,12 +21,12 @@ from tests.support.rejudge import applied
 
 def archived(event):
     for page, action in (
-        ("controls/", "end_now"),
+        ("", "end_now"),
         ("afterwards/", "reveal_seeds"),
         ("afterwards/", "archive"),
     ):
         output = event.press(page, action)
-    assert "The public archive is made." in output
+    assert "Made the public archive." in output
     return dict(Archive(Client().get(f"{event.api}archive.zip").getvalue(), checking.BOUNDS).items())
 
 
@@ -61,7 +61,7 @@ def test_there_is_none_before_the_end_the_reveal_and_the_seeds(golf):
     )
     work()
     for action in ("reveal", "end_now"):
-        golf.press("controls/", action)
+        golf.press("", action)
     assert "Reveal them first" in golf.press("afterwards/", "archive")
     [seed] = golf.phase.seeds
     assert (
@@ -70,7 +70,7 @@ def test_there_is_none_before_the_end_the_reveal_and_the_seeds(golf):
     ) == (404, False)
     golf.press("afterwards/", "reveal_seeds")
     assert seed in Client().get(f"{golf.site}rules/").text
-    assert "cannot go on" in golf.press("controls/", "extend", minutes=60)
+    assert "cannot go on" in golf.press("", "extend", minutes=60)
     golf.competition.phases.update(ends_at=None)
     assert golf.upload(claiming(1)).status_code == 403
 
@@ -209,7 +209,7 @@ def test_cases_are_in_it_only_with_public_entries(make_contest, verify, audience
     contest = make_contest(source_audience=audience)
     contest.play(shouting(4))
     for action in ("freeze", "start_final", "publish_final"):
-        contest.press("controls/", action)
+        contest.press("", action)
         work()
     code, output = verify(files := archived(contest))
     assert (code, "played again: 4. All agree." in output, len(files)) == (
@@ -237,8 +237,8 @@ def test_a_result_is_played_again_with_the_libraries_of_its_time(event, verify):
 def test_a_broken_match_holds_it_up_and_no_round_follows_the_seeds(ladder):
     ladder.enter(Red=50)
     runs.abandon(match := ladder.draw()[0], "A bug.", retry=False)
-    ladder.press("controls/", "end_now")
+    ladder.press("", "end_now")
     assert "held or broken: 1" in ladder.press("afterwards/", "reveal_seeds")
     ladder.press("", "cancel", run=match.pk)
     archived(ladder)
-    assert "the event is over" in ladder.press("controls/", "run_round")
+    assert "the event is over" in ladder.press("", "run_round")

@@ -84,7 +84,7 @@ def test_until_the_final_is_published_the_podium_is_called_provisional(overtaken
         pages = [Client().get(path).text for path in (f"{overtaken.site}overview/", "/", overtaken.site)]
         return "See the results" in pages[0], ["Provisional" in page for page in pages]
 
-    overtaken.press("controls/", "end_now")
+    overtaken.press("", "end_now")
     assert said() == (False, [True] * 3)
     controls.publish_final(overtaken.phase)
     assert said() == (True, [False] * 3)
@@ -97,7 +97,7 @@ def test_until_the_final_is_published_the_podium_is_called_provisional(overtaken
 def test_a_board_that_hides_or_awaits_results_is_not_offered_as_the_results(event, uploads_frozen):
     event.play(110)
     controls.freeze_board(event.phase) if uploads_frozen else event.submit(120, "Blue")
-    event.press("controls/", "end_now")
+    event.press("", "end_now")
     page = Client().get(f"{event.site}overview/").text
     assert ("See the results" in page, "See the provisional standings" in page) == (False, True)
 
@@ -106,7 +106,8 @@ def test_house_bots_are_rated_and_labelled_but_take_no_place(ladder):
     ladder.wave_through("Red", "Blue")
     for _ in range(40):
         play(ladder, twenty=90, Red=60, ten=30, Blue=0)
-    preview = ladder.organizer.get("/admin/desk/event/controls/").context["preview"]
+    controls.freeze(ladder.phase)
+    preview = ladder.organizer.get("/admin/desk/event/").context["preview"]
     controls.publish_final(ladder.phase)
     due = [("twenty", None), ("Red", 1), ("ten", None), ("Blue", 2)]
     assert ranks(ladder) == ranks(ladder, "final") == [(team.name, rank) for rank, team, _ in preview] == due

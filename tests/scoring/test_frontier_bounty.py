@@ -46,7 +46,8 @@ def test_pays_what_the_real_event_paid():
 def test_only_steps_past_the_baseline_and_the_record_pay():
     board = FrontierBounty().tally(results((1, 99), (1, 200), (2, 203), (3, 203), (3, 150)), [], HIGHER)
     assert awards(board) == [0, 5050, 306, 0, 0]
-    assert (board.summary["record"], board.summary["next_step_pays"]) == (203, 104)
+    figures = FrontierBounty().headline_values(board.summary, HIGHER)
+    assert (figures["record"], figures["next_step_at"], figures["next_step_pays"]) == (203, 204, 104)
 
 
 @given(

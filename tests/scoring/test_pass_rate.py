@@ -78,7 +78,6 @@ def test_a_bounty_is_paid_on_a_pass_rate_once_its_last_case_is_in():
     assert bounty.tally(results, (), MEASURES).summary == {
         "record": 75,
         "points_paid": 6,
-        "next_step_pays": 4,
         "counted": 1,
     }
 

@@ -47,6 +47,7 @@ def test_each_group_counts_its_own_distinct_verified_briefs_and_their_criteria(c
             len(briefs),
             sum(map(CRITERIA.get, briefs)),
             sum(action is None for _, action in own),
+            ", ".join(sorted({brief for brief, action in own if action in (None, Action.ATTEST)})),
         )
     assert {(row.team, row.division.key): tuple(row.cells.values()) for row in rows} == expected
     merits = [(row.cells["briefs"], row.cells["criteria"]) for row in rows]

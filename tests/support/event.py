@@ -87,9 +87,9 @@ class Event:
         return self.account(f"organizer-of-{self.competition.slug}", "organizers")
 
     def press(self, page, action, **fields):
-        """A button on a competition's admin page. Gives the text of the page that follows."""
+        """A button on a competition's admin page, confirmed. Gives the text of the page that follows."""
         address = f"/admin/desk/{self.competition.slug}/{page}"
-        return self.organizer.post(address, {"action": action, **fields}, follow=True).text
+        return self.organizer.post(address, {"action": action, "confirmed": "1", **fields}, follow=True).text
 
     def act_on(self, records, action, **fields):
         """An action on a list of the admin, with what it then asks for."""

@@ -15,6 +15,7 @@ from formats.lab import visibility
 from formats.lab.contracts.challenge import ClaimChallenge
 from formats.lab.models import briefs_of
 from formats.lab.pages import exhibits, html_player
+from formats.lab.services import reports
 from formats.lab.visibility import ShownClaim
 from podium.web.visit import EXPORTING, Visit
 
@@ -52,7 +53,9 @@ def gallery(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def queue(request: HttpRequest, slug: str) -> HttpResponse:
     visit = LabVisit(request, slug)
-    return visit.render("lab/queue", **visit.cards(visibility.unreviewed(visit.visible)))
+    is_insider = visit.viewer.is_maintainer or visit.viewer.is_organizer
+    reported = is_insider and reports.reported(visit.competition).select_related("submission", "brief")
+    return visit.render("lab/queue", reported=reported, **visit.cards(visibility.unreviewed(visit.visible)))
 
 
 @require_safe

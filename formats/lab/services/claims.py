@@ -14,7 +14,11 @@ def save(submission: Submission, bundle: Bundle) -> None:
     competition = submission.competition
     others = Claim.objects.filter(submission__competition=competition).order_by("submission__number")
     manifest = stored(bundle.manifest)
-    if same := others.filter(manifest=manifest).first():  # it has the files' hashes, however they are zipped
+    copies = others.filter(manifest=manifest)  # it has the files' hashes, however they are zipped
+    # Every team may try the kit's example once.
+    if same := (
+        copies.filter(submission__team=submission.team) if bundle.claim.is_example else copies
+    ).first():
         message = f"This very result is claim {same.submission.number} already, so hand in a new one."
         raise Refusal("already_submitted", message)
     claim = bundle.claim

@@ -2,13 +2,14 @@
 
 import hashlib
 import secrets
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.db.models import Max, Q
 from django.utils import timezone
 
-from competitions.models import Ledger, Phase
+from competitions.models import Ledger, Phase, Team
 from formats.season.contracts.challenge import ToolChallenge
 from formats.season.contracts.schedule import CalendarSchedule, PlannedWindow
 from formats.season.models import SubRound, Window
@@ -36,6 +37,13 @@ def sync_windows(phase: Phase) -> None:
     staying = SubRound.objects.filter(window__phase=phase, window__number__lte=last_used)
     for sub_round in staying.filter(gate_closes_at__gt=timezone.now()):
         recheck(sub_round, phase)
+
+
+def missed_window(team: Team, now: datetime) -> tuple[Window | None, Window | None]:
+    """Return the open window that the team was registered too late for, if any, and the next window."""
+    windows = Window.objects.filter(phase__competition=team.competition_id).order_by("opens_at")
+    missed = windows.filter(opens_at__lte=team.created_at, closes_at__gt=now).first()
+    return missed, windows.filter(opens_at__gt=now).first()
 
 
 def recheck(sub_round: SubRound, phase: Phase) -> None:

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from challenges.contracts.submission_kind import Entry
 from competitions.models import Ledger, Phase, Submission, Team
+from competitions.phases.local_times import format_time
 from competitions.refusal import Refusal
 from competitions.submissions.storing import enter_directly
 from formats.season.contracts.kind import Declaration
@@ -32,7 +33,7 @@ def change_refusal(team: Team) -> Refusal | None:
     windows = Window.objects.filter(phase__competition=team.competition_id)
     window = windows.filter(opens_at__lte=now, closes_at__gt=now).first()
     if window and (declared(team).division or window.attempts.filter(team=team).exists()):
-        advice = f"Try after {window.closes_at:%Y-%m-%d %H:%M %Z}."
+        advice = f"Try after {format_time(window.closes_at, team.competition.time_zone)}."
         return Refusal("model_locked", f"The model cannot be changed while a window is open. {advice}")
     return None
 

@@ -50,6 +50,7 @@ def new_draft(phase: Phase) -> Playbook:
 
 
 def offer_excerpts(playbook: Playbook, excerpts: str) -> None:
+    excerpts = excerpts.replace("\r\n", "\n")  # a browser counts a line break once, and sends two characters
     if len(excerpts) > MAX_EXCERPTS_LENGTH or "\0" in excerpts:
         raise Refusal("invalid", f"Offer plain text of at most {MAX_EXCERPTS_LENGTH:,} characters.")
     Playbook.objects.filter(pk=playbook.pk).update(excerpts=excerpts)

@@ -7,9 +7,11 @@ from django.utils import timezone
 
 from competitions import disclosure
 from competitions.models import Team
+from competitions.phases.local_times import format_time
 from formats.season import visibility
 from formats.season.contracts.world import Json
 from formats.season.models import SubRound, practice_id
+from formats.season.services import calendar
 from formats.season.services.attempts import Admission
 
 UPCOMING = 9
@@ -41,6 +43,7 @@ def status(team: Team) -> Json:
             {"attempt_id": each.id, **{name: _as_json(getattr(each, name)) for name in FIELDS}}
             for each in visibility.show_attempts(viewer, list(own))
         ],
+        "notice": _notice(team, now),
         "warnings": team.warnings(),
         "announcements": list(announcements.values_list("text", flat=True)[:ANNOUNCEMENTS]),
     }
@@ -65,6 +68,17 @@ def schedule(team: Team) -> Json:
         ],
         "next_round": next((_round(each, admission) for each in playable), None),
     }
+
+
+def _notice(team: Team, now: datetime) -> str:
+    """Say why the bot cannot play a counted round soon, or return ""."""
+    missed, following = calendar.missed_window(team, now)
+    if not missed:
+        return ""
+    reason = f"Your bot was registered during window {missed.number}, so it cannot play in that window."
+    if not following:
+        return f"{reason} No later window is planned."
+    return f"{reason} It can play from {format_time(following.opens_at, team.competition.time_zone)}."
 
 
 def _round(sub_round: SubRound, admission: Admission) -> Json:

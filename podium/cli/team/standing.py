@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 import typer
 
+from competitions.phases.local_times import format_time
 from podium.cli.team.login import Competition, connected, server_of
 from podium.cli.team.output import AsJson, CommandError, emit, errors_reported, note, plain, show
 from podium.cli.team.wording import outcome
@@ -76,7 +77,7 @@ def _status(client: "Client") -> dict[str, Any]:
     profile = client.read(f"teams/{team['id']}/")
     return {
         "server": client.address,
-        "competition": {key: competition[key] for key in ("slug", "title", "state")},
+        "competition": {key: competition[key] for key in ("slug", "title", "state", "time_zone")},
         "phase": next(each for each in competition["phases"] if each["slug"] == profile["phase"]),
         "team": team,
         "standing": profile["standing"],
@@ -89,8 +90,9 @@ def _status_lines(document: dict[str, Any]) -> Iterator[str]:
     from leaderboards.number_format import figure
 
     phase, team, standing = document["phase"], document["team"], document["standing"]
-    ends_at = phase["ends_at"] and datetime.fromisoformat(phase["ends_at"]).astimezone()
-    until = f" until {ends_at:%d %b, %H:%M %Z}" if ends_at and phase["state"] == "open" else ""
+    zone = document["competition"]["time_zone"]
+    ends_at = phase["ends_at"] and format_time(datetime.fromisoformat(phase["ends_at"]), zone, "short")
+    until = f" until {ends_at}" if ends_at and phase["state"] == "open" else ""
     yield f"{document['competition']['title']}: {phase['title']} is {phase['state']}{until}."
     if standing and standing["rank"]:
         cells = ((each, standing["cells"].get(each["key"])) for each in standing["columns"])

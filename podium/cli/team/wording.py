@@ -32,4 +32,5 @@ def outcome(submission: dict[str, Any]) -> str:
         return f"{head} was accepted."
     earned = "" if points is None else f" and earned {points:,} point{'s' * (points != 1)}"
     hidden = " Others will see it when the board is revealed." * submission["hidden"]
-    return f"{head} scored {round(score, 6):,.10g}{earned}.{hidden}"
+    passed = " No case passed." if submission["progress"] and not submission["progress"]["passed"] else ""
+    return f"{head} scored {round(score, 6):,.10g}{earned}.{passed}{hidden}"

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from competitions import blobs
 from competitions.disclosure import VISITOR
 from competitions.judging import fresh_seeds
 from competitions.models import Batch
@@ -45,20 +46,28 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
 def projector(request: HttpRequest, slug: str) -> HttpResponse:
     """Show the board for a projector. It has only public data, whoever is signed in."""
     visit = Visit(request, slug)
-    visit.phase = chosen_phase(visit.competition, request.GET.get("phase"))
+    query = _board_query(visit)
     visit.viewer = VISITOR
-    is_pinned = bool(request.GET.get("phase"))
-    return visit.render("projector", board=CachedFirstPage(visit.phase.pk).board, is_pinned=is_pinned)
+    shown = (
+        CachedFirstPage(visit.phase.pk).board if query["page"] == 1 else snapshot(visit.phase, query["page"])
+    )
+    return visit.render("projector", board=shown, is_pinned="phase" in query)
+
+
+def _board_query(visit: Visit) -> dict[str, Any]:
+    """Return the page and the division that are asked for, and set the visit's phase."""
+    query = BoardQuerySerializer(data=visit.request.GET)
+    if not query.is_valid():
+        raise Http404
+    visit.phase = chosen_phase(visit.competition, query.validated_data.get("phase"))
+    return dict(query.validated_data)
 
 
 @require_safe
 def board(request: HttpRequest, slug: str) -> HttpResponse:
     visit = Visit(request, slug)
-    query = BoardQuerySerializer(data=request.GET)
-    if not query.is_valid():
-        raise Http404
-    visit.phase = chosen_phase(visit.competition, query.validated_data.get("phase"))
-    page, division = query.validated_data["page"], query.validated_data["division"]
+    query = _board_query(visit)
+    page, division = query["page"], query["division"]
     fresh = visit.phase.batches.filter(kind=Batch.Kind.FRESH_SEEDS, state=Batch.State.APPLIED).first()
     first_page = CachedFirstPage(visit.phase.pk) if page == 1 and not division else None
     return visit.render(
@@ -73,6 +82,12 @@ def board(request: HttpRequest, slug: str) -> HttpResponse:
 def page(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     visit = Visit(request, slug)
     return visit.render("page", written=get_object_or_404(visit.competition.pages, slug=name))
+
+
+@require_safe
+def image(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    found = get_object_or_404(Visit(request, slug).competition.images, name=name)
+    return HttpResponse(blobs.read(found.digest), content_type=found.media_type)
 
 
 @require_safe

@@ -68,5 +68,5 @@ def diff(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         sides=shown,
         has_sources=old is not None and new is not None,
         diff=None if old is None or new is None else highlighting.diff(old, new, later.filename),
-        replays=list(filter(None, map(replays.of_submission, shown))),
+        replays=list(filter(None, (replays.of_submission(competition, each) for each in shown))),
     )

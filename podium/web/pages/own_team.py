@@ -10,9 +10,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from competitions.api import errors
 from competitions.models import Member, Team
 from competitions.refusal import Refusal
+from competitions.submissions import lineage
 from competitions.teams import registration, sessions, token_display, tokens
 from podium.web.pages import team_access, uploads
 from podium.web.visit import Visit
@@ -30,19 +30,16 @@ def own_team(request: HttpRequest, slug: str) -> HttpResponse:
         "member": member,
         "removable": sessions.removable_members(request, team) if team else (),
         "closed": registration.obstacle(visit.competition),
-        **(uploads.of_team(visit, team) if team and not team.is_pending else {}),
     }
+    if "upload" in request.POST and visit.viewer.team:
+        return uploads.receive(visit, visit.viewer.team)
+    if team and not team.is_pending:
+        context |= uploads.of_team(visit.viewer, visit.phase) | uploads.form_context(visit, team)
     if request.method != "POST":
         if team and (confirmation := team_access.confirmation(visit, team, member)):
             return confirmation
         token = token_display.shown_token(request, team)
         return visit.render("own_team", token=token, shown_minutes=token_display.SHOWN_MINUTES, **context)
-    if "upload" in request.POST and visit.viewer.team:
-        try:
-            uploads.accept(request, visit.viewer.team)
-        except Refusal as refusal:
-            return visit.render("own_team", errors.status_of(refusal.code), not_taken=refusal, **context)
-        return redirect(request.path)
     try:
         return _handle_action(visit, team, member)
     except Refusal as refusal:
@@ -58,6 +55,8 @@ def _handle_action(visit: Visit, team: Team | None, member: Member | None) -> Ht
         return team_access.leave(visit, member)
     if "register" in request.POST and isinstance(request.user, User):
         registration.register(visit.competition, request.user, request.POST.get("name", ""))
+    elif "forget_parent" in request.POST and team:
+        lineage.choose_parent(team, None)
     elif "invitation" in request.POST and team:
         tokens.replace_invitation(team)
     else:

@@ -3,14 +3,15 @@
 import re
 from http import HTTPStatus
 
+from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_http_methods
 
 from competitions import extensions
 from competitions.models import Competition
 from competitions.refusal import Refusal
-from competitions.teams import rate_limits, sessions
+from competitions.teams import rate_limits, sessions, tokens
 from podium.web.visit import Visit
 
 
@@ -19,10 +20,7 @@ def sign_in(request: HttpRequest, slug: str) -> HttpResponse:
     """Sign in with a token. Until that succeeds, a private competition appears not to exist."""
     competition, is_post = Competition.objects.filter(slug=slug).first(), request.method == "POST"
     if is_post and competition and sessions.sign_in(request, competition, request.POST.get("token", "")):
-        if re.fullmatch("[0-9]{1,9}", wanted := request.GET.get("submission", "")):
-            return redirect("podium:submission", slug, wanted)
-        pages = (each.team_page for each in extensions.of(competition))
-        return redirect(next(filter(None, pages), "podium:own-team"), slug)
+        return _signed_in(request, competition)
     if is_post and (throttled := count_wrong_token(request)):
         return throttled
     try:
@@ -31,6 +29,36 @@ def sign_in(request: HttpRequest, slug: str) -> HttpResponse:
         context = {"slug": slug, "refused": is_post}
         return render(request, "podium/not_found.html", context, status=HTTPStatus.NOT_FOUND)
     return visit.render("sign_in", HTTPStatus.FORBIDDEN if is_post else HTTPStatus.OK, refused=is_post)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def sign_in_anywhere(request: HttpRequest) -> HttpResponse:
+    """Sign in to whichever competition the token is for."""
+    token, is_post = request.POST.get("token", ""), request.method == "POST"
+    if is_post and (team := tokens.team_with(tokens.token_digest(token))):
+        sessions.sign_in(request, team.competition, token)
+        return _signed_in(request, team.competition)
+    if is_post and (throttled := count_wrong_token(request)):
+        return throttled
+    context = {"refused": is_post, "teams": sessions.token_teams(request)}
+    return render(
+        request,
+        "podium/token_sign_in.html",
+        context,
+        status=HTTPStatus.FORBIDDEN if is_post else HTTPStatus.OK,
+    )
+
+
+def _signed_in(request: HttpRequest, competition: Competition) -> HttpResponse:
+    if not sessions.viewer_of(request, competition).may_visit(competition):
+        messages.success(
+            request, f"You are signed in. {competition} appears here once its organizer opens it."
+        )
+        return redirect("podium:home")
+    if re.fullmatch("[0-9]{1,9}", wanted := request.GET.get("submission", "")):
+        return redirect("podium:submission", competition.slug, wanted)
+    pages = (each.team_page for each in extensions.of(competition))
+    return redirect(next(filter(None, pages), "podium:own-team"), competition.slug)
 
 
 def count_wrong_token(request: HttpRequest) -> HttpResponse | None:
@@ -43,8 +71,8 @@ def count_wrong_token(request: HttpRequest) -> HttpResponse | None:
     return None
 
 
-@require_POST
+@require_http_methods(["GET", "HEAD", "POST"])
 def sign_out(request: HttpRequest, slug: str) -> HttpResponse:
-    if competition := Competition.objects.filter(slug=slug).first():
+    if request.method == "POST" and (competition := Competition.objects.filter(slug=slug).first()):
         sessions.sign_out(request, competition)
     return redirect("podium:board", slug)

@@ -2,16 +2,18 @@
 
 from http import HTTPStatus
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_POST, require_safe
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_safe
 
 from competitions import disclosure, extensions
 from competitions.models import Submission
 from competitions.phases import finals
 from competitions.refusal import Refusal
-from competitions.submissions import intake
+from competitions.submissions import intake, lineage
 from leaderboards import replays
 from leaderboards.snapshot import PAGE_ROWS
 from podium.web.visit import Visit
@@ -22,7 +24,9 @@ def submissions(request: HttpRequest, slug: str) -> HttpResponse:
     visit = Visit(request, slug)
     visible = disclosure.submissions(visit.viewer, visit.competition)
     page = Paginator(visible, PAGE_ROWS).get_page(request.GET.get("page"))
-    return visit.render("submissions", page=page, submissions=disclosure.show(visit.viewer, list(page)))
+    shown = disclosure.show(visit.viewer, list(page))
+    has_points = any(each.points is not None for each in shown)
+    return visit.render("submissions", page=page, submissions=shown, has_points=has_points)
 
 
 @require_safe
@@ -44,10 +48,11 @@ def submission(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         final_entry=finals.choice(found.phase, found.team) if can_be_final else None,
         may_cancel=is_own and shown.status == Submission.Status.QUEUED,
         submission=shown,
+        is_own=is_own,
         is_unfinished=shown.status in Submission.UNFINISHED,
         source=entry and visit.competition.plugins.kind.text(entry),
         filename=entry and entry.filename,
-        replays=list(filter(None, [replays.of_submission(shown)])),
+        replays=list(filter(None, [replays.of_submission(visit.competition, shown)])),
         parents=disclosure.parents(visit.viewer, visit.competition, [number])[number],
         children=disclosure.children(visit.viewer, found, PAGE_ROWS),
         is_sealed=found.is_sealed,
@@ -56,18 +61,26 @@ def submission(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     )
 
 
-@require_POST
+@require_http_methods(["GET", "HEAD", "POST"])
 def act(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    """Cancel the team's own submission, or pick it for the final."""
+    """Build on a submission, cancel it, or pick it for the final."""
+    if request.method != "POST":
+        return redirect("podium:submission", slug, number)
     visit = Visit(request, slug)
     if (team := visit.viewer.team) is None:
         return redirect("podium:sign-in", slug)
-    own = get_object_or_404(disclosure.submissions(visit.viewer, visit.competition), team=team, number=number)
+    visible = disclosure.submissions(visit.viewer, visit.competition)
+    found = get_object_or_404(
+        visible if "build" in request.POST else visible.filter(team=team), number=number
+    )
     try:
+        if "build" in request.POST:
+            lineage.choose_parent(team, number)
+            return redirect(reverse("podium:own-team", args=[slug], fragment="build"))
         if "cancel" in request.POST:
-            intake.cancel_own(own, team)
+            intake.cancel_own(found, team)
         else:
-            finals.pick(own.phase, team, None if "default" in request.POST else number)
+            finals.pick(found.phase, team, None if "default" in request.POST else number)
     except Refusal as refusal:
-        return visit.render("refused", HTTPStatus.CONFLICT, message=str(refusal), back=own)
-    return redirect(own)
+        messages.error(request, str(refusal))
+    return redirect(found)

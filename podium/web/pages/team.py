@@ -23,6 +23,7 @@ def team(request: HttpRequest, slug: str, id: int) -> HttpResponse:
     return visit.render(
         "team",
         team=shown,
+        is_public=disclosure.teams(disclosure.VISITOR, visit.competition).contains(found),
         chart=points and charts.line(points),
         versions={each["submission"]: each["version"] for each in shown["versions"]},
         submissions=disclosure.show(visit.viewer, list(entries[:PAGE_ROWS])),

@@ -3,40 +3,68 @@
 from datetime import timedelta
 from typing import Any
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils import timezone
 
 from challenges.contracts.submission_kind import Entry
 from competitions import disclosure
 from competitions.api.serializers import UploadSerializer
 from competitions.api.submissions import UploadThrottle
-from competitions.models import Submission, Team
+from competitions.disclosure import Viewer
+from competitions.models import Phase, Team
 from competitions.refusal import Refusal
-from competitions.submissions import intake, pending_uploads, upload_limits
+from competitions.submissions import intake, lineage, pending_uploads, upload_limits
 from leaderboards.places import official_place
 from podium.web.visit import Visit
 
 HISTORY_ROWS = 20
+REFUSAL_KEY = "podium-refusal-"
 
 
-def of_team(visit: Visit, team: Team) -> dict[str, Any]:
-    now, own = timezone.now(), disclosure.submissions(visit.viewer, visit.competition).filter(team=team)
-    obstacle = intake.obstacle(team, visit.phase, now)
+def of_team(viewer: Viewer, phase: Phase) -> dict[str, Any]:
+    """Return the context of the parts that the team's socket keeps current."""
+    team = viewer.team
+    assert team
+    now, own = timezone.now(), disclosure.submissions(viewer, phase.competition).filter(team=team)
+    obstacle = intake.obstacle(team, phase, now)
     is_timed = obstacle and obstacle.code != "in_flight"
     seconds = obstacle.retry_after if obstacle and is_timed else None
-    history = disclosure.show(visit.viewer, list(own[:HISTORY_ROWS]))
+    history = disclosure.show(viewer, list(own[:HISTORY_ROWS]))
     return {
         "obstacle": obstacle,
         "opens_at": seconds and (now + timedelta(seconds=seconds)).replace(microsecond=0),
         "history": history,
-        "is_waiting": any(each.status in Submission.UNFINISHED for each in history),
+        "active": disclosure.active_entry(viewer, phase, team),
         "has_more": len(history) == HISTORY_ROWS,
-        "standing": official_place(visit.phase, team),
-        "max_bytes": upload_limits.max_entry_bytes(visit.competition),
+        "standing": official_place(phase, team),
     }
 
 
-def accept(request: HttpRequest, team: Team) -> None:
+def form_context(visit: Visit, team: Team) -> dict[str, Any]:
+    return {
+        "max_bytes": upload_limits.max_entry_bytes(visit.competition),
+        "parent": lineage.chosen_parent(team),
+        "not_taken": visit.request.session.pop(f"{REFUSAL_KEY}{team.pk}", None),
+    }
+
+
+def receive(visit: Visit, team: Team) -> HttpResponse:
+    """Take the upload form. A refusal redirects too, or reloading the page would send the file again."""
+    request = visit.request
+    try:
+        _submit(request, team)
+    except Refusal as refusal:
+        obstacle = intake.obstacle(team, visit.phase, timezone.now())
+        request.session[f"{REFUSAL_KEY}{team.pk}"] = {
+            "message": str(refusal),
+            "obstacle": refusal.code if obstacle and obstacle.code == refusal.code else "",
+            "based_on": request.POST.get("based_on", "")[:60],
+        }
+    return redirect(request.path)
+
+
+def _submit(request: HttpRequest, team: Team) -> None:
     """Submit an uploaded file, with the same checks as the API. Raises Refusal."""
     if not UploadThrottle().allows(team):
         raise Refusal("throttled", "Your team has sent too many files, so wait a minute.")

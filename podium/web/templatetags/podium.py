@@ -1,35 +1,49 @@
 """The template filters and tags of the public site."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
+from urllib.parse import unquote
 
 import nh3
 from django import template
 from django.conf import settings
 from django.contrib import admin
 from django.http import HttpRequest
-from django.utils.dateparse import parse_datetime
+from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
 from competitions import extensions
+from competitions.disclosure import ShownSubmission
 from competitions.judging import workers
-from competitions.models import Submission
+from competitions.models import Competition, Submission
+from competitions.phases.local_times import format_time
+from competitions.setup.images import safe_name
 from competitions.submissions.cooldown_and_limits import format_duration
 from leaderboards.number_format import figure
 from leaderboards.snapshot import PAGE_ROWS
-from podium.web import charts, highlighting
+from leaderboards.team_colours import hue
+from podium.web import charts, client_package, highlighting
 from scoring.plugin import Plugin
 from scoring.values import Metric
 
 register = template.Library()
 register.filter(figure)
+register.filter(hue)
 register.filter("duration", format_duration)
 register.filter("bar", charts.bar)
 register.filter("steps", charts.steps)
 register.filter("highlighted", highlighting.highlighted)
-register.filter("moment", parse_datetime)
+
+
+@register.filter
+def when(moment: datetime | str | None, style: str = "full") -> str:
+    """Format a time or its ISO text in the current zone, in one of `local_times.STYLES`."""
+    moment = datetime.fromisoformat(moment) if moment and isinstance(moment, str) else moment
+    return format_time(moment, timezone.get_current_timezone(), style) if moment else ""
 
 
 @register.filter
@@ -50,6 +64,16 @@ def metric_label(name: str) -> str:
 @register.filter
 def status_label(status: str) -> str:
     return Submission.Status(status).label
+
+
+@register.filter
+def badge(submission: ShownSubmission) -> tuple[str, str]:
+    """Return the class and the text of a submission's badge. Being judged on cases is not yet a success."""
+    if submission.status == Submission.Status.SUCCEEDED and submission.claim_status:
+        return submission.claim_status, submission.claim_status.capitalize()
+    if submission.status == Submission.Status.SUCCEEDED and submission.progress:
+        return ("scored", "Scored") if submission.progress.passed else ("failed", "No case passed")
+    return submission.status, status_label(submission.status)
 
 
 @register.filter
@@ -92,19 +116,38 @@ def settings_of(plugin: Plugin) -> list[tuple[str, Any, str | None]]:
 
 
 @register.filter
-def markdown(text: str) -> SafeString:
+def markdown(text: str, competition: Competition | None = None) -> SafeString:
+    """Render Markdown. With a competition, an image's address may be the name of one of its images."""
+
+    def address(tag: str, attribute: str, value: str) -> str:
+        if (tag, attribute) == ("img", "src") and competition and (name := unquote(value)) == safe_name(name):
+            return reverse("podium:image", args=[competition.slug, name])
+        return value
+
     scrollable = {tag: {"tabindex": "0"} for tag in ("pre", "table")}  # by keyboard too
-    return mark_safe(nh3.clean(MarkdownIt("js-default").render(text), set_tag_attribute_values=scrollable))
+    html = MarkdownIt("js-default").render(text)
+    return mark_safe(nh3.clean(html, attribute_filter=address, set_tag_attribute_values=scrollable))
 
 
-@register.filter
-def hue(team_id: int) -> int:
-    """Return a team's hue. Stepping by the golden angle keeps consecutive teams' colours far apart."""
-    return round(team_id * 137.508 + 130) % 360
+@register.simple_block_tag
+def copyable(content: SafeString) -> SafeString:
+    """Add a Copy button to a `pre` element."""
+    return format_html('<div class="copyable">{}<button type="button">Copy</button></div>', content)
+
+
+@register.simple_tag(takes_context=True)
+def client_source(context: template.Context, server: str = "") -> str:
+    """Return what pip needs to install the command line."""
+    server = server or context["request"].build_absolute_uri("/").rstrip("/")
+    return settings.PODIUM_CLIENT_SOURCE or server + reverse(
+        "podium:client", args=[client_package.filename()]
+    )
 
 
 @register.simple_tag
-def dot(team_id: int) -> SafeString:
+def dot(team_id: int, colour: str = "") -> SafeString:
+    if colour:
+        return format_html('<i class="dot" style="--team: {}"></i>', colour)
     return format_html('<i class="dot team" style="--hue: {}"></i>', hue(team_id))
 
 
@@ -115,7 +158,7 @@ def percent(share: float) -> str:
 
 @register.filter
 def is_record(board: Mapping[str, Any], submission: int) -> bool:
-    """Return whether the submission set a record when it was scored."""
+    """Return whether the submission had the best score when it was scored."""
     return any(each["submission"] == submission for each in (board["records"] or {}).get("steps", ()))
 
 

@@ -1,18 +1,24 @@
-"""Template tags for the header of a competition's admin pages."""
+"""The template filters and tags of a competition's admin pages."""
+
+from typing import Any
 
 from django import template
 from django.db.models import Model
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.safestring import SafeString, mark_safe
 
-from competitions.models import Competition, Submission, Team
+from competitions.disclosure import ShownArtifact
+from competitions.models import Competition, Run, Submission, Team
+from competitions.phases.countdown import Moment
+from leaderboards import replays
 
 register = template.Library()
 
 
 @register.filter
 def state(competition: Competition) -> str:
-    return competition.state(timezone.now())
+    return Moment.of(competition.current_phase(now := timezone.now()), now).state
 
 
 @register.simple_tag
@@ -33,7 +39,6 @@ def competition_tabs(competition: Competition) -> list[tuple[str, str, str]]:
         ("settings", "Settings", settings_url),
         listing("teams", Team),
         page("room", "Control room"),
-        page("controls"),
         page("messages"),
         listing("submissions", Submission),
         page("rejudge"),
@@ -41,3 +46,32 @@ def competition_tabs(competition: Competition) -> list[tuple[str, str, str]]:
         page("afterwards"),
         page("audit", "Audit log"),
     ]
+
+
+@register.inclusion_tag("podium/admin/_control.html", takes_context=True)
+def control(context: template.Context, name: str, look: str = "") -> dict[str, Any]:
+    """Render the button of one of the control room's controls."""
+    form = context["form"]
+    chosen = form.controls[name]
+    return {
+        "action": name,
+        "label": chosen.label,
+        "look": look,
+        "field": chosen.number and form[chosen.number[0]],
+    }
+
+
+@register.filter
+def qr_code(text: str) -> SafeString:
+    import segno  # only the token cards need it
+
+    # Trying all eight masks would take seconds for a large roster.
+    code = segno.make(text, micro=False, mask=2)
+    return mark_safe(code.svg_inline(omitsize=True, light="#fff", title="Scan to sign in"))
+
+
+@register.simple_tag
+def replays_of(run: Run, artifacts: list[ShownArtifact]) -> list[replays.Replay]:
+    names = [seat.submission.team.name for seat in run.seats.all()]
+    found = replays.find_replay(artifacts, run.problem.challenge, run.title, names)
+    return [found] if found else []

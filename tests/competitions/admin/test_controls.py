@@ -1,3 +1,5 @@
+from functools import partial
+
 from django.test import Client
 
 from competitions.models import Result, Team
@@ -6,32 +8,31 @@ from tests.support.event import work
 
 
 def address(event):
-    return f"/admin/desk/{event.competition.slug}/controls/"
+    return f"/admin/desk/{event.competition.slug}/"
 
 
-def test_each_control_says_what_it_did_or_why_not_and_is_logged(ladder, admin_client):
-    def press(action, **more):
-        return admin_client.post(address(ladder), {"action": action, **more}, follow=True).text
+def test_each_control_says_what_it_did_or_why_not_and_is_logged(ladder):
+    press = partial(ladder.press, "")
 
     assert "nobody could play" in press("run_round")
     ladder.enter(Red=50)
     assert "Rounds are paused" in press("pause")
     assert "Round 1 is being played, with 1 match to go" in press("run_round")
-    assert "The phase is frozen" in press("freeze")
+    assert "Uploads frozen" in press("freeze")
     assert "Say how many" in press("converge", rounds="")
-    assert "greater than or equal to 1" in press("converge", rounds="0")
+    assert "from 1 to 10,000" in press("converge", rounds="0")
     assert "2 more will follow" in press("converge", rounds="2")
     assert "still being played" in press("publish_final")
     work()
-    assert "Only organizers see this preview" in admin_client.get(address(ladder)).text
+    assert "Only organizers see this preview" in ladder.organizer.get(address(ladder)).text
     assert "Published on" in press("publish_final")
     assert "Final ranking" in Client().get(ladder.site).text
     assert [each.what for each in ladder.competition.audit.reverse()] == [
-        "Ladder: Rounds are paused.",
-        "Ladder: A round has started.",
-        "Ladder: Uploads are frozen.",
-        "Ladder: Uploads are frozen. Rounds that now follow, back to back: 2.",
-        "Ladder: The final is published.",
+        "Paused the rounds of Ladder.",
+        "Started a round of Ladder.",
+        "Froze the uploads of Ladder.",
+        "Froze the uploads of Ladder, and started its last 2 round(s).",
+        "Published the final of Ladder.",
     ]
 
 

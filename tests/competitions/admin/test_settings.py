@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from competitions.models import Competition, Phase, Problem
 from competitions.plugins.registry import PRESETS
+from competitions.setup import changes
 from competitions.setup.competition_file import Definition
 from competitions.setup.definitions import create_competition, define
 from formats.lab.models import Brief
@@ -30,7 +31,7 @@ def test_a_new_competition_is_a_draft_until_its_checklist_has_run_the_reference_
 ):
     chosen = {"preset": "ladder", "title": "Spring Cup", "time_zone": "Asia/Taipei"}
     assert "Reference runs that are done: 0 of 3" in admin_client.post(NEW, chosen, follow=True).text
-    assert "already exists" in admin_client.post(NEW, chosen).text
+    assert "already exists" in admin_client.post(NEW, chosen | {"slug": "spring-cup"}).text
     competition, page = Competition.objects.get(), "/admin/desk/spring-cup/checklist/"
     work()
     assert "All 3 reference runs succeeded" in admin_client.get(page).text
@@ -50,7 +51,7 @@ def test_a_new_competition_is_a_draft_until_its_checklist_has_run_the_reference_
         False,
     )
     before = timezone.now().replace(second=0, microsecond=0)
-    admin_client.post(page, {"action": "open", "starts_now": "on"})
+    admin_client.post(page, {"action": "open", "starts_now": "on", "confirmed": "1"})
     assert (
         Client().get("/competitions/spring-cup/").status_code,
         Phase.objects.get().starts_at >= before,
@@ -83,7 +84,7 @@ def test_an_exported_file_makes_the_same_competition(event, admin_client):
         NEW, {"preset": "lab", "title": "Warehouse Frontier", "file": SimpleUploadedFile("a.toml", content)}
     )
     old, new = (define(each, with_seeds=True) for each in Competition.objects.reverse())
-    assert (old.team_size, list(new.changes_since(old))) == (3, ["slug from 'event' to 'warehouse-frontier'"])
+    assert (old.team_size, list(changes.between(old, new))) == (3, ["Slug: event → warehouse-frontier"])
     refused = admin_client.post(
         NEW, {"preset": "lab", "title": "X", "file": SimpleUploadedFile("a.toml", b"a =")}
     )
@@ -151,7 +152,7 @@ def test_each_kind_of_setting_has_a_field_and_a_change_is_logged_and_cautioned(g
         ["math", "json"],
         False,
     )
-    assert "problems.task.settings.gives from 'score' to 'nan'" in competition.audit.get().what
+    assert "Gives: score → nan" in competition.audit.get().what
     change(admin_client, competition, problems_0_settings__note="")
     assert competition.problems.get().settings["note"] is None
 
@@ -238,7 +239,7 @@ def test_seeds_may_be_typed_or_drawn_until_the_first_submission(event, admin_cli
     )
     change(admin_client, event.competition, phases_0_seeds="")
     assert re.fullmatch("[0-9a-f]{32}", event.phase.seeds[0])
-    assert event.competition.audit.first().what.endswith(": phases.main.seeds")
+    assert event.competition.audit.first().what.endswith(": Hidden seeds: changed")
     change(admin_client, event.competition, phases_0_seeds=" a \r\n\r\nb, d")
     event.submit(101)
     change(admin_client, event.competition, phases_0_seeds="c")
@@ -247,7 +248,7 @@ def test_seeds_may_be_typed_or_drawn_until_the_first_submission(event, admin_cli
 
 def test_a_page_that_was_opened_before_a_freeze_does_not_lift_it(event, admin_client):
     old = Form(admin_client.get(route := f"{ADMIN}competition/{event.competition.pk}/change/").text).values
-    event.press("controls/", "freeze_board")
+    event.press("", "freeze_board")
     reply = admin_client.post(route, old | {"description": "Typed."})
     assert ("Nothing was saved" in reply.text, 'value="Typed."' in reply.text) == (True, True)
     assert event.phase.board_frozen_at

@@ -39,7 +39,7 @@ def test_the_room_shows_workers_the_queues_age_and_what_waits(make_event, time_m
     Worker.objects.update_or_create(name=workers.own_name(), defaults={"seen_at": timezone.now()})
     assert all(text in room(event) for text in (workers.own_name(), "Broken runs", "ZeroDivisionError"))
     event.configure(has_bug=False)
-    assert "queued again: 1" in event.press("", "retry_all")
+    assert "Queued 1 broken run again" in event.press("", "retry_all")
     work()
     assert (event.standings(), "Broken runs" in room(event)) == ([("Red", 1)], False)
 
@@ -47,7 +47,7 @@ def test_the_room_shows_workers_the_queues_age_and_what_waits(make_event, time_m
 def test_a_cancelled_submission_costs_nothing_and_can_be_run_after_all(make_event):
     event = make_event(daily_limit=1)
     first = event.submit(110)
-    assert "Cancelled: Submission 1" in event.press("", "cancel", run=first.runs.get().pk)
+    assert "Cancelled submission 1 by Red." in event.press("", "cancel", run=first.runs.get().pk)
     assert (event.read(first)["status"], event.play(105).status) == ("cancelled", "succeeded")
     event.press("", "retry", run=first.runs.get().pk)
     work()
@@ -114,8 +114,12 @@ def test_voiding_and_disqualifying_need_a_reason_and_can_be_undone(event):
         standings.append(event.standings())
     whole, without = [("Red", 55), ("Blue", 0)], [("Blue", 15)]
     assert (standings, event.competition.rulings.count()) == ([without, without, whole, without, whole], 4)
-    log = event.organizer.get("/admin/desk/event/audit/?q=disqualify").text
-    assert ("organizer-of-event" in log, "for Red. A &lt;reason&gt;" in log, "void" in log) == (
+    log = event.organizer.get("/admin/desk/event/audit/?q=disqualified").text
+    assert (
+        "organizer-of-event" in log,
+        "Disqualified Red. Reason: A &lt;reason&gt;" in log,
+        "Voided" in log,
+    ) == (
         True,
         True,
         False,
@@ -199,15 +203,15 @@ def test_a_pause_stops_uploads_and_can_give_the_time_back(event, time_machine):
     event.competition.phases.filter(slug="main").update(
         board_frozen_at=final.starts_at - timedelta(minutes=5)
     )
-    event.press("controls/", "pause_phase")
+    event.press("", "pause_phase")
     time_machine.shift(timedelta(minutes=30))
     tick()
     assert (code_of(event.upload(claiming(1))), event.client().get(event.api).json()["state"]) == (
         "paused",
         "paused",
     )
-    event.press("controls/", "resume_later")
-    event.press("controls/", "extend", minutes=15)
+    event.press("", "resume_later")
+    event.press("", "extend", minutes=15)
     main, moved = event.competition.phases.all()
     assert (main.ends_at, moved.starts_at, moved.is_seated) == (
         *[final.starts_at + timedelta(minutes=45)] * 2,
@@ -219,8 +223,8 @@ def test_a_pause_stops_uploads_and_can_give_the_time_back(event, time_machine):
 
 def test_between_phases_the_site_says_what_comes_next(event):
     event.add_blind_final()
-    assert "End Main event first" in event.press("controls/?phase=final", "begin_now")
-    event.press("controls/", "end_now")
+    assert "End Main event first" in event.press("?phase=final", "begin_now")
+    event.press("", "end_now")
     page = Client().get(event.site).text
     assert [words in page for words in ("Between phases", "Main event has ended", "Final starts in")] == [
         True
@@ -229,13 +233,13 @@ def test_between_phases_the_site_says_what_comes_next(event):
         "between",
         "not_open",
     )
-    event.press("controls/?phase=final", "begin_now")
+    event.press("?phase=final", "begin_now")
     assert "This is a blind final" in Client().get(event.site).text
 
 
 def test_a_blind_final_plays_each_teams_choice_and_shows_it_only_when_revealed(event, time_machine):
     final = event.add_blind_final()
-    assert "has not been played yet" in event.press("controls/?phase=final", "reveal")
+    assert "has not been played yet" in event.press("?phase=final", "reveal")
     for score, team in ((110, "Red"), (120, "Red"), (105, "Blue"), (115, "Blue"), (200, "Green")):
         event.play(score, team)
     event.client().put(f"{event.api}final-entry/", {"submission": 1}, content_type="application/json")
@@ -260,12 +264,12 @@ def test_a_blind_final_plays_each_teams_choice_and_shows_it_only_when_revealed(e
         2,
     )
     event.act_on([Team.objects.get(name="Green")], "reinstate", reason="x")
-    event.press("controls/", "seat_finalists")
+    event.press("", "seat_finalists")
     work()
-    event.press("controls/", "reveal")
+    event.press("", "reveal")
     assert event.standings("score") == [("Green", 200), ("Blue", 118), ("Red", 110)]
     assert event.standings()[1:] == [("Blue", 116), ("Red", 55)]
-    event.press("controls/", "hide_again")
+    event.press("", "hide_again")
     assert event.standings() == []
 
 
@@ -308,10 +312,10 @@ def test_a_blind_ladder_plays_only_what_was_chosen(ladder, time_machine):
     tick()
     runs.abandon(broken := runs.claim(), "A bug.", retry=False)
     work()
-    assert "not all ready" in ladder.press("controls/", "run_round")
+    assert "not all ready" in ladder.press("", "run_round")
     runs.retry(broken)
     work()
-    ladder.press("controls/", "run_round")
+    ladder.press("", "run_round")
     work()
     assert {seat["metrics"]["value"] for seat in final.results.get().seats} == {50, 5, 10, 20}
 
@@ -319,5 +323,5 @@ def test_a_blind_ladder_plays_only_what_was_chosen(ladder, time_machine):
 def test_a_final_is_not_published_during_a_pause(ladder):
     ladder.enter(Red=50)
     ladder.play_round()
-    ladder.press("controls/", "pause_phase")
-    assert "The phase is paused. Resume it" in ladder.press("controls/", "publish_final")
+    ladder.press("", "pause_phase")
+    assert "The phase is paused. Resume it" in ladder.press("", "publish_final")

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from competitions import audit
 from competitions.models import Competition, Phase
 from tests.support.admin import ADMIN, Form, change
 from tests.support.clock import tick
@@ -53,19 +54,19 @@ def test_a_time_that_is_unclear_or_outside_its_phase_is_refused(event, admin_cli
 
 def test_settings_can_be_saved_after_a_phase_was_ended_before_its_freeze(event, admin_client):
     Phase.objects.update(board_frozen_at=timezone.now() + timedelta(hours=1))
-    event.press("controls/", "end_now")
+    event.press("", "end_now")
     assert change(admin_client, event.competition, title="Over").status_code == 302
 
 
 def test_extending_a_phase_that_was_ended_early_keeps_its_freeze_inside_it(event):
     Phase.objects.update(board_frozen_at=(freeze := event.phase.ends_at - timedelta(hours=1)))
-    event.press("controls/", "end_now")
-    event.press("controls/", "extend", minutes=240)
+    event.press("", "end_now")
+    event.press("", "extend", minutes=240)
     assert event.phase.board_frozen_at == freeze
 
 
 def test_settings_can_be_saved_after_the_seeds_are_revealed(event, admin_client):
-    event.press("controls/", "end_now")
+    event.press("", "end_now")
     event.press("afterwards/", "reveal_seeds")
     before = Phase.objects.values().get(has_open_seeds=True)
     assert change(admin_client, event.competition, title="Over").status_code == 302
@@ -83,15 +84,15 @@ def test_a_blind_final_that_is_added_after_the_end_does_not_start_on_save(event,
     change(admin_client, event.competition, **BLIND_FINAL, phases_1_starts_at=typed(end + timedelta(hours=2)))
     tick()
     assert not Phase.objects.get(slug="final").is_seated
-    event.press("controls/?phase=final", "begin_now")
+    event.press("?phase=final", "begin_now")
     tick()
     assert change(admin_client, event.competition, phases_1_title="The final").status_code == 302
 
 
 def test_a_copy_has_neither_the_freeze_nor_the_early_end_of_the_day(event, admin_client, time_machine):
     time_machine.move_to(timedelta(minutes=30))
-    event.press("controls/", "freeze_board")
-    event.press("controls/", "end_now")
+    event.press("", "freeze_board")
+    event.press("", "end_now")
     assert copied_minutes(event, admin_client) == [[0, 240, None]]
     file = admin_client.get("/admin/desk/event/downloads/competition.toml").getvalue()
     [exported] = tomllib.loads(file.decode())["phases"]
@@ -108,18 +109,20 @@ def test_a_copy_has_the_times_that_were_last_set_in_settings(event, admin_client
         phases_0_board_frozen_at=typed(start + timedelta(minutes=180)),
         phases_1_starts_at=typed(start + timedelta(minutes=250)),
     )
-    event.press("controls/", "extend", minutes=45)
+    event.press("", "extend", minutes=45)
     time_machine.move_to(timedelta(minutes=30))
-    event.press("controls/", "end_now")
-    event.press("controls/?phase=final", "begin_now")
+    event.press("", "end_now")
+    event.press("?phase=final", "begin_now")
     final_end = Phase.objects.get(slug="final").starts_at + timedelta(minutes=20)
     change(admin_client, event.competition, phases_1_ends_at=typed(final_end))
     assert copied_minutes(event, admin_client) == [[0, 240, 180], [250, 270, None]]
 
 
 def test_a_copy_of_an_event_from_before_the_upgrade_has_no_freeze_or_end_from_controls(event, admin_client):
-    event.press("controls/", "freeze_board")
-    event.press("controls/", "end_now")
+    event.press("", "freeze_board")
+    event.press("", "end_now")
     Phase.objects.update(planned_times={})
+    for text in ("The board is frozen.", "The phase has ended."):  # as release 0.1.0 wrote them
+        audit.note(event.competition.pk, "admin", f"{event.phase}: {text}")
     run_data_migration("planned_times")
     assert copied_minutes(event, admin_client) == [[0, None, None]]

@@ -92,7 +92,7 @@ def test_an_organizers_action_waits_for_an_upload_that_arrived_before_it(
 
     time_machine.shift(1)
     monkeypatch.setattr(pending_uploads.time, "sleep", store_it)
-    event.press("controls/", "freeze")
+    event.press("", "freeze")
     assert (event.phase.uploads_frozen, Submission.objects.count()) == (True, 1)
 
 

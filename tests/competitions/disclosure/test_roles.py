@@ -36,7 +36,8 @@ from tests.support.sockets import first_message
 KNOWN = {
     "podium": """home board rules page messages own-team invitation sign-in sign-out submissions
         submission act case cases decide play compare gallery queue briefs brief matches match
-        team schedule connect attempts attempt playbook viewer overview projector lineage diff""",
+        team schedule connect attempts attempt playbook viewer overview projector lineage diff image
+        report client token-sign-in""",
     "podium-api": """competitions competition team token archive messages submissions submission cancellation
         source artifact submission-cases kit final-entry provider-key briefs briefs-zip records
         record withdrawal record-file matches match match-artifact schedule schedule-ics
@@ -50,17 +51,20 @@ KNOWN = {
         openid_connect_backchannel_logout""",
     "admin": """index login logout search autocomplete jsi18n password_change password_change_done
         app_list auth_user_password_change podium_case_download podium_team_cards competition-room
-        competition-checklist competition-controls competition-messages competition-roster
+        competition-checklist competition-artifact competition-messages competition-roster
         competition-rejudge competition-batch
         competition-standings competition-download competition-afterwards competition-audit""",
 }
 LISTS = """user group competition organizer maintainer team submission run result ruling round
         heldreview subround attempt fairplayflag playbook case baseline brief"""
-SOCKETS = ["ws/competitions/<slug:slug>/", "ws/competitions/<slug:slug>/messages/"]
+SOCKETS = [
+    "ws/competitions/<slug:slug>/",
+    "ws/competitions/<slug:slug>/messages/",
+    "ws/competitions/<slug:slug>/team/",
+]
 COMPETITION_PAGES = [
     "",
     "checklist/",
-    "controls/",
     "messages/",
     "roster/",
     "rejudge/",
@@ -331,6 +335,7 @@ def test_the_admin_shows_and_changes_nothing_for_those_who_do_not_organize(
         "/admin/podium_competitions/team/cards/",
     ]
     pages += [f"/admin/desk/event/{page}" for page in COMPETITION_PAGES]
+    pages += [f"/admin/desk/season/artifacts/{attempt.run.artifacts.get().key}/"]
     pages += [
         f"/admin/autocomplete/?app_label=podium_competitions&model_name=ruling&field_name={name}"
         for name in ("team", "result", "attempt")

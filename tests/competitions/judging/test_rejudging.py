@@ -235,7 +235,7 @@ def test_the_fresh_seed_check_sets_each_teams_best_beside_its_score_on_new_seeds
     for start in (secret - 5, secret - 1):
         event.play(entry(counting.format(start)))
     assert "for after the event" in event.press("afterwards/", "fresh_seeds")
-    event.press("controls/", "end_now")
+    event.press("", "end_now")
     event.press("afterwards/", "fresh_seeds")
     work()
     run = Run.objects.get(batch__kind="fresh_seeds")

@@ -64,6 +64,24 @@ def an_export_has_no_end_that_was_set_under_controls(state):
         del export["toml"]["phases"][0]["ends_at"]
 
 
+def a_bounty_says_which_score_earns_the_next_points(state):
+    for board in replies_to(state, "frontier/leaderboard/"):
+        record, pays, paid = board["headlines"]
+        target = {"key": "next_step_at", "value": ANY}
+        board["headlines"] = [record | {"label": "Best score"}, target, pays | {"label": ANY}, paid]
+
+
+def a_labs_records_are_called_claims(state):
+    for table in (board["tables"]["standings"] for board in replies_to(state, "/lab/leaderboard/")):
+        table["note"] = table["note"].replace("records", "claims")
+
+
+def the_audit_logs_times_have_their_year_and_offset(state):
+    for entry in (entry for reply in state[ORGANIZER].values() for entry in reply.get("audit", ())):
+        if entry[0] is not ANY:
+            entry[0] = entry[0].replace(",", " 2020,").replace("CET", "UTC+1")
+
+
 def with_foreign_keys(tables):
     """The migrated rows, with each generic reference read back as the foreign key that release 0.1.0 had."""
     models = {key: row["model"] for key, row in tables["django_content_type"].items()}
@@ -81,6 +99,9 @@ SINCE = {
         the_audit_log_has_the_changed_ranks,
         a_published_final_gives_a_teams_standing,
         an_export_has_no_end_that_was_set_under_controls,
+        a_bounty_says_which_score_earns_the_next_points,
+        a_labs_records_are_called_claims,
+        the_audit_logs_times_have_their_year_and_offset,
     ]
 }
 """By release. Each edits the recorded replies into those that are due today."""

@@ -103,7 +103,9 @@ class Competition:
         """A button on one of the organizer's pages. A refusal also redirects, but adds no audit entry."""
         audit = f"/admin/desk/{self.slug}/audit/"
         before = audit_entries(self.organizer.get(audit).text)
-        self.organizer.submit(f"/admin/desk/{self.slug}/{page}/", action=action, **fields)
+        self.organizer.submit(
+            f"/admin/desk/{self.slug}/{page}/".replace("//", "/"), action=action, confirmed="1", **fields
+        )
         return audit_entries(self.organizer.get(audit).text) != before
 
     def void(self, submission):
@@ -119,7 +121,7 @@ class Competition:
         self.scenario.run("cases", "add", self.slug, kept, "--replace", "--announce", "Fewer cases.")
 
     def archive(self):
-        self.try_to_press("controls", "end_now")  # a published final has ended the phase already
+        self.try_to_press("", "end_now")  # a published final has ended the phase already
         self.press("afterwards", "reveal_seeds")
         self.press("afterwards", "archive")
 
@@ -142,14 +144,14 @@ def ladder(scenario):
     # The generous clock keeps a busy machine from causing strikes.
     problem = {"ticks": 60, "size": 41, "decision_ms": 1000, "setup_seconds": 10, "silence_seconds": 5}
     competition = Competition(scenario, "ladder", problem=problem)
-    competition.press("controls", "pause")
+    competition.press("", "pause")
     competition.submit(RED, "territory/examples/raider.py")
     competition.submit(BLUE, "territory/examples/surveyor.py")
-    competition.press("controls", "converge", rounds=3)
+    competition.press("", "converge", rounds=3)
     competition.wait_for(
         "leaderboard/", lambda board: board["rounds"]["state"] == "over" and not board["rounds"]["unplayed"]
     )
-    competition.press("controls", "publish_final")
+    competition.press("", "publish_final")
     competition.archive()
 
 
@@ -158,7 +160,7 @@ def season(scenario):
     schedule |= {"play_minutes": 0.25, "join_minutes": 0.25}
     phase = {"starts_at": "2999-01-01T00:00:00Z"}  # teams must register before the window opens
     competition = Competition(scenario, "season", schedule=schedule, phase=phase)
-    competition.press("controls", "begin_now")
+    competition.press("", "begin_now")
     bots = []
     for team, agent in ((RED, "careful"), (BLUE, "gullible")):
         competition.request("PUT", "model/", team, json={"model": "Script", "version": agent})
@@ -176,9 +178,9 @@ def agent_zip(scenario):
     competition.submit(RED, "repair/examples/rule_based")
     picked = competition.submit(BLUE, "repair/examples/minimal")
     competition.request("PUT", "final-entry/", BLUE, json={"submission": picked["id"]})
-    competition.press("controls", "freeze")
-    competition.press("controls", "start_final")
-    until(lambda: competition.try_to_press("controls", "publish_final"), "the final's runs")
+    competition.press("", "freeze")
+    competition.press("", "start_final")
+    until(lambda: competition.try_to_press("", "publish_final"), "the final's runs")
     competition.archive()
 
 

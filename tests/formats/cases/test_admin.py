@@ -58,12 +58,11 @@ def test_a_baseline_is_added_and_the_final_is_run_and_published(contest, admin_c
         {**form, "file": SimpleUploadedFile("a.zip", shouting().content)},
     )
     work()
-    controls = "/admin/desk/contest/controls/"
     for action in ("freeze", "start_final", "publish_final"):
-        reply = admin_client.post(controls, {"action": action}, follow=True)
-    assert ("0 of its 2 runs are done" in reply.text, "still being played: 2" in reply.text) == (True, True)
+        page = contest.press("", action)
+    assert ("0 of its 2 runs are done" in page, "still being played: 2" in page) == (True, True)
     work()
-    admin_client.post(controls, {"action": "publish_final"})
+    contest.press("", "publish_final")
     assert [(row["team"], row["score"]) for row in contest.board()["tables"]["final"]["rows"]] == [
         ("Ours", 100)
     ]
@@ -79,4 +78,4 @@ def test_the_list_of_runs_names_each_case_and_its_grade(contest, admin_client):
     deliver_cases(lambda run: True)
     run = contest.phase.runs.exclude(input_id=None).last()
     page = admin_client.get(f"{ADMIN}run/").text
-    assert (f">{run.input}<" in page, ">Succeeded<" in page) == (True, True)
+    assert (f" on {run.input}<" in page, ">Succeeded<" in page) == (True, True)

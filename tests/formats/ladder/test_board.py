@@ -73,8 +73,9 @@ def test_a_teams_name_stays_text_on_every_page(ladder, admin_client):
     name = "</script><b>=1+1"
     ladder.enter(**{name: 50})
     ladder.play_round()
+    ladder.press("", "freeze")
     pages = [ladder.site + page for page in ("", "matches/", "matches/1/", f"teams/{ladder.team(name).pk}/")]
-    for page in (*pages, f"/admin/desk/{ladder.competition.slug}/controls/"):
+    for page in (*pages, f"/admin/desk/{ladder.competition.slug}/"):
         text = admin_client.get(page).text
         assert "&lt;b&gt;=1+1" in text
         assert "<b>=1" not in text

@@ -53,5 +53,8 @@ def test_a_guessed_encoding_is_never_imported(import_roster, team, encoding):
 
 def test_a_mistake_names_its_row_and_changes_nothing(import_roster):
     refused = import_roster(f"{SIGN_UPS}2027-02-03 17:05,red,Member Three,,\n".encode(), "--json")
-    assert (refused.returncode, refused.stdout, Team.objects.exists()) == (2, "", False)
-    assert "Rows 2 and 3 are separate sign-ups with one team name" in refused.stderr
+    assert (refused.returncode, Team.objects.exists()) == (2, False)
+    assert (
+        "Rows 2 and 3 are separate sign-ups with one team name"
+        in json.loads(refused.stdout)["error"]["message"]
+    )

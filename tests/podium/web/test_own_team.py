@@ -24,7 +24,8 @@ def test_a_team_sees_its_place_in_the_queue_then_its_result_and_its_cooldown(mak
     page = browser.get(f"{event.site}team/").text
     assert ("+15 points" in page, "Cooldown ends in" in page, "in the queue" in page) == (True, True, False)
     again = send(browser, event)
-    assert (again.status_code, "so submit again in" in again.text) == (429, True)
+    assert (len(again.redirect_chain), "so submit again in" in again.text) == (1, True)
+    assert "so submit again in" not in browser.get(f"{event.site}team/").text
 
 
 def test_a_form_that_is_sent_twice_makes_one_submission(make_event):
@@ -44,7 +45,7 @@ def test_a_form_that_is_sent_twice_makes_one_submission(make_event):
 )
 def test_a_bad_upload_is_explained_and_costs_nothing(event, fields, cause):
     reply = send(event.browser(), event, **fields)
-    assert (reply.status_code, cause in reply.text) == (400, True)
+    assert (len(reply.redirect_chain), cause in reply.text) == (1, True)  # a reload sends nothing
     assert not event.competition.submissions.exists()
 
 

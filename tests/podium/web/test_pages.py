@@ -90,5 +90,5 @@ def test_once_it_is_over_the_overview_offers_the_results_and_not_to_submit(event
         return [text for text in ("Sign in to submit", "podium submit", "See the results") if text in page]
 
     assert offers() == ["Sign in to submit", "podium submit"]
-    event.press("controls/", "end_now")
+    event.press("", "end_now")
     assert offers() == ["See the results"]

@@ -34,14 +34,34 @@ def test_a_plain_board_has_records_too_and_lower_can_be_better(make_event):
     assert on_the_wall(event)["record"]["merit"] == -70
 
 
-def test_a_step_is_as_wide_as_it_stood_long():
-    records = [
-        {"score": score, "at": f"2031-03-01T{time}+00:00"}
-        for score, time in ((100, "10:00"), (300, "10:30"), (400, "12:00"))
-    ]
-    drawn = [(each["x"], each["width"], each["y"]) for each in charts.steps(records)["steps"]]
-    assert drawn == [(0, 19, 80), (19, 57, 40), (76, 24, 20)]
-    assert charts.steps(records[:1])["steps"][0]["width"] == 100
+def chart(*steps, until=None):
+    listed = [{"score": score, "at": f"2031-03-01T{time}+00:00"} for score, time in steps]
+    return charts.steps({"steps": listed, "until": until and f"2031-03-01T{until}+00:00"})
+
+
+def test_the_record_is_drawn_on_a_time_axis_up_to_now_or_the_end(time_machine):
+    time_machine.move_to("2031-03-01T14:00+00:00", tick=False)
+    records = (100, "10:00"), (300, "10:30"), (310, "12:00")
+    drawn = chart(*records)
+    assert [(each["x"], each["width"]) for each in drawn["steps"]] == [(0, 12.5), (12.5, 37.5), (50, 50)]
+    assert [tuple(each.values()) for each in drawn["ticks"]] == [(25, "11:00"), (50, "12:00"), (75, "13:00")]
+    assert [each["score"] for each in drawn["labels"]] == [310, 100]  # 300 would be under 310
+    assert [each["x"] for each in chart(*records, until="12:30")["steps"]] == [0, 20, 80]
+    with timezone.override("Asia/Kolkata"):
+        assert [each["label"] for each in chart(*records)["ticks"]] == ["16:00", "17:00", "18:00", "19:00"]
+
+
+def test_a_best_score_that_earns_nothing_is_not_called_a_record(event, client):
+    def figures():
+        return [each["value"] for each in event.board()["headlines"]]
+
+    assert figures() == [None, 101, 1, 0]
+    event.play(60)
+    page = client.get(event.site).text
+    assert (figures(), on_the_wall(event)["record"]["html"]) == ([60, 101, 1, 0], "")
+    assert (">Best so far<" in page, ">Record<" in page) == (True, False)
+    event.play(110)
+    assert (figures(), "New record" in on_the_wall(event)["record"]["html"]) == ([110, 111, 11, 55], True)
 
 
 def test_the_projector_shows_only_what_is_public_whoever_is_signed_in(event):
@@ -60,6 +80,7 @@ def test_the_projector_shows_only_what_is_public_whoever_is_signed_in(event):
 def test_the_phase_is_named_on_the_page_and_on_the_socket(event, client, time_machine, minutes, words):
     event.add_blind_final()
     time_machine.move_to(timezone.now() + timedelta(minutes=minutes))
-    line = on_the_wall(event)["phase"]
+    sent = on_the_wall(event, "messages/")
+    line = sent["phases"][sent["current"]]
     assert [word in line for word in words] == [True] * len(words)
     assert line.strip() in client.get(event.site).text

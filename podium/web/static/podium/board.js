@@ -26,7 +26,6 @@ listen(
   board.dataset.socket,
   (message) => {
     show(message.html);
-    document.querySelector("#phase").outerHTML = message.phase;
     count();
     Object.assign(connection, { textContent: "Live", className: "badge open" });
     board.dispatchEvent(new CustomEvent("update", { detail: message }));

@@ -1,6 +1,6 @@
 // Counts down every `time.countdown`, by the server's clock, since a visitor's may be wrong.
 
-const ahead = document.body.dataset.now * 1000 - Date.now();
+const ahead = document.querySelector("[data-now]").dataset.now * 1000 - Date.now();
 
 export function millisecondsUntil(moment) {
   return Date.parse(moment) - Date.now() - ahead;

@@ -17,7 +17,7 @@ async function mounted(view, replay, playback) {
   for (const viewer of replay.viewers) {
     try {
       const { mount } = await import(viewer);
-      return await mount(view, bytes, { names: replay.names ?? [], playback });
+      return await mount(view, bytes, { names: replay.names ?? [], colours: replay.colours ?? [], playback });
     } catch (error) {
       refusals.push(error.message);
     }
@@ -25,7 +25,7 @@ async function mounted(view, replay, playback) {
   throw new Error(refusals.join(" "));
 }
 
-// A replay has `viewers`, a `path` or a `file`, and may have a `title` and the `names` of its seats.
+// A replay has `viewers`, a `path` or a `file`, and may have a `title`, a `note`, and the `names` and `colours` of its seats.
 export async function show(stage, replays, { followsLink = true, onEnd } = {}) {
   const [sides, controls] = [made("div", { className: "replays" }), made("div")];
   const playback = new Playback(controls, { onEnd });
@@ -34,6 +34,7 @@ export async function show(stage, replays, { followsLink = true, onEnd } = {}) {
     const [side, view] = [made("figure"), made("div")];
     if (replay.title && (replays.length > 1 || onEnd)) side.append(made("figcaption", { textContent: replay.title, dir: "auto" }));
     sides.appendChild(side).append(view);
+    if (replay.note) side.append(made("p", { className: "replay-note", textContent: replay.note }));
     await mounted(view, replay, playback.add).catch(({ message }) => {
       view.replaceWith(made("p", { className: "notice error", textContent: `This replay cannot be played. ${message}` }));
     });

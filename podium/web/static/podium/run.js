@@ -1,24 +1,23 @@
-// Waits for an unfinished match or record, and plays the replays that a page names.
+// Plays the replays that a page names, also those that appear later. Each stage follows the script with its replays.
 
 import { show } from "./replays.js";
 
-const follow = document.querySelector("#status")?.dataset.follow;
-const stage = document.querySelector("#replay");
+const replaysOf = (stage) => JSON.parse(stage.previousElementSibling.textContent);
+const started = new WeakSet();
 
-async function reloadOnVerdict() {
-  const { status = "queued" } = await fetch(follow).then((response) => response.json()).catch(() => ({}));
-  if (!["queued", "running"].includes(status)) location.reload();
-  else setTimeout(reloadOnVerdict, 1000);
+function start() {
+  for (const stage of document.querySelectorAll(".replay-stage")) {
+    if (!started.has(stage)) show(stage, replaysOf(stage));
+    started.add(stage);
+  }
 }
 
-if (follow) reloadOnVerdict();
-if (stage) {
-  const replays = JSON.parse(document.querySelector("#replays").textContent);
-  show(stage, replays);
-  document.querySelector("#replay-file")?.addEventListener("change", ({ target }) => {
-    const [file] = target.files;
-    const local = { file, title: file?.name, viewers: replays[0].viewers };
-    if (file) show(stage, [replays.at(-1), local], { followsLink: false });
-    target.value = ""; // so that the same file can be chosen again, once it has changed
-  });
-}
+addEventListener("change", ({ target }) => {
+  if (target.id !== "replay-file" || !target.files.length) return;
+  const [[file], stage] = [target.files, document.querySelector(".replay-stage")];
+  const last = replaysOf(stage).at(-1);
+  show(stage, [last, { file, title: file.name, viewers: last.viewers }], { followsLink: false });
+  target.value = ""; // so that the same file can be chosen again, once it has changed
+});
+addEventListener("replaced", start);
+start();

@@ -1,18 +1,19 @@
-// Shows every `time.local` in the visitor's own zone, and reloads a page whose moment has come.
+// Adds the visitor's own time to every `time.local` whose zone differs, and reloads a page whose moment has come.
 
 import { millisecondsUntil } from "./countdown.js";
 
-const CLOCK = { hour: "2-digit", minute: "2-digit" };
-const WHOLE = { weekday: "short", day: "numeric", month: "short", ...CLOCK };
 const LONGEST_TIMER = 2 ** 31 - 1;
 
-for (const element of document.querySelectorAll("time.local")) {
-  element.title = element.textContent;
-  element.textContent = new Date(element.dateTime).toLocaleString([], "short" in element.dataset ? CLOCK : WHOLE);
+function annotate() {
+  for (const element of document.querySelectorAll("time.local:not(:has(small))")) {
+    const moment = new Date(element.dateTime);
+    if (moment.getTimezoneOffset() === -element.dataset.offsetSeconds / 60) continue;
+    const own = moment.toLocaleString("en-GB", { weekday: "short", hour: "2-digit", minute: "2-digit" });
+    element.append(" ", Object.assign(document.createElement("small"), { className: "muted", textContent: `(${own} your time)` }));
+  }
 }
-
-const zone = document.querySelector("#zone");
-if (zone) zone.textContent = `your time zone, ${Intl.DateTimeFormat().resolvedOptions().timeZone}`;
+addEventListener("replaced", annotate);
+annotate();
 
 const changesAt = document.querySelector("[data-changes-at]")?.dataset.changesAt;
 // At slightly different moments, so that a whole room does not ask at once.

@@ -38,7 +38,7 @@ def test_an_entry_is_run_on_each_case_and_one_that_goes_wrong_stays_in_the_denom
     ]
     shown = contest.read(red)
     assert (shown["status"], shown["score"], shown["label"]) == ("succeeded", 50, "probe 1.10")
-    assert shown["progress"] == {"done": 3, "total": 3, "infrastructure_errors": 0}
+    assert shown["progress"] == {"done": 3, "total": 3, "passed": 2, "infrastructure_errors": 0}
 
 
 def test_an_agent_that_crashes_on_the_smoke_case_goes_no_further_and_reads_why(contest):

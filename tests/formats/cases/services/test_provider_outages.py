@@ -39,4 +39,4 @@ def test_with_no_credit_a_case_waits_the_organizer_is_told_and_it_is_scored_late
         time_machine.shift(timedelta(seconds=seconds))
         work()
         assert contest.read(submission)["status"] == status
-    assert (contest.standings("score"), "Nothing." in waiting_for_the_organizer()) == ([("Red", 100)], True)
+    assert (contest.standings("score"), "credit" not in waiting_for_the_organizer()) == ([("Red", 100)], True)

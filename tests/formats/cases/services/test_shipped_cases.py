@@ -41,7 +41,9 @@ def test_a_draft_with_shipped_hidden_cases_cannot_open_until_they_are_withdrawn(
     Competition.objects.update(is_draft=True)
 
     def press_open():
-        return admin_client.post("/admin/desk/agent-zip/checklist/", {"action": "open"}, follow=True).text
+        return admin_client.post(
+            "/admin/desk/agent-zip/checklist/", {"action": "open", "confirmed": "1"}, follow=True
+        ).text
 
     assert "which are public" in press_open()
     assert Competition.objects.get().is_draft

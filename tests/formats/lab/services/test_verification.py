@@ -7,6 +7,7 @@ from django.db import IntegrityError, transaction
 from django.test import Client
 
 from challenges.files.archive import Archive, Bounds, pack
+from challenges.lab.challenge import Lab
 from competitions.judging import rulings
 from competitions.models import Result, Ruling
 from competitions.refusal import Refusal
@@ -170,8 +171,15 @@ def test_a_changed_prompt_is_a_new_version_and_old_results_stay_with_theirs(lab,
     assert (lab.record(old)["brief_version"], list(lab.groups().values())) == ("1", [[(1, "Red", 1, 2, 0)]])
 
 
+def test_each_team_may_hand_in_the_kits_example_once(lab):
+    entry = Entry.read(Lab.examples[0])
+    assert [lab.upload(entry, team).status_code for team in ("Red", "Blue")] == [201, 201]
+    work()
+    assert lab.upload(entry, "Blue").json()["error"]["code"] == "already_submitted"
+
+
 def test_a_bundle_is_taken_once(lab):
-    lab.submit(entry := bundle())
+    lab.submit(entry := bundle(example=False))
     assert lab.upload(entry, "Blue").json()["error"]["code"] == "already_submitted"
     again = Entry("again.zip", pack(Archive(entry.content, Bounds(99, 10**6)).items(), b"another comment"))
     assert lab.upload(again, "Blue").json()["error"]["code"] == "already_submitted"

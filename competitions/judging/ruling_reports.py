@@ -1,0 +1,38 @@
+"""Tells an organizer what their rulings did."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from competitions.boards import board_store
+from competitions.models import Competition, Phase, Ruling, Team
+from competitions.wording import listed
+
+
+class RulingReport:
+    """Create it before the rulings are made, so that it can compare the public boards afterwards."""
+
+    def __init__(self, *competitions: Competition) -> None:
+        working = (each for each in dict.fromkeys(competitions) if not each.stoppage)
+        self._before = {phase: _leaders(phase) for each in working for phase in each.phases.all()}
+
+    def text(self, made: Sequence[Ruling]) -> str:
+        """Return a report such as "Voided submission 12 by Red. Blue now holds the record."."""
+        actions = groupby(made, lambda ruling: ruling.verb)
+        sentences = [f"{verb} {listed(each.subject_name for each in group)}." for verb, group in actions]
+        return " ".join([*sentences, *self.board_changes()]) or "Nothing changed, because it was so already."
+
+    def board_changes(self) -> Iterator[str]:
+        for phase, (old_holder, old_leader) in self._before.items():
+            holder, leader = _leaders(phase)
+            where = f" in {phase}" if len(self._before) > 1 else ""
+            if holder != old_holder:
+                yield f"{holder or 'Nobody'} now holds the record{where}."
+            if leader != old_leader and leader != holder:
+                yield f"{leader or 'Nobody'} now leads{where}."
+
+
+def _leaders(phase: Phase) -> tuple[Team | None, Team | None]:
+    """Return the holder of the record and the team in first place."""
+    teams, record = phase.competition.teams, board_store().record_entry(phase)
+    first = board_store().ranking(phase)[:1] if not phase.competition.plugins.measures.has_claims else []
+    return teams.filter(submissions__number=record or 0).first(), teams.filter(pk__in=first).first()

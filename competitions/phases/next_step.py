@@ -1,0 +1,37 @@
+"""Tells an organizer what to do next to bring a phase to its final results."""
+
+from datetime import datetime
+
+from competitions.models import Phase, Submission
+from competitions.phases import finals
+from competitions.phases.countdown import Moment
+
+
+def next_step(phase: Phase, now: datetime) -> str:
+    state, plugins = phase.state(now), phase.competition.plugins
+    has_final = bool(plugins.scoring.final_table(plugins.measures))
+    if state == "upcoming":
+        return "The phase starts by itself at its time. You can also start it now."
+    if state == "paused":
+        return "Resume the phase when you are ready."
+    if state == "open" and Moment.of(phase, now).state == "closed":
+        return "Nothing more is scheduled. End the phase to finish the competition."
+    if state == "open":
+        ending = (
+            "The phase ends by itself." if phase.ends_at else "The phase has no end, so end it when you like."
+        )
+        return (
+            f"{ending} You then {'run and ' * finals.is_played(phase)}publish its final."
+            if has_final
+            else ending
+        )
+    if phase.submissions.filter(status__in=Submission.UNFINISHED).exists():
+        return "Wait for the last entries to be judged."
+    if phase.hidden_from:
+        return "Reveal the board when you are ready."
+    if has_final and not (phase.final_at or phase.has_open_seeds):
+        is_due = finals.is_played(phase) and not phase.final_started_at
+        return "Run the final." if is_due else "Publish the final once the queue is empty."
+    if coming := phase.competition.coming_phase(now):
+        return f"{coming} starts by itself at its time."
+    return "The results are final. Download them, and make the public archive, under Afterwards."

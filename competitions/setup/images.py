@@ -1,0 +1,50 @@
+"""Checks and stores the images that an organizer uploads for the rules and pages."""
+
+import io
+import re
+from pathlib import Path
+
+from competitions import blobs
+from competitions.models import Competition, Image
+from competitions.setup.competition_file import Definition
+from scoring.plugin import SettingsError
+
+MAX_MIB = 5
+FORMATS = ("PNG", "JPEG", "GIF", "WEBP")  # not SVG, which can hold scripts
+FOLDER = "images"  # beside a competition file, or in an exported zip
+
+
+def safe_name(name: str) -> str:
+    """Return a name that needs no escaping in Markdown and cannot name another folder."""
+    return re.sub(r"[^\w.-]+", "-", name)[-80:].strip("-.") or "image"
+
+
+def fill(image: Image, content: bytes) -> None:
+    """Store the content as the image's. The caller saves the image. Raises SettingsError."""
+    import PIL.Image  # imported late, because it is slow and seldom needed
+
+    if len(content) > MAX_MIB * 2**20:
+        raise SettingsError(f"The image is larger than {MAX_MIB} MiB. Save it at a smaller size.")
+    try:
+        with PIL.Image.open(io.BytesIO(content), formats=FORMATS) as picture:
+            picture.verify()
+    except (OSError, SyntaxError, ValueError, PIL.Image.DecompressionBombError):
+        raise SettingsError("This is not a PNG, JPEG, GIF or WebP image, or it is damaged.") from None
+    # Pillow calls a camera's JPEG with a second frame MPO, which browsers know only as JPEG.
+    image.media_type = f"image/{picture.format}".lower().replace("mpo", "jpeg")
+    image.digest = blobs.store(content)
+
+
+def populate(competition: Competition, definition: Definition, source: Competition | None) -> None:
+    """Give a new competition the images of `source`, or those that its file names. Raises SettingsError."""
+    for values in source.images.values("name", "digest", "media_type") if source else ():
+        competition.images.create(**values)
+    for name in dict.fromkeys(definition.images):
+        if name != safe_name(name):
+            raise SettingsError(f"The image {name!r} needs a simpler name, such as {safe_name(name)!r}.")
+        image, found = Image(competition=competition, name=name), definition.attachment(f"{FOLDER}/{name}")
+        try:
+            fill(image, found.read_bytes() if isinstance(found, Path) else found)
+        except (SettingsError, OSError) as error:
+            raise SettingsError(f"In {FOLDER}/{name}: {error}") from None
+        image.save()
