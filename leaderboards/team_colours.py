@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-MIN_DEGREES_APART = 32
+MIN_DEGREES_APART = 48
 
 
 def hue(team_id: int) -> int:

@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from django.urls import resolve
 from playwright.sync_api import expect
 
 from challenges.repair.challenge import Repair
 from challenges.territory.challenge import Territory
 from podium.client import Client
+from tests.support.browser import findings, press_and_confirm
 from tests.support.commands import invoke
 from tests.support.entries import POLICIES, policy
 from tests.support.server import Server
@@ -23,13 +23,7 @@ from tests.support.waiting import until
 
 pytestmark = pytest.mark.slow
 
-AXE = Axe().axe_script
-FINDINGS = """async () => {
-    const { violations } = await axe.run({ resultTypes: ["violations"], iframes: false });
-    const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-    const wide = document.documentElement.scrollWidth > innerWidth ? ["wider than the screen"] : [];
-    return [...serious.map(({ id, nodes: [node] }) => `${id}: ${node.html} ${node.failureSummary}`), ...wide];
-}"""
+COLOURS = "(all, name) => all.map((each) => each.style.getPropertyValue(name))"
 BY_FORMAT = ("podium:overview", "podium:board", "podium:submission", "podium:projector")
 
 
@@ -75,11 +69,11 @@ def test_the_demos_season_shows_its_times_in_the_visitors_zone_and_lets_a_bot_pr
     expect(page.locator("#provisional")).to_be_visible()
 
     page.get_by_role("link", name="Schedule").click()
-    expect(page.locator("#zone")).to_contain_text("Asia/Tokyo")
+
     expect(page.locator("#next-round .countdown")).to_have_text(re.compile(r"^\d+m \d+s$"))
     opening = page.locator(".window[open] tbody time").first
     local = datetime.fromisoformat(opening.get_attribute("datetime")).astimezone(ZoneInfo("Asia/Tokyo"))
-    expect(opening).to_contain_text(f"{local:%I:%M}")
+    expect(opening).to_contain_text(f"UTC ({local:%a %H:%M} your time)")
 
     page.get_by_role("link", name="Connect").click()
     page.locator("#attempts a").last.click()
@@ -134,7 +128,7 @@ def test_the_demos_board_moves_without_reloading_and_its_replays_play(page, tmp_
     (tmp_path / "bad.py").write_bytes(policy("idle", "def create_layout(): return {}").content)
     until(lambda: client.get("team/").json()["can_submit"])
     page.goto(client.submit(tmp_path / "bad.py")["page_url"])
-    expect(page.locator("#status")).to_have_text("Failed")  # until then, the page is about to reload itself
+    expect(page.locator("#status")).to_have_text("Failed")
     expect(page.locator("#verdict")).to_contain_text('"schema_version" must be 1')
 
     page.goto(f"{demo.address}/api/docs/")
@@ -149,21 +143,19 @@ def test_the_demos_ladder_runs_by_itself_until_its_organizer_publishes_the_final
     client.verdict(client.submit(Territory.examples[1]))
     expect(page.locator("#standings")).to_contain_text("Your team")
     expect(page.locator("#standings")).to_contain_text("House")
-    expect(page.locator(".countdown")).to_have_text(re.compile(r"^\d+s$"))
+    expect(page.locator("#next-round .countdown")).to_have_text(re.compile(r"^\d+s$"))
     client.verdict(client.submit(Territory.examples[2]))
 
     page.goto(f"{demo.address}/admin/")
     sign_in_as_admin(page, demo)
     page.get_by_role("link", name="Territory Ladder").click()
-    page.get_by_role("link", name="Controls").click()
     page.fill("[name=rounds]", "2")
-    page.get_by_role("button", name="Converge").click()
+    press_and_confirm(page, "Play the last rounds")
     page.get_by_text("View the site").click()
     expect(page.locator("#next-round")).to_contain_text("No more are planned")
     expect(page.locator("#round")).not_to_contain_text("to go")
     page.get_by_role("link", name="Admin", exact=True).click()
-    page.get_by_role("link", name="Controls").click()
-    page.get_by_role("button", name="Publish the final").click()
+    press_and_confirm(page, "Publish the final")
     page.goto(board)
     page.locator("#final").get_by_text("Your team").click()
     expect(page.locator("#history .version")).to_have_count(2)
@@ -175,6 +167,11 @@ def test_the_demos_ladder_runs_by_itself_until_its_organizer_publishes_the_final
         coverages = [f"{seat['metrics']['coverage']:.2f}%" for seat in match["seats"]]
         expect(page.locator(".legend .number")).to_have_text(coverages)
         expect(page.locator(".legend bdi")).to_have_text([seat["team"] for seat in match["seats"]])
+        in_table = page.eval_on_selector_all("#result .dot", COLOURS, "--team")
+        by_place = sorted(match["seats"], key=lambda seat: seat["place"])
+        in_replay = page.eval_on_selector_all(".legend li", COLOURS, "--tone")
+        assert in_table == [in_replay[match["seats"].index(seat)] for seat in by_place]
+        assert len(set(in_replay)) == len(in_replay)
     with page.expect_download() as download:
         page.get_by_role("link", name="Download").click()
     assert invoke("replay", "territory", download.value.path()).returncode == 0
@@ -223,7 +220,7 @@ def test_axe_finds_nothing_serious_on_any_kind_of_page_in_light_on_a_desk_or_in_
         page.keyboard.press("Enter")
         expect(page.get_by_text("Sign out")).to_be_visible()
     page.emulate_media(reduced_motion="reduce")
-    ahead, seen, findings = [f"{demo.address}/"], set(), []
+    ahead, seen, found = [f"{demo.address}/"], set(), []
     while ahead:
         path = urlsplit(address := ahead.pop()).path
         name = resolve(path).view_name
@@ -235,12 +232,12 @@ def test_axe_finds_nothing_serious_on_any_kind_of_page_in_light_on_a_desk_or_in_
         seen.add(kind)
         page.goto(address)
         ahead += page.eval_on_selector_all("a[href^='/']", "links => links.map((link) => link.href)")
-        page.evaluate(AXE)
+
         for scheme, width in (("light", 1280), ("dark", 390)):
             page.emulate_media(color_scheme=scheme)
             page.set_viewport_size({"width": width, "height": 800})
-            findings += [(path, scheme, each) for each in page.evaluate(FINDINGS)]
-    assert findings == []
+            found += [(path, scheme, each) for each in findings(page)]
+    assert found == []
     deepest = {f"podium:{name}" for name in ("diff", "own-team", "match", "case", "attempt", "compare")}
     assert deepest - dict(seen).keys() == set()
     page.goto("about:blank")

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from competitions.plugins.registry import PRESETS
 from podium.client import Client
+from tests.support.browser import press_and_confirm
 from tests.support.commands import invoke
 from tests.support.entries import POLICIES, policy
 from tests.support.server import Server
@@ -90,7 +91,7 @@ def test_an_organizer_runs_an_event_from_nothing_to_its_archive(page, server, tm
         Client(server.address, "frontier-cup", each) for each in page.locator(".token").all_inner_texts()
     )
     tab(page, "Checklist")
-    press(page, "Open now")
+    press_and_confirm(page, "Open and start now", "Open the competition")
     expect(page.locator("#workers")).to_contain_text("on bubblewrap")
 
     public = page.context.browser.new_page()
@@ -104,11 +105,11 @@ def test_an_organizer_runs_an_event_from_nothing_to_its_archive(page, server, tm
     expect(teams).to_have_text(["Ñandú"])
     tab(page, "Messages")
     page.get_by_label("Announcement").fill("The board <b>freezes</b> now.")
-    press(page, "Announce")
+    press_and_confirm(page, "Announce")
     expect(public.locator("#news")).to_contain_text("The board <b>freezes</b> now.")
 
-    tab(page, "Controls")
-    press(page, "Freeze the board")
+    tab(page, "Control room")
+    press_and_confirm(page, "Freeze the board")
     expect(public.locator("#veil")).to_be_visible()
     assert second.verdict(second.submit(POLICIES / "convoy.py"))["score"] == 801
     third.verdict(third.submit(POLICIES / "convoy.py"))
@@ -123,17 +124,16 @@ def test_an_organizer_runs_an_event_from_nothing_to_its_archive(page, server, tm
     press(page, "Play them again")
     expect(page.locator("#results")).to_contain_text("Results that differ: 3")
     score = page.locator("#results tr", has_text="=1+1").locator("ins").inner_text()
-    press(page, "Apply")
+    press_and_confirm(page, "Apply")
 
     tab(page, "Teams")
     act_on(page, "<script>", "disqualify")
     page.get_by_label("Reason").fill("Copied a hidden entry.")
     press(page, "Disqualify")
     expect(teams).to_have_text(["Ñandú"])
-    tab(page, "Controls")
-    press(page, "End the phase now")
-    page.get_by_label("Everybody sees all results").check()
-    press(page, "Reveal the board")
+    tab(page, "Control room")
+    press_and_confirm(page, "End the phase now")
+    press_and_confirm(page, "Reveal the board")
     expect(teams).to_have_text(["=1+1", "Ñandú"])
 
     tab(page, "Standings")
@@ -141,12 +141,11 @@ def test_an_organizer_runs_an_event_from_nothing_to_its_archive(page, server, tm
     best = next(csv.DictReader(standings.read_text("utf-8-sig").splitlines()))
     assert (best["rank"], best["team"], best["score"]) == ("1", "'=1+1", score)
     tab(page, "Afterwards")
-    page.get_by_label("no phase can ever open again").check()
-    press(page, "Reveal the seeds")
-    press(page, "Make the archive")
+    press_and_confirm(page, "Reveal the seeds")
+    press_and_confirm(page, "Make the archive")
     archive = downloaded(page, page.get_by_role("link", name="Download the archive"), tmp_path)
     tab(page, "Audit log")
-    expect(page.locator("#audit")).to_contain_text("problems.warehouse.settings.ticks from 300 to 150")
+    expect(page.locator("#audit")).to_contain_text("Ticks: 300 → 150")
     page.goto("about:blank")
     verified = invoke("verify", archive)
     assert (verified.returncode, "Results played again: 3. All agree." in verified.stdout) == (0, True)

@@ -87,7 +87,7 @@ def test_the_projector_catches_up_after_a_drop_cheers_a_record_and_loops_its_rep
         .observe(document.querySelector("#cheer"), { childList: true })""")
     state["is_cut"] = False
 
-    expect(page.locator(".step b")).to_have_text([str(first["score"]), str(record["score"])])
+    expect(page.locator(".step-label b")).to_have_text([str(first["score"]), str(record["score"])])
     cheered = page.wait_for_function("() => window.cheered").json_value().split()
     assert cheered == [
         "New",
@@ -99,7 +99,7 @@ def test_the_projector_catches_up_after_a_drop_cheers_a_record_and_loops_its_rep
         "points",
     ]
     expect(page.locator(".ranks tbody th")).to_have_text(["机器人", "Blue"])
-    expect(page.locator(".figures")).to_contain_text(f"The next step pays{record['score'] + 1}")
+    expect(page.locator(".figures")).to_contain_text(f"Points for that score{record['score'] + 1}")
     expect(page.locator(".events li").first).to_contain_text("Record")
     expect(page.locator("#replay figcaption")).to_have_text("The record, by 机器人")
     page.evaluate("document.querySelector('[aria-label=Speed]').value = 8")

@@ -2,7 +2,8 @@ from functools import partial
 
 from django.test import Client
 
-from competitions.models import Result, Team
+from competitions.admin.controls import ControlForm
+from competitions.models import Phase, Result, Team
 from formats.ladder.models import Round
 from tests.support.event import work
 
@@ -65,3 +66,17 @@ def test_a_rounds_page_repeats_its_draw(ladder, admin_client):
     assert "It gives the lobbies, seats and seeds" in admin_client.get(page).text
     Round.objects.update(seed="another")
     assert "It gives other matches" in admin_client.get(page).text
+
+
+def test_no_control_acts_before_it_is_confirmed(ladder):
+    def stored():
+        return list(Phase.objects.values()), Round.objects.count(), ladder.competition.audit.count()
+
+    ladder.enter(Red=50)
+    ladder.play_round()
+    before, asked = stored(), set()
+    for action in ControlForm(ladder.competition).controls:
+        page = ladder.organizer.post(address(ladder), {"action": action, "minutes": 5, "rounds": 5}).text
+        asked |= {action} if 'id="confirmation"' in page else set()
+    assert stored() == before
+    assert asked >= {"pause_phase", "end_now", "freeze", "freeze_board", "run_round", "publish_final"}

@@ -1,5 +1,6 @@
 """Phases' times in the Settings form, and in a copy of a competition."""
 
+import re
 import tomllib
 from datetime import timedelta
 
@@ -11,6 +12,7 @@ from competitions.models import Competition, Phase
 from tests.support.admin import ADMIN, Form, change
 from tests.support.clock import tick
 from tests.support.migrations import run_data_migration
+from tests.support.routes import whole_admin
 
 LIMITS = ("cooldown_seconds", "failure_limit", "failure_window_seconds", "in_flight_limit", "daily_limit")
 BLIND_FINAL = {
@@ -126,3 +128,22 @@ def test_a_copy_of_an_event_from_before_the_upgrade_has_no_freeze_or_end_from_co
         audit.note(event.competition.pk, "admin", f"{event.phase}: {text}")
     run_data_migration("planned_times")
     assert copied_minutes(event, admin_client) == [[0, None, None]]
+
+
+def test_every_time_on_the_admins_lists_and_pages_has_the_competitions_offset(season, admin_client):
+    Competition.objects.update(time_zone="Asia/Kolkata")
+    season.play()
+    season.go(season.round().results_at)
+    season.act_on([season.team()], "disqualify", reason="A test.")
+    text = re.sub("<.*?>", " ", whole_admin(admin_client), flags=re.S)
+    after_times = set(re.findall(r"2031,? \d+:\d\d(?::\d\d)? ?(\S*)", text))
+    assert (after_times - {"UTC+5:30", "UTC+5:30."}, bool(after_times)) == (set(), True)
+    assert not re.search(r"\d [ap]\.m\.", text)  # Django's own format
+
+
+def test_a_draft_cannot_be_set_to_start_in_the_past_or_be_opened_once_it_is_over(event, time_machine):
+    Competition.objects.update(is_draft=True)
+    past = typed(timezone.now() - timedelta(hours=1))
+    assert "has passed" in change(event.organizer, event.competition, phases_0_starts_at=past).text
+    time_machine.shift(timedelta(days=1))
+    assert "would be over already" in event.press("checklist/", "open")

@@ -119,3 +119,19 @@ def test_heavy_libraries_load_only_where_they_are_needed(tmp_path, code, absent)
     script = f"{code}; import sys; print([name for name in {absent} if name in sys.modules])"
     environment = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment) == b"[]\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["submit", "--json"], "Missing argument"),
+        (["board", "--nonsense", "--json"], "No such option"),
+        (["--json", "status"], "No such option"),
+        (["sumbit", "--json"], "No such command"),
+        (["run", "warehouse", "absent.py", "--set", "ticks", "--json"], "KEY=VALUE"),
+    ],
+)
+def test_a_usage_error_is_json_if_that_is_asked_for(words, cause):
+    done = invoke(*words)
+    error = json.loads(done.stdout)["error"]
+    assert (done.returncode, error["code"], cause in error["message"]) == (2, "usage", True)

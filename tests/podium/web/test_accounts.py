@@ -169,6 +169,19 @@ def test_guessing_a_password_is_slowed_and_signing_up_can_be_shut(event, setting
     assert list(User.objects.values_list("username", flat=True)) == ["ana"]
 
 
+def test_a_new_password_lifts_the_lockout_and_no_provider_is_offered_if_there_is_none(make_event):
+    def sign_in(password):
+        return Client().post("/accounts/login/", {"login": "Ana", "password": password}, follow=True).text
+
+    user = User.objects.create_user("ana", password="old")
+    assert "Too many failed" in [sign_in("wrong") for _ in range(5)][-1] + sign_in("old")
+    user.set_password("new")
+    user.save()
+    assert "Sign out" in sign_in("new")
+    (client := Client()).force_login(user)
+    assert "Other ways" not in client.get("/accounts/password/change/").text
+
+
 class Issuer(BaseHTTPRequestHandler):
     """As much of OpenID Connect as signing in takes."""
 

@@ -33,8 +33,8 @@ export async function show(stage, replays, { followsLink = true, onEnd } = {}) {
   for (const replay of replays) {
     const [side, view] = [made("figure"), made("div")];
     if (replay.title && (replays.length > 1 || onEnd)) side.append(made("figcaption", { textContent: replay.title, dir: "auto" }));
-    sides.appendChild(side).append(view);
     if (replay.note) side.append(made("p", { className: "replay-note", textContent: replay.note }));
+    sides.appendChild(side).append(view);
     await mounted(view, replay, playback.add).catch(({ message }) => {
       view.replaceWith(made("p", { className: "notice error", textContent: `This replay cannot be played. ${message}` }));
     });

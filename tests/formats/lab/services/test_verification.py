@@ -234,3 +234,14 @@ def test_a_maintainer_can_neither_show_what_is_unchecked_nor_withdraw_nor_rule_o
     assert (refusal("show"), refusal("withdraw")) == ("not_checked", "not_entrant")
     User.objects.filter(pk=board_store.pk).update(is_active=False)
     assert refusal("dispute") == "not_maintainer"
+
+
+def test_reports_are_limited_and_only_insiders_see_or_close_them(lab):
+    claim = lab.play(bundle())
+    address = f"{claim.get_absolute_url()}report/"
+    replies = [Client().post(address, {"report": "A fake."}, follow=True).text for _ in range(11)]
+    assert "You may send 5 reports a minute" in replies[-1] + replies[5]  # a minute may end among them
+    for client in (Client(), lab.browser()):
+        client.post(address, {"last_seen": 99}, follow=True)
+        assert "A fake." not in client.get(claim.get_absolute_url()).text
+    assert "A fake." in lab.maintainer.get(claim.get_absolute_url()).text
