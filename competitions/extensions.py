@@ -49,7 +49,8 @@ class Tab(NamedTuple):
 class Control(NamedTuple):
     """An action in the admin's control room, which the organizer must confirm.
 
-    `action` gets the phase, and the number if there is one. The texts may use {phase} and {number}.
+    `action` gets the phase, and the number if there is one. The texts may use {phase}, {number}, and {s} for
+    a plural ending.
     """
 
     action: Callable[..., object]
@@ -65,6 +66,7 @@ class ChecklistItem(NamedTuple):
     state: Literal["succeeded", "failed", "waiting", "caution"]
     text: str
     blocks_opening: bool = False
+    link: tuple[str, str] | None = None  # the text and the URL of the page that fixes it
 
 
 class Extension:
@@ -144,6 +146,14 @@ class Extension:
     def controls(self) -> Mapping[str, Control]:
         """Return actions for the control room, by name. Their buttons go into the slot `controls.html`."""
         return {}
+
+    def admin_tabs(self, competition: Competition) -> Iterable[tuple[str, str]]:
+        """Return the label and the URL of each tab to add to the competition's admin pages."""
+        return ()
+
+    def next_step(self, phase: Phase) -> str:
+        """Return what the organizer must still do once the phase takes no more entries, if anything."""
+        return ""
 
     def alerts(self, competition: Competition) -> Iterable[tuple[int, str, str]]:
         """Return what awaits the organizer, for the control room: each is a count, a title and a URL."""

@@ -70,7 +70,7 @@ def afterwards(visit: AdminVisit) -> HttpResponse:
             return visit.done(f"Started {batch}.", batch)
         case "reveal_seeds":
             making.reveal_seeds(competition)
-            effect = "The hidden seeds appear on the rules page, and no phase can ever open again."
+            effect = "No phase can ever open again, and any hidden seeds become public."
             visit.confirm("Reveal the seeds?", effect, button="Reveal the seeds", is_grave=True)
             return visit.done("Revealed the seeds. You can now make the public archive.")
         case "archive":

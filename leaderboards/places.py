@@ -5,8 +5,8 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from competitions import extensions
 from competitions.models import Competition, Phase, Team
+from competitions.phases import finals
 from leaderboards.models import Row
 from scoring.board import Table
 from scoring.contract import STANDINGS
@@ -31,17 +31,14 @@ def official_place(phase: Phase, team: Team) -> dict[str, Any] | None:
         "table": table.key,
         "awaits_final": awaits_final(phase),
         "columns": list(map(asdict, table.columns)),
+        "interval": list(table.interval or ()),
         "cells": own.cells,
     }
 
 
 def awaits_final(phase: Phase) -> bool:
     """Return whether a final can still replace the standings."""
-    plugins = phase.competition.plugins
-    if phase.shows_final or phase.has_open_seeds or not plugins.scoring.final_table(plugins.measures):
-        return False
-    measures = extensions.phase_measures(phase, plugins.measures)
-    return measures.cases is None or measures.cases.final > 0
+    return not (phase.shows_final or phase.has_open_seeds) and finals.is_planned(phase)
 
 
 def unranked_teams(competition: Competition) -> set[int]:

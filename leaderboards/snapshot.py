@@ -79,7 +79,14 @@ def leaders(phase: Phase) -> dict[str, Any] | None:
     shown = _table(_board(phase), table, page=1, division="", oldest=oldest)
     top = [row for row in shown["rows"] if row["rank"] and not table.is_grouped][:3]
     is_provisional = places.awaits_final(phase) or phase.hidden_from or (oldest and not phase.shows_final)
-    return shown | {"rows": top, "provisional": bool(is_provisional)}
+    unranked = Row.objects.filter(
+        board_id=phase.pk, table=table.key, team__in=places.unranked_teams(phase.competition)
+    )
+    return shown | {
+        "rows": top,
+        "count": shown["count"] - unranked.count(),
+        "provisional": bool(is_provisional),
+    }
 
 
 def _board(phase: Phase) -> Board:

@@ -79,12 +79,12 @@ async def play_a_window(client: Client, agent: str, say: Callable[[str], None]) 
             break
         if coming["joinable"]:
             await attempt(client, coming["round_id"], agent)
-            say(f"{coming['round_id']}: played; results at {coming['results_at']}")
+            say(f"{coming['round_id']}: played. Its score comes when the wave closes.")
             continue
         opens, now = map(datetime.fromisoformat, (coming["opens_at"], schedule["server_time"]))
         if awaited != (awaited := coming["round_id"]):
             wait = format_duration(math.ceil((opens - now).total_seconds()))
-            say(f"Waiting {wait} for {awaited}, which opens at {coming['opens_at']}.")
+            say(f"Waiting {wait}  for {awaited} to open.")
         await asyncio.sleep(min((opens - now).total_seconds(), 60))  # the organizer may move it meanwhile
     say(
         "This window has no more rounds for this bot."

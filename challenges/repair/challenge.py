@@ -35,6 +35,11 @@ class Repair(AgentChallenge):
     metrics = agent_metrics(*grades)
     protocols = tuple(protocols.BY_VERSION)
     cases = HERE / "cases"
+    case_guide = (
+        "A case is a package whose build fails: its manifest.json, source/, spec/build.sh, metadata/ and "
+        "logs/target-build.log. Its hidden/ folder holds checks.json, with commands and their exact output, "
+        "and reference.diff, a fix."
+    )
     rules = HERE / "rules.md"
     examples = tuple(HERE / "examples" / name for name in ("minimal", "trial_and_error", "rule_based"))
 

@@ -70,7 +70,7 @@ class PageInline(ForOrganizers, StackedInline):
 class ImageInline(ForOrganizers, StackedInline):
     model = Image
     form = forms.ImageForm
-    fields = ("file", "name", "preview")
+    fields = ("file", "name", "preview", "received")
     readonly_fields = ("preview",)
     extra = 0
     tab = True
@@ -189,8 +189,11 @@ def _errors_by_tab(form: Any, inlines: list[Any]) -> Iterator[tuple[str, str, st
         formset = inline.formset
         kept = (each for each in formset.forms if each.is_bound and not each["DELETE"].data)
         errors = [error for each in kept for error in (*each.non_field_errors(), *_field_errors(each))]
-        for error in (*formset.non_form_errors(), *errors):
-            yield formset.prefix, capfirst(inline.opts.verbose_name_plural), error
+        tab = formset.prefix, capfirst(inline.opts.verbose_name_plural)
+        # The problems' formset checks all plugins together, and three of the four are under General.
+        whole = ("general", "General or Problems") if formset.model is Problem else tab
+        yield from ((*whole, error) for error in formset.non_form_errors())
+        yield from ((*tab, error) for error in errors)
 
 
 def _field_errors(form: Any) -> Iterator[str]:

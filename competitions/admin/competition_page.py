@@ -20,6 +20,7 @@ from competitions.submissions import pending_uploads
 from competitions.teams.sessions import organized_by
 from scoring.plugin import SettingsError
 
+CONFIRM, CONFIRMATION_KEY = "confirm", "podium-confirmation"  # in the query, and in the session
 View = Callable[..., Any]
 site = cast(Site, admin.site)
 
@@ -68,8 +69,10 @@ class AdminVisit:
 
     def serve(self, view: View, **arguments: Any) -> Any:
         """Call the view. A POST runs in one transaction, and a refusal is shown as a warning."""
+        address, session = self.request.get_full_path(), self.request.session
         if self.request.method != "POST":
-            return view(self, **arguments)
+            return self._confirmation() if CONFIRM in self.request.GET else view(self, **arguments)
+        session.pop(CONFIRMATION_KEY, None)
         # A pause, a freeze or an end must not turn away an upload that arrived before the organizer's click.
         pending_uploads.wait_for(self.competition.slug, pending_uploads.received_at(self.request))
         try:
@@ -77,11 +80,17 @@ class AdminVisit:
                 return view(self, **arguments)
         except (Refusal, SettingsError) as refusal:
             messages.warning(self.request, str(refusal))
-            return redirect(self.request.get_full_path())
-        except Unconfirmed as asked:
-            self.competition = Competition.objects.get(pk=self.competition.pk)  # without the undone changes
+            return redirect(address)
+        except Unconfirmed as asked:  # redirect, so that Back and Reload work on the page that asks
             posted = [item for item in self.request.POST.items() if item[0] != "csrfmiddlewaretoken"]
-            return self.render("confirm", posted=posted, **asked.context)
+            session[CONFIRMATION_KEY] = {"address": address, "posted": posted, **asked.context}
+            return redirect(f"{self.request.path}?{CONFIRM}")
+
+    def _confirmation(self) -> HttpResponse:
+        asked = self.request.session.get(CONFIRMATION_KEY)
+        if asked and asked["address"].partition("?")[0] == self.request.path:
+            return self.render("confirm", **asked)
+        return redirect(self.request.path)  # it has been answered
 
 
 def competition_page(route: str, name: str) -> Callable[[View], View]:

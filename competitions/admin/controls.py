@@ -31,7 +31,7 @@ CONTROLS = {
         timing.pause,
         "Pause the phase",
         "No new upload, counted attempt or round starts. Those in progress finish, and the clock keeps "
-        "running. When you resume, you can give the time back.",
+        "running. If the phase has an end, you can add the lost time when you resume.",
         "Paused {phase}.",
     ),
     "resume_phase": Control(
@@ -55,8 +55,8 @@ CONTROLS = {
     "extend": Control(
         timing.extend,
         "Extend the phase",
-        "Teams get {number} more min. If the phase has ended, it opens again, and they count from now.",
-        "Extended {phase} by {number} min.",
+        "Teams get {number} more minute{s}. If the phase has ended, it opens again, and they count from now.",
+        "Extended {phase} by {number} minute{s}.",
         ("minutes", 15, 1_000_000),
     ),
     "end_now": Control(
@@ -102,7 +102,7 @@ CONTROLS = {
     "start_final": Control(
         controls.start_final,
         "Run the final",
-        "Each team's final entry is fixed, and runs on the test cases. The phase is then closed for good. "
+        "Each team on the board has its final entry run on the test cases. That closes the phase for good. "
         "The results stay hidden until you publish them.",
         "Started the final of {phase}.",
     ),
@@ -156,10 +156,9 @@ def act(visit: AdminVisit, phase: Phase) -> HttpResponse:
     control, before = form.controls[visit.action], _calendar(competition)
     numbers = [form.cleaned_data[control.number[0]]] if control.number else []
     control.action(phase, *numbers)
-    values, moved = (
-        {"phase": phase, "number": next(iter(numbers), "")},
-        list(_moved_times(competition, before)),
-    )
+    number = next(iter(numbers), "")
+    values = {"phase": phase, "number": number, "s": "s" * (number != 1)}
+    moved = list(_moved_times(competition, before))
     question = f"{control.label}?" if competition.phases.count() == 1 else f"{phase}: {control.label}?"
     visit.confirm(question, control.effect.format(**values), *moved, button=control.label)
     return visit.done(" ".join([control.message.format(**values), *moved]), visit.request.get_full_path())
@@ -198,6 +197,7 @@ def context(phase: Phase) -> dict[str, Any]:
         "is_settled": is_settled,
         "is_hiding": phase.hides(now),
         "final": table,
+        "has_final": finals.is_planned(phase),
         "final_runs": finals.is_played(phase)
         and {"total": final_runs.count(), "done": final_runs.filter(state=Run.State.DONE).count()},
         "preview": [(rank, teams[row.team], row) for rank, row in rows],

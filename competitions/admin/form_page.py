@@ -41,7 +41,9 @@ class PhaseForm(ScopedForm):
 
 class ReasonForm(Form):
     reason = forms.CharField(
-        max_length=500, widget=widgets.UnfoldAdminTextInputWidget, help_text="The ledger keeps the reason."
+        max_length=500,
+        widget=widgets.UnfoldAdminTextInputWidget,
+        help_text="Only organizers see it. To tell a team, use Messages.",
     )
 
 

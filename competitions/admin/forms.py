@@ -6,6 +6,7 @@ from typing import Any
 
 import disarm
 from django import forms
+from django.core import signing
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 from unfold.widgets import (
@@ -127,18 +128,28 @@ class ImageForm(forms.ModelForm):  # type: ignore[type-arg]
         help_text="Its name in Markdown. Leave empty to use the file's name.",
     )
 
+    # A browser clears a file field, so this keeps the upload while the organizer fixes another error.
+    received = forms.CharField(required=False, widget=forms.HiddenInput)
+
     def clean(self) -> None:
         super().clean()
-        file = self.cleaned_data.get("file")
-        if not (file or self.instance.digest):
+        image, name = self.instance, self.instance.name
+        if file := self.cleaned_data.get("file"):
+            try:
+                images.fill(image, file.read(images.MAX_MIB * 2**20 + 1))
+            except SettingsError as error:
+                raise ValidationError({"file": str(error)}) from None
+            name = file.name
+        elif received := self.cleaned_data.get("received"):
+            with suppress(signing.BadSignature):
+                name, image.digest, image.media_type = signing.loads(received, salt=__name__)
+        if not image.digest:
             raise ValidationError({"file": "Choose an image."})
-        name = self.cleaned_data.get("name") or (file.name if file else self.instance.name)
-        self.cleaned_data["name"] = images.safe_name(name)
-        try:
-            if file:
-                images.fill(self.instance, file.read(images.MAX_MIB * 2**20 + 1))
-        except SettingsError as error:
-            raise ValidationError({"file": str(error)}) from None
+        self.cleaned_data["name"] = name = images.safe_name(self.cleaned_data.get("name") or name)
+        if file:
+            received = signing.dumps([name, image.digest, image.media_type], salt=__name__)
+            self.data = self.data.copy()  # type: ignore[attr-defined]
+            self.data.update({self.add_prefix("name"): name, self.add_prefix("received"): received})
 
 
 class PhaseForm(TitledForm):

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse
@@ -49,7 +50,10 @@ class SelectionForm(ReasonForm):
     problem: Any = forms.ModelChoiceField(None, required=False, empty_label="All", widget=Select)
 
     submissions = NumbersField(required=False, help_text="Such as 3, 7-12. Empty means all.")
-    matches = NumbersField(required=False, help_text="Such as 3, 7-12. Empty means all.")
+    # Named "matches", it would hide the form's own `matches` method from scripts.
+    match_numbers = NumbersField(
+        label="Matches", required=False, help_text="Such as 3, 7-12. Empty means all."
+    )
     outcome = forms.ChoiceField(
         choices=[("", "Any"), ("succeeded", "Succeeded"), ("failed", "Rejected, failed or timed out")],
         required=False,
@@ -60,7 +64,16 @@ class SelectionForm(ReasonForm):
         required=False,
         widget=widgets.UnfoldBooleanWidget,
     )
-    field_order = ["phase", "problem", "team", "submissions", "matches", "outcome", "outdated", "reason"]
+    field_order = [
+        "phase",
+        "problem",
+        "team",
+        "submissions",
+        "match_numbers",
+        "outcome",
+        "outdated",
+        "reason",
+    ]
 
     def __init__(self, competition: Competition, data: Any, initial: dict[str, Any]) -> None:
         super().__init__(data, initial={"phase": competition.current_phase(timezone.now()), **initial})
@@ -72,7 +85,7 @@ class SelectionForm(ReasonForm):
         self.order_fields(self.field_order)
         unused = {
             "problem": len(competition.plugins.challenges) == 1,
-            "matches": competition.plugins.measures.seats == 1,
+            "match_numbers": competition.plugins.measures.seats == 1,
         }
         self.fields = {name: field for name, field in self.fields.items() if not unused.get(name)}
 
@@ -85,7 +98,7 @@ class SelectionForm(ReasonForm):
             "problem": Q(problem=data.get("problem")),
             "team": Q(pk__in=seated.filter(submission__team=data["team"]).values("run")),
             "submissions": Q(pk__in=seated.filter(submission__number__in=data["submissions"]).values("run")),
-            "matches": Q(match__in=data.get("matches")),
+            "match_numbers": Q(match__in=data.get("match_numbers")),
             "outcome": Q(status__in=statuses),
         }
         return candidates.filter(*(condition for name, condition in conditions.items() if data.get(name)))
@@ -148,7 +161,7 @@ def _act(visit: AdminVisit, batch: Batch, is_rejudge: bool) -> HttpResponse:
             visit.confirm(f"Apply {batch}?", effect, button="Apply")
             report = RulingReport(visit.competition)
             rejudge_previews.apply(batch, visit.user_id)
-            return visit.done(" ".join([f"Applied {batch}.", *report.board_changes()]))
+            messages.success(visit.request, " ".join([f"Applied {batch}.", *report.board_changes()]))
         case "publish" | "unpublish" if not is_rejudge:
             is_public = visit.action == "publish"
             fresh_seeds.publish(batch, is_public=is_public)

@@ -12,6 +12,7 @@ from rest_framework.fields import empty
 from competitions.api.errors import CauseSerializer
 from competitions.disclosure import ShownArtifact, ShownSubmission
 from competitions.models import Competition, Phase, PolicyVersion, Problem, Submission
+from competitions.phases.countdown import Moment
 
 NO_FILE = "Send the entry in the multipart field 'file', as in curl -F file=@entry.py."
 WITH_LOG = "Shown with the log."
@@ -31,7 +32,8 @@ class PhaseSerializer(serializers.ModelSerializer[Phase]):
         )
 
     def get_state(self, phase: Phase) -> str:
-        return phase.state(timezone.now())
+        is_over = Moment.of(phase, now := timezone.now()).state in ("closed", "between")
+        return "closed" if is_over else phase.state(now)
 
 
 class ProblemSerializer(serializers.ModelSerializer[Problem]):

@@ -1,7 +1,7 @@
 """Decides what a viewer may see of submissions and teams."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db.models import Prefetch, Q, QuerySet, prefetch_related_objects
@@ -15,9 +15,10 @@ from competitions.disclosure.runs import Output, ShownArtifact, artifacts, statu
 from competitions.disclosure.viewer import Viewer
 from competitions.judging import rulings
 from competitions.judging.runs import place_in_queue
-from competitions.models import Competition, Phase, Run, Seat, Submission, Team
+from competitions.models import Competition, Phase, Ruling, Run, Seat, Submission, Team
 from competitions.models.competition import SEEN_BY_OWNER
 from competitions.models.extension_bases import on_withdrawn_input
+from competitions.models.withdrawals import is_void
 from competitions.phases import finals
 from competitions.schedules.contract import Purpose
 from scoring.board import Cell
@@ -130,10 +131,11 @@ def show(viewer: Viewer, listed: Sequence[Submission]) -> list[ShownSubmission]:
     rulings_made = "runs__result__rulings", "team__rulings", "rulings__submission"
     prefetch_related_objects(listed, runs, seats, "runs__problem", "runs__artifacts", *rulings_made)
     cells, progresses, outdated = board_store().cells(listed), progress(listed), _outdated(listed)
-    return [
-        _submission(viewer, each, cells.get(each.pk, {}), progresses.get(each.pk), each.pk in outdated)
-        for each in listed
-    ]
+    void, shown = _void_on_cases(listed), []
+    for each in listed:
+        one = _submission(viewer, each, cells.get(each.pk, {}), progresses.get(each.pk), each.pk in outdated)
+        shown.append(replace(one, set_aside=rulings.VOIDED) if each.pk in void else one)
+    return shown
 
 
 def baseline_summaries(baselines: Sequence[Submission]) -> dict[int, str]:
@@ -212,6 +214,17 @@ def _submission(
         runs=runs,
         progress=cases,
     )
+
+
+def _void_on_cases(listed: Sequence[Submission]) -> set[int]:
+    """Return the submissions whose cases are all void. `show` does not prefetch the runs on cases."""
+    on_cases = [each for each in listed if each.has_cases]
+    ruled = set(
+        Ruling.objects.filter(result__run__submission__in=on_cases).values_list(
+            "result__run__submission", flat=True
+        )
+    )
+    return {each.pk for each in on_cases if each.pk in ruled and is_void(each)}
 
 
 def _run(viewer: Viewer, submission: Submission, run: Run) -> ShownRun:

@@ -72,7 +72,11 @@ def _table(before: Standings, after: Standings, names: Mapping[int, str]) -> dic
 
     def values(placed: tuple[int | None, Row] | None) -> list[Any]:
         rank, cells = (placed[0], placed[1].cells) if placed else (None, {})
-        return [rank, *(cells.get(column.key) for column in columns)]
+        shown = ((cells.get(column.key), column.decimals) for column in columns)
+        return [
+            rank,
+            *(round(cell, n) if isinstance(cell, float) and n is not None else cell for cell, n in shown),
+        ]
 
     old, new = ({row.key: (rank, row) for rank, row in each.rows} for each in (before, after))
     rows = [

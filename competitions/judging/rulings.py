@@ -12,6 +12,8 @@ from competitions.models import Competition, Ledger, Ruling, Submission
 from competitions.models.withdrawals import copies_of_void_entries
 from scoring.ledger import ClaimStatus, claim_statuses
 
+VOIDED = "An organizer voided its result, so it does not count."
+
 
 @transaction.atomic
 def append(ruling: Ruling) -> None:
@@ -77,4 +79,4 @@ def set_aside(submission: Submission) -> str:
     if submission.number in copies_of_void_entries(submission.phase):
         return "An organizer voided the entry that this is a copy of, so it does not count."
     is_void = any(run.result.is_void for run in submission.runs.all() if hasattr(run, "result"))
-    return "An organizer voided its result, so it does not count." if is_void else ""
+    return VOIDED if is_void else ""

@@ -30,7 +30,7 @@ def copies_of_void_entries(phase: Phase) -> list[int]:
 
 def is_void(submission: Submission) -> bool:
     """Return whether the submission was scored, and rulings have voided all of those results."""
-    scored = submission.runs.filter(purpose=Purpose.SCORE, result__isnull=False)
+    scored = Run.objects.filter(submission=submission, purpose=Purpose.SCORE, result__isnull=False)
     runs = scored.select_related("result").prefetch_related("result__rulings")
     return bool(runs) and all(run.result.is_void for run in runs)
 

@@ -33,6 +33,15 @@ def is_played(phase: Phase) -> bool:
     return plugins.schedule.plays_final and bool(plugins.scoring.final_table(plugins.measures))
 
 
+def is_planned(phase: Phase) -> bool:
+    """Return whether the scoring has a final, and there is something to rank it on."""
+    plugins = phase.competition.plugins
+    if not plugins.scoring.final_table(plugins.measures):
+        return False
+    measures = extensions.phase_measures(phase, plugins.measures)
+    return measures.cases is None or measures.cases.final > 0
+
+
 def has_choice(phase: Phase) -> bool:
     """Return whether teams choose an entry in this phase, for its own final or a blind final after it."""
     return not phase.is_blind and (is_played(phase) or _blind_after(phase) is not None)
@@ -80,7 +89,7 @@ def start(phase: Phase) -> None:
     phase.final_started_at = phase.final_started_at or timezone.now()
     queue(phase)
     if not phase.runs.filter(purpose=Purpose.FINAL).exists():
-        raise Refusal("no_cases", "There are no test cases. Add some first.")
+        raise Refusal("no_cases", "There are no test cases. Add some under Cases first.")
 
 
 def open_rejudge(phase: Phase) -> Refusal | None:

@@ -150,6 +150,8 @@ def own_cautions(competition: Competition) -> Iterator[str]:
         if phase.ends_at and phase.board_frozen_at and phase.board_frozen_at >= phase.ends_at:
             yield f"The board of {phase.slug} freezes only after the phase has ended."
 
+    if missing := images.missing(competition):
+        yield f"The rules or a page show {', '.join(missing)}. Upload each image in Settings, under Images."
     if competition.is_reviewed and not settings.PODIUM_REVIEW:
         yield "The server has no endpoint for the model review, so every entry will be held for you."
 

@@ -3,6 +3,9 @@
 import io
 import re
 from pathlib import Path
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
 
 from competitions import blobs
 from competitions.models import Competition, Image
@@ -48,3 +51,15 @@ def populate(competition: Competition, definition: Definition, source: Competiti
         except (SettingsError, OSError) as error:
             raise SettingsError(f"In {FOLDER}/{name}: {error}") from None
         image.save()
+
+
+def missing(competition: Competition) -> list[str]:
+    """Return the images that the rules or the pages show, but that have not been uploaded."""
+    texts = [competition.rules, *competition.pages.values_list("text", flat=True)]
+    tokens = (token for text in texts for block in MarkdownIt().parse(text) for token in block.children or ())
+    named = {unquote(str(token.attrs["src"])) for token in tokens if token.type == "image"}
+    return sorted(
+        name
+        for name in named - set(competition.images.values_list("name", flat=True))
+        if not name.startswith(("data:", "/"))
+    )

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from competitions import extensions
 from competitions.models import Competition, PolicyVersion
+from competitions.teams import messages
 from scoring.plugin import SettingsError
 
 
@@ -45,6 +46,7 @@ def save_if_changed(competition: Competition, announcement: str = "") -> None:
             f"{number} of them, which needs an announcement that tells the teams why."
         )
     competition.policy_versions.create(number=number, announcement=announcement, changes=changes, **now)
+    messages.announce(competition, f"The policies have changed, to version {number}: {announcement}")
 
 
 def _policies(competition: Competition) -> Iterator[tuple[str, Any]]:

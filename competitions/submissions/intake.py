@@ -157,6 +157,11 @@ def obstacle(team: Team, phase: Phase, now: datetime) -> Refusal | None:
     return phase_obstacle(phase)
 
 
+def entries_left_today(team: Team, phase: Phase, now: datetime) -> int | None:
+    """Return what is left of the daily limit, or None if there is no limit."""
+    return max(0, phase.daily_limit - _history(team, phase, now).today) if phase.daily_limit else None
+
+
 def _history(team: Team, phase: Phase, now: datetime) -> History:
     zone = ZoneInfo(phase.competition.time_zone)
     midnight = datetime.combine(now.astimezone(zone).date(), time(), zone)

@@ -15,11 +15,13 @@ from challenges.contracts.submission_kind import Entry
 from challenges.files.archive import pack
 from competitions.admin.fields import TableField
 from competitions.admin.form_page import PhaseForm, form_page
-from competitions.admin.scope import ReadOnlyAdmin
+from competitions.admin.scope import ReadOnlyAdmin, for_organizer
 from competitions.api.downloads import download
+from competitions.models import Phase
 from competitions.refusal import Refusal
 from competitions.setup.policy_versions import Unannounced
 from formats.cases.contracts.case import CaseError, case_files
+from formats.cases.contracts.challenge import CaseChallenge
 from formats.cases.models import Baseline, Case
 from formats.cases.services import baselines, cases
 
@@ -51,6 +53,7 @@ class UploadForm(WithdrawalForm, PhaseForm):
 @admin.register(Case)
 class CaseAdmin(ReadOnlyAdmin):
     sidebar_icon = "inventory_2"
+    tab = "cases"
     ordering = ("phase", "id")
     list_display = ("__str__", "competition", "phase", "split", "state")
     list_filter = ("split", "is_withdrawn")
@@ -82,8 +85,7 @@ class CaseAdmin(ReadOnlyAdmin):
                 for caution in cases.cautions(phase.competition):
                     self.message_user(request, caution, messages.WARNING)
                 return redirect(f"{reverse(CASE_LIST)}?phase__competition__id__exact={phase.competition_id}")
-        intro = "Existing entries are run on the new cases too."
-        return form_page(self, request, form, title="Add cases", intro=intro, button="Upload")
+        return form_page(self, request, form, title="Add cases", button="Upload", **_guide(request))
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         case: Case = self.get_or_404(request, object_id)
@@ -112,6 +114,32 @@ class CaseAdmin(ReadOnlyAdmin):
     def download_view(self, request: HttpRequest, id: int) -> FileResponse:
         case: Case = self.get_or_404(request, str(id))
         return download(pack(case_files([case.as_value()])), f"{case.name}.zip")
+
+
+def _guide(request: HttpRequest) -> dict[str, Any]:
+    """Return the texts that say how to write cases, for the phase that the page was opened for."""
+    intro = (
+        "Teams see the development cases. The validation cases make the live board, and the test cases the "
+        "final; write those yourself, and keep them secret. Existing entries are run on new cases too."
+    )
+    own = (
+        each
+        for each in for_organizer(Phase.objects.all(), request)
+        if str(each.pk) == request.GET.get("phase")
+    )
+    competition = next((each.competition for each in own if not each.competition.stoppage), None)
+    if not (competition and (challenge := competition.plugins.challenge_of(CaseChallenge))):
+        return {"intro": intro}
+    link = (
+        "Download the starter kit, whose cases/ folder has examples to start from",
+        reverse("podium-api:kit", args=[competition.slug]),
+    )
+    return {
+        "intro": f"{intro} {challenge.case_guide}",
+        "link": link,
+        "competition": competition,
+        "tab": "cases",
+    }
 
 
 class BaselineForm(PhaseForm):

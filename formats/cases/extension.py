@@ -23,6 +23,7 @@ from competitions.disclosure import Viewer
 from competitions.extensions import ChecklistItem, Extension, ReferenceRun, Tab
 from competitions.judging import reference_runs
 from competitions.models import Competition, Phase, Problem, Run, Submission
+from competitions.phases import finals
 from competitions.refusal import Refusal
 from competitions.setup.competition_file import Definition
 from competitions.submissions.starter_kit import starter_name
@@ -73,11 +74,22 @@ class CasesExtension(Extension):
         quotas = ("open_baselines", "closed_baselines") if has_agents else ()
         yield "Cases and baselines", {"description": links(urls), "fields": quotas}
 
+    def admin_tabs(self, competition: Competition) -> list[tuple[str, str]]:
+        return [("Cases", list_url(Case, competition))]
+
     def checklist(self, competition: Competition) -> Iterator[ChecklistItem]:
         missing = set(cases.missing_hidden_cases(competition))
         public = set(cases.public_hidden_cases(competition))
+        link = "Add cases", add_url(Case, phase=competition.current_phase(timezone.now()).pk)
         for text in cases.cautions(competition):
-            yield ChecklistItem("failed" if text in missing | public else "caution", text, text in public)
+            is_failed = text in missing | public
+            yield ChecklistItem(
+                "failed" if is_failed else "caution", text, text in public, link if is_failed else None
+            )
+        for phase in competition.phases.all():
+            if finals.is_played(phase) and not finals.is_planned(phase):
+                text = f"The phase {phase.slug} has no test cases, so it will have no final."
+                yield ChecklistItem("caution", text, link=("Add cases", add_url(Case, phase=phase.pk)))
         agents = competition.plugins.challenge_of(AgentChallenge)
         if agents and agents.network == "broker" and not settings.PODIUM_PROVIDER:
             text = "PODIUM_PROVIDER_URL is not set, so a case that calls a model is an infrastructure error."

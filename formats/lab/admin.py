@@ -35,6 +35,7 @@ class RevisionForm(forms.Form):
 @admin.register(Brief)
 class BriefAdmin(ReadOnlyAdmin):
     sidebar_icon = "description"
+    tab = "briefs"
     list_display = ("name", "version", "title", "competition", "added_at")
     list_select_related = ("problem__competition",)
     search_fields = ("name", "title")

@@ -20,7 +20,7 @@ from challenges.files.archive import pack
 from competitions.admin.scope import add_url, links, list_url
 from competitions.disclosure import Viewer
 from competitions.extensions import ChecklistItem, Extension, ReferenceRun, Tab
-from competitions.models import Competition, Phase, Problem, Ruling, Run, Submission
+from competitions.models import Competition, Maintainer, Phase, Problem, Ruling, Run, Submission
 from competitions.setup.competition_file import Definition
 from formats.lab import rehearsal, visibility
 from formats.lab.contracts.challenge import ClaimChallenge
@@ -59,6 +59,14 @@ class LabExtension(Extension):
         }
         yield "Briefs", {"description": links(urls), "fields": ()}
 
+    def admin_tabs(self, competition: Competition) -> list[tuple[str, str]]:
+        return [("Briefs", list_url(Brief, competition))]
+
+    def next_step(self, phase: Phase) -> str:
+        if visibility.unreviewed(phase.submissions.all()).exists():
+            return "Review the unverified claims, which do not count yet. Then finish under Afterwards."
+        return ""
+
     def alerts(self, competition: Competition) -> Iterator[tuple[int, str, str]]:
         queue = reverse("podium:queue", args=[competition.slug])
         yield visibility.unreviewed(competition.submissions.all()).count(), "Claims to review", queue
@@ -66,10 +74,9 @@ class LabExtension(Extension):
 
     def checklist(self, competition: Competition) -> Iterator[ChecklistItem]:
         if not competition.maintainers.exists():
-            yield ChecklistItem(
-                "caution",
-                "No maintainer is listed, so no claim can be verified. List one in Settings, under Rights.",
-            )
+            link = "List a maintainer", add_url(Maintainer, competition=competition.pk)
+            text = "No maintainer is listed, so no claim can be verified or shown."
+            yield ChecklistItem("caution", text, link=link)
 
     def populate(
         self, competition: Competition, definition: Definition, source: Competition | None, is_demo: bool

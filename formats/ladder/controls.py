@@ -62,8 +62,8 @@ CONTROLS = {
     "converge": Control(
         converge,
         "Play the last rounds",
-        "Uploads are frozen. Then {number} more round(s) are played back to back, and no others follow.",
-        "Froze the uploads of {phase}, and started its last {number} round(s).",
+        "Uploads are frozen. Podium then plays {number} more round{s} back to back, and no others.",
+        "Froze the uploads of {phase}, and started its last {number} round{s}.",
         ("rounds", 20, 10_000),
     ),
     "follow_clock": Control(

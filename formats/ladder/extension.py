@@ -58,6 +58,13 @@ class LadderExtension(Extension):
     def controls(self) -> Mapping[str, Control]:
         return controls.CONTROLS
 
+    def next_step(self, phase: Phase) -> str:
+        if not (status := services.round_status(phase)):
+            return ""
+        if status.rounds_left is None:
+            return "Play the last rounds, so that every team's last entry is rated. Then publish the final."
+        return "Wait for the last rounds." if status.rounds_left or status.unplayed else ""
+
     def active_entries(self, phase: Phase, among: QuerySet[Submission]) -> Mapping[int, int] | None:
         has_rounds = isinstance(phase.competition.plugins.schedule, RoundSchedule)
         return services.active_entries(phase, among) if has_rounds else None

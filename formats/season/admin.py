@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -12,7 +13,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
-from competitions.admin.form_page import ReasonForm
+from competitions.admin.form_page import ReasonForm, confirm_rulings
 from competitions.admin.scope import ReadOnlyAdmin, ScopedAdmin, for_organizer
 from competitions.admin.stale_form_guard import StampedForm
 from competitions.judging import rulings
@@ -28,6 +29,7 @@ from scoring.ledger import Action
 @admin.register(SubRound)
 class SubRoundAdmin(ReadOnlyAdmin):
     sidebar_icon = "calendar_month"
+    tab = "sub-rounds"
     ordering = ("opens_at",)
     list_display = ("key", "competition", "opens_at", "played", "trouble")
     list_filter = ("is_void",)
@@ -62,11 +64,22 @@ class SubRoundAdmin(ReadOnlyAdmin):
 @admin.register(Attempt)
 class AttemptAdmin(ReadOnlyAdmin):
     sidebar_icon = "smart_toy"
+    tab = "attempts"
+    actions = ("void", "restore")
     list_display = ("__str__", "round_id", "joined_at", "spent", "ending")
     list_select_related = ("team", "problem", "sub_round")
     search_fields = ("team__name", "sub_round__key")
     number_fields = ("id",)
     exclude = ("token", "seed", "salt")
+
+    @admin.action(description="Void")
+    def void(self, request: HttpRequest, selected: QuerySet[Attempt]) -> HttpResponse | None:
+        intro = "They stop counting until you restore them. Their bots get no other attempt."
+        return confirm_rulings(self, request, Action.VOID, intro, "target", selected)
+
+    @admin.action(description="Restore")
+    def restore(self, request: HttpRequest, selected: QuerySet[Attempt]) -> HttpResponse | None:
+        return confirm_rulings(self, request, Action.RESTORE, "They count again.", "target", selected)
 
 
 class SanctionForm(forms.Form):

@@ -86,6 +86,9 @@ class SeasonExtension(Extension):
     def board_data(self, phase: Phase) -> Mapping[str, Any]:
         return {"attempts": visibility.latest_attempts(phase) if self.applies_to(phase.competition) else []}
 
+    def admin_tabs(self, competition: Competition) -> list[tuple[str, str]]:
+        return [("Attempts", list_url(Attempt, competition)), ("Sub-rounds", list_url(SubRound, competition))]
+
     def alerts(self, competition: Competition) -> Iterator[tuple[int, str, str]]:
         flags = FairPlayFlag.objects.filter(attempt__phase__competition=competition, is_open=True)
         yield flags.count(), "Fair-play flags", list_url(FairPlayFlag, competition)

@@ -33,9 +33,9 @@ def obstacles(competition: Competition) -> Iterator[str]:
         yield "It has not been opened."
     for phase in competition.phases.all():
         if phase.state(timezone.now()) != "closed":
-            yield f"{phase} has not ended."
+            yield f"{phase} has not ended. End it in the control room."
         if phase.hidden_from:
-            yield f"The board of {phase} has not been revealed."
+            yield f"The board of {phase} has not been revealed. Reveal it in the control room."
         if phase.final_started_at and not phase.final_at:
             yield f"The final of {phase} has not been published."
         if phase.is_blind and not phase.is_seated:

@@ -43,6 +43,8 @@ def test_the_control_room_asks_first_and_an_ended_phase_is_extended_from_now(sit
     expect(page.locator("#confirmation")).to_contain_text("Main event ends on 1 Mar 2031, 05:10 UTC-6.")
     site.press("Extend the phase")
     expect(page.locator("#state")).to_contain_text("Open")
+    page.go_back()
+    expect(page.locator("#state")).to_contain_text("Open")  # and no second extension is offered
 
 
 def test_a_submission_is_found_by_its_number_read_and_voided(site, page, event):
@@ -72,17 +74,16 @@ def test_settings_name_an_error_on_another_tab_and_take_an_image(site, page, eve
     site.open(f"{ADMIN}competition/{event.competition.pk}/change/", event.organizer)
     page.get_by_role("link", name="Phases").click()
     page.get_by_label("Ends at").first.fill("2020-01-01T10:00")
-    page.get_by_role("link", name="General").click()
+    page.locator("#tabs-items").get_by_role("link", name="Images").click()
+    page.get_by_text("Add another Image").click()
+    file = {"name": "场地 map.png", "mimeType": "image/png", "buffer": picture.getvalue()}
+    page.locator("[name=images-0-file]").set_input_files(file)
     site.press("Save")
     expect(page.locator("#errors")).to_contain_text("Phases · Ends at: A phase must end after it starts.")
 
     page.locator("#errors").get_by_role("link", name="Phases").first.click()
     page.get_by_label("Ends at").first.fill("")
     page.get_by_label("Cooldown seconds").first.fill("600")
-    page.locator("#tabs-items").get_by_role("link", name="Images").click()
-    page.get_by_text("Add another Image").click()
-    file = {"name": "场地 map.png", "mimeType": "image/png", "buffer": picture.getvalue()}
-    page.locator("[name=images-0-file]").set_input_files(file)
     page.locator("#tabs-items").get_by_role("link", name="General").click()
     page.get_by_label("Rules").fill("![The venue](场地-map.png)")
     site.press("Save")

@@ -1,4 +1,4 @@
-"""The pages of the other formats in real Chromium: each says what state things are in, and what comes next."""
+"""The other formats' pages in real Chromium: each says what state things are in, and what comes next."""
 
 import pytest
 from playwright.sync_api import expect

@@ -1,5 +1,6 @@
 """A season on a real server, over real HTTP."""
 
+import asyncio
 import contextlib
 import json
 import subprocess
@@ -135,6 +136,19 @@ def test_the_example_bot_practises_through_the_official_client(server):
     assert (done.stdout.count("score 100"), done.stderr) == (3, "")
     refused = subprocess.run([*command, "wrong"], capture_output=True, text=True)
     assert (refused.returncode, refused.stderr.count("\n"), "token" in refused.stderr) == (1, 1, True)
+
+
+def test_the_example_bot_refuses_an_unknown_agent_and_says_what_it_waits_for(server):
+    def stopped_by(agent, say):
+        with pytest.raises(ExceptionGroup) as raised:
+            asyncio.run(example_bot.play(f"{server.address}/mcp", server.token, agent, say, practice=False))
+        return raised
+
+    def interrupt(line):
+        raise InterruptedError(line)
+
+    assert stopped_by("hastyy", print).group_contains(example_bot.Refused, match="There is: careful, hasty")
+    assert stopped_by("hasty", interrupt).group_contains(InterruptedError, match=r"Waiting 2\d h.* to open")
 
 
 def test_the_example_bot_names_an_error_that_has_no_text(capsys):

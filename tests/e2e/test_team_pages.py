@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 import segno
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from competitions.models import ParentLink
@@ -20,7 +21,8 @@ CUT_OFF = """(selector) => [...document.querySelectorAll(selector)].filter((elem
     const own = element.getBoundingClientRect();
     const frame = element.parentElement.closest(".card, .scroller, body").getBoundingClientRect();
     const fits = own.left >= frame.left && own.right <= Math.min(frame.right, innerWidth) + 1;
-    return own.width && !(fits && own.bottom <= frame.bottom + 1 && element.scrollWidth <= element.clientWidth + 1);
+    const isWhole = element.scrollWidth <= element.clientWidth + 1;
+    return own.width && !(fits && own.bottom <= frame.bottom + 1 && isWhole);
 }).map((element) => element.outerHTML)"""
 
 
@@ -40,12 +42,13 @@ def test_the_header_and_a_refusal_follow_the_event_and_a_reload_submits_nothing(
     event.press("", "resume_phase")
     expect(page.locator("#phase")).to_contain_text("Open")
     expect(page.locator("#next-entry")).to_contain_text("Now")
-    expect(page.locator("#not-taken")).to_have_count(0)
+    expect(page.locator("#not-taken")).to_contain_text("You can submit now.")
     page.reload()
     assert not event.competition.submissions.exists()
 
     event.press("", "end_now")
     expect(page.locator("#phase")).to_contain_text("Closed")
+    expect(page.locator("#upload")).to_be_hidden()
     event.press("", "extend", minutes=10)
     expect(page.locator("#phase")).to_contain_text(re.compile(r"Open.*Ends in (9m|10m)", re.S))
 
@@ -67,8 +70,8 @@ def test_a_verdict_is_pushed_and_a_cooldowns_refusal_ends_with_it(site, page, ma
 
     upload(site, claiming(106))
     expect(page.locator("#not-taken")).to_contain_text("cooldown")
-    time_machine.shift(timedelta(minutes=10))
-    expect(page.locator("#not-taken")).to_have_count(0)
+    time_machine.move_to(timezone.now() + timedelta(minutes=10))
+    expect(page.locator("#not-taken")).to_contain_text("You can submit now.")
 
 
 def test_a_cards_qr_code_and_the_home_page_sign_a_team_in(site, page, event, monkeypatch):

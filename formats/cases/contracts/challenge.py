@@ -39,6 +39,9 @@ class CaseChallenge(Challenge):
     cases: ClassVar[Path | None] = None
     """A folder of sample cases. A new competition gets the development cases, and a demo or rehearsal all."""
 
+    case_guide: ClassVar[str] = ""
+    """What a case's folder holds, for the page on which an organizer adds cases."""
+
     @classmethod
     def defects(cls) -> list[str]:
         long = (f"The grade {each!r} has more than 16 characters." for each in cls.grades if len(each) > 16)

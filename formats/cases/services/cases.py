@@ -127,10 +127,7 @@ def public_hidden_cases(competition: Competition) -> Iterator[str]:
 def missing_hidden_cases(competition: Competition) -> Iterator[str]:
     for phase in competition.phases.all():
         if no_cases_refusal(phase):
-            yield (
-                f"The phase {phase.slug} has no validation cases, so it takes no entries yet. "
-                "Add your own under Settings, or with `podium cases add`."
-            )
+            yield f"The phase {phase.slug} has no validation cases, so it takes no entries yet. Add your own."
 
 
 def cautions(competition: Competition) -> Iterator[str]:

@@ -102,10 +102,12 @@ def _status_lines(document: dict[str, Any]) -> Iterator[str]:
         yield f"{team['name']} is in place {standing['rank']}{when}: {', '.join(figures)}."
     else:
         yield f"{team['name']} has no rank."
-    yield team["obstacle"]["message"] if team["obstacle"] else "You may enter now."
+    if team["obstacle"] or phase["state"] == "open":
+        yield team["obstacle"]["message"] if team["obstacle"] else "You may enter now."
     yield from (f"  {outcome(each)}" for each in document["submissions"])
     if message := document["message"]:
-        yield f"The organizer's last message: {message['text']}"
+        about = f' (to the question "{message["question"]}")' if message["question"] else ""
+        yield f"The organizer's last message{about}: {message['text']}"
 
 
 def _uncapitalize(label: str) -> str:

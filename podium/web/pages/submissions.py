@@ -41,7 +41,7 @@ def submission(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     [shown] = disclosure.show(visit.viewer, [found])
     entry = found.entry() if shown.has_source else None
     is_own = visit.viewer.team == found.team
-    can_be_final = is_own and found.is_scored and finals.has_choice(found.phase)
+    can_be_final = is_own and found.is_scored and not shown.set_aside and finals.has_choice(found.phase)
     problems = visit.competition.plugins.measures.problems
     return visit.render(
         "submission",

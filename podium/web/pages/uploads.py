@@ -19,6 +19,7 @@ from leaderboards.places import official_place
 from podium.web.visit import Visit
 
 HISTORY_ROWS = 20
+FINAL_REFUSALS = ("not_open", "disqualified", "is_author", "frozen")  # no form is offered while one applies
 REFUSAL_KEY = "podium-refusal-"
 
 
@@ -34,6 +35,8 @@ def of_team(viewer: Viewer, phase: Phase) -> dict[str, Any]:
     return {
         "obstacle": obstacle,
         "opens_at": seconds and (now + timedelta(seconds=seconds)).replace(microsecond=0),
+        "is_over": obstacle and obstacle.code in FINAL_REFUSALS and not seconds,
+        "left_today": intake.entries_left_today(team, phase, now),
         "history": history,
         "active": disclosure.active_entry(viewer, phase, team),
         "has_more": len(history) == HISTORY_ROWS,

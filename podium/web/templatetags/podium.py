@@ -69,6 +69,8 @@ def status_label(status: str) -> str:
 @register.filter
 def badge(submission: ShownSubmission) -> tuple[str, str]:
     """Return the class and the text of a submission's badge. Being judged on cases is not yet a success."""
+    if submission.set_aside:
+        return "error", "Does not count"
     if submission.status == Submission.Status.SUCCEEDED and submission.claim_status:
         return submission.claim_status, submission.claim_status.capitalize()
     if submission.status == Submission.Status.SUCCEEDED and submission.progress:

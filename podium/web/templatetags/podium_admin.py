@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.safestring import SafeString, mark_safe
 
+from competitions import extensions
 from competitions.disclosure import ShownArtifact
 from competitions.models import Competition, Run, Submission, Team
 from competitions.phases.countdown import Moment
@@ -34,13 +35,17 @@ def competition_tabs(competition: Competition) -> list[tuple[str, str, str]]:
         return name, name.capitalize(), list_url(model, competition)
 
     settings_url = reverse("admin:podium_competitions_competition_change", args=[competition.pk])
+    plugins, added = None if competition.stoppage else competition.plugins, []
+    for extension in extensions.of(competition) if plugins else ():
+        added += [(label.lower(), label, url) for label, url in extension.admin_tabs(competition)]
     return [
         page("checklist"),
         ("settings", "Settings", settings_url),
         listing("teams", Team),
         page("room", "Control room"),
         page("messages"),
-        listing("submissions", Submission),
+        *([] if plugins and not plugins.kind.takes_uploads else [listing("submissions", Submission)]),
+        *added,
         page("rejudge"),
         page("standings"),
         page("afterwards"),

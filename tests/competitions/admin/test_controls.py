@@ -32,7 +32,7 @@ def test_each_control_says_what_it_did_or_why_not_and_is_logged(ladder):
         "Paused the rounds of Ladder.",
         "Started a round of Ladder.",
         "Froze the uploads of Ladder.",
-        "Froze the uploads of Ladder, and started its last 2 round(s).",
+        "Froze the uploads of Ladder, and started its last 2 rounds.",
         "Published the final of Ladder.",
     ]
 
@@ -76,7 +76,9 @@ def test_no_control_acts_before_it_is_confirmed(ladder):
     ladder.play_round()
     before, asked = stored(), set()
     for action in ControlForm(ladder.competition).controls:
-        page = ladder.organizer.post(address(ladder), {"action": action, "minutes": 5, "rounds": 5}).text
+        page = ladder.organizer.post(
+            address(ladder), {"action": action, "minutes": 5, "rounds": 5}, follow=True
+        ).text
         asked |= {action} if 'id="confirmation"' in page else set()
     assert stored() == before
     assert asked >= {"pause_phase", "end_now", "freeze", "freeze_board", "run_round", "publish_final"}

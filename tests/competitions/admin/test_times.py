@@ -136,7 +136,7 @@ def test_every_time_on_the_admins_lists_and_pages_has_the_competitions_offset(se
     season.go(season.round().results_at)
     season.act_on([season.team()], "disqualify", reason="A test.")
     text = re.sub("<.*?>", " ", whole_admin(admin_client), flags=re.S)
-    after_times = set(re.findall(r"2031,? \d+:\d\d(?::\d\d)? ?(\S*)", text))
+    after_times = set(re.findall(r"2031, \d+:\d\d(?::\d\d)? ?(\S*)", text))
     assert (after_times - {"UTC+5:30", "UTC+5:30."}, bool(after_times)) == (set(), True)
     assert not re.search(r"\d [ap]\.m\.", text)  # Django's own format
 
@@ -145,5 +145,5 @@ def test_a_draft_cannot_be_set_to_start_in_the_past_or_be_opened_once_it_is_over
     Competition.objects.update(is_draft=True)
     past = typed(timezone.now() - timedelta(hours=1))
     assert "has passed" in change(event.organizer, event.competition, phases_0_starts_at=past).text
-    time_machine.shift(timedelta(days=1))
+    time_machine.move_to(timezone.now() + timedelta(days=1))
     assert "would be over already" in event.press("checklist/", "open")

@@ -178,7 +178,7 @@ def test_a_match_keeps_its_number_and_its_place_among_the_others(ladder, monkeyp
         return Outcome(*({"value": -seat["value"]} for seat in outcome.seats))
 
     monkeypatch.setattr(Auction, "play", upside_down)
-    assert ("Red", 50, -50) in differences(applied(ladder, matches="1-2"))
+    assert ("Red", 50, -50) in differences(applied(ladder, match_numbers="1-2"))
     assert [
         (match["id"], max(match["seats"], key=lambda seat: seat["place"])["team"])
         for match in ladder.matches()

@@ -78,8 +78,11 @@ def test_a_time_that_would_have_to_be_guessed_is_refused_with_its_key(key, writt
 @pytest.mark.parametrize(
     ("freeze", "cause"),
     [
-        ("2030-03-05T12:00:00", "The board cannot freeze before the phase starts, 5 Mar 2031, 09:00:00 UTC."),
-        ("2031-03-05T13:00:00", "The board must freeze before the phase ends, 5 Mar 2031, 13:00:00 UTC."),
+        (
+            "2030-03-05T12:00:00",
+            "The board cannot freeze before the phase starts, 5 Mar 2031, 09:00:00 UTC+1.",
+        ),
+        ("2031-03-05T13:00:00", "The board must freeze before the phase ends, 5 Mar 2031, 13:00:00 UTC+1."),
     ],
 )
 def test_a_freeze_outside_its_phase_is_refused(freeze, cause):

@@ -45,6 +45,12 @@ def test_a_bad_image_is_refused_with_its_cause(event, files, cause):
     assert (cause in add(event, *files).text, event.competition.images.exists()) == (True, False)
 
 
+def test_an_image_that_is_named_but_not_uploaded_is_warned_of(event):
+    add(event, ("map.png", picture()))
+    Competition.objects.update(rules="![A](map.png) ![B](hall.png) `![C](code.png)`")
+    assert "a page show hall.png. Upload" in event.organizer.get("/admin/desk/event/checklist/").text
+
+
 def test_a_copy_and_an_exported_zip_keep_the_images_and_a_bare_file_is_refused(event, admin_client):
     add(event, ("map.png", picture()))
     admin_client.post(f"{ADMIN}competition/add/", {"preset": "clone:event", "title": "Copy"})

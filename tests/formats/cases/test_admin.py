@@ -60,7 +60,7 @@ def test_a_baseline_is_added_and_the_final_is_run_and_published(contest, admin_c
     work()
     for action in ("freeze", "start_final", "publish_final"):
         page = contest.press("", action)
-    assert ("0 of its 2 runs are done" in page, "still being played: 2" in page) == (True, True)
+    assert ("Runs that are done: 0 of 2" in page, "still being played: 2" in page) == (True, True)
     work()
     contest.press("", "publish_final")
     assert [(row["team"], row["score"]) for row in contest.board()["tables"]["final"]["rows"]] == [
@@ -79,3 +79,19 @@ def test_the_list_of_runs_names_each_case_and_its_grade(contest, admin_client):
     run = contest.phase.runs.exclude(input_id=None).last()
     page = admin_client.get(f"{ADMIN}run/").text
     assert (f" on {run.input}<" in page, ">Succeeded<" in page) == (True, True)
+
+
+def test_an_entry_whose_cases_are_all_voided_says_so(contest):
+    submission = contest.submit(shouting())
+    deliver_cases(lambda run: True)
+    assert contest.read(submission)["set_aside"] == ""
+    contest.act_on([submission], "void", reason="A test.")
+    assert "voided" in contest.read(submission)["set_aside"]
+    page = contest.browser().get(submission.get_absolute_url()).text
+    assert ("Does not count" in page, "for the final" in page) == (True, False)
+
+
+def test_a_phase_without_test_cases_is_warned_of_and_needs_no_final(make_contest):
+    contest = make_contest(words={"validation": ["vole"]})
+    assert "has no test cases" in contest.organizer.get("/admin/desk/contest/checklist/").text
+    assert "The results are final" in contest.press("", "end_now")

@@ -24,6 +24,7 @@ def test_an_entrant_is_told_what_was_left_out_and_what_will_keep_a_claim_off_the
     text = (folder / "result.json").read_text().replace("one-shot", "one-shoot")
     (folder / "result.json").write_text(text.replace('"reproducible"', '"untested"'))
     (folder / "notes.txt").write_text("Mine.")
+    shutil.copy(Lab.briefs / "clock-face/prompt.md", folder)
     packed, ran = invoke("pack", "lab", folder), invoke("run", "lab", tmp_path / "mine.zip")
     for done in (packed, ran):
         assert "not ranked. Its run class is 'one-shoot'" in done.stderr

@@ -11,12 +11,13 @@ listen(document.querySelector("[data-team-socket]").dataset.teamSocket, (parts) 
   }
 });
 
-// A refusal such as a cooldown goes away with its cause.
-function clearRefusal() {
-  const refusal = document.querySelector("#not-taken[data-obstacle]");
-  if (refusal?.dataset.obstacle !== document.querySelector("#gate")?.dataset.obstacle) refusal?.remove();
-}
-addEventListener("replaced", clearRefusal);
+// A refusal such as a cooldown ends with its cause. The team still needs to know that its file was not taken.
+addEventListener("replaced", () => {
+  const [refusal, gate] = ["#not-taken[data-obstacle]", "#gate"].map((selector) => document.querySelector(selector));
+  if (!refusal || refusal.dataset.obstacle === gate.dataset.obstacle) return;
+  refusal.className = "notice";
+  refusal.textContent = `${gate.dataset.obstacle ? "" : "You can submit now. "}Your last file was not submitted, so choose it again.`;
+});
 
 // "Build on this" leads here, and the entry is downloaded once.
 if (location.hash === "#build") {
