@@ -163,7 +163,7 @@ UNFOLD = {
     "SITE_TITLE": "Podium",
     "SITE_HEADER": "Podium",
     "STYLES": [f"{STATIC_URL}podium/admin.css", f"{STATIC_URL}podium/replays.css"],
-    "SCRIPTS": [f"{STATIC_URL}podium/once.js", f"{STATIC_URL}podium/drafts.js"],
+    "SCRIPTS": [f"{STATIC_URL}podium/{name}.js" for name in ("once", "drafts", "labels")],
     "SHOW_HISTORY": False,  # the audit log has it
     "SITE_SYMBOL": "leaderboard",
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": f"{STATIC_URL}podium/icon.svg"}],

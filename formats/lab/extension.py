@@ -63,8 +63,8 @@ class LabExtension(Extension):
         return [("Briefs", list_url(Brief, competition))]
 
     def next_step(self, phase: Phase) -> str:
-        if visibility.unreviewed(phase.submissions.all()).exists():
-            return "Review the unverified claims, which do not count yet. Then finish under Afterwards."
+        if not phase.hidden_from and visibility.unreviewed(phase.submissions.all()).exists():
+            return "Unverified claims do not count. Verify those that you can, then finish under Afterwards."
         return ""
 
     def alerts(self, competition: Competition) -> Iterator[tuple[int, str, str]]:

@@ -8,11 +8,12 @@ export function millisecondsUntil(moment) {
 
 // With units, since "04:57" would read as a time of day.
 function spelled(seconds) {
+  if (seconds <= 0) return "Due";
   const [minutes, hours, days] = [60, 3600, 86400].map((unit) => Math.floor(seconds / unit));
   if (days) return `${days}d ${hours % 24}h`;
   if (hours) return `${hours}h ${minutes % 60}m`;
   if (minutes) return `${minutes}m ${seconds % 60}s`;
-  return seconds > 0 ? `${seconds}s` : "Due";
+  return `${seconds}s`;
 }
 
 export function count() {
