@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.db.models import Count, F, Min, Q, QuerySet
+from django.utils import timezone
 
 from competitions import disclosure, extensions
 from competitions.models import Phase, Result, Submission
@@ -46,6 +47,7 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
         "headlines": [
             {**asdict(column), "value": figures.get(column.key)}
             for column in plugins.scoring.headlines(plugins.measures)
+            if column.key not in plugins.scoring.targets or phase.state(timezone.now()) != "closed"
         ],
         "tables": {table.key: _table(board, table, page, division, awaited.oldest) for table in tables},
         "official": places.official_table(phase).key,

@@ -73,6 +73,9 @@ class Scoring(Plugin):
     changes: ClassVar[Mapping[str, str]] = {}
     """What each version changed in how results count. Shown to organizers and by `podium verify`."""
 
+    targets: ClassVar[Sequence[str]] = ()
+    """The keys of the headlines that tell teams what to aim for. They are hidden once the phase is closed."""
+
     @abstractmethod
     def tables(self, measures: Measures) -> Sequence[Table]:
         """Return the board's tables. Raises SettingsError if the scoring cannot rank these measures."""

@@ -23,6 +23,7 @@ class FrontierBounty(Scoring):
 
     version = "2"
     changes = {"2": "Of teams with no points and the same best score, the first to reach it ranks higher."}
+    targets = ("next_step_at", "next_step_pays")
 
     metric: str = Field(default="", description="The metric that sets records. Empty means the score.")
     baseline: float = Field(default=100, description="Steps are counted from this score.")

@@ -39,4 +39,6 @@ def next_step(phase: Phase, now: datetime) -> str:
         return "End the phase, or unfreeze its uploads."
     if coming := phase.competition.coming_phase(now):
         return f"{coming} starts by itself at its time."
+    if phase.competition.archive:
+        return "The results are final. Download them, and the public archive, under Afterwards."
     return "The results are final. Download them, and make the public archive, under Afterwards."
