@@ -14,6 +14,7 @@ NAMES = (
     "lineage",
     "windows",
     "cases",
+    "programs",
     "commands",
     "papersseum",
     "chaos",

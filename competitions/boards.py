@@ -30,8 +30,8 @@ class BoardStore(Protocol):
     def record_entry(self, phase: Phase) -> int | None:
         """Return the number of the submission that holds the record, if there is one."""
 
-    def best_entries(self, phase: Phase, teams: Sequence[int] | None = None) -> Mapping[int, int]:
-        """Return, by team, the number of its submission in the standings. Hidden results count."""
+    def best_entries(self, phase: Phase, teams: Sequence[int] | None = None) -> Sequence[int]:
+        """Return the numbers of the submissions that make up the standings. Hidden results count."""
 
     def final(self, phase: Phase) -> Sequence[tuple[int | None, Row]]:
         """Return the final's current ranks and rows, even if it is unpublished or hidden."""

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
     from challenges.contracts.challenge import Game
     from challenges.contracts.submission_kind import Entry
+    from challenges.resources.provision import Resources
     from competitions.disclosure import Viewer
     from competitions.events import Event
     from competitions.models import Competition, Phase, Problem, Ruling, Run, RunInput, Submission
@@ -34,6 +35,14 @@ if TYPE_CHECKING:
     from scoring.contract import Measures
 
 ReferenceRun = tuple[str, "RunInput | None"]  # the name of an example entry, and the input to run it on
+
+
+class Example(NamedTuple):
+    """An entry that a demo or a rehearsal submits."""
+
+    path: Path
+    team: str
+    problem: str = ""
 
 
 class Tab(NamedTuple):
@@ -224,6 +233,9 @@ class Extension:
         """Return `measures`, which the scoring gets, or a changed copy for this phase."""
         return measures
 
+    def prepare_run(self, run: Run, sandbox: Sandbox, resources: Resources) -> None:
+        """Do any slow work that the run's problem still needs. A worker calls this before every run."""
+
     def prepare_entry(self, run: Run, submission: Submission, entry: Entry) -> Entry:
         """Return the entry to play for the submission in this run: `entry`, or a replacement."""
         return entry
@@ -255,6 +267,10 @@ class Extension:
     def start_demo(self, competition: Competition, address: str, token: str) -> Iterable[str]:
         """Start this extension's part of `podium serve --demo`, and return lines to print."""
         return ()
+
+    def examples(self, competition: Competition, is_demo: bool) -> Sequence[Example] | None:
+        """Return the entries to submit in place of the challenges' `examples`."""
+        return None
 
     def after_example(self, competition: Competition, example: Path, number: int, team: Client) -> str:
         """Act on an example entry that a demo or a rehearsal has submitted, and return any new status."""

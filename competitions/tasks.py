@@ -8,12 +8,14 @@ from celery import shared_task
 from django.conf import settings
 from django.db import connection
 
+from challenges.resources.provision import IMAGES
 from competitions import events, extensions
 from competitions.judging import queueing, referee, runs, workers
 from competitions.phases import blind_finals
-from competitions.plugins.registry import CHALLENGES
+from competitions.plugins.registry import CHALLENGES, KINDS
 from sandboxing import backends, checkup
 from sandboxing.contract import Sandbox, SandboxFailure
+from scoring.plugin import SettingsError
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +26,7 @@ def work() -> bool:
     backend = sandbox()  # before the claim: a worker without a working sandbox must take no work
     if not connection.in_atomic_block:
         connection.close_if_unusable_or_obsolete()  # the database may have restarted since the last run
-    if run := runs.claim(workers.own_name()):
+    if run := runs.claim(workers.own_name(), abilities):
         with queueing.waking_next_worker():  # the next run may have no message of its own
             referee.judge(run, backend)
     return run is not None
@@ -47,6 +49,18 @@ def sandbox() -> Sandbox:
     return backend
 
 
+@cache
+def abilities() -> set[str]:
+    """Return what this worker can run, such as languages."""
+    found = {IMAGES} if sandbox().runs_images else set()
+    for name, kind in KINDS.usable().items():
+        try:
+            found.update(kind.abilities(sandbox()))
+        except SettingsError as error:
+            logger.error("This worker takes no entries of the kind %r. %s", name, error)
+    return found
+
+
 def warm_up(slots: int) -> None:
     """Test the sandbox, and pay for imports and compilation, once, before the worker forks its slots."""
     try:
@@ -59,4 +73,4 @@ def warm_up(slots: int) -> None:
             challenge.warm_up()
         except Exception:
             logger.exception("The challenge %r did not warm up. Its runs are likely to break.", name)
-    workers.register(sandbox().name, slots)
+    workers.register(sandbox().name, slots, abilities=abilities())

@@ -2,9 +2,10 @@
 ARG BASE=debian:12-slim
 FROM $BASE
 
-# The compiler, make and git are for challenges whose cases are built.
+# The compiler, make and git are for challenges whose cases are built. LANGUAGES adds what entries can be written in.
+ARG LANGUAGES="g++ default-jdk-headless golang-go nodejs rustc"
 RUN apt-get update \
- && apt-get install -y --no-install-recommends bubblewrap ca-certificates gcc git libc6-dev make python3-venv \
+ && apt-get install -y --no-install-recommends bubblewrap ca-certificates gcc git libc6-dev make python3-venv $LANGUAGES \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --system --create-home --home-dir /var/lib/podium podium
 COPY . /tmp/podium

@@ -19,6 +19,7 @@ from challenges.warehouse.challenge import Warehouse
 from podium.client import Client
 
 IMAGES = Path(__file__).with_name("images")
+BROWSERS = ("chromium", "chromium-headless-shell", "google-chrome")
 PODIUM = Path(sys.executable).with_name("podium")
 # Each is an example with one edit, and says which submission it builds on, or leaves that to be inferred.
 VARIATIONS = {
@@ -85,7 +86,7 @@ def take(browser: Browser, site: str, token: str) -> None:
 
 def main() -> None:
     IMAGES.mkdir(exist_ok=True)
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+    if not (chromium := next(filter(None, map(shutil.which, BROWSERS)), None)):
         sys.exit("Chromium is not on PATH.")
     with (
         tempfile.TemporaryDirectory() as data,

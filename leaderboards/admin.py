@@ -2,7 +2,9 @@
 
 import json
 
+from django.contrib import messages
 from django.http import FileResponse, Http404, HttpResponse
+from django.shortcuts import redirect
 
 from competitions.admin.competition_page import AdminVisit, competition_page
 from competitions.api.downloads import download
@@ -14,6 +16,7 @@ from competitions.teams.rosters.safe_csv import as_csv
 from leaderboards import downloads, recomputing
 from leaderboards.archive import making
 from leaderboards.models import Board
+from scoring.plugin import SettingsError
 
 MAX_ROWS = 100
 
@@ -36,13 +39,17 @@ def standings(visit: AdminVisit) -> HttpResponse:
 
 
 @competition_page("downloads/<slug:name>.<slug:form>", "download")
-def download_file(visit: AdminVisit, name: str, form: str) -> FileResponse:
+def download_file(visit: AdminVisit, name: str, form: str) -> FileResponse | HttpResponse:
     competition, query = visit.competition, visit.request.GET
     filename = f"{competition.slug}-{name}.{form}"
     if name == "competition" and form in ("toml", "zip"):
         with_seeds = "seeds" in query
         if form == "zip":
-            content = exports.export_zip(competition, with_seeds=with_seeds)
+            try:
+                content = exports.export_zip(competition, with_seeds=with_seeds)
+            except SettingsError as error:
+                messages.error(visit.request, str(error))
+                return redirect("admin:competition-afterwards", competition.slug)
         else:
             content = exports.export(competition, with_seeds=with_seeds).to_toml().encode()
         return download(content, f"{competition.slug}{'-with-seeds' * with_seeds}.{form}")

@@ -64,6 +64,7 @@ def _uploads(competition: Competition) -> Iterator[dict[str, Any]]:
             row = {"submission": each.number, "phase": each.phase, "team": each.team, "at": each.submitted_at}
             row |= {key: getattr(each, key) for key in ("status", "score", "set_aside", "outdated")}
             row |= {key: getattr(each, key) or "" for key in ("claim_status", "verdict", "label", "digest")}
+            row |= {"problem": each.problem, "grade": each.grade} if each.problem else {}
             scored = [run for run in each.runs if run.purpose == Purpose.SCORE]
             cells: dict[str, Any] = {
                 f"{run.problem}/{name}" if scored[1:] else name: value

@@ -107,12 +107,13 @@ def record_entry(phase: Phase) -> int | None:
     return Row.objects.filter(board_id=phase.pk, table=RECORDS).values_list("submission", flat=True).last()
 
 
-def best_entries(phase: Phase, teams: Sequence[int] | None = None) -> dict[int, int]:
+def best_entries(phase: Phase, teams: Sequence[int] | None = None) -> list[int]:
     if phase.hidden_from:
-        whole = recompute(phase).ranked(STANDINGS)
-        return {row.team: row.submission for row in whole if teams is None or row.team in teams}
-    rows = Row.objects.filter(board_id=phase.pk, table=STANDINGS)
-    return dict((rows if teams is None else rows.filter(key__in=teams)).values_list("team", "submission"))
+        rows = [row for row in recompute(phase).ranked(STANDINGS) if teams is None or row.team in teams]
+    else:
+        stored = Row.objects.filter(board_id=phase.pk, table=STANDINGS)
+        rows = list(map(Row.as_value, stored if teams is None else stored.filter(key__in=teams)))
+    return [number for row in rows for number in phase.competition.plugins.scoring.entries(row)]
 
 
 def strengths(phase: Phase, teams: Iterable[int]) -> dict[int, float]:
@@ -183,9 +184,11 @@ class _StoredBoard(values.Board):
         return stored.as_value() if stored else None
 
     def ranked(self, table: str) -> list[values.Row]:
-        for stored in self._stored.filter(table=table):
-            self.rows.setdefault((table, stored.key), stored.as_value())
-        return super().ranked(table)
+        merged = values.Board()
+        merged.rows = {
+            (table, each.key): each.as_value() for each in self._stored.filter(table=table)
+        } | self.rows
+        return merged.ranked(table)
 
 
 def _catch_up(board: Board) -> None:
@@ -222,6 +225,7 @@ def _count(board: Board, measures: Measures, method: str) -> bool:
     for result in new:
         scoring.take(tally, result, measures)
         board.last_place = max(board.last_place, list(scoring.place(result)))
+    scoring.finish(tally, measures)
     _store(board, tally.rows.values())
     board.summary = tally.summary
     return bool(new)
@@ -246,7 +250,7 @@ def measures_of(phase: Phase) -> Measures:
     plugins = phase.competition.plugins
     before = plugins.scoring.looks_back and phase.previous()
     ranks = {team: rank for rank, team in enumerate(ranking(before), 1)} if before else {}
-    measures = replace(plugins.measures, previous=ranks)
+    measures = replace(plugins.measures, previous=ranks, started_at=phase.starts_at.timestamp())
     if measures.seats > 1:
         house = phase.competition.teams.filter(is_house=True).values_list("pk", flat=True)
         measures = replace(measures, house=tuple(house))

@@ -64,6 +64,8 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
                 "points": shown.points,
                 "claim_status": shown.claim_status,
                 "subject": shown.subject,
+                "problem": shown.problem,
+                "grade": shown.grade,
             }
             for shown in disclosure.mentions(list(latest))
         ],

@@ -59,15 +59,17 @@ class Client:
             message = f"There is no submission {number} that you may see."
             raise ApiError(message, error.code, error.status) from None
 
-    def submit(self, file: Path, idempotency_key: str = "") -> Json:
+    def submit(self, file: Path, idempotency_key: str = "", problem: str = "") -> Json:
         from challenges.contracts.submission_kind import Entry
 
-        return self.send(Entry.read(file), idempotency_key)
+        return self.send(Entry.read(file), idempotency_key, problem=problem)
 
-    def send(self, entry: "Entry", idempotency_key: str = "", based_on: Sequence[int] = ()) -> Json:
+    def send(
+        self, entry: "Entry", idempotency_key: str = "", based_on: Sequence[int] = (), problem: str = ""
+    ) -> Json:
         headers = {"Idempotency-Key": idempotency_key} if idempotency_key else {}
         files = {"file": (entry.filename.encode(errors="replace").decode(), entry.content)}
-        fields = {"based_on": ",".join(map(str, based_on))}
+        fields = {"based_on": ",".join(map(str, based_on)), "problem": problem}
         response = self._request("POST", "submissions/", files=files, data=fields, headers=headers)
         return self._json(response)
 

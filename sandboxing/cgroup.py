@@ -85,6 +85,18 @@ class Cgroup:
             return None
         return self._read("memory", "memory.current" if self.is_unified else "memory.usage_in_bytes", "")
 
+    def peak_memory_bytes(self) -> int:
+        """Return the most memory used so far, without cached files. It is 0 if the kernel does not say."""
+        if self.is_unified:
+            peak, cache = (
+                self._read("memory", "memory.peak", ""),
+                self._read("memory", "memory.stat", "file "),
+            )
+        else:
+            peak = self._read("memory", "memory.max_usage_in_bytes", "")
+            cache = self._read("memory", "memory.stat", "cache ")
+        return max(0, (peak or 0) - (cache or 0))
+
     def _oom_kills(self) -> int | None:
         name = "memory.events" if self.is_unified else "memory.oom_control"
         return self._read("memory", name, "oom_kill ")

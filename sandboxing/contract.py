@@ -71,8 +71,8 @@ class Program:
     It starts in a read-only folder that holds `files`, and may write only under `$TMPDIR`. A command that
     begins with "python" gets the sandbox's interpreter, which can import the standard library and the
     installed distributions named in `libraries`. The files under `$TMPDIR` that `outputs` names are returned.
-    The paths in `folders` and `workspace` are absolute, and lie under `$SANDBOX_ROOT`. That is empty unless
-    there is no sandbox.
+    The paths in `folders`, `mounts` and `workspace` are absolute, and lie under `$SANDBOX_ROOT`. That is
+    empty unless there is no sandbox.
     """
 
     command: tuple[str, ...]
@@ -84,6 +84,10 @@ class Program:
     folders: Mapping[str, Path] = field(default_factory=dict)  # sandbox path: read-only host folder
     workspace: str = ""  # the path of a second writable folder
     toolchain: bool = False  # whether it needs the host's compiler, make and git to work
+    mounts: Mapping[str, Path] = field(default_factory=dict)  # as `folders`, but too large to copy each time
+    python_paths: tuple[str, ...] = ()  # folders among `mounts` from which Python imports first
+    host_paths: tuple[Path, ...] = ()  # installed software, which it sees at the same paths
+    image: str = ""  # a Docker image to run in, in place of the host's software
 
     def __post_init__(self) -> None:
         for name in (*self.files, *self.outputs):
@@ -133,6 +137,10 @@ class Process(ABC):
         self.write(data, math.inf)
         return len(data)
 
+    def close_input(self) -> None:
+        """End standard input, so that the program reads the end of the file. Write nothing afterwards."""
+        raise SandboxFailure("This sandbox cannot close a program's input, so it cannot run a dialogue.")
+
     @abstractmethod
     def read(self, deadline: float) -> bytes:
         """Return the next piece of standard output, or empty bytes at its end."""
@@ -168,10 +176,20 @@ class Sandbox(ABC):
 
     name: ClassVar[str]
     isolates: ClassVar[bool] = True
+    runs_images: ClassVar[bool] = False
+    """Whether it supports `Program.image`."""
 
     @abstractmethod
     def start(self, program: Program) -> Process:
         """Start the program. It must be stopped by the thread that started it, or die with that thread."""
+
+    def image_id(self, name: str) -> str:
+        """Return the digest of the Docker image with this name. Raises SandboxFailure if there is none."""
+        raise SandboxFailure(f"The image {name} needs the Docker sandbox.")
+
+    def fixed_image(self) -> str:
+        """Return the image that this sandbox runs every program in, or "" for the host's software."""
+        return ""
 
     def remarks(self) -> list[str]:
         """Return notes for the operator about how the sandbox works on this host."""

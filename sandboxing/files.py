@@ -1,8 +1,12 @@
 """A tree of files as a mapping, and functions that read and write such trees on disk."""
 
+import errno
+import io
+import tarfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+PIECE_BYTES = 1 << 20
 Files = Mapping[str, bytes]
 """The contents of files, keyed by relative path with forward slashes."""
 
@@ -42,3 +46,33 @@ def walk(root: Path) -> Iterator[tuple[str, Path]]:
 
 def read_file(path: Path) -> bytes:
     return (Executable if path.stat().st_mode & 0o100 else bytes)(path.read_bytes())
+
+
+def tar_stream(files: Iterable[tuple[str, Path | bytes]]) -> Iterator[bytes]:
+    """Yield a tar of the files in pieces. The same files always give the same bytes.
+
+    A file on disk that is listed under several names is stored once.
+    """
+    first_names: dict[tuple[int, int], str] = {}
+    for name, content in files:
+        member = tarfile.TarInfo(name)
+        if isinstance(content, Path):
+            status = content.stat()
+            member.size, is_executable = status.st_size, bool(status.st_mode & 0o100)
+            if (
+                status.st_ino
+                and (first := first_names.setdefault((status.st_dev, status.st_ino), name)) != name
+            ):
+                member.type, member.linkname, member.size = tarfile.LNKTYPE, first, 0
+        else:
+            member.size, is_executable = len(content), isinstance(content, Executable)
+        member.mode = 0o755 if is_executable else 0o644
+        yield member.tobuf()
+        with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as file:
+            for start in range(0, member.size, PIECE_BYTES):
+                size = min(PIECE_BYTES, member.size - start)
+                if len(piece := file.read(size)) < size:
+                    raise OSError(errno.EIO, "It changed while it was read", name)
+                yield piece
+        yield bytes(-member.size % tarfile.BLOCKSIZE)
+    yield bytes(2 * tarfile.BLOCKSIZE)

@@ -22,6 +22,9 @@ class Interruptible(Sandbox):
             self._started.add(process := self._sandbox.start(program))
         return process
 
+    def image_id(self, name: str) -> str:
+        return self._sandbox.image_id(name)
+
     def interrupt(self) -> None:
         with self._lock:
             self._is_interrupted = True

@@ -32,6 +32,11 @@ class PipedProcess(WatchedProcess):
             raise BrokenPipeError
         return descriptors.offer(self._stdin, data, deadline)
 
+    def close_input(self) -> None:
+        if not self._is_closed:
+            with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+                os.dup2(nowhere.fileno(), self._stdin, inheritable=False)  # its number stays ours
+
     def read(self, deadline: float) -> bytes:
         return b"" if self._is_closed else self._count_output(descriptors.read(self._stdout, deadline))
 

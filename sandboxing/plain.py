@@ -59,11 +59,16 @@ class PlainProcess(WatchedProcess):
         for name, content in program.files.items():
             (home / name).parent.mkdir(parents=True, exist_ok=True)
             (home / name).write_bytes(content)
+            (home / name).chmod(0o755)
         if program.workspace:
             Path(f"{folder}{program.workspace}").mkdir(parents=True)
         for target, source in program.folders.items():
             shutil.copytree(source, f"{folder}{target}")
+        for target, source in program.mounts.items():
+            (link := Path(f"{folder}{target}")).parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(source.resolve(), target_is_directory=True)
         needed = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+        needed["PYTHONPATH"] = runtime.python_path(program, root=str(folder))
         setpriv = shutil.which("setpriv")  # on Linux, so that the program dies with its worker
         return subprocess.Popen(
             [*([setpriv, "--pdeathsig=KILL"] if setpriv else []), *runtime.command(program, sys.executable)],
@@ -89,6 +94,9 @@ class PlainProcess(WatchedProcess):
 
     def write(self, data: bytes, deadline: float) -> None:
         self._to_write.put(data)
+
+    def close_input(self) -> None:
+        self._to_write.put(None)
 
     def read(self, deadline: float) -> bytes:
         try:

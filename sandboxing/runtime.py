@@ -1,6 +1,8 @@
 """A sandboxed program's surroundings in every backend: folders, environment, interpreter and libraries."""
 
 import csv
+import os
+import shlex
 import sys
 import sysconfig
 from dataclasses import dataclass
@@ -9,6 +11,7 @@ from importlib import metadata
 from pathlib import Path
 
 from sandboxing.contract import Program, SandboxFailure
+from sandboxing.files import Executable
 
 NOBODY = 65534
 HOME = "/program"
@@ -35,6 +38,7 @@ def environment(program: Program, scratch: str, root: str = "") -> dict[str, str
         "HOME": scratch,
         "TMPDIR": scratch,
         "SANDBOX_ROOT": root,
+        "SANDBOX_IMAGE": program.image,
         "LANG": "C.UTF-8",
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
@@ -45,6 +49,16 @@ def environment(program: Program, scratch: str, root: str = "") -> dict[str, str
         **dict.fromkeys(THREAD_COUNTS, str(program.limits.cpus)),
         **program.environment,
     }
+
+
+def python_path(program: Program, *own: str, root: str = "") -> str:
+    """Return PYTHONPATH: the program's folders, and then the backend's own."""
+    return os.pathsep.join([*(f"{root}{path}" for path in program.python_paths), *own])
+
+
+def python_shim() -> Executable:
+    """Return a script that starts the sandbox's interpreter, for commands that call `python3`."""
+    return Executable(f'#!/bin/sh\nexec {shlex.quote(str(interpreter()))} "$@"\n'.encode())
 
 
 def disks(program: Program) -> dict[str, int]:

@@ -21,6 +21,8 @@ from sandboxing.log import Log
 from sandboxing.stopwatch import Stopwatch
 
 WATCH_INTERVAL_SECONDS = 0.05
+MIN_WATCH_INTERVAL_SECONDS = 0.005
+UNSEEN_SHARE = 0.02  # of a program's time, if it can only be sampled
 HOST_OUT_OF_MEMORY = "The host ran out of memory, and killed a program that was within its own limit."
 KILLED_FROM_OUTSIDE = "The program was killed from outside its sandbox. The host may be short of memory."
 
@@ -49,6 +51,8 @@ def exit_code(returncode: int) -> int:
 
 class WatchedProcess(Process):
     """Counts output, keeps the log, and kills the program at the first limit that it exceeds."""
+
+    _has_totals = True  # whether its use can still be read once it has ended
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -97,8 +101,19 @@ class WatchedProcess(Process):
         self._threads.append(thread)
 
     def _watch(self) -> None:
-        while not self._stopping.wait(WATCH_INTERVAL_SECONDS):
+        while not self._stopping.wait(self._watch_interval()):
             self._enforce_limits()
+
+    def _watch_interval(self) -> float:
+        """Sample a young program often if the kernel keeps no totals: its use is lost when it ends."""
+        if self._has_totals:
+            return WATCH_INTERVAL_SECONDS
+        seconds = UNSEEN_SHARE * self._stopwatch.wall_seconds
+        return min(max(seconds, MIN_WATCH_INTERVAL_SECONDS), WATCH_INTERVAL_SECONDS)
+
+    def _total_peak_bytes(self) -> int:
+        """Return the peak memory that the kernel recorded for the ended program, or 0."""
+        return 0
 
     def _enforce_limits(self) -> None:
         with self._lock:
@@ -177,6 +192,7 @@ class WatchedProcess(Process):
             thread.join(timeout=5)
         try:
             outputs = self._collect()
+            self._peak_bytes = max(self._peak_bytes, self._total_peak_bytes())
         finally:
             self._release()
         return Exit(

@@ -13,7 +13,10 @@ Cell = float | str | bool | None
 
 @dataclass(frozen=True)
 class Column:
-    """A column of a table. It shows the cell with the same key in each row."""
+    """A column of a table. It shows the cell with the same key in each row.
+
+    A page colours that cell by the cell `KEY/tone`, if there is one: "good", "partial", "bad" or "best".
+    """
 
     key: str
     label: str

@@ -46,6 +46,8 @@ class Measures:
     has_claims: bool = False  # each result has a division, and may not be ranked outside it
     lower_seat_wins_ties: tuple[str, ...] = ()  # the problems whose challenge has no draws
     house: tuple[int, ...] = ()  # the teams that are house bots, and so take no place
+    started_at: float = 0  # when the phase started, as in `Result.entered_at`
+    has_final_cases: bool = False  # a final plays each entry in one run, on cases that were kept back
 
     @property
     def final_cases(self) -> int:
@@ -90,6 +92,13 @@ class Scoring(Plugin):
             subtotals.hide(board, subtotal)
         else:
             self.count(board, subtotal.result, measures)
+
+    def finish(self, board: Board, measures: Measures) -> None:
+        """Complete the board after one or more calls of `count`. Do here what changes many rows at once."""
+
+    def entries(self, standing: Row) -> Iterable[int]:
+        """Return the submissions that make up a team's standing: one, or one for each problem."""
+        return (standing.submission,)
 
     def headlines(self, measures: Measures) -> Sequence[Column]:
         """Return the figures to show above the tables. Their keys name values of `headline_values`."""
@@ -149,10 +158,12 @@ class Scoring(Plugin):
         return sorted(counting(results, rulings), key=self.place)
 
     def take(self, board: Board, result: Result, measures: Measures) -> None:
-        """Pass a result to `count` or `count_subtotal`. A case of the final never reaches the live board."""
+        """Pass a result to `count` or `count_subtotal`. A run of the final never reaches the live board."""
+        if result.is_final:
+            return
         if not result.is_case:
             self.count(board, result, measures)
-        elif measures.cases and not result.is_final:
+        elif measures.cases:
             subtotal = subtotals.add(board, result, measures.of_only_problem(), measures.cases.live)
             self.count_subtotal(board, subtotal, measures)
 
@@ -167,6 +178,7 @@ class Scoring(Plugin):
         board, counted = Board(), self.in_order(results, rulings)
         for result in counted:
             self.take(board, result, measures)
+        self.finish(board, measures)
         for row in self.final(counted, measures) if with_final else ():
             board.put(row)
         return board

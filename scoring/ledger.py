@@ -1,11 +1,11 @@
 """Ledger items as plain values, and the rules for which of them count."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from scoring.values import Metrics
+from scoring.values import CaseScores, Metrics
 
 
 class Division(NamedTuple):
@@ -29,6 +29,7 @@ class Performance:
     digest: str = ""  # the entry's digest
     subject: str = ""  # for a claim, its brief
     is_verified: bool = False  # `counting` sets it
+    cases: CaseScores = field(default_factory=dict)  # if the run played several cases
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Result:
     is_case: bool = False  # one of several that add up to a result
     is_final: bool = False  # it counts only in the final
     is_blind: bool = False  # all of its phase's entries came at once, numbered as they were first uploaded
+    entered_at: float = 0  # when its entry was uploaded, or its round began, in seconds since 1970
 
 
 class Action(StrEnum):

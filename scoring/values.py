@@ -1,12 +1,14 @@
 """What a run measures and how it ends."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
 Metrics = Mapping[str, float]
 """The value of each metric that one seat achieved, by name."""
+CaseScores = Mapping[str, float | None]
+"""The score on each case, by the case's name. None means that the entry did not pass the case."""
 
 
 class Status(StrEnum):
@@ -47,8 +49,16 @@ class Outcome:
     """What each seat achieved: `Outcome(guesses=7)` for one, `Outcome({...}, {...})` for several."""
 
     seats: tuple[Metrics, ...]
+    cases: CaseScores = field(repr=False)  # of the first seat, if the run played several cases
 
     def __init__(self, /, *seats: Metrics, **metrics: float) -> None:
         if seats and metrics:
             raise TypeError("Give an Outcome either a mapping for each seat or one seat's metrics.")
         object.__setattr__(self, "seats", seats or (metrics,))
+        object.__setattr__(self, "cases", {})
+
+    def on_cases(self, cases: CaseScores) -> "Outcome":
+        """Return a copy that also gives the scoring each case's score."""
+        copy = Outcome(*self.seats)
+        object.__setattr__(copy, "cases", dict(cases))
+        return copy

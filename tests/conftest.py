@@ -13,6 +13,7 @@ from tests.support.event import Event, Preset
 from tests.support.http_servers import in_background
 from tests.support.lab import Laboratory
 from tests.support.ladder import Ladder
+from tests.support.programs import Programs
 from tests.support.provider import Provider
 from tests.support.season import Season
 
@@ -80,6 +81,11 @@ def make_lab(make_event):
 @pytest.fixture
 def lab(make_lab):
     return make_lab()
+
+
+@pytest.fixture
+def make_programs(make_event):
+    return Programs
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@
 
 import random
 from abc import abstractmethod
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +16,7 @@ from sandboxing.contract import Limits
 from sandboxing.files import Files
 from scoring.contract import Measures
 from scoring.placing import Placing
-from scoring.plugin import Plugin
+from scoring.plugin import Plugin, SettingsError
 from scoring.values import Metric, Outcome
 
 T = TypeVar("T")
@@ -32,7 +32,8 @@ Play = Steps[Outcome]
 class Game:
     """Everything that may differ between two runs of a challenge, except the entries' replies.
 
-    Any other keyword argument is an input from a format, and becomes an attribute, as in `game.case`.
+    Any other keyword argument is an input from a format, and becomes an attribute, as in `game.case`. If
+    the problem has datasets, `game.datasets` has the folder of each by name, which `play` may read.
     """
 
     seeds: tuple[str, ...]
@@ -62,6 +63,14 @@ class Replayed:
     recorded: Outcome  # what the file says
     recomputed: Outcome
     frames: Iterable[str] = ()  # pictures for a terminal
+
+
+@dataclass(frozen=True)
+class Imported:
+    """What a problem is made of, according to its package."""
+
+    settings: Mapping[str, Any]
+    datasets: Mapping[str, Mapping[str, Path | bytes]]  # the files of each hidden dataset, by its name
 
 
 class Challenge(Plugin):
@@ -94,7 +103,13 @@ class Challenge(Plugin):
     viewer: ClassVar[Path | None] = None
     """An ES module that exports `mount(element, bytes, page)`, to play a replay in a page."""
 
+    example_datasets: ClassVar[Mapping[str, Path]] = {}
+    """Folders that stand in for the organizer's hidden datasets in `podium run` and `podium check`."""
+
     # A format's base class, such as CaseChallenge, sets these.
+    uses_seeds: ClassVar[bool] = True
+    package_file: ClassVar[str] = ""  # a file by which `podium run` knows a folder or zip as its package
+    package_datasets: ClassVar[Sequence[str]] = ()  # the names of the datasets that `from_package` makes
     replays_entries: ClassVar[bool] = True  # an entry is a program, which can be played again on other seeds
     schedule_needed: ClassVar[str] = ""  # why an ordinary schedule cannot run it
     source_terms: ClassVar[str] = ""  # who can read an entry, if the phase does not decide that
@@ -121,6 +136,17 @@ class Challenge(Plugin):
     @classmethod
     def placing(cls) -> Placing:
         return Placing(cls.metrics, cls.lower_seat_wins_ties)
+
+    def configured_metrics(self) -> Sequence[Metric]:
+        """Return `metrics`, or a copy in which a setting decides whether higher or lower is better."""
+        return self.metrics
+
+    def admit(self, entry: Entry) -> None:
+        """Raise EntryRejected if the settings refuse an entry that its kind accepts. This runs on upload."""
+
+    def needs(self) -> Collection[str]:
+        """Return the abilities that a worker must have for the challenge's own programs, such as "C++"."""
+        return ()
 
     def measures(self, measures: Measures) -> Measures:
         """Return `measures`, which describe the competition to the scoring, or a changed copy."""
@@ -173,6 +199,11 @@ class Challenge(Plugin):
                 found.append(f'For {metric.name}, "higher" or "lower" must be better.')
         files = filter(None, (cls.rules, cls.viewer, *cls.examples, *cls.house_bots))
         return found + [f"There is no {path}. Is it in the package?" for path in files if not path.exists()]
+
+    @classmethod
+    def from_package(cls, folder: Path) -> Imported:
+        """Read a package, if the challenge has a `package_file`. Raises SettingsError if it is invalid."""
+        raise SettingsError("This challenge takes no package.")
 
     @classmethod
     def recompute(cls, content: bytes) -> Replayed | None:

@@ -11,6 +11,7 @@ class EntryFault(Exception):
     """
 
     status = Status.FAILED
+    is_free = False  # whether the submission counts towards none of its team's limits
 
     def __init__(self, verdict: str, detail: str = "") -> None:
         super().__init__(f"{verdict} {detail}".strip())
@@ -22,6 +23,12 @@ class EntryRejected(EntryFault):
     """The entry was refused before it ran."""
 
     status = Status.REJECTED
+
+
+class CompileError(EntryRejected):
+    """The program does not compile. `detail` has the compiler's messages. It costs the team nothing."""
+
+    is_free = True
 
 
 class EntryLost(EntryFault):

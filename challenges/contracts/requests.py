@@ -3,12 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from sandboxing.contract import MB, Limit, Limits
 from sandboxing.files import Files
 
+if TYPE_CHECKING:
+    from challenges.languages.builds import Build
+    from challenges.languages.source import Source
+
 REPLAY = "replay"
+PASSING_GRADES = ("succeeded", "accepted")  # an entry with another grade is shown as not passing
 MAX_HANDED_IN_BYTES = 16 * MB
 FEEDBACK_PREFIX = b"?"  # the prefix of an agent's request for feedback; an agent that is done replies b""
 
@@ -109,7 +114,7 @@ class Execute:
     """Run a command in a fresh sandbox, in a folder with these files. `yield` returns an `Executed`.
 
     The sandbox has the worker's build tools and `python`. If one of `tools` is missing, that is the
-    platform's failure.
+    platform's failure. With `program`, it runs that program, and `command` holds the arguments.
     """
 
     command: Sequence[str]
@@ -120,18 +125,66 @@ class Execute:
     tools: Sequence[str] = ()
     limits: Limits = field(default_factory=Limits)
     logs_stdout: bool = False  # its standard output goes into the log too
+    program: "Build | None" = None
+    datasets: Sequence[str] = ()  # it finds each in $SANDBOX_ROOT/data/NAME
 
 
 @dataclass(frozen=True)
 class Executed:
-    """The exit status and the output of an `Execute` command."""
+    """The exit status and the output of an `Execute` command, or of `RunEntry`."""
 
     code: int
     limit: Limit | None
-    stdout: bytes  # its first MiB
+    stdout: bytes  # of a command, only its first MiB
     log: str
     outputs: Files
     seconds: float
+    cpu_seconds: float = 0
+    peak_memory_mb: float = 0
+
+
+@dataclass(frozen=True)
+class Compile:
+    """Compile one of the challenge's own programs, once on each worker. `yield` returns it, for `Execute`."""
+
+    source: "Source"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunEntry:
+    """Run a seat's program from start to end in a fresh sandbox. `yield` returns an `Executed`.
+
+    Nothing is raised if the program crashes or passes a limit, so the challenge decides what that costs.
+    The time is not taken from `budget_seconds`.
+    """
+
+    stdin: bytes = b""
+    arguments: Sequence[str] = ()
+    files: Files = field(default_factory=dict)  # in its folder
+    may_write: bool = False  # in its folder
+    limits: Limits = field(default_factory=Limits)
+    seat: int = 0
+
+
+@dataclass(frozen=True)
+class Interact:
+    """Run a seat's program and a command, each reading what the other prints. `yield` returns a `Dialogue`.
+
+    The program passes its time limit if both wait for each other for `idle_seconds`.
+    """
+
+    entry: RunEntry
+    judge: Execute
+    idle_seconds: float = 2
+
+
+@dataclass(frozen=True)
+class Dialogue:
+    """How the two sides of an `Interact` ended."""
+
+    entry: Executed
+    judge: Executed
+    judge_ended_first: bool
 
 
 class Grade(StrEnum):
@@ -145,7 +198,7 @@ class Grade(StrEnum):
 
 @dataclass(frozen=True)
 class Judgement:
-    """A case's grade and verdict, stored with the run. For a hidden case, a team sees only the grade."""
+    """A run's grade and verdict. For a hidden case, a team sees only the grade."""
 
     grade: str  # a `Grade`, or one that the challenge declares
     verdict: str = ""
@@ -174,4 +227,6 @@ class Artifact:
         return self.name.startswith(REPLAY)
 
 
-Request = Ask | Turn | Restart | Dismiss | Assign | Execute | Judgement | Artifact
+Request = (
+    Ask | Turn | Restart | Dismiss | Assign | Execute | Compile | RunEntry | Interact | Judgement | Artifact
+)

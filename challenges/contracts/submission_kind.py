@@ -3,15 +3,15 @@
 import json
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Self
 
 from challenges.contracts.faults import ChallengeError, EntryFault, EntryRejected
-from challenges.contracts.requests import Ask, Assignment
+from challenges.contracts.requests import Ask, Assignment, RunEntry
 from challenges.files.archive import ArchiveError, pack_folder
-from sandboxing.contract import Effort, Limits, Sandbox
+from sandboxing.contract import Effort, Limits, Process, Sandbox
 from sandboxing.files import Files
 from scoring.plugin import Plugin
 
@@ -25,6 +25,7 @@ class Entry:
 
     filename: str
     content: bytes
+    build: bytes = field(default=b"", kw_only=True, repr=False)  # what `SubmissionKind.build` made of it
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -90,6 +91,10 @@ class Player(ABC):
         """Set up an agent's assignment, without running the agent's code yet. May raise EntryFault."""
         raise ChallengeError("This kind of entry takes no assignments.")
 
+    def launch(self, request: RunEntry, *, is_dialogue: bool) -> Process:
+        """Start a fresh process of the entry. Only in a dialogue is its input the process's."""
+        raise ChallengeError("This kind of entry cannot be run from start to end.")
+
     def set_seconds_left(self, seconds: float) -> None:  # noqa: B027
         """Receive the remaining time budget. The deadline of `reply` is usually just the next sample."""
 
@@ -146,6 +151,10 @@ class SubmissionKind(Plugin):
     def screen(self, entry: Entry, sandbox: Sandbox) -> None:
         """Raise EntryRejected if the entry should not run. This runs in a worker."""
 
+    def build(self, entry: Entry, sandbox: Sandbox) -> bytes:
+        """Compile a screened entry, once. Later runs find the result in `Entry.build`. Raises EntryFault."""
+        return b""
+
     @abstractmethod
     def player(self, entry: Entry, sandbox: Sandbox, limits: Limits) -> Player:
         """Return a player for the entry. Any code in the entry must run in the sandbox, within the limits."""
@@ -153,6 +162,24 @@ class SubmissionKind(Plugin):
     def required_libraries(self) -> tuple[str, ...]:
         """Return the installed distributions that this kind's sandboxes need."""
         return ()
+
+    def needs(self, entry: Entry) -> Collection[str]:
+        """Return the abilities, such as "C++", that a worker must have to run a checked entry."""
+        return ()
+
+    @classmethod
+    def abilities(cls, sandbox: Sandbox) -> Collection[str]:
+        """Return the abilities that this kind has on this worker. A worker asks once."""
+        return ()
+
+    def terms(self, abilities: Collection[str] | None) -> Iterable[str]:
+        """Return sentences that tell teams what to hand in. `abilities` is None if no worker is running."""
+        return ()
+
+    @classmethod
+    def in_place_of(cls, own: "SubmissionKind") -> Self | None:
+        """Return this kind set up for a challenge that names another kind, or None if it cannot serve it."""
+        return None
 
     def label(self, entry: Entry) -> str:
         """Return the name that a checked entry gives itself, such as an agent's name and version."""

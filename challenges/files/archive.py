@@ -50,10 +50,12 @@ class Bounds(NamedTuple):
 class Archive:
     """The files of a zip, without clutter or a wrapping folder. Nothing is unpacked until it is read."""
 
-    def __init__(self, content: bytes, bounds: Bounds, top_names: Collection[str] | None = ()) -> None:
+    def __init__(
+        self, content: bytes, bounds: Bounds, top_names: Collection[str] | None = (), has_links: bool = False
+    ) -> None:
         """Strip a lone top folder, unless it is in `top_names` or that is None. Raises ArchiveError."""
         self._zip = _open(content, bounds)
-        members = _members(self._zip.infolist(), bounds)
+        members = _members(self._zip.infolist(), bounds, has_links)
         self._members = members if top_names is None else _strip_wrapping_folders(members, top_names)
         self.names = sorted(self._members)
 
@@ -63,6 +65,10 @@ class Archive:
 
     def size(self, name: str) -> int:
         return self._members[name].file_size
+
+    def is_link(self, name: str) -> bool:
+        """Return whether the file is a symbolic link, whose content is its target. See `has_links`."""
+        return stat.S_ISLNK(self._members[name].external_attr >> 16)
 
     def read(self, name: str) -> bytes:
         member = self._members[name]
@@ -132,7 +138,7 @@ def _open(content: bytes, bounds: Bounds) -> zipfile.ZipFile:
         source.max_read_bytes = None
 
 
-def _members(listed: list[zipfile.ZipInfo], bounds: Bounds) -> dict[str, zipfile.ZipInfo]:
+def _members(listed: list[zipfile.ZipInfo], bounds: Bounds, has_links: bool) -> dict[str, zipfile.ZipInfo]:
     members: dict[str, zipfile.ZipInfo] = {}
     spellings: dict[str, tuple[str, bool]] = {}  # of files and folders, and whether each is a folder
     bytes_left = bounds.unpacked_bytes
@@ -142,7 +148,7 @@ def _members(listed: list[zipfile.ZipInfo], bounds: Bounds) -> dict[str, zipfile
         name = "/".join(parts)
         if CLUTTER.search(name) or not parts or written.endswith(("/", "\\")):
             continue
-        _check_kind(member, name)
+        _check_kind(member, name, has_links)
         for depth in range(1, len(parts) + 1):
             path, is_folder = "/".join(parts[:depth]), depth < len(parts)
             known, was_folder = spellings.setdefault(path.casefold(), (path, is_folder))
@@ -181,8 +187,8 @@ def _parts(name: str) -> list[str]:
     return parts
 
 
-def _check_kind(member: zipfile.ZipInfo, name: str) -> None:
-    if stat.S_IFMT(member.external_attr >> 16) not in (0, stat.S_IFREG):
+def _check_kind(member: zipfile.ZipInfo, name: str, has_links: bool) -> None:
+    if stat.S_IFMT(member.external_attr >> 16) not in (0, stat.S_IFREG, *[stat.S_IFLNK] * has_links):
         raise ArchiveError(f"{name!r} is a link, or a special file. Put the file itself into the zip.")
     if member.flag_bits & IS_ENCRYPTED:
         raise ArchiveError(f"{name!r} is encrypted. Make the zip without a password.")

@@ -20,6 +20,7 @@ class Kit:
     challenge_version: str
     settings: dict[str, Any]  # the challenge's, and its submission kind's
     cases: bytes  # for `read_cases`
+    kind: str = ""
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -36,7 +37,13 @@ class Kit:
             if policies["version"] != VERSION:
                 raise ValueError("It is from a later version of Podium")
             settings = {**policies["submission"], **policies["settings"]}
-            return cls(policies["challenge"], policies["challenge_version"], settings, cases)
+            return cls(
+                policies["challenge"],
+                policies["challenge_version"],
+                settings,
+                cases,
+                policies.get("kind", ""),
+            )
         except OSError as error:
             cause = f"Cannot read {error.filename}: {error.strerror}"
             raise SettingsError(f"{path} is not a starter kit. {cause}.") from None

@@ -12,9 +12,10 @@ from challenges.contracts.challenge import Challenge, Game, Play
 from challenges.contracts.faults import ChallengeError, EntryFault
 from challenges.contracts.requests import Artifact, Judgement, Request
 from challenges.contracts.submission_kind import Aftermath, Entry, Player, SubmissionKind
+from challenges.resources.provision import NO_RESOURCES, Resources
 from challenges.runtime.request_handler import Observer, RequestHandler
 from sandboxing.contract import MAX_SLOWDOWN, Sandbox
-from scoring.values import Metrics, Outcome, Status
+from scoring.values import CaseScores, Outcome, Status
 
 T = TypeVar("T")
 MAX_METRIC = 1e300  # so that sums of metrics are finite too
@@ -32,6 +33,8 @@ class Report:
     seat_reports: Sequence[SeatReport] = ()  # by seat
     spent_seconds: Sequence[float] = ()  # of each seat's budget
     seconds: float = 0
+    runtime_digest: str = ""
+    resources_digest: str = ""
 
     @property
     def status(self) -> Status:
@@ -49,13 +52,22 @@ def evaluate(
     sandbox: Sandbox,
     kind: SubmissionKind | None = None,
     observe: Observer | None = None,
+    resources: Resources = NO_RESOURCES,
 ) -> Report:
     """Play the entries, each in its own sandbox. `kind` overrides the challenge's submission kind."""
     try:
-        players = create_players(challenge, entries, sandbox, kind)
+        players = create_players(challenge, entries, resources.for_entries(sandbox, game.secret), kind)
     except EntryFault as fault:
         return Report(fault=fault)
-    return drive(game, RequestHandler(challenge, players, sandbox, observe))
+    return drive(game, RequestHandler(challenge, players, sandbox, observe, resources))
+
+
+def admitted(
+    entry: Entry, kind: SubmissionKind, sandbox: Sandbox, resources: Resources = NO_RESOURCES
+) -> Entry:
+    """Screen and compile a checked entry, and return it with its build. Raises EntryFault."""
+    kind.screen(entry, resources.for_screening(sandbox))
+    return replace(entry, build=kind.build(entry, resources.for_commands(sandbox)))
 
 
 def create_players(
@@ -75,6 +87,10 @@ def drive(game: Game, handler: RequestHandler) -> Report:
     """Play a game and return its report, with any entry's fault. Challenge and platform errors are raised."""
     challenge, players = handler.challenge, handler.players
     outcome = fault = None
+    if datasets := handler.resources.datasets:
+        game = replace(
+            game, inputs={**game.inputs, "datasets": {name: each.folder for name, each in datasets.items()}}
+        )
     with ExitStack() as cleanup:  # every seat is stopped, even if stopping one fails
         for seat in range(len(players)):
             cleanup.callback(handler.stop, seat)
@@ -88,6 +104,11 @@ def drive(game: Game, handler: RequestHandler) -> Report:
     elif fault and handler.last_asked is not None:
         # Prefer the sandbox's limit, which is the real cause: an entry that fills its disk raises first.
         fault = handler.aftermaths[handler.last_asked].fault or fault
+    if len(players) == 1 and not (own := handler.aftermaths[0]).cpu_seconds:  # the entry is only data
+        used = handler.executed
+        handler.aftermaths[0] = replace(
+            own, cpu_seconds=used.cpu_seconds, peak_memory_mb=max(own.peak_memory_mb, used.peak_memory_mb)
+        )
     return Report(
         outcome=outcome,
         fault=fault,
@@ -117,10 +138,14 @@ def _check_outcome(outcome: object, challenge: Challenge, seats: int) -> Outcome
     if not isinstance(outcome, Outcome) or len(outcome.seats) != seats:
         raise ChallengeError(f"The challenge returned {outcome!r}, not an Outcome for {seats} seat(s).")
     names = [metric.name for metric in challenge.metrics]
-    return Outcome(*({name: _number(seat, name) for name in names} for seat in outcome.seats))
+    cases = {
+        str(name): None if each is None else _number(outcome.cases, name)
+        for name, each in outcome.cases.items()
+    }
+    return Outcome(*({name: _number(seat, name) for name in names} for seat in outcome.seats)).on_cases(cases)
 
 
-def _number(metrics: Metrics, name: str) -> float:
+def _number(metrics: CaseScores, name: str) -> float:
     value: Any = metrics.get(name)
     is_real = isinstance(value, numbers.Real)
     if not (is_real and abs(value) <= MAX_METRIC):  # NaN fails every comparison

@@ -4,30 +4,40 @@ import math
 import time
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from challenges.contracts.arena import Arena, SeatReport
 from challenges.contracts.challenge import Challenge
-from challenges.contracts.faults import ChallengeError, EntryFault, EntryTimedOut
+from challenges.contracts.faults import ChallengeError, CompileError, EntryFault, EntryTimedOut
 from challenges.contracts.requests import (
     Artifact,
     Ask,
     Assign,
+    Compile,
+    Dialogue,
     Dismiss,
     Execute,
     Executed,
+    Interact,
     Judgement,
     Request,
     Restart,
+    RunEntry,
     Turn,
 )
 from challenges.contracts.submission_kind import Aftermath, Player
+from challenges.resources.provision import NO_RESOURCES, Resources
 from challenges.runtime.budget import Budget
-from challenges.runtime.execution import execute
+from challenges.runtime.dialogue import converse
+from challenges.runtime.execution import execute, finish, launched
 from challenges.runtime.replies import parse_reply
 from challenges.runtime.timed_requests import TimedRequest, TimeLimits, wait_for
 from challenges.runtime.watchdog import Watchdog
-from sandboxing.contract import Sandbox
+from sandboxing.contract import MB, Sandbox
+
+if TYPE_CHECKING:
+    from challenges.languages.builds import Build
+    from challenges.languages.source import Source
 
 MAX_COMMANDS = MAX_ARTIFACTS = 10_000  # in one run
 
@@ -55,9 +65,10 @@ class RequestHandler:
         players: Sequence[Player],
         sandbox: Sandbox | None,
         observe: Observer | None = None,
+        resources: Resources = NO_RESOURCES,
     ) -> None:
         self.challenge, self.players = challenge, players
-        self.sandbox = sandbox  # for the challenge's own commands
+        self.sandbox, self.resources = sandbox, resources  # for the challenge's own commands
         self.started = time.monotonic()
         self.observe = observe or (lambda exchange: None)
         self.max_play_seconds = challenge.limits().wall_seconds * max(1, len(players))
@@ -68,6 +79,7 @@ class RequestHandler:
         self.last_asked: int | None = None
         self.commands = 0
         self.executed_seconds = 0.0
+        self.executed = Aftermath()  # the CPU time and memory of the commands
         self.judgement: Judgement | None = None
         self.artifacts: list[Artifact] = []
 
@@ -114,6 +126,12 @@ class RequestHandler:
                 player.assign(assignment)
             case Execute():
                 return self.execute(request)
+            case Compile(source):
+                return self.compile(source)
+            case RunEntry():
+                return self.run_entry(request)
+            case Interact():
+                return self.interact(request)
             case Judgement():
                 self.judgement = request
             case Artifact():
@@ -137,14 +155,42 @@ class RequestHandler:
         return reply
 
     def execute(self, request: Execute) -> Executed:
+        executed = execute(request, self.command_sandbox(request.datasets))
+        self.executed_seconds += executed.seconds
+        self.executed = self.executed.then(_usage(executed))
+        return executed
+
+    def compile(self, source: "Source") -> "Build":
+        from challenges.languages.builds import build  # most challenges never need it
+
+        try:
+            return build(source, self.command_sandbox())
+        except CompileError as error:
+            raise ChallengeError(f"In one of the challenge's own programs: {error}") from None
+
+    def run_entry(self, request: RunEntry) -> Executed:
+        with self.player(request.seat).launch(request, is_dialogue=False) as process:
+            executed = finish(process, request.limits, request.limits.output_mb * MB)
+        self.aftermaths[request.seat] = self.aftermaths[request.seat].then(_usage(executed))
+        return executed
+
+    def interact(self, request: Interact) -> Dialogue:
+        seat, sandbox = request.entry.seat, self.command_sandbox(request.judge.datasets)
+        with (
+            launched(request.judge, sandbox, is_dialogue=True) as (judge, printed),
+            self.player(seat).launch(request.entry, is_dialogue=True) as entry,
+        ):
+            dialogue = converse(request, entry, judge, printed)
+        self.aftermaths[seat] = self.aftermaths[seat].then(_usage(dialogue.entry))
+        return dialogue
+
+    def command_sandbox(self, datasets: Sequence[str] = ()) -> Sandbox:
         if self.sandbox is None:
             raise ChallengeError("The challenge asked to run a command, but it is played with no sandbox.")
         if self.commands == MAX_COMMANDS:
             raise ChallengeError(f"The challenge asked to run more than {MAX_COMMANDS:,} commands.")
         self.commands += 1
-        executed = execute(request, self.sandbox)
-        self.executed_seconds += executed.seconds
-        return executed
+        return self.resources.for_commands(self.sandbox, datasets)
 
     def turn(self, turn: Turn) -> dict[int, Any]:
         if not isinstance(arena := self.challenge, Arena):
@@ -201,3 +247,7 @@ class RequestHandler:
         finally:
             aftermath, self.cpu_charged[seat] = player.stop(), math.inf
         self.aftermaths[seat] = self.aftermaths[seat].then(aftermath)
+
+
+def _usage(executed: Executed) -> Aftermath:
+    return Aftermath(cpu_seconds=executed.cpu_seconds, peak_memory_mb=executed.peak_memory_mb)

@@ -8,6 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import models
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import capfirst
 from unfold.admin import StackedInline
@@ -89,11 +90,11 @@ class CompetitionAdmin(ScopedAdmin):
     inlines = (PhaseInline, ProblemInline, PageInline, ImageInline)
     change_form_before_template = "podium/admin/_errors.html"
     tab = "settings"
-    readonly_fields = ("people",)
+    readonly_fields = ("people", "resources")
     fieldsets = (
         (None, {"fields": ("title", "slug", "description", "time_zone", "rules", "stamp")}),
         ("Who takes part", {"fields": ("registration", "team_size", "is_private", "people")}),
-        ("What is handed in", {"fields": ("kind", "kind_settings", "review")}),
+        ("What is handed in", {"fields": ("kind", "kind_settings", "review", "resources")}),
         ("What results add up to", {"fields": ("scoring", "scoring_settings")}),
         ("When runs happen", {"fields": ("schedule", "schedule_settings")}),
         ("Policies", {"fields": ("locks_policies", "announcement")}),
@@ -108,6 +109,11 @@ class CompetitionAdmin(ScopedAdmin):
             "List a maintainer": add_url(Maintainer, competition=competition.pk),
         }
         return links(urls)
+
+    @admin.display(description="Runtimes and datasets")
+    def resources(self, competition: Competition) -> str:
+        url = reverse("admin:competition-resources", args=[competition.slug])
+        return links({"Give a problem libraries, an image or data": url})
 
     def get_fieldsets(self, request: HttpRequest, obj: Competition | None = None) -> Any:
         if obj is None or obj.stoppage:  # the page must still open, so that a broken plugin can be replaced

@@ -1,6 +1,7 @@
 """The admin's pages that belong to one competition."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import wraps
 from typing import Any, cast
 
@@ -67,7 +68,7 @@ class AdminVisit:
         messages.success(self.request, what)
         return redirect(cast(Any, then) or self.request.path)
 
-    def serve(self, view: View, **arguments: Any) -> Any:
+    def serve(self, view: View, is_atomic: bool, **arguments: Any) -> Any:
         """Call the view. A POST runs in one transaction, and a refusal is shown as a warning."""
         address, session = self.request.get_full_path(), self.request.session
         if self.request.method != "POST":
@@ -76,7 +77,7 @@ class AdminVisit:
         # A pause, a freeze or an end must not turn away an upload that arrived before the organizer's click.
         pending_uploads.wait_for(self.competition.slug, pending_uploads.received_at(self.request))
         try:
-            with transaction.atomic():
+            with transaction.atomic() if is_atomic else nullcontext():
                 return view(self, **arguments)
         except (Refusal, SettingsError) as refusal:
             messages.warning(self.request, str(refusal))
@@ -93,8 +94,11 @@ class AdminVisit:
         return redirect(self.request.path)  # it has been answered
 
 
-def competition_page(route: str, name: str) -> Callable[[View], View]:
-    """Register a view as a page under /admin/desk/SLUG/. The view receives an `AdminVisit`."""
+def competition_page(route: str, name: str, *, is_atomic: bool = True) -> Callable[[View], View]:
+    """Register a view as a page under /admin/desk/SLUG/. The view receives an `AdminVisit`.
+
+    A view with slow work should not be atomic, since a transaction keeps uploads waiting.
+    """
 
     def register(view: View) -> View:
         @wraps(view)
@@ -103,7 +107,7 @@ def competition_page(route: str, name: str) -> Callable[[View], View]:
             if competition.stoppage:
                 messages.error(request, f"The competition is stopped. {competition.stoppage}")
                 return redirect("admin:podium_competitions_competition_change", competition.pk)
-            return AdminVisit(request, competition).serve(view, **arguments)
+            return AdminVisit(request, competition).serve(view, is_atomic, **arguments)
 
         pattern = path(f"desk/<slug:slug>/{route}", site.admin_view(respond), name=f"competition-{name}")
         site.competition_pages.append(pattern)

@@ -8,11 +8,12 @@ from django.http import HttpRequest
 from unfold import widgets
 
 from competitions import audit
+from competitions.admin.fields import FilesField
 from competitions.admin.forms import select, slug_field, slug_from
 from competitions.models import Competition
 from competitions.models.competition import time_zones
 from competitions.phases import timing
-from competitions.setup import checklist, definitions
+from competitions.setup import checklist, definitions, resources
 from competitions.setup.competition_file import Definition, usable_presets
 from competitions.teams.sessions import organized_by
 from scoring.plugin import SettingsError
@@ -32,6 +33,12 @@ class NewCompetitionForm(forms.Form):
         label="Or a TOML file, or an exported zip",
         required=False,
         widget=widgets.UnfoldAdminFileFieldWidget({"accept": ".toml,.zip"}),
+    )
+    packages = FilesField(
+        label="Problem packages",
+        required=False,
+        help_text="For icpc, subtasks or optimize: zips that replace the example problems. They become A, B "
+        "and so on, in the order of their names.",
     )
     title = forms.CharField(max_length=120, widget=widgets.UnfoldAdminTextInputWidget)
     slug = slug_field()
@@ -53,8 +60,9 @@ class NewCompetitionForm(forms.Form):
             self.add_error(None, str(error))
             return None
 
-    @transaction.atomic
-    def _create(self, preset: str, file: Any, title: str, slug: str, time_zone: str) -> Competition:
+    def _create(
+        self, preset: str, file: Any, packages: list[tuple[str, bytes]], title: str, slug: str, time_zone: str
+    ) -> Competition:
         original = None if file else self._copyable.get(preset)
         if file:
             definition, origin = Definition.read(file), file.name
@@ -63,12 +71,22 @@ class NewCompetitionForm(forms.Form):
             origin = original or preset
         definition.title, definition.slug = title, slug or _free_slug(slug_from(title, definition.slug))
         definition.time_zone = time_zone or definition.time_zone
-        competition = definitions.create_competition(definition, is_draft=True, like=original)
-        if not (file and definition.phases[0].starts_at):
-            timing.start_tomorrow(competition)
-        competition.organizers.create(user=self._user)
-        audit.note(competition.pk, self._user, f"Made the competition from {origin}.")
-        checklist.run_references(competition)
+        if packages:
+            if original:
+                raise SettingsError(
+                    "A copy keeps its problems. Add packages to it afterwards, under Problems."
+                )
+            definition.use_packages(packages)
+        prepared = resources.prepare(definition)
+        with transaction.atomic():
+            competition = definitions.create_competition(
+                definition, is_draft=True, like=original, prepared=prepared
+            )
+            if not (file and definition.phases[0].starts_at):
+                timing.start_tomorrow(competition)
+            competition.organizers.create(user=self._user)
+            audit.note(competition.pk, self._user, f"Made the competition from {origin}.")
+            checklist.run_references(competition)
         return competition
 
 

@@ -101,5 +101,20 @@ class LocalDateTimeField(forms.Field):
         return moment.astimezone(self.shown_in).replace(tzinfo=None, microsecond=0)
 
 
+class _FilesWidget(widgets.UnfoldAdminFileFieldWidget):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    """Any number of zips. The value is a list of (name, content), in the order of the names."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(widget=_FilesWidget({"accept": ".zip,.kpp"}), **options)
+
+    def clean(self, data: Any, initial: Any = None) -> list[tuple[str, bytes]]:
+        files = [forms.FileField.clean(self, each) for each in data or [None]]
+        return sorted((each.name, each.read()) for each in files if each)
+
+
 def plain_number(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value

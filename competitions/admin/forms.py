@@ -23,6 +23,7 @@ from competitions.admin.stale_form_guard import StampedForm
 from competitions.models import Competition, Phase, Problem
 from competitions.models.competition import time_zones, validate_calendar
 from competitions.phases import planned_times
+from competitions.plugins.plugin_set import kind_for
 from competitions.plugins.registry import CHALLENGES, KINDS, SCHEDULES, SCORINGS
 from competitions.schedules.contract import Purpose
 from competitions.setup import images
@@ -74,7 +75,8 @@ class CompetitionForm(StampedForm):
         super().__init__(*arguments, **options)
         own_kind = None
         with suppress(SettingsError):
-            own_kind = CHALLENGES.load(self.instance.problems.all()[0].challenge).entry
+            wanted = CHALLENGES.load(self.instance.problems.all()[0].challenge).entry
+            own_kind = kind_for(wanted, KINDS.load(self.instance.kind))
         show_settings(self, "kind", "kind_settings", KINDS, own_kind)
         show_settings(self, "scoring", "scoring_settings", SCORINGS)
         show_settings(self, "schedule", "schedule_settings", SCHEDULES)

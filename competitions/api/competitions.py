@@ -29,7 +29,7 @@ class CompetitionList(ListAPIView[Competition]):
     def get_queryset(self) -> QuerySet[Competition]:
         team = self.request.auth if isinstance(self.request.auth, Team) else None
         visible = sessions.open_to(self.request._request, team)
-        return visible.prefetch_related("problems", "phases", "policy_versions")
+        return visible.prefetch_related("problems__datasets", "phases", "policy_versions")
 
 
 class CompetitionDetail(CompetitionView):

@@ -3,13 +3,16 @@
 from typing import Any
 
 from django.utils import timezone
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from competitions.api.base import ERRORS, CompetitionView, json_object
 from competitions.phases import finals
+from competitions.submissions import intake
+
+PROBLEM = OpenApiParameter("problem", description="Needed if entries name one of several problems.")
 
 
 class FinalEntrySerializer(serializers.Serializer[Any]):
@@ -21,14 +24,19 @@ class FinalEntrySerializer(serializers.Serializer[Any]):
 
 
 class FinalEntry(CompetitionView):
-    @extend_schema(operation_id="final_entry_retrieve", responses={200: FinalEntrySerializer, **ERRORS})
+    @extend_schema(
+        operation_id="final_entry_retrieve",
+        parameters=[PROBLEM],
+        responses={200: FinalEntrySerializer, **ERRORS},
+    )
     def get(self, request: Request, slug: str) -> Response:
         """The submission that will stand for your team in the final."""
-        choice = finals.choice(self.competition.current_phase(timezone.now()), self.team())
+        choice = finals.choice(self.competition.current_phase(timezone.now()), self.team(), self._problem())
         return Response(FinalEntrySerializer(choice).data)
 
     @extend_schema(
         operation_id="final_entry_update",
+        parameters=[PROBLEM],
         request={"application/json": FinalEntrySerializer},
         responses={200: FinalEntrySerializer, **ERRORS},
     )
@@ -36,5 +44,9 @@ class FinalEntry(CompetitionView):
         """Pick your team's submission for the final. You can change it until the final starts."""
         team, body = self.team(), FinalEntrySerializer(data=json_object(request))
         body.is_valid(raise_exception=True)
-        finals.pick(self.competition.current_phase(timezone.now()), team, body.validated_data["submission"])
+        phase = self.competition.current_phase(timezone.now())
+        finals.pick(phase, team, body.validated_data["submission"], self._problem())
         return self.get(request, slug)
+
+    def _problem(self) -> str:
+        return intake.problem_of(self.competition, "", self.request.query_params.get("problem", ""))

@@ -11,7 +11,7 @@ from rest_framework.fields import empty
 
 from competitions.api.errors import CauseSerializer
 from competitions.disclosure import ShownArtifact, ShownSubmission
-from competitions.models import Competition, Phase, PolicyVersion, Problem, Submission
+from competitions.models import Competition, Dataset, Phase, PolicyVersion, Problem, Submission
 from competitions.phases.countdown import Moment
 
 NO_FILE = "Send the entry in the multipart field 'file', as in curl -F file=@entry.py."
@@ -36,10 +36,18 @@ class PhaseSerializer(serializers.ModelSerializer[Phase]):
         return "closed" if is_over else phase.state(now)
 
 
+class DatasetSerializer(serializers.ModelSerializer[Dataset]):
+    class Meta:
+        model = Dataset
+        fields = ("name", "audience", "size", "files")
+
+
 class ProblemSerializer(serializers.ModelSerializer[Problem]):
+    datasets = DatasetSerializer(source="shown_datasets", many=True, help_text="Those that entries can read.")
+
     class Meta:
         model = Problem
-        fields = ("slug", "challenge", "settings")
+        fields = ("slug", "challenge", "settings", "requirements", "image", "datasets")
 
 
 @extend_schema_serializer(component_name="Edition")
@@ -99,6 +107,9 @@ class BasedOnField(serializers.RegexField):
 
 class UploadSerializer(serializers.Serializer[Any]):
     based_on = BasedOnField(default="", help_text="The submissions that it builds on, as in 12,15.")
+    problem = serializers.CharField(
+        default="", allow_blank=True, help_text="If entries name their problem. By default the file's name."
+    )
     file = serializers.FileField(
         allow_empty_file=True,  # the submission kind says what is wrong with it
         max_length=255,
@@ -144,6 +155,8 @@ class RunSerializer(PlayedSerializer):
     problem = serializers.CharField()
     purpose = serializers.CharField(help_text="screen, review, trial (on a public seed) or score")
     status = serializers.ChoiceField(Submission.Status.choices)
+    grade = serializers.CharField(allow_blank=True)
+    runtime_digest = serializers.CharField(allow_blank=True, help_text="Of the problem's packages or image.")
     artifacts = ArtifactSerializer(many=True)
 
 
@@ -162,6 +175,8 @@ class SubmissionSerializer(serializers.Serializer[ShownSubmission]):
         allow_null=True, help_text="For its own team, while it waits for a worker. 1 is next."
     )
     verdict = serializers.CharField(allow_blank=True, help_text="Why it did not succeed.")
+    problem = serializers.CharField(allow_blank=True, help_text="Empty if it is for every problem.")
+    grade = serializers.CharField(allow_blank=True, help_text="Such as accepted or wrong_answer, if graded.")
     score = NumberField()
     points = NumberField(help_text="What the board awards it, where the scoring awards points.")
     board = serializers.DictField(help_text="The submission's cells on the board.")

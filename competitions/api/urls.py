@@ -1,6 +1,6 @@
 from django.urls import path
 
-from competitions.api import competitions, finals, messages, submissions
+from competitions.api import competitions, datasets, finals, messages, submissions
 
 COMPETITION = "competitions/<slug:slug>/"
 SUBMISSION = f"{COMPETITION}submissions/<int:id>/"
@@ -19,6 +19,11 @@ urlpatterns = [
     path(f"{SUBMISSION}cancellation/", submissions.Cancellation.as_view(), name="cancellation"),
     path(f"{SUBMISSION}source/", submissions.SourceDownload.as_view(), name="source"),
     path(ARTIFACT, submissions.ArtifactDownload.as_view(), name="artifact"),
+    path(
+        f"{COMPETITION}problems/<slug:problem>/datasets/<slug:name>.tar",
+        datasets.DatasetDownload.as_view(),
+        name="dataset",
+    ),
     path(f"{COMPETITION}kit/", competitions.KitDownload.as_view(), name="kit"),
     path(f"{COMPETITION}final-entry/", finals.FinalEntry.as_view(), name="final-entry"),
 ]

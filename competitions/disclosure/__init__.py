@@ -18,4 +18,4 @@ from competitions.disclosure.submissions_and_teams import (
     submissions,
     teams,
 )
-from competitions.disclosure.viewer import VISITOR, Viewer, messages
+from competitions.disclosure.viewer import VISITOR, Viewer, has_started, messages

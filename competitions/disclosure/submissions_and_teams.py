@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
 from django.db.models import Prefetch, Q, QuerySet, prefetch_related_objects
 from django.urls import reverse
 
-from challenges.contracts.requests import Audience
+from challenges.contracts.requests import PASSING_GRADES, Audience
 from competitions import extensions
 from competitions.boards import board_store
 from competitions.disclosure.progress import Progress, failure_verdict, progress
@@ -44,6 +45,7 @@ class ShownRun:
     public_seeds: Sequence[str]  # empty if they are hidden
     verdict: str
     metrics: Metrics
+    runtime_digest: str
     strikes: int
     output: Output
     names: Sequence[str]  # of the teams in its seats
@@ -60,6 +62,8 @@ class Mention:
     board: Mapping[str, Cell]
     claim_status: str | None
     subject: str  # of a claim
+    problem: str  # empty if it is for every problem
+    grade: str  # if one run scored it, and the challenge gave that run a grade
 
     @property
     def rounded_score(self) -> float | None:
@@ -126,7 +130,9 @@ def may_read_source(viewer: Viewer, submission: Submission) -> bool:
 
 def show(viewer: Viewer, listed: Sequence[Submission]) -> list[ShownSubmission]:
     """Return what the viewer may see of each submission. `listed` must come from `submissions`."""
-    runs = Prefetch("runs", Run.objects.filter(Q(input_id=None) | Q(purpose=Purpose.TRIAL)))
+    runs = Prefetch(
+        "runs", Run.objects.filter(Q(input_id=None) | Q(purpose=Purpose.TRIAL), _known_runs(viewer))
+    )
     seats = Prefetch("runs__seats", Seat.objects.select_related("submission__team"))
     rulings_made = "runs__result__rulings", "team__rulings", "rulings__submission"
     prefetch_related_objects(listed, runs, seats, "runs__problem", "runs__artifacts", *rulings_made)
@@ -147,7 +153,7 @@ def baseline_summaries(baselines: Sequence[Submission]) -> dict[int, str]:
 def mentions(listed: Sequence[Submission]) -> list[Mention]:
     """Return a much cheaper form of `show` for feeds, leaving out submissions that do not count."""
     scored = Run.objects.filter(input_id=None, purpose=Purpose.SCORE).select_related("result")
-    scored = scored.only("submission", "purpose", "result__id", "result__run")
+    scored = scored.only("submission", "purpose", "grade", "result__id", "result__run")
     related = Prefetch("runs", scored), "runs__seats", "runs__result__rulings", "team__rulings"
     prefetch_related_objects(listed, *related)
     prefetch_related_objects([each for each in listed if each.subject], "rulings__submission")
@@ -159,9 +165,16 @@ def mentions(listed: Sequence[Submission]) -> list[Mention]:
     ]
 
 
+def _known_runs(viewer: Viewer) -> Q:
+    """Select the runs that the viewer may know of. A final's runs are hidden until `Phase.shows_final`."""
+    is_unfrozen = Q(phase__is_revealed=True) | Q(phase__is_blind=False, phase__board_frozen_at=None)
+    is_shown = Q(phase__final_at__isnull=False) & is_unfrozen
+    return Q() if viewer.is_organizer else ~Q(purpose=Purpose.FINAL) | is_shown
+
+
 def _mention(submission: Submission, cells: Mapping[str, Cell], cases: Progress | None) -> Mention:
-    scores = [run.seats.all()[0].score for run in submission.runs.all() if run.purpose == Purpose.SCORE]
-    scores = [cells.get("score")] if cases else scores
+    scored = [run for run in submission.runs.all() if run.purpose == Purpose.SCORE]
+    scores: list[Any] = [cells.get("score")] if cases else [run.seats.all()[0].score for run in scored]
     challenge = next(iter(submission.competition.plugins.challenges.values())) if cases else None
     return Mention(
         number=submission.number,
@@ -172,6 +185,8 @@ def _mention(submission: Submission, cells: Mapping[str, Cell], cases: Progress 
         board=cells,
         claim_status=rulings.claim_status(submission) if submission.subject else None,
         subject=submission.subject,
+        problem=submission.problem,
+        grade=scored[0].grade if len(scored) == 1 else "",
     )
 
 
@@ -190,7 +205,8 @@ def _submission(
     viewer: Viewer, submission: Submission, cells: Mapping[str, Cell], cases: Progress | None, outdated: bool
 ) -> ShownSubmission:
     runs = [_run(viewer, submission, run) for run in submission.runs.all()]
-    verdicts = (run.verdict for run in runs if run.verdict and run.status != Status.SUCCEEDED)
+    failed = (run for run in runs if run.status != Status.SUCCEEDED or run.grade not in ("", *PASSING_GRADES))
+    verdicts = (run.verdict for run in failed if run.verdict and run.purpose != Purpose.FINAL)
     is_own_unfinished = submission.status in Submission.UNFINISHED and viewer.team == submission.team
     summaries = baseline_summaries([submission]) if submission.team.is_baseline else {}
     return ShownSubmission(
@@ -240,6 +256,7 @@ def _run(viewer: Viewer, submission: Submission, run: Run) -> ShownRun:
         public_seeds=run.seeds if run.purpose == Purpose.TRIAL else (),
         verdict=STATE_VERDICTS.get(run.state, output.verdict(run) or output.verdict(seat)),
         metrics=seat.metrics,
+        runtime_digest=run.runtime_digest,
         strikes=seat.strikes,
         output=output,
         names=[each.submission.team.name for each in run.seats.all()],
@@ -249,5 +266,6 @@ def _run(viewer: Viewer, submission: Submission, run: Run) -> ShownRun:
 
 def submission_artifacts(viewer: Viewer, submission: Submission, key: int) -> list[ShownArtifact]:
     """Find the run that has the artifact with this key, and return its artifacts that the viewer may see."""
-    runs = submission.runs.filter(artifacts__key=key).exclude(on_withdrawn_input(), ~Q(purpose=Purpose.TRIAL))
+    runs = submission.runs.filter(_known_runs(viewer), artifacts__key=key)
+    runs = runs.exclude(on_withdrawn_input(), ~Q(purpose=Purpose.TRIAL))
     return [artifact for run in runs for artifact in artifacts(viewer, run, lambda key: "")]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from challenges.contracts.requests import Audience
 from competitions.models import Competition, Message, Submission, Team
@@ -42,6 +43,11 @@ class Viewer:
 
 
 VISITOR = Viewer()
+
+
+def has_started(competition: Competition) -> bool:
+    """Return whether the first phase has started. Until then, only organizers see problems and datasets."""
+    return not competition.is_draft and competition.phases.all()[0].starts_at <= timezone.now()
 
 
 def messages(viewer: Viewer, competition: Competition) -> QuerySet[Message]:

@@ -34,7 +34,8 @@ class Comparison:
 def on_seeds(phase: Phase) -> QuerySet[Run]:
     """Return the runs that scored an entry on the phase's own seeds."""
     runs = phase.runs.filter(purpose=Purpose.SCORE, status=Status.SUCCEEDED, input_id=None)
-    return runs.exclude(submission=None) if phase.competition.plugins.replays_entries else runs.none()
+    plugins = phase.competition.plugins
+    return runs.exclude(submission=None) if plugins.replays_entries and plugins.uses_seeds else runs.none()
 
 
 @transaction.atomic
@@ -42,7 +43,7 @@ def start(phase: Phase) -> Batch:
     """Queue a fresh-seed check of the best entries. Raises Refusal if the phase is open or has none."""
     if (phase := lookup.lock_phase(phase)).state(timezone.now()) != "closed":
         raise Refusal("still_open", "The check is for after the event. End the phase first.")
-    best = list(board_store().best_entries(phase).values())
+    best = board_store().best_entries(phase)
     scored = on_seeds(phase).filter(submission__number__in=best).annotate(number=F("submission__number"))
     if not (runs := sorted(scored, key=lambda run: best.index(run.number))):
         raise Refusal("no_results", "No entry on the board was scored on the phase's seeds.")

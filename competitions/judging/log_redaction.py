@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from challenges.contracts.faults import CompileError
 from challenges.runtime.driver import Report
 
 WITHHELD = "[a line of the source]"
@@ -10,7 +11,12 @@ LONG_LINE = 80
 
 
 def redact_source(report: Report, seat: int, source: str) -> Report:
-    """Return the report with every line of the source removed from that seat's log."""
+    """Return the report with every line of the source removed from that seat's log and compile error."""
+    if isinstance(report.fault, CompileError):  # compilers quote a line after its number
+        quoted = {each for line in source.split("\n") if len(each := line.strip()) >= MIN_LINE_LENGTH}
+        lines = report.fault.detail.split("\n")
+        kept = (WITHHELD if any(each in line for each in quoted) else line for line in lines)
+        return replace(report, fault=CompileError(report.fault.verdict, "\n".join(kept)))
     aftermaths = list(report.aftermaths)
     if aftermaths and aftermaths[seat].log:
         aftermaths[seat] = replace(aftermaths[seat], log=_redact(source, aftermaths[seat].log))

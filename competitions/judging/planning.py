@@ -55,11 +55,11 @@ def settle(submission: Submission) -> None:
     _settle(submission, _steps(submission).values())
 
 
-def situation(phase: Phase, candidate: Candidate) -> Situation:
+def situation(phase: Phase, candidate: Candidate, problem: str = "") -> Situation:
     inputs = (each.run_inputs(phase) for each in extensions.of(phase.competition))
     return Situation(
         now=timezone.now(),
-        problems=phase.competition.plugins.challenges,
+        problems=phase.competition.plugins.challenges_for(problem),
         hidden_seeds=tuple(phase.seeds),
         candidates=[candidate],
         house=house_entries(phase),
@@ -80,7 +80,10 @@ def _steps(submission: Submission) -> dict[str, _Step]:
 def _plans(submission: Submission, statuses: Mapping[str, Status | None]) -> Iterable[PlannedRun]:
     competition = submission.phase.competition  # the instance that `situation` uses, to load plugins once
     plugins, number = competition.plugins, submission.number
-    checks = [PlannedRun.alone(Purpose.SCREEN, number, problem) for problem in plugins.challenges]
+    checks = [
+        PlannedRun.alone(Purpose.SCREEN, number, problem)
+        for problem in plugins.challenges_for(submission.problem)
+    ]
     if any(statuses.get(check.key) is not Status.SUCCEEDED for check in checks):
         return checks
     review = PlannedRun.alone(Purpose.REVIEW, number, checks[0].problem)
@@ -88,7 +91,7 @@ def _plans(submission: Submission, statuses: Mapping[str, Status | None]) -> Ite
     is_due = review.key in statuses or (competition.is_reviewed and len(statuses) == len(checks))
     if is_due and statuses.get(review.key) is not Status.SUCCEEDED:
         return [review]
-    return plugins.schedule.plan(situation(submission.phase, Candidate(number, statuses)))
+    return plugins.schedule.plan(situation(submission.phase, Candidate(number, statuses), submission.problem))
 
 
 def _settle(submission: Submission, steps: Collection[_Step]) -> None:

@@ -13,6 +13,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from competitions.extensions import input_model_of
+from competitions.judging.provisioning import needs_of
 from competitions.models import Batch, Competition, Ledger, Phase, Run, Seat, Submission
 from competitions.models.extension_bases import RunCause
 from competitions.schedules.contract import PlannedRun, Purpose
@@ -42,7 +43,8 @@ def enqueue(
     if not plans:
         return
     competition = phase.competition
-    problems = dict(competition.problems.values_list("slug", "pk"))
+    problems = {each.slug: each for each in competition.problems.all()}
+    seated = _submissions(competition, {number for plan in plans for number in plan.seats}, cause)
     batch = cause if isinstance(cause, Batch) else None
     cause_type = ContentType.objects.get_for_model(cause) if isinstance(cause, RunCause) else None
     has_inputs = any(plan.case for plan in plans)
@@ -53,7 +55,7 @@ def enqueue(
     runs = Run.objects.bulk_create(
         Run(
             phase_id=phase.pk,
-            problem_id=problems[plan.problem],
+            problem_id=problems[plan.problem].pk,
             submission_id=cause.pk if isinstance(cause, Submission) else None,
             cause_type=cause_type,
             cause_id=cause.pk if cause_type else None,
@@ -69,14 +71,14 @@ def enqueue(
             turn=next(turns[plan.priority]),
             at_once=plan.at_once,
             retries=plan.retries,
+            needs=needs_of(problems[plan.problem], (seated[number][1] for number in plan.seats)),
             entered_at=due_at,
             due_at=due_at,
         )
         for plan, is_numbered in zip(plans, are_matches, strict=True)
     )
-    keys = _submission_keys(competition, {number for plan in plans for number in plan.seats}, cause)
     _insert_seats(
-        (run.pk, index, keys[number])
+        (run.pk, index, seated[number][0])
         for run, plan in zip(runs, plans, strict=True)
         for index, number in enumerate(plan.seats)
     )
@@ -92,12 +94,12 @@ def _match_numbers(competition: Competition, cause: Cause, count: int) -> range:
     return ledger.next_matches(count)
 
 
-def _submission_keys(competition: Competition, numbers: set[int], cause: Cause) -> dict[int, int]:
-    """Return a map from submission number to primary key that covers at least these numbers."""
+def _submissions(competition: Competition, numbers: set[int], cause: Cause) -> dict[int, tuple[int, str]]:
+    """Return the primary key and the needs of at least these submissions, by number."""
     if isinstance(cause, Submission) and numbers == {cause.number}:
-        return {cause.number: cause.pk}
+        return {cause.number: (cause.pk, cause.needs)}
     span = competition.submissions.filter(number__range=(min(numbers), max(numbers)))
-    return dict(span.values_list("number", "pk"))
+    return {number: (pk, needs) for number, pk, needs in span.values_list("number", "pk", "needs")}
 
 
 def _turns(priority: int, cause: Cause, count: int) -> Iterator[int]:

@@ -5,24 +5,30 @@ import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import DatabaseError, connection
+from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
 from challenges.contracts.challenge import Game
 from challenges.contracts.faults import ChallengeError, EntryFault, EntryRejected, ServiceFailure
+from challenges.contracts.requests import Artifact, Audience
 from challenges.contracts.submission_kind import Entry
-from challenges.runtime.driver import Report, evaluate
-from competitions import extensions
-from competitions.judging import reference_runs, runs
+from challenges.resources.provision import Resources
+from challenges.runtime.driver import Report, admitted, evaluate
+from competitions import blobs, extensions, models
+from competitions.judging import provisioning, reference_runs, runs
 from competitions.judging.log_redaction import redact_source
 from competitions.models import Run, Seat, Submission
 from competitions.schedules.contract import Purpose
 from sandboxing.contract import Sandbox
 from sandboxing.interruptible import Interruptible
 from sandboxing.screening import review
+
+BUILD = "build"  # the artifact of a screening run
 
 logger = logging.getLogger(__name__)
 
@@ -60,13 +66,22 @@ def _time_after(seconds: float | None) -> datetime | None:
 
 
 def _play(run: Run, sandbox: Sandbox) -> Report:
-    if run.purpose == Purpose.CHECK:
-        return reference_runs.play(run, sandbox)
+    prefetch_related_objects([run.problem], "datasets")  # read once, so that the digest is of what is played
+    resources = provisioning.resources_of(run.problem, sandbox)
+    for extension in extensions.of(run.phase.competition):
+        extension.prepare_run(run, sandbox, resources)
+    play = reference_runs.play if run.purpose == Purpose.CHECK else _play_seats
+    digests = {"runtime_digest": resources.runtime_digest, "resources_digest": run.problem.resources_digest()}
+    return replace(play(run, sandbox, resources), **digests)  # type: ignore[arg-type]
+
+
+def _play_seats(run: Run, sandbox: Sandbox, resources: Resources) -> Report:
     kind = run.phase.competition.plugins.kinds[run.problem.slug]
     seats = list(run.seats.select_related("submission__team"))
-    entries = [_prepared_entry(run, seat) for seat in seats]
+    builds = _builds(run, seats)
+    entries = [_prepared_entry(run, seat, builds.get(seat.submission_id)) for seat in seats]
     try:
-        report = _screen_or_evaluate(run, seats[0].submission, entries, sandbox)
+        report = _screen_or_evaluate(run, seats[0].submission, entries, sandbox, resources)
     except EntryFault as fault:
         report = Report(fault=fault)
     # Otherwise a bot that is losing could get the run dropped by failing.
@@ -79,23 +94,36 @@ def _play(run: Run, sandbox: Sandbox) -> Report:
     return report
 
 
-def _prepared_entry(run: Run, seat: Seat) -> Entry:
-    entry = seat.entry()
+def _builds(run: Run, seats: list[Seat]) -> dict[int, str]:
+    """Return the digest of what screening has compiled for each submission, by its primary key."""
+    stored = models.Artifact.objects.filter(
+        name=BUILD, run__purpose=Purpose.SCREEN, run__problem=run.problem_id
+    )
+    stored = stored.filter(run__submission__in=[seat.submission_id for seat in seats])
+    return {} if run.purpose == Purpose.SCREEN else dict(stored.values_list("run__submission", "digest"))
+
+
+def _prepared_entry(run: Run, seat: Seat, build: str | None) -> Entry:
+    entry = replace(seat.entry(), build=blobs.read(build) if build else b"")
     for extension in extensions.of(run.phase.competition):
         entry = extension.prepare_entry(run, seat.submission, entry)
     return entry
 
 
-def _screen_or_evaluate(run: Run, first: Submission, entries: list[Entry], sandbox: Sandbox) -> Report:
+def _screen_or_evaluate(
+    run: Run, first: Submission, entries: list[Entry], sandbox: Sandbox, resources: Resources
+) -> Report:
     plugins = run.phase.competition.plugins
     challenge, kind = plugins.challenges[run.problem.slug], plugins.kinds[run.problem.slug]
     if run.purpose == Purpose.SCREEN:
-        kind.screen(entries[0], sandbox)
+        if build := admitted(entries[0], kind, sandbox, resources).build:
+            return Report(artifacts=[Artifact(BUILD, build, Audience.NOBODY)])
     elif run.purpose == Purpose.REVIEW:
         _review(kind.text(entries[0]), may_quote=not first.is_sealed)
     else:
         game = Game(tuple(run.seeds), len(entries), run.purpose == Purpose.TRIAL, run.has_hidden_seeds)
-        return evaluate(challenge, extensions.prepared_game(run, entries[0], game), entries, sandbox, kind)
+        game = extensions.prepared_game(run, entries[0], game)
+        return evaluate(challenge, game, entries, sandbox, kind, resources=resources)
     return Report()
 
 

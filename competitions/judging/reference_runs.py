@@ -4,8 +4,10 @@ from challenges.contracts.challenge import Challenge, Game
 from challenges.contracts.faults import EntryFault
 from challenges.contracts.requests import Grade, Judgement
 from challenges.contracts.submission_kind import Entry
-from challenges.runtime.driver import Report, evaluate
+from challenges.resources.provision import Resources
+from challenges.runtime.driver import Report, admitted, evaluate
 from competitions import extensions
+from competitions.judging import provisioning
 from competitions.models import Phase, Run
 from sandboxing.contract import Sandbox
 
@@ -18,28 +20,29 @@ def plan(phase: Phase, challenge: Challenge) -> list[extensions.ReferenceRun]:
     return planned
 
 
-def play(run: Run, sandbox: Sandbox) -> Report:
+def play(run: Run, sandbox: Sandbox, resources: Resources) -> Report:
     competition = run.phase.competition
     examples = {path.name: path for path in competition.plugins.challenges[run.problem.slug].examples}
     try:
         played = (each.play_reference_run(run, sandbox) for each in extensions.of(competition))
         result = next(filter(None, played), None)
-        result = result or play_entry(run, Entry.read(examples[run.example]), sandbox)
+        result = result or play_entry(run, Entry.read(examples[run.example]), sandbox, resources)
     except EntryFault as fault:
         return Report(fault=fault)
     return Report(judgement=Judgement(Grade.SUCCEEDED, result))
 
 
-def play_entry(run: Run, entry: Entry, sandbox: Sandbox) -> str:
+def play_entry(run: Run, entry: Entry, sandbox: Sandbox, resources: Resources | None = None) -> str:
     """Check, screen and play the entry, and describe its score. Raises EntryFault."""
     competition = run.phase.competition
     challenge = competition.plugins.challenges[run.problem.slug]
     kind = competition.plugins.kinds[run.problem.slug]
     kind.check(entry)
-    kind.screen(entry, sandbox)
-    entries = challenge.seated(entry)
+    resources = resources or provisioning.resources_of(run.problem, sandbox)
+    entries = challenge.seated(admitted(entry, kind, sandbox, resources))
     game = Game(tuple(run.seeds), len(entries), secret=not run.input_id)
-    report = evaluate(challenge, extensions.prepared_game(run, entry, game), entries, sandbox, kind)
+    game = extensions.prepared_game(run, entry, game)
+    report = evaluate(challenge, game, entries, sandbox, kind, resources=resources)
     if report.fault:
         raise report.fault
     if report.judgement and report.judgement.grade == Grade.AGENT_ERROR:

@@ -28,10 +28,10 @@ from scoring.ledger import Action
 from scoring.values import Status
 
 # Applying a rejudge swaps these fields between the old and the new run.
-RUN_SETTINGS = ("challenge_version", "settings", "kind_settings")
+RUN_SETTINGS = ("challenge_version", "settings", "kind_settings", "runtime_digest", "resources_digest")
 RUN_FIELDS = ("input_id", "status", "grade", "verdict", "detail", "seconds", *RUN_SETTINGS)
 SEAT_OUTPUT = ("log", "cpu_seconds", "peak_memory_mb")
-SEAT_FIELDS = ("metrics", "score", "strikes", "is_out", "verdict", "detail", *SEAT_OUTPUT)
+SEAT_FIELDS = ("metrics", "score", "cases", "strikes", "is_out", "verdict", "detail", *SEAT_OUTPUT)
 
 
 def judged(competition: Competition) -> QuerySet[Run]:
@@ -42,16 +42,20 @@ def judged(competition: Competition) -> QuerySet[Run]:
 
 
 def outdated(competition: Competition) -> QuerySet[Run]:
-    """Return the judged runs, unless void, that used other settings or another version of the challenge."""
+    """Return the judged runs, unless void, that used other settings, resources or plugin versions."""
     later = Ruling.objects.filter(result=OuterRef("result"), number__gt=OuterRef("number"))
     voiding = competition.rulings.filter(~Exists(later), action=Action.VOID, result__run__isnull=False)
     runs = judged(competition).exclude(pk__in=voiding.values("result__run"))
     runs = runs.exclude(submission__status=Submission.Status.CANCELLED)
+    digests = {
+        each.slug: each.resources_digest() for each in competition.problems.prefetch_related("datasets")
+    }
     for problem, challenge in competition.plugins.challenges.items():
         # Screening uses only the submission kind's settings, and those do not affect a run that succeeded.
         kind_settings = competition.plugins.kinds[problem].settings()
         is_current = Q(settings=challenge.settings()) | Q(purpose=Purpose.SCREEN)
         is_current &= Q(kind_settings=kind_settings) | Q(status=Status.SUCCEEDED)
+        is_current &= Q(resources_digest=digests[problem])
         runs = runs.exclude(is_current, problem__slug=problem, challenge_version=challenge.version)
     return runs
 

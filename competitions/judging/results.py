@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from competitions.models import Ledger, Result, Run, Seat, Submission
+from competitions.models import Ledger, Result, Run, Seat
 from competitions.schedules.contract import Purpose
 from scoring.values import Status
 
@@ -34,19 +34,23 @@ def build_result(run: Run, seats: Sequence[Seat]) -> Result:
         challenge_version=run.challenge_version,
         settings=run.settings,
         kind_settings=run.kind_settings,
+        runtime_digest=run.runtime_digest,
+        resources_digest=run.resources_digest,
         seeds=run.seeds,
-        seats=[_seat_json(seat.submission, seat.metrics) for seat in seats],
+        seats=list(map(_seat_json, seats)),
     )
 
 
-def _seat_json(submission: Submission, metrics: object) -> dict[str, object]:
+def _seat_json(seat: Seat) -> dict[str, object]:
+    submission = seat.submission
     return {
         "team": submission.team_id,
         "submission": submission.number,
         "digest": submission.digest,
         "division": [submission.division, submission.division_label] if submission.division else None,
         "subject": submission.subject,
-        "metrics": metrics,
+        "metrics": seat.metrics,
+        **({"cases": seat.cases} if seat.cases else {}),
     }
 
 

@@ -3,19 +3,20 @@
 import os
 import uuid
 from collections import defaultdict
+from collections.abc import Callable, Collection
 from dataclasses import asdict
 from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from challenges.runtime.driver import Report
 from competitions import blobs
 from competitions.boards import board_store
-from competitions.judging import planning, queueing, rejudging, results, workers
-from competitions.models import Artifact, Batch, Ledger, Phase, Run, Seat, Submission
+from competitions.judging import planning, provisioning, queueing, rejudging, results, workers
+from competitions.models import Artifact, Batch, Ledger, Phase, Run, Seat, Submission, Team
 from competitions.schedules.contract import Purpose
 
 STALLED_AFTER = timedelta(seconds=10)
@@ -25,11 +26,21 @@ class LeaseLost(Exception):
     """The run was cancelled or given to another worker, so this worker must discard its work."""
 
 
-def claim(worker: str = "") -> Run | None:
+def claim(worker: str = "", abilities: Callable[[], Collection[str]] = tuple) -> Run | None:
     """Lease the next run in the queue, if there is one. A conditional update lets only one worker have it."""
     _requeue_expired()  # here too, in case the periodic sweep is not running
     stopped: list[int] = []  # phases with a broken plugin; their runs wait, and lose no try
-    while run := _ready().exclude(phase__in=stopped).select_related("phase__competition", "problem").first():
+    unmet: list[str] = []  # the needs of runs that wait for another worker
+    while (
+        run := _ready()
+        .exclude(phase__in=stopped)
+        .exclude(needs__in=unmet)
+        .select_related("phase__competition", "problem")
+        .first()
+    ):
+        if run.needs and not provisioning.split(run.needs).issubset(abilities()):
+            unmet.append(run.needs)
+            continue
         if run.phase.competition.stoppage:
             stopped.append(run.phase_id)
             continue
@@ -91,12 +102,15 @@ def finish(run: Run, report: Report) -> None:
     challenge = run.phase.competition.plugins.challenges[run.problem.slug]  # the instance that was played
     run.status, run.challenge_version, run.settings = report.status, challenge.version, challenge.settings()
     run.kind_settings = run.phase.competition.plugins.kinds[run.problem.slug].settings()
+    run.runtime_digest, run.resources_digest = report.runtime_digest, report.resources_digest
     played = {name: getattr(run, name) for name in ("status", *rejudging.RUN_SETTINGS)}
     with transaction.atomic():
         ledger = _release(run, state=Run.State.DONE, seconds=report.seconds, **played, **verdict)
         Artifact.objects.bulk_create(artifacts)
         for seat in seats:
             seat.save()
+        if fault and fault.is_free:
+            _refund(run)
         if run.batch_id:
             rejudging.advance(run)
         elif results.is_recorded(run):
@@ -118,7 +132,9 @@ def abandon(run: Run, trouble: str, *, retry: bool = True, due_at: datetime | No
 def sweep() -> None:
     """Requeue the runs whose worker went silent, and wake idle workers in case a message was lost."""
     _requeue_expired()
-    queueing.wake_workers(_ready()[: workers.idle_slots()].count())
+    ready = _ready()[: (idle := workers.idle_slots())].count()
+    # Any worker may get a message, so wake them all if only some can take a run.
+    queueing.wake_workers(idle if ready and _ready().exclude(needs="").exists() else ready)
 
 
 def _requeue_expired() -> None:
@@ -174,6 +190,15 @@ def _release(run: Run, **changes: object) -> Ledger:
     return ledger
 
 
+def _refund(run: Run) -> None:
+    """Make the run's submission count towards no limit, and give back any extra entry that it used."""
+    own = Submission.objects.filter(pk=run.submission_id or 0)
+    Team.objects.filter(submissions__in=own.filter(is_extra=True)).update(
+        extra_entries=F("extra_entries") + 1
+    )
+    own.update(is_free=True, is_extra=False)
+
+
 def _settle(run: Run) -> None:
     for submission in _submission(run, *Submission.UNDECIDED):
         planning.settle(submission)
@@ -211,6 +236,7 @@ def _sibling_runs(run: Run) -> QuerySet[Run]:
 def _fill_seat(seat: Seat, report: Report) -> Seat:
     seat.metrics = report.outcome.seats[seat.index] if report.outcome else {}
     seat.score = next(iter(seat.metrics.values()), None)
+    seat.cases = report.outcome.cases if report.outcome and not seat.index else {}
     if report.aftermaths:
         used = report.aftermaths[seat.index]
         seat.log, seat.cpu_seconds, seat.peak_memory_mb = used.log, used.cpu_seconds, used.peak_memory_mb

@@ -2,13 +2,14 @@
 
 import os
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
 import psutil
 from django.db.models import Q, QuerySet, Sum
 from django.utils import timezone
 
+from competitions.judging import provisioning
 from competitions.models import Competition, Run, Worker
 from competitions.plugins.registry import CHALLENGES
 
@@ -28,7 +29,8 @@ def own_name() -> str:
     return _this_worker.name
 
 
-def register(sandbox: str, slots: int, trouble: str = "") -> None:
+def register(sandbox: str, slots: int, trouble: str = "", abilities: Iterable[str] = ()) -> None:
+    _this_worker.abilities = sorted(abilities)
     _this_worker.sandbox, _this_worker.slots, _this_worker.trouble = sandbox, slots, trouble
     _this_worker.challenges = {name: challenge.version for name, challenge in CHALLENGES.usable().items()}
     Worker.objects.filter(seen_at__lt=timezone.now() - SILENT_AFTER).delete()
@@ -73,6 +75,22 @@ def unsandboxed() -> QuerySet[Worker]:
     return recently_seen().filter(sandbox="none", trouble="")
 
 
+def abilities() -> set[str] | None:
+    """Return what at least one worker can run, or None if no worker is taking work."""
+    listed = list(recently_seen().filter(trouble="").values_list("abilities", flat=True))
+    return set().union(*listed) if listed else None
+
+
+def missing(needs: str) -> str:
+    """Return the needs in words if there are workers and none meets them, or else ""."""
+    if not (wanted := provisioning.split(needs)):
+        return ""
+    listed = list(recently_seen().filter(trouble="").values_list("abilities", flat=True))
+    if not listed or any(wanted.issubset(each) for each in listed):
+        return ""
+    return " and ".join(sorted(wanted.difference(*listed) or wanted))
+
+
 def idle_slots() -> int:
     running = Run.objects.filter(state=Run.State.RUNNING, worker__in=recently_seen().values("name"))
     return max(0, (recently_seen().aggregate(slots=Sum("slots"))["slots"] or 0) - running.count())
@@ -85,6 +103,11 @@ def mismatches(competition: Competition) -> Iterator[str]:
         name, own = problem.challenge, competition.plugins.challenges[problem.slug].version
         if fit and not any(name in worker.challenges for worker in fit):
             yield f"No worker has the challenge {name}, so its runs wait."
+        if lacking := missing(provisioning.needs_of(problem)):
+            yield f"No worker has {lacking}, which {problem} needs, so its runs wait."
         for worker in fit:
             if (version := worker.challenges.get(name, own)) != own:
                 yield f"{worker} has version {version} of {name}, and the server has {own}."
+    queued = Run.objects.filter(state=Run.State.QUEUED, phase__competition=competition).exclude(needs="")
+    for lacking in filter(None, map(missing, queued.order_by().values_list("needs", flat=True).distinct())):
+        yield f"Runs wait for a worker that has {lacking}."

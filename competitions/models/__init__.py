@@ -4,6 +4,7 @@ from competitions.models.audit import AuditEntry
 from competitions.models.batch import Batch
 from competitions.models.choices import choices_of
 from competitions.models.competition import SEEN_BY_OWNER, Competition, Phase, Problem, not_hidden
+from competitions.models.dataset import Dataset
 from competitions.models.extension_bases import RulingTarget, RunCause, RunInput
 from competitions.models.ledger import Ledger, Result, Ruling, barred_in
 from competitions.models.lineage import ParentLink, SourceFingerprint

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import fields
 from datetime import UTC, datetime
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -15,11 +16,16 @@ from django.db.models import F, Q
 from django.urls import reverse
 
 from challenges.contracts.requests import Audience
+from challenges.files.cache import digest_of
+from challenges.resources.provision import DatasetAudience
 from competitions.models.choices import choices_of
 from competitions.phases.local_times import format_time
 from competitions.plugins.plugin_set import Choice, PluginSet, Registration, Reviewing, Stopped
 from competitions.submissions.cooldown_and_limits import Allowance
 from scoring.plugin import SettingsError, did_you_mean
+
+if TYPE_CHECKING:
+    from competitions.models.dataset import Dataset
 
 MAX_ONE_YEAR = MaxValueValidator(366 * 24 * 3600)
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -149,6 +155,8 @@ class Problem(models.Model):
     slug = models.SlugField()
     challenge = models.CharField(max_length=64)
     settings = models.JSONField(default=dict, blank=True)
+    requirements = models.TextField(blank=True, editable=False, help_text="Its runtime, as exact pins.")
+    image = models.CharField(max_length=255, blank=True, editable=False, help_text="Or its Docker image.")
 
     class Meta:
         ordering = ["id"]
@@ -156,6 +164,17 @@ class Problem(models.Model):
 
     def __str__(self) -> str:
         return self.slug
+
+    def resources_digest(self) -> str:
+        """Return a digest of its datasets and of its runtime's description, or "" if it has neither."""
+        datasets = sorted((each.name, each.audience, each.digest) for each in self.datasets.all())
+        parts = datasets, self.requirements, self.image
+        return digest_of(*parts) if any(parts) else ""
+
+    @property
+    def shown_datasets(self) -> list["Dataset"]:
+        """The datasets that entries can read, so that teams must know of them."""
+        return [each for each in self.datasets.all() if each.audience != DatasetAudience.HIDDEN]
 
 
 class Phase(models.Model):

@@ -114,6 +114,8 @@ class Result(LedgerItem):
     challenge_version = models.CharField(max_length=64)
     settings = models.JSONField()
     kind_settings = models.JSONField()
+    runtime_digest = models.CharField(max_length=128, blank=True, help_text="Of the packages or the image.")
+    resources_digest = models.CharField(max_length=64, blank=True, help_text="That of its problem.")
     seeds = models.JSONField()
     seats = models.JSONField(help_text="For each: team, submission, digest, division, subject and metrics.")
 
@@ -142,14 +144,14 @@ class Result(LedgerItem):
                 seat["division"] and ledger.Division(*seat["division"]),
                 seat["digest"],
                 seat["subject"],
+                cases=seat.get("cases", {}),
             )
             for seat in self.seats
             if self.status == Status.SUCCEEDED
         )
-        on_case = bool(self.input_id)
-        return ledger.Result(
-            self.place, self.problem, seats, self.match, self.window, on_case, self.is_final, self.is_blind
-        )
+        flags = bool(self.input_id), self.is_final, self.is_blind
+        entered_at = self.entered_at.timestamp()
+        return ledger.Result(self.place, self.problem, seats, self.match, self.window, *flags, entered_at)
 
 
 NO_CHANGE = "That would change nothing, because it is already in that state."

@@ -86,6 +86,7 @@ class Run(models.Model):
     turn = models.PositiveBigIntegerField(default=0, help_text="Within its priority, the lowest goes first.")
     at_once = models.PositiveIntegerField(default=0, help_text="The limit on its team's running runs.")
     retries = models.PositiveSmallIntegerField(default=RETRIES)
+    needs = models.TextField(blank=True, help_text="The abilities that its worker must have, with commas.")
 
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
     due_at = models.DateTimeField(help_text="If queued, when it may start. If running, when its lease ends.")
@@ -103,6 +104,8 @@ class Run(models.Model):
     challenge_version = models.CharField(max_length=64, blank=True)
     settings = models.JSONField("challenge settings", null=True, blank=True)
     kind_settings = models.JSONField(null=True, blank=True)
+    runtime_digest = models.CharField(max_length=128, blank=True, help_text="Of the packages or the image.")
+    resources_digest = models.CharField(max_length=64, blank=True, help_text="That of its problem.")
 
     class Meta:
         ordering = ["id"]
@@ -186,6 +189,7 @@ class Seat(models.Model):
     submission = models.ForeignKey(Submission, models.PROTECT, related_name="seats")
     metrics = models.JSONField(default=dict)
     score = models.JSONField(null=True, blank=True, help_text="The first of the metrics.")
+    cases = models.JSONField(default=dict, help_text="The score on each case, if the run played several.")
     strikes = models.PositiveIntegerField(default=0)
     is_out = models.BooleanField(default=False, help_text="It was taken out, and played default moves.")
     verdict = models.TextField(blank=True, help_text="Why it was taken out, or else its first fault.")

@@ -40,6 +40,8 @@ class Submission(models.Model):
     digest = models.CharField("SHA-256", max_length=64)
     size = models.PositiveIntegerField()
     label = models.CharField(max_length=200, blank=True, help_text="The name that the entry gives itself.")
+    problem = models.SlugField(blank=True, db_index=False, help_text="Empty if it is for every problem.")
+    needs = models.CharField(max_length=255, blank=True, help_text="As in `Run.needs`.")
     is_upload = models.BooleanField(default=True, help_text="Not a house bot, nor a declaration of a model.")
     division = models.CharField(max_length=255, blank=True)
     division_label = models.TextField(blank=True)
@@ -89,10 +91,13 @@ class Finalist(models.Model):
     phase = models.ForeignKey(Phase, models.PROTECT, related_name="finalists")
     team = models.ForeignKey(Team, models.PROTECT, related_name="+")
     submission = models.ForeignKey(Submission, models.PROTECT, related_name="+")
+    problem = models.SlugField(blank=True, db_index=False, help_text="That of its submission.")
     is_picked = models.BooleanField(help_text="The team picked it. Otherwise it was the team's best.")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["phase", "team"], name="podium_finalist_team")]
+        constraints = [
+            models.UniqueConstraint(fields=["phase", "team", "problem"], name="podium_finalist_problem")
+        ]
 
     def __str__(self) -> str:
         return f"{self.submission} for {self.team}"

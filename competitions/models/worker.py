@@ -10,6 +10,7 @@ class Worker(models.Model):
     sandbox = models.CharField(max_length=64)
     slots = models.PositiveIntegerField(default=0, help_text="The runs that it takes at once.")
     challenges = models.JSONField(default=dict, help_text="The version of each installed challenge.")
+    abilities = models.JSONField(default=list, help_text="What it can run, such as languages.")
     trouble = models.TextField(blank=True, help_text="Why it takes no work.")
     seen_at = models.DateTimeField()
 

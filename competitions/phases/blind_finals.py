@@ -31,8 +31,10 @@ def seat_finalists(phase: Phase) -> None:
     absent = before.finalists.exclude(team__in=phase.submissions.values("team"))
     for finalist in absent.select_related("team", "submission").order_by("submission__number"):
         if not intake.exclusion(finalist.team, phase):
-            submission = finalist.submission
-            intake.accept(finalist.team, phase, submission.entry(), is_sealed=submission.is_sealed)
+            chosen = finalist.submission
+            intake.accept(
+                finalist.team, phase, chosen.entry(), is_sealed=chosen.is_sealed, problem=chosen.problem
+            )
     phase.is_seated = True
     phase.save(update_fields=["is_seated"])
 

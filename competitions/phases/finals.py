@@ -47,27 +47,28 @@ def has_choice(phase: Phase) -> bool:
     return not phase.is_blind and (is_played(phase) or _blind_after(phase) is not None)
 
 
-def choice(phase: Phase, team: Team) -> Choice:
-    """Return the team's current entry for the final. Raises Refusal if there is no final to choose for."""
+def choice(phase: Phase, team: Team, problem: str = "") -> Choice:
+    """Return the team's entry for the final, as `Submission.problem` names it. Raises Refusal if no final."""
     locked = _is_locked(phase := _choice_phase(phase))
-    finalist = phase.finalists.filter(team=team).select_related("submission").first()
+    finalist = phase.finalists.filter(team=team, problem=problem).select_related("submission").first()
     if finalist and (_has_final_started(phase) or _is_valid_pick(finalist.submission)):
         return Choice(finalist.submission.number, finalist.is_picked, locked)
-    return Choice(_default_entries(phase, [team.pk]).get(team.pk), False, locked)
+    default = _default_entries(phase, [team.pk]).filter(team=team, problem=problem).first()
+    return Choice(default.number if default else None, False, locked)
 
 
 @transaction.atomic
-def pick(phase: Phase, team: Team, number: int | None) -> None:
+def pick(phase: Phase, team: Team, number: int | None, problem: str = "") -> None:
     """Set the team's entry for the final. None means its best entry. Raises Refusal if late or invalid."""
     if _is_locked(phase := _choice_phase(lookup.lock_phase(phase))):
         raise Refusal("final_started", "The final has started, so your entry for it is fixed.")
-    submission = team.submissions.filter(phase=phase, number=number or 0).first()
+    submission = team.submissions.filter(phase=phase, number=number or 0, problem=problem).first()
     if number is not None and not (submission and _is_valid_pick(submission)):
         message = "Pick a submission of your team, in this phase, that has passed and is not void."
         raise Refusal("invalid", message)
-    phase.finalists.filter(team=team).delete()
+    phase.finalists.filter(team=team, problem=problem).delete()
     if submission:
-        phase.finalists.create(team=team, submission=submission, is_picked=True)
+        phase.finalists.create(team=team, submission=submission, problem=problem, is_picked=True)
 
 
 def start(phase: Phase) -> None:
@@ -104,11 +105,11 @@ def lock_in_choices(phase: Phase) -> bool:
     for finalist in () if _has_final_started(phase) else phase.finalists.select_related("submission"):
         if not _is_valid_pick(finalist.submission):
             finalist.delete()
-    best = _default_entries(phase)
-    entries = phase.competition.submissions.filter(number__in=best.values(), is_upload=True)
+    best, chosen = _default_entries(phase), set(phase.finalists.values_list("team", "problem"))
     Finalist.objects.bulk_create(
-        Finalist(phase=phase, team_id=each.team_id, submission=each, is_picked=False)
-        for each in entries.exclude(team__in=phase.finalists.values("team"))
+        Finalist(phase=phase, team_id=each.team_id, submission=each, problem=each.problem, is_picked=False)
+        for each in best
+        if each.is_upload and (each.team_id, each.problem) not in chosen
     )
     return bool(best)
 
@@ -121,7 +122,7 @@ def queue(phase: Phase) -> None:
     existing = set(phase.runs.filter(purpose=Purpose.FINAL).values_list("key", flat=True))
     for finalist in phase.finalists.select_related("submission", "team"):
         if not finalist.team.is_disqualified(phase):
-            situation = planning.situation(phase, Candidate(finalist.submission.number, {}))
+            situation = planning.situation(phase, Candidate(finalist.submission.number, {}), finalist.problem)
             plans = [plan for plan in schedule.plan_final(situation) if plan.key not in existing]
             enqueue(phase, plans, finalist.submission.submitted_at, cause=finalist.submission)
 
@@ -132,7 +133,8 @@ def check_is_complete(phase: Phase) -> None:
         return
     _check_no_parked_runs(phase)
     played = phase.runs.filter(purpose=Purpose.FINAL).values_list("submission__team", flat=True)
-    if missing := board_store().best_entries(phase).keys() - set(played):
+    ranked = phase.competition.submissions.filter(number__in=board_store().best_entries(phase))
+    if missing := set(ranked.values_list("team", flat=True)) - set(played):
         message = f"Teams that have not played the final: {len(missing)}. Add them first."
         raise Refusal("teams_missing", message)
 
@@ -171,10 +173,11 @@ def _has_final_started(phase: Phase) -> bool:
     return bool(phase.final_started_at or ((blind := _blind_after(phase)) and blind.is_seated))
 
 
-def _default_entries(phase: Phase, teams: list[int] | None = None) -> dict[int, int]:
+def _default_entries(phase: Phase, teams: list[int] | None = None) -> QuerySet[Submission]:
     """Return each team's default entry: the one that plays rounds if there are any, or else its best."""
     active = active_entries(phase, phase.competition.submissions.all())
-    return dict(board_store().best_entries(phase, teams) if active is None else active)
+    numbers = board_store().best_entries(phase, teams) if active is None else active.values()
+    return phase.competition.submissions.filter(number__in=numbers)
 
 
 def active_entries(phase: Phase, among: QuerySet[Submission]) -> Mapping[int, int] | None:

@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 from challenges.contracts.challenge import Challenge
-from challenges.contracts.submission_kind import SubmissionKind
+from challenges.contracts.submission_kind import Entry, SubmissionKind
 from competitions.plugins.registry import CHALLENGES, KINDS, SCHEDULES, SCORINGS, P, PluginFault, Registry
 from competitions.schedules.contract import Schedule
 from sandboxing import runtime
@@ -72,6 +72,11 @@ def own_kind(problems: Iterable[Choice]) -> Choice:
     raise SettingsError(NO_PROBLEM)
 
 
+def kind_for(own: SubmissionKind, chosen: type[SubmissionKind]) -> SubmissionKind | None:
+    """Return the chosen kind for a challenge whose `entry` is `own`, or None if it cannot take that kind."""
+    return own if type(own) is chosen else chosen.in_place_of(own)
+
+
 @dataclass(frozen=True)
 class PluginSet:
     challenges: Mapping[str, Challenge]  # by problem
@@ -88,13 +93,14 @@ class PluginSet:
             raise SettingsError(NO_PROBLEM)
         kind = kind or own_kind(problems.values())
         challenges = {problem: choice.build(CHALLENGES) for problem, choice in problems.items()}
+        kinds = {}
         for problem, challenge in challenges.items():
-            if type(challenge.entry) is not KINDS.load(kind.plugin):
+            if (base := kind_for(challenge.entry, KINDS.load(kind.plugin))) is None:
                 raise SettingsError(
                     f"The challenge {problems[problem].plugin!r} does not take the submission kind "
                     f"{kind.plugin!r}. It takes {own_kind([problems[problem]]).plugin!r}."
                 )
-        kinds = {problem: kind.build(KINDS, challenge.entry) for problem, challenge in challenges.items()}
+            kinds[problem] = kind.build(KINDS, base)
         assembled = cls(challenges, kinds, scoring.build(SCORINGS), schedule.build(SCHEDULES))
         with SCORINGS.blaming(scoring.plugin):
             tables = assembled.scoring.tables(assembled.measures)
@@ -121,6 +127,40 @@ class PluginSet:
         return next(iter(self.kinds.values()))
 
     @property
+    def problem_choices(self) -> list[str]:
+        """The problems of which an entry must name one. It is empty if every entry is for all problems."""
+        return list(self.challenges) if self.schedule.entries_name_problem else []
+
+    def problem_of(self, filename: str, named: str = "") -> str:
+        """Return an entry's problem: the named one, or the one that its file names. Raises SettingsError."""
+        if not (choices := self.problem_choices):
+            if named and [named] != list(self.challenges):
+                raise SettingsError("Every entry is played on all problems here, so name no problem.")
+            return ""
+        wanted = named.strip() or (choices[0] if len(choices) == 1 else Path(filename).stem)
+        found = (
+            [wanted] if wanted in choices else [each for each in choices if each.lower() == wanted.lower()]
+        )
+        if len(found) != 1:
+            cause = f"There is no problem {named[:50]!r}" if named else "Say which problem the entry is for"
+            raise SettingsError(f"{cause}. The problems are: {', '.join(choices)}.")
+        return found[0]
+
+    def challenges_for(self, problem: str) -> Mapping[str, Challenge]:
+        """Return the challenges that play an entry with this result of `problem_of`."""
+        return {name: each for name, each in self.challenges.items() if problem in ("", name)}
+
+    def check_entry(self, entry: Entry, problem: str) -> None:
+        """Make the checks of an upload. Raises EntryRejected."""
+        for name, challenge in self.challenges_for(problem).items():
+            self.kinds[name].check(entry)
+            challenge.admit(entry)
+
+    @property
+    def uses_seeds(self) -> bool:
+        return any(each.uses_seeds for each in self.challenges.values())
+
+    @property
     def starter(self) -> Path | None:
         """Return the entry that teams start from: the weakest example."""
         return next((example for each in self.challenges.values() for example in each.examples), None)
@@ -135,11 +175,12 @@ class PluginSet:
     def titled_plugins(self) -> list[tuple[str, Plugin]]:
         """Return each plugin with a title, for a list of the settings in force."""
         listed: list[tuple[str, Plugin]] = [("Scoring", self.scoring), ("Schedule", self.schedule)]
+        is_shared = bool(self.problem_choices) and all(each == self.kind for each in self.kinds.values())
         for problem, challenge in self.challenges.items():
             listed.append((f"Problem: {problem}", challenge))
-            if self.kinds[problem].setting_fields():
+            if self.kinds[problem].setting_fields() and not is_shared:
                 listed.append((f"Entries for {problem}", self.kinds[problem]))
-        return listed
+        return [*listed, *[("Entries", self.kind)] * is_shared]
 
     def challenge_of(self, kind: type[C]) -> C | None:
         """Return the first challenge of this class, if there is one."""
@@ -157,7 +198,7 @@ class PluginSet:
 
 def measures_of(challenges: Mapping[str, Challenge]) -> Measures:
     measures = Measures(
-        {problem: challenge.metrics for problem, challenge in challenges.items()},
+        {problem: challenge.configured_metrics() for problem, challenge in challenges.items()},
         max(challenge.seats for challenge in challenges.values()),
         lower_seat_wins_ties=tuple(name for name, each in challenges.items() if each.lower_seat_wins_ties),
     )

@@ -104,6 +104,9 @@ class Schedule(Plugin):
     uses_fresh_seeds: ClassVar[bool] = False
     """Whether no seed that counts is played twice."""
 
+    entries_name_problem: ClassVar[bool] = False
+    """Whether each entry is for one problem. `Situation.problems` then has only the candidate's."""
+
     def check(self, problems: Mapping[str, Challenge]) -> None:
         """Check that these problems can be scheduled. Raise SettingsError, with the reason, if not."""
         for problem, challenge in problems.items():

@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from competitions.extensions import ChecklistItem
-from competitions.judging import queueing, reference_runs, workers
+from competitions.judging import provisioning, queueing, reference_runs, workers
 from competitions.models import Batch, Competition, Ledger, Run
 from competitions.plugins.plugin_set import Registration
 from competitions.schedules.contract import Purpose
@@ -30,6 +30,7 @@ def run_references(competition: Competition) -> None:
             input=run_input,
             seeds=phase.seeds,
             retries=0,
+            needs=provisioning.needs_of(problem),
             entered_at=batch.started_at,
             due_at=batch.started_at,
         )
@@ -71,7 +72,13 @@ def _references(competition: Competition) -> ChecklistItem:
         return ChecklistItem("waiting", f"Reference runs that are done: {done} of {len(runs)}.")
     if failed := sum(run.status != Status.SUCCEEDED for run in runs):
         return ChecklistItem("failed", f"Reference runs that failed: {failed} of {len(runs)}.")
-    if any(run.is_outdated or run.settings != challenges[run.problem.slug].settings() for run in runs):
+    current = {
+        each.pk: (challenges[each.slug].settings(), each.resources_digest())
+        for each in competition.problems.all()
+    }
+    if any(
+        run.is_outdated or (run.settings, run.resources_digest) != current[run.problem_id] for run in runs
+    ):
         text = "The challenge has changed since the reference entries ran. Run them again."
         return ChecklistItem("caution", text)
     return ChecklistItem("succeeded", f"All {len(runs)} reference runs succeeded.")

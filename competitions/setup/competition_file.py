@@ -1,5 +1,8 @@
 """Reads and writes a competition as a TOML file. A preset is such a file, found through an entry point."""
 
+import itertools
+import string
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from importlib import resources
@@ -21,9 +24,10 @@ from pydantic import (
 from challenges.contracts.requests import Audience
 from challenges.files.archive import LARGE_ARCHIVE, Archive, ArchiveError
 from challenges.files.documents import decode_text
+from challenges.resources.provision import DatasetAudience
 from competitions.phases.local_times import parse_time
 from competitions.plugins.plugin_set import Choice, PluginSet, Registration, Reviewing
-from competitions.plugins.registry import PRESETS, PluginFault
+from competitions.plugins.registry import CHALLENGES, PRESETS, PluginFault
 from competitions.setup.file_errors import TOP, explain_file
 from sandboxing.installed import Unusable
 from scoring.plugin import SettingsError
@@ -33,8 +37,20 @@ NAME_IN_ZIP = "competition.toml"
 Time = Annotated[datetime, BeforeValidator(parse_time)]
 
 
+class DatasetDefinition(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str
+    path: str  # a folder, zip or single file beside the competition file
+    audience: DatasetAudience = DatasetAudience.HIDDEN
+
+
 class ProblemDefinition(Choice):
     slug: str
+    package: str | None = None  # a folder or zip beside the file, for a challenge that takes one
+    datasets: list[DatasetDefinition] = []
+    requirements: str | None = None  # the text of a requirements file
+    image: str | None = None
 
 
 class PageDefinition(BaseModel):
@@ -54,6 +70,7 @@ class PhaseDefinition(BaseModel):
     ends_at: Time | None = None
     minutes: int | None = Field(default=None, gt=0, le=10_000_000)
     board_frozen_at: Time | None = None
+    freeze_minutes: int | None = Field(default=None, gt=0, le=10_000_000)  # before the end
     blind: bool = False
     cooldown_seconds: int = 0
     failure_limit: int = 0
@@ -69,6 +86,10 @@ class PhaseDefinition(BaseModel):
     def _is_coherent(self) -> Self:
         if self.ends_at and self.minutes:
             raise ValueError("Give either ends_at or minutes, not both")
+        if self.freeze_minutes and (self.board_frozen_at or not (self.ends_at or self.minutes)):
+            raise ValueError(
+                "freeze_minutes needs ends_at or minutes, and takes the place of board_frozen_at"
+            )
         if self.seeds and self.seed_count not in (None, len(self.seeds)):
             raise ValueError("Give either seeds or seed_count, not both")
         return self
@@ -100,6 +121,7 @@ class Definition(BaseModel):
     briefs: str | None = None  # a zip or folder beside the file; by default the challenge's own
 
     _attachments: Path | Archive | None = PrivateAttr(default=None)  # the folder or the zip that it came from
+    _packages: dict[str, Path | bytes] = PrivateAttr(default_factory=dict)  # from `use_packages`
 
     @classmethod
     def load(cls, preset_or_file: str) -> Self:
@@ -131,8 +153,23 @@ class Definition(BaseModel):
         definition._attachments = archive
         return definition
 
+    def use_packages(self, packages: Sequence[tuple[str, Path | bytes]]) -> None:
+        """Replace the problems with one for each named package, called A, B and so on. Raises SettingsError.
+
+        Each gets the first problem's challenge and settings.
+        """
+        if not (self.problems and CHALLENGES.load(self.problems[0].plugin).package_file):
+            raise SettingsError(f"{self.slug} takes no problem packages. Start from a preset such as icpc.")
+        first, self.problems = self.problems[0], []
+        for slug, (name, source) in zip(problem_letters(), packages, strict=False):
+            name = f"{name} ({slug})" if name in self._packages else name
+            self._packages[name] = source
+            self.problems.append(first.model_copy(update={"slug": slug, "package": name}))
+
     def attachment(self, name: str) -> Path | bytes:
-        """Return the cases, briefs or image with this name. Raises SettingsError if they are missing."""
+        """Return a file or folder that the definition names. Raises SettingsError if it is missing."""
+        if name in self._packages:
+            return self._packages[name]
         source = self._attachments
         try:
             if isinstance(source, Path) and (source / name).exists():
@@ -143,7 +180,7 @@ class Definition(BaseModel):
             raise SettingsError(f"Cannot read {name}: {error}") from None
         raise SettingsError(
             f"The file needs {name}, which did not come with it. Export the competition as a zip, which "
-            "includes its cases, briefs and images. To start without them, delete the line that names them."
+            "includes all its files. To start without them, delete the line that names them."
         )
 
     @classmethod
@@ -153,9 +190,11 @@ class Definition(BaseModel):
         except Unusable as fault:
             raise PluginFault(fault.brief, fault.cause) from None
         try:
-            return cls.parse(resources.files(package).joinpath(f"{name}.toml").read_bytes())
+            definition = cls.parse((folder := resources.files(package)).joinpath(f"{name}.toml").read_bytes())
         except (OSError, TypeError, AttributeError, SettingsError) as error:
             raise PluginFault(f"The preset {name!r} cannot be read.", f"{error}".rstrip(".") + ".") from None
+        definition._attachments = folder if isinstance(folder, Path) else None
+        return definition
 
     @classmethod
     def parse(cls, content: bytes) -> Self:
@@ -185,6 +224,12 @@ TABLES: dict[str, type[BaseModel]] = {
     "[[phases]]": PhaseDefinition,
     "[[pages]]": PageDefinition,
 }
+
+
+def problem_letters() -> Iterator[str]:
+    """Yield A to Z, then AA, AB and so on."""
+    for length in itertools.count(1):
+        yield from map("".join, itertools.product(string.ascii_uppercase, repeat=length))
 
 
 def without_nulls(value: Any) -> Any:

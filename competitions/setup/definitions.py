@@ -1,7 +1,7 @@
 """Creates a competition from its definition, and a definition from a competition."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -16,13 +16,13 @@ from competitions import extensions
 from competitions.extensions import ChecklistItem
 from competitions.judging import rejudging
 from competitions.judging.rulings import refresh_boards
-from competitions.models import Competition, Page, Phase, Problem
+from competitions.models import Competition, Dataset, Page, Phase, Problem
 from competitions.models.competition import validate_calendar
 from competitions.phases import planned_times
 from competitions.phases.local_times import to_utc
 from competitions.plugins.plugin_set import Choice, own_kind
 from competitions.plugins.registry import SCHEDULES
-from competitions.setup import images, policy_versions
+from competitions.setup import images, policy_versions, resources
 from competitions.setup.competition_file import Definition, PageDefinition, PhaseDefinition, ProblemDefinition
 from competitions.submissions.cooldown_and_limits import Allowance
 from scoring.plugin import SettingsError
@@ -34,15 +34,30 @@ COPIED = (
 COPIED_FOR_PHASES = ("slug", "title", *(field.name for field in fields(Allowance)))
 
 
-@transaction.atomic
 def create_competition(
-    definition: Definition, *, is_draft: bool = False, like: Competition | None = None, is_demo: bool = False
+    definition: Definition,
+    *,
+    is_draft: bool = False,
+    like: Competition | None = None,
+    is_demo: bool = False,
+    prepared: Mapping[str, resources.Prepared] | None = None,
 ) -> Competition:
     """Create the competition in one transaction. Raises SettingsError if the definition is invalid.
 
     Cases and briefs come from `like`, the definition's files, or the challenge. Only a demo gets the
-    challenge's hidden cases.
+    challenge's hidden cases. A caller that is in a transaction should pass `prepared`, made before it.
     """
+    return _create(definition, prepared or resources.prepare(definition), is_draft, like, is_demo)
+
+
+@transaction.atomic
+def _create(
+    definition: Definition,
+    prepared: Mapping[str, resources.Prepared],
+    is_draft: bool,
+    like: Competition | None,
+    is_demo: bool,
+) -> Competition:
     kind = definition.submission or own_kind(definition.problems)
     competition = Competition(
         **definition.model_dump(mode="json", include=set(COPIED)),
@@ -56,7 +71,14 @@ def create_competition(
         schedule_settings=definition.schedule.settings,
     )
     problems = [
-        Problem(competition=competition, slug=each.slug, challenge=each.plugin, settings=each.settings)
+        Problem(
+            competition=competition,
+            slug=each.slug,
+            challenge=each.plugin,
+            settings={**prepared[each.slug].settings, **each.settings},
+            requirements=prepared[each.slug].requirements,
+            image=each.image or "",
+        )
         for each in definition.problems
     ]
     competition.plugins_with(problems).check_installed()
@@ -64,6 +86,8 @@ def create_competition(
     for problem in problems:
         problem.competition = competition
         _save(problem)
+        copied = Dataset.objects.filter(problem__competition=like, problem__slug=problem.slug) if like else ()
+        resources.attach(problem, [*copied, *prepared[problem.slug].datasets])
     for phase in _phases(competition, definition.phases):
         _save(phase)
     try:
@@ -145,7 +169,7 @@ def own_cautions(competition: Competition) -> Iterator[str]:
     if 0 < len(readable) < competition.phases.count():
         yield f"Entries in {', '.join(readable)} can be read, unlike other phases'. Check the rules' text."
     if earlier := rejudging.outdated(competition).count():
-        yield f"Results that were played with other settings or another version, and still count: {earlier}."
+        yield f"Results that were played with other settings, data or versions, and still count: {earlier}."
     for phase in competition.phases.exclude(board_frozen_at=None):
         if phase.ends_at and phase.board_frozen_at and phase.board_frozen_at >= phase.ends_at:
             yield f"The board of {phase.slug} freezes only after the phase has ended."
@@ -168,7 +192,13 @@ def define(competition: Competition, *, with_seeds: bool = False) -> Definition:
         scoring=Choice(plugin=competition.scoring, settings=competition.scoring_settings),
         schedule=Choice(plugin=competition.schedule, settings=competition.schedule_settings),
         problems=[
-            ProblemDefinition(slug=problem.slug, plugin=problem.challenge, settings=problem.settings)
+            ProblemDefinition(
+                slug=problem.slug,
+                plugin=problem.challenge,
+                settings=problem.settings,
+                requirements=problem.requirements or None,
+                image=problem.image or None,
+            )
             for problem in competition.problems.all()
         ],
         phases=[
@@ -212,6 +242,7 @@ def _phases(competition: Competition, definitions: list[PhaseDefinition]) -> Ite
         start, end, freeze = (_time(competition, each, key) for key in planned_times.TIMES)
         start = start or next_start
         end = start + timedelta(minutes=each.minutes) if each.minutes else end
+        freeze = end - timedelta(minutes=each.freeze_minutes) if end and each.freeze_minutes else freeze
         phase = Phase(
             **each.model_dump(mode="json", include=set(COPIED_FOR_PHASES)),
             competition=competition,

@@ -1,4 +1,4 @@
-"""Exports a competition as TOML, or as a zip of the TOML with its cases, briefs and images."""
+"""Exports a competition as TOML, or as a zip of the TOML with all the files that it names."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,7 +6,7 @@ from functools import partial
 from challenges.files.archive import pack
 from competitions import blobs, extensions
 from competitions.models import Competition
-from competitions.setup import definitions, images
+from competitions.setup import definitions, images, resources
 from competitions.setup.competition_file import NAME_IN_ZIP, Definition
 
 FileMakers = dict[str, Callable[[], bytes]]  # by file name
@@ -29,6 +29,7 @@ def _with_attachments(competition: Competition, with_seeds: bool) -> tuple[Defin
     for image in competition.images.all():
         definition.images = [*definition.images, image.name]
         attachments[f"{images.FOLDER}/{image.name}"] = partial(blobs.read, image.digest)
+    attachments |= resources.export_files(competition, definition)
     for extension in extensions.of(competition):
         attachments |= extension.export_files(competition, definition)
     return definition, attachments

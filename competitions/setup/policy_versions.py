@@ -56,6 +56,9 @@ def _policies(competition: Competition) -> Iterator[tuple[str, Any]]:
         "schedule": {"plugin": competition.schedule, **competition.schedule_settings},
         **{each.slug: {"plugin": each.challenge, **each.settings} for each in competition.problems.all()},
     }
+    for problem in competition.problems.prefetch_related("datasets"):
+        if digest := problem.resources_digest():
+            yield f"{problem.slug}.runtime_and_datasets", digest[:12]
     for phase in competition.phases.all():
         yield from ((f"{phase.slug}.{name}", value) for name, value in asdict(phase.allowance).items())
         for extension in extensions.of(competition):

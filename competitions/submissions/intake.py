@@ -14,12 +14,13 @@ from challenges.contracts.requests import Audience
 from challenges.contracts.submission_kind import Entry
 from competitions import blobs, events, extensions
 from competitions.boards import board_store
-from competitions.judging import planning, runs
+from competitions.judging import planning, provisioning, runs, workers
 from competitions.models import Competition, Ledger, Phase, Submission, Team
 from competitions.phases.local_times import format_time
 from competitions.refusal import Refusal
 from competitions.submissions import lineage, storing
 from competitions.submissions.cooldown_and_limits import History, wait_for
+from scoring.plugin import SettingsError
 
 NOT_OPENED = "The organizer has not opened this competition yet."
 
@@ -30,24 +31,26 @@ def submit(
     idempotency_key: str = "",
     based_on: Collection[int] = (),
     received_at: datetime | None = None,
+    problem: str = "",
 ) -> tuple[Submission, bool]:
     """Accept an upload, and return its submission and whether it is new. A Refusal costs the team nothing.
 
     Deadlines, freezes and limits apply as of `received_at`, however long the checks and the lock take.
     """
     now = received_at or timezone.now()
-    on_accept = check(team.competition, entry)
+    problem = problem_of(team.competition, entry.filename, problem)
+    on_accept = check(team.competition, entry, problem)
     origin = lineage.trace(team, entry, based_on)
     with transaction.atomic():
         Ledger.lock(team.competition_id)  # the limits are checked and used up as one step
-        if earlier := _sent_before(team, entry, idempotency_key):
+        if earlier := _sent_before(team, entry, idempotency_key, problem):
             return earlier, False
         phase = team.competition.current_phase(now)
         team.refresh_from_db(fields=["extra_entries"])
         if refusal := obstacle(team, phase, now):
             raise refusal
         is_extra = team.extra_entries and wait_for(phase.allowance, _history(team, phase, now), now)
-        submission = accept(team, phase, entry, idempotency_key, now, on_accept)
+        submission = accept(team, phase, entry, idempotency_key, now, on_accept, problem=problem)
         lineage.save_origin(submission, origin)
         if is_extra:
             Team.objects.filter(pk=team.pk).update(extra_entries=F("extra_entries") - 1)
@@ -71,20 +74,34 @@ def cancel_own(submission: Submission, team: Team) -> None:
 
 def import_entry(team: Team, entry: Entry) -> Submission:
     """Accept an entry for an organizer, with an upload's checks but not its limits. Raises Refusal."""
-    on_accept = check(team.competition, entry)
+    problem = problem_of(team.competition, entry.filename)
+    on_accept = check(team.competition, entry, problem)
     with transaction.atomic():
         Ledger.lock(team.competition_id)
         phase = team.competition.current_phase(timezone.now())
         if refusal := exclusion(team, phase):
             raise refusal
-        return accept(team, phase, entry, on_accept=on_accept)
+        return accept(team, phase, entry, on_accept=on_accept, problem=problem)
 
 
-def check(competition: Competition, entry: Entry) -> list[Callable[[Submission], None]]:
+def problem_of(competition: Competition, filename: str, named: str = "") -> str:
+    """Return the problem that the entry is for, or "" if it is for all. Raises Refusal."""
+    plugins = competition.plugins
+    try:
+        return plugins.problem_of(filename, named)
+    except SettingsError as error:
+        raise Refusal("invalid", str(error)) from None
+
+
+def check(competition: Competition, entry: Entry, problem: str = "") -> list[Callable[[Submission], None]]:
     """Check the entry, and return the extensions' functions to call once it is accepted. Raises Refusal."""
     try:
-        for kind in competition.plugins.kinds.values():
-            kind.check(entry)
+        competition.plugins.check_entry(entry, problem)
+        lacking = workers.missing(provisioning.joined(competition.plugins.kind.needs(entry)))
+        if lacking and any(
+            problem in ("", each.slug) and not each.image for each in competition.problems.all()
+        ):
+            raise EntryRejected(f"No worker here has {lacking}. The rules page lists what you can use.")
         callbacks = (each.check_entry(competition, entry) for each in extensions.of(competition))
         return list(filter(None, callbacks))
     except EntryRejected as rejection:
@@ -100,11 +117,13 @@ def accept(
     on_accept: Iterable[Callable[[Submission], None]] = (),
     *,
     is_sealed: bool = False,
+    problem: str = "",
 ) -> Submission:
     """Store an entry that has passed `check`, and queue its runs. Call it in a transaction."""
     label = phase.competition.plugins.kind.label(entry)[:200]
     is_sealed = is_sealed or phase.source_audience == Audience.NOBODY
     fields = {"label": label, "is_sealed": is_sealed, "idempotency_key": idempotency_key}
+    fields |= {"problem": problem, "needs": provisioning.joined(phase.competition.plugins.kind.needs(entry))}
     submission = storing.create(team, phase, entry, now or timezone.now(), **fields)
     for function in on_accept:
         function(submission)
@@ -184,9 +203,9 @@ def _history(team: Team, phase: Phase, now: datetime) -> History:
     )
 
 
-def _sent_before(team: Team, entry: Entry, key: str) -> Submission | None:
+def _sent_before(team: Team, entry: Entry, key: str, problem: str) -> Submission | None:
     earlier = team.submissions.filter(idempotency_key=key).first() if key else None
-    if earlier and earlier.digest != blobs.digest_of(entry.content):
+    if earlier and (earlier.digest, earlier.problem) != (blobs.digest_of(entry.content), problem):
         message = f"Submission {earlier.number} used this Idempotency-Key for another file. Send a new key."
         raise Refusal("idempotency_key_reused", message)
     return earlier

@@ -79,6 +79,7 @@ def _policies(phase: Phase) -> str:
         "challenge_version": competition.plugins.challenges[problem.slug].version,
         "policy_version": competition.policy_versions.count() or 1,
         "settings": problem.settings,
+        "kind": competition.kind,
         "submission": competition.kind_settings,
         "schedule": competition.schedule_settings,
         "submitting": asdict(phase.allowance),

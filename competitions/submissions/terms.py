@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.template.defaultfilters import pluralize
 
 from challenges.contracts.requests import Audience
+from competitions.judging import workers
 from competitions.models import Phase
 from competitions.submissions.cooldown_and_limits import format_duration
 
@@ -19,6 +20,8 @@ READERS = {
 
 def for_submitting(phase: Phase) -> Iterator[str]:
     competition = phase.competition
+    has_images = any(each.image for each in competition.problems.all())  # an image has compilers of its own
+    yield from competition.plugins.kind.terms(None if has_images else workers.abilities())
     if daily := phase.daily_limit:
         day = f"from midnight to midnight in {competition.time_zone}"
         yield f"Your team may submit {daily} time{pluralize(daily)} a day, {day}."

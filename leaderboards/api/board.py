@@ -60,6 +60,8 @@ class ScoredSerializer(serializers.Serializer[Any]):
 class LatestSerializer(ScoredSerializer):
     claim_status = serializers.CharField(allow_null=True)
     subject = serializers.CharField(allow_blank=True, help_text="For a claim: its brief.")
+    problem = serializers.CharField(allow_blank=True)
+    grade = serializers.CharField(allow_blank=True)
 
 
 class RecordStepSerializer(ScoredSerializer):

@@ -111,7 +111,11 @@ class Checker:
         game, case = Game(tuple(item.seeds), len(entries), secret=inputs.secret), inputs.case
         if case:
             game = challenge.with_archived_input(game, case[0], case[1], self._file(case[2]))
-        kind = challenge.entry.configured(inputs.kind_settings, challenge.entry)
+        kinds = (challenge.entry, *self.plugins.kinds.values())  # the organizer may have changed the kind
+        base = next(
+            (each for each in kinds if inputs.kind_settings.keys() <= each.setting_fields().keys()), kinds[0]
+        )
+        kind = base.configured(inputs.kind_settings, base)
         try:
             report = evaluate(challenge, game, entries, sandbox, kind)
         except ChallengeError as error:
@@ -131,7 +135,7 @@ class Checker:
         house = tuple(key for key, team in teams.items() if team.is_house)
         unranked = {*house, *(key for key, team in teams.items() if team.is_baseline)}
         previous: dict[int, int] = {}
-        for slug in (each.slug for each in self.definition.phases):
+        for slug, start in ((each.slug, each.starts_at) for each in self.definition.phases):
             phase = self.event.phases[slug]
             items = [item for item in self.ledger.values() if item.phase in (None, slug)]
             played = (item for item in items if isinstance(item, contents.Result))
@@ -140,6 +144,7 @@ class Checker:
             rulings = [value for item in ruled for value in item.as_values()]
             cases = phase.cases and CaseCounts(*phase.cases)
             measures = replace(self.plugins.measures, cases=cases, previous=previous, house=house)
+            measures = replace(measures, started_at=start.timestamp() if start else 0)
             rulings += withdrawals(phase.withdrawn)
             board = scoring.tally(results, rulings, measures, with_final=phase.has_final)
             if scoring.looks_back:

@@ -29,6 +29,7 @@ class Seat(Stored):
     division: tuple[str, str] | None
     subject: str
     metrics: dict[str, int | float]
+    cases: dict[str, int | float | None] = {}
 
     def as_value(self) -> ledger.Performance:
         division = self.division and ledger.Division(*self.division)
@@ -65,13 +66,14 @@ class Result(Stored):
     is_blind: bool
     is_withdrawn: bool  # whether the result's case was withdrawn
     inputs: Inputs | None
+    entered_at: float = 0  # these are new in version 3
+    runtime_digest: str = ""
+    resources_digest: str = ""
 
     def as_value(self) -> ledger.Result:
         seats = tuple(seat.as_value() for seat in self.seats)
-        place = self.replaces or self.number
-        return ledger.Result(
-            place, self.problem, seats, self.match, self.window, self.is_case, self.is_final, self.is_blind
-        )
+        place, flags = self.replaces or self.number, (self.is_case, self.is_final, self.is_blind)
+        return ledger.Result(place, self.problem, seats, self.match, self.window, *flags, self.entered_at)
 
 
 class Ruling(Stored):
@@ -118,7 +120,7 @@ class Digests(Stored):
 
 
 class Index(Stored):
-    version: Literal[1, 2]
+    version: Literal[1, 2, 3]
     event: Event
     digests: Digests
 

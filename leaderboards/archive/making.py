@@ -23,7 +23,7 @@ from scoring.values import Status
 
 COPIED_FIELDS = (
     *("number", "status", "replaces", "problem", "challenge", "challenge_version"),
-    *("settings", "seeds", "match", "window", "is_final", "is_blind"),
+    *("settings", "seeds", "match", "window", "is_final", "is_blind", "runtime_digest", "resources_digest"),
 )
 
 
@@ -106,7 +106,7 @@ def _files(competition: Competition) -> dict[str, bytes]:
     )
     names = {team.pk: str(team) for team in teams}
     boards = {phase.slug: contents.tables_of(recomputing.standings(phase), names) for phase in phases}
-    index = contents.Index(version=2, event=event, digests=digests)
+    index = contents.Index(version=3, event=event, digests=digests)
     return {
         contents.INDEX: index.model_dump_json(indent=1).encode(),
         contents.DEFINITION: definition,
@@ -130,6 +130,7 @@ def _results(competition: Competition, files: dict[str, bytes]) -> Iterator[cont
             **{name: getattr(result, name) for name in COPIED_FIELDS},
             phase=result.phase.slug,
             seats=result.seats if has_succeeded else [],
+            entered_at=result.entered_at.timestamp() if has_succeeded else 0,
             is_case=bool(result.input),
             is_withdrawn=is_withdrawn,
             inputs=_inputs(result, runs[result.place], files) if is_current else None,
@@ -137,7 +138,7 @@ def _results(competition: Competition, files: dict[str, bytes]) -> Iterator[cont
 
 
 def _inputs(result: Result, run: Run, files: dict[str, bytes]) -> contents.Inputs | None:
-    """Return None if an entry is private, or if the run cannot be repeated, as with a model's answers."""
+    """Return None if an entry is private, or if the run cannot be repeated from the archive alone."""
     seats = list(run.seats.all())
     are_public = (
         seat.submission.team.is_house or disclosure.may_read_source(disclosure.VISITOR, seat.submission)
@@ -145,15 +146,23 @@ def _inputs(result: Result, run: Run, files: dict[str, bytes]) -> contents.Input
     )
     challenge = result.competition.plugins.challenges.get(result.problem)
     is_public = run.played_cause or all(are_public)
-    if not is_public or (challenge and not challenge.is_repeatable()):
+    if not is_public or result.resources_digest or (challenge and not challenge.is_repeatable()):
         return None
     played = map(Seat.entry, seats)
-    entries = [(entry.filename, blobs.digest_of(entry.content), entry.content) for entry in played]
+    entries = [
+        # A compiler may need the file's own name. Other names could say more than the team meant to publish.
+        (
+            entry.filename if seat.submission.needs else f"entry{PurePath(entry.filename).suffix.lower()}",
+            blobs.digest_of(entry.content),
+            entry.content,
+        )
+        for seat, entry in zip(seats, played, strict=True)
+    ]
     files |= {digest: content for _, digest, content in entries}
     if (case := result.input) and case.digest not in files:
         files[case.digest] = blobs.read(case.digest)
     return contents.Inputs(
-        entries=[(f"entry{PurePath(name).suffix.lower()}", digest) for name, digest, _ in entries],
+        entries=[(name, digest) for name, digest, _ in entries],
         case=(case.name, case.split, case.digest) if case else None,
         secret=run.has_hidden_seeds,
         kind_settings=result.kind_settings,

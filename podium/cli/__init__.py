@@ -7,7 +7,20 @@ import typer
 
 from competitions.plugins.extension_apps import extension_modules
 from podium import gc_tuning
-from podium.cli import backups, competition, new, pack, plugins, replay, run, sandbox, server, verify, view
+from podium.cli import (
+    backups,
+    competition,
+    new,
+    pack,
+    plugins,
+    replay,
+    resources,
+    run,
+    sandbox,
+    server,
+    verify,
+    view,
+)
 from podium.cli.json_errors import Commands
 from podium.cli.team import downloads, login, standing, submit
 
@@ -32,6 +45,8 @@ for _command in itertools.chain(*COMMANDS):
     app.command()(_command)
 PASS_ARGUMENTS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 app.command(add_help_option=False, context_settings=PASS_ARGUMENTS_ON)(server.manage)
+for _command in (resources.add_problem, resources.add_dataset, resources.set_runtime):
+    competition.app.command()(_command)
 app.add_typer(competition.app, name="competition")
 app.add_typer(sandbox.app, name="sandbox")
 

@@ -11,13 +11,20 @@ from podium.cli.roster import import_roster
 if TYPE_CHECKING:
     from competitions.models import Competition
 
-app = typer.Typer(help="Import or export a competition, or add teams to one.", no_args_is_help=True)
+app = typer.Typer(help="Import or export a competition, or add teams and files to one.", no_args_is_help=True)
 
 
 @app.command("import")
 def import_(
     preset: Preset,
     slug: Annotated[str | None, typer.Option(help="The name in URLs. Default: the file's slug.")] = None,
+    problem: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="PACKAGE", help="A problem package to use, as a folder or zip. May be repeated."
+        ),
+    ] = None,
+    more: Annotated[list[Path] | None, typer.Argument(hidden=True)] = None,
     data: Data = None,
 ) -> None:
     """Create a competition. Creates the data folder if there is none."""
@@ -26,13 +33,22 @@ def import_(
     with stop_on_errors():
         definition = Definition.load(preset)
         definition.slug = slug or definition.slug
+        if more and not problem:
+            stop(f"To use {more[0]} as a problem, put --problem before it.")
+        if packages := [*(problem or ()), *(more or ())]:
+            definition.use_packages([(str(each), each) for each in packages])
         _prepare(data)
         from competitions import audit
+        from competitions.setup.checklist import run_references
         from competitions.setup.definitions import cautions, create_competition
 
         competition = create_competition(definition)
         audit.note(competition.pk, audit.SHELL, f"Made the competition from {Path(preset).name}.")
+        if any(each.package for each in definition.problems):
+            run_references(competition)
     typer.echo(f"Imported {competition.title} as {competition.slug}.")
+    for each in definition.problems if packages else ():
+        typer.echo(f"  {each.slug}  {each.package}")
     for caution in cautions(competition):
         typer.echo(caution, err=True)
 
@@ -42,7 +58,7 @@ def export(
     slug: str,
     seeds: Annotated[bool, typer.Option("--seeds", help="Include the hidden seeds.")] = False,
     zip_file: Annotated[
-        Path | None, typer.Option("--zip", metavar="FILE", help="Write a zip that includes cases and briefs.")
+        Path | None, typer.Option("--zip", metavar="FILE", help="Write a zip that includes its files.")
     ] = None,
     data: Data = None,
 ) -> None:
@@ -56,8 +72,11 @@ def export(
             return
         definition = exports.export(competition, with_seeds=seeds)
     typer.echo(definition.to_toml().encode(), nl=False)
-    if definition.briefs or any(phase.cases for phase in definition.phases):
-        typer.echo("An import also needs its cases or briefs. Use --zip FILE to export them too.", err=True)
+    has_datasets = any(each.datasets for each in definition.problems)
+    if has_datasets or definition.briefs or any(phase.cases for phase in definition.phases):
+        typer.echo(
+            "An import also needs its cases, briefs or datasets. Use --zip FILE to export them too.", err=True
+        )
 
 
 @app.command()

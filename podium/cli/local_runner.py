@@ -13,7 +13,8 @@ from challenges.contracts.challenge import Challenge, Game
 from challenges.contracts.faults import EntryFault
 from challenges.contracts.submission_kind import Entry, SubmissionKind
 from challenges.files.kit import Kit
-from challenges.runtime.driver import Report, evaluate
+from challenges.resources.provision import NO_RESOURCES, Resources
+from challenges.runtime.driver import Report, admitted, evaluate
 from competitions.plugins.plugin_set import PluginSet
 from competitions.plugins.registry import CHALLENGES
 from podium.cli.options import stop, stop_on_os_error
@@ -31,6 +32,9 @@ class Options:
     split: str = ""
     briefs: Path | None = None
     as_json: bool = False
+    kind: SubmissionKind | None = None  # in place of the challenge's own
+    package: Path | None = None  # the folder of a package that was named in place of a challenge
+    resources: Resources = NO_RESOURCES
 
 
 @dataclass(frozen=True)
@@ -48,11 +52,12 @@ class LocalRunner:
     @classmethod
     def of(cls, plugin: type[Challenge], settings: dict[str, Any], sandbox: str, options: Options) -> Self:
         """Make a runner. A setting may be the challenge's, or its submission kind's."""
-        known = [*plugin.setting_fields(), *plugin.entry.setting_fields()]
+        base = options.kind or plugin.entry
+        known = [*plugin.setting_fields(), *base.setting_fields()]
         if unknown := sorted(settings.keys() - known):
             stop(f"There is no setting {unknown[0]!r}. The settings are: {', '.join(known)}.")
-        for_kind = settings.keys() & plugin.entry.setting_fields().keys() - plugin.setting_fields().keys()
-        kind = plugin.entry.configured({key: settings[key] for key in for_kind}, plugin.entry)
+        for_kind = settings.keys() & base.setting_fields().keys() - plugin.setting_fields().keys()
+        kind = base.configured({key: settings[key] for key in for_kind}, base)
         challenge = plugin.configured({key: settings[key] for key in settings.keys() - for_kind})
         return cls(challenge, kind, backends.choose(sandbox), options)
 
@@ -72,7 +77,7 @@ class LocalRunner:
             stop("This challenge is not played on cases.")
         if self.challenge.seats > 1:
             return games.play(self, files, seeds)
-        return {"entries": [_result(file, self._play_alone(file, seeds)) for file in files]}
+        return {"entries": [result_of(file, self._play_alone(file, seeds)) for file in files]}
 
     def line(self, result: dict[str, Any]) -> str:
         if result["verdict"]:
@@ -84,11 +89,11 @@ class LocalRunner:
         return bool(result["status"] == "succeeded")
 
     def admit(self, file: Path) -> Entry:
-        """Read an entry, and check and screen it as a server would. Raises EntryFault."""
+        """Read an entry, and check, screen and compile it as a server would. Raises EntryFault."""
         entry = Entry.read(file)
         self.kind.check(entry)
-        self.kind.screen(entry, self.sandbox)
-        return entry
+        self.challenge.admit(entry)
+        return admitted(entry, self.kind, self.sandbox, self.options.resources)
 
     def play(self, entries: Sequence[Entry], seeds: Sequence[str], name: str) -> Report:
         """Play one game, and copy the entries' logs to stderr. `name` prefixes the replay's filename."""
@@ -103,7 +108,9 @@ class LocalRunner:
         return report
 
     def evaluate(self, game: Game, entries: Sequence[Entry]) -> Report:
-        return evaluate(self.challenge, game, entries, self.sandbox, self.kind)
+        return evaluate(
+            self.challenge, game, entries, self.sandbox, self.kind, resources=self.options.resources
+        )
 
     def _play_alone(self, file: Path, seeds: list[str]) -> Report:
         try:
@@ -120,18 +127,18 @@ def runner_for(challenge: type[Challenge] | Challenge) -> type[LocalRunner]:
     return cast(type[LocalRunner], pkgutil.resolve_name(challenge.local_runner))
 
 
-def read_kit(path: Path, challenge: str) -> tuple[dict[str, Any], bytes]:
-    """Return a starter kit's settings and cases. Raises SettingsError."""
+def read_kit(path: Path, challenge: str) -> Kit:
+    """Read a starter kit of the challenge. Raises SettingsError."""
     kit = Kit.read(path)
     if kit.challenge != challenge:
         stop(f"That kit is for the challenge {kit.challenge}, not {challenge}.")
     if kit.challenge_version != (own := CHALLENGES.load(challenge).version):
         warning = f"The server has version {kit.challenge_version} of {challenge}, and this is {own}."
         typer.echo(warning, err=True)
-    return kit.settings, kit.cases
+    return kit
 
 
-def _result(file: Path, report: Report) -> dict[str, Any]:
+def result_of(file: Path, report: Report) -> dict[str, Any]:
     metrics = report.outcome.seats[0] if report.outcome else {}
     return {
         "file": str(file),

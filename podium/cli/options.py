@@ -49,6 +49,13 @@ def require_data(data: Path | None) -> Path | None:
     return data
 
 
+def read_requirements(path: Path | None) -> str:
+    from challenges.files.documents import DocumentError, text_of
+
+    with stop_on_os_error(f"read {path}"), stop_on_errors(DocumentError):
+        return text_of(str(path), path.read_bytes()) if path else ""
+
+
 def settings_of(pairs: list[str] | None) -> dict[str, Any]:
     import tomllib
 

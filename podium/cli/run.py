@@ -2,6 +2,7 @@
 
 import json
 import math
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def run(
-    challenge: options.ChallengeName,
+    challenge: Annotated[str, typer.Argument(help="A challenge's name, or a problem package.")],
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="The entries.")],
     seeds: Annotated[str, typer.Option(metavar="A,B", help="Seeds or case names. Default: all public.")] = "",
     games: Annotated[
@@ -28,6 +29,15 @@ def run(
     cases: Annotated[Path | None, typer.Option(metavar="PATH", help="A zip or folder of cases.")] = None,
     split: Annotated[str, typer.Option(help="Cases: development, validation, test or all.")] = "development",
     briefs: options.Briefs = None,
+    kind: Annotated[
+        str, typer.Option(metavar="NAME", help="The submission kind. Default: by the files.")
+    ] = "",
+    dataset: Annotated[list[str] | None, typer.Option(metavar="NAME=PATH", help="Data for entries.")] = None,
+    hidden_dataset: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=PATH", help="Data for the challenge.")
+    ] = None,
+    requirements: Annotated[Path | None, typer.Option(metavar="FILE", help="Python packages to add.")] = None,
+    image: Annotated[str, typer.Option(metavar="NAME", help="A Docker image to run in.")] = "",
     settings: options.Settings = None,
     as_json: options.JsonFlag = False,
     sandbox: options.SandboxName = "auto",
@@ -40,18 +50,30 @@ def run(
     from challenges.contracts.faults import ServiceFailure
     from competitions.plugins.registry import CHALLENGES
     from podium.cli import games as matches
+    from podium.cli import run_inputs
     from podium.cli.local_runner import Options, read_kit, runner_for
 
-    with stop_on_errors():
-        runner_class = runner_for(plugin := CHALLENGES.load(challenge))
-    with stop_on_errors(ServiceFailure, *runner_class.errors):
-        policies, kit_cases = read_kit(kit, challenge) if kit else ({}, None)
-        run_options = Options(replays, cases, kit_cases, split, briefs, as_json)
-        runner = runner_class.of(plugin, policies | settings_of(settings), sandbox, run_options)
-        all_seeds = _seeds(runner, seeds, games, len(files))
-        if missing := [file for file in files if not file.exists()]:
-            stop(f"There is no file {missing[0]}.")
-        played = runner.run(files, all_seeds, seeds_given=bool(seeds))
+    with ExitStack() as cleanup:
+        with stop_on_errors():
+            challenge, package = run_inputs.find_challenge(challenge, cleanup)
+            runner_class = runner_for(plugin := CHALLENGES.load(challenge))
+        with stop_on_errors(ServiceFailure, *runner_class.errors):
+            own = read_kit(kit, challenge) if kit else None
+            run_options = Options(
+                *(replays, cases, own.cases if own else None, split, briefs, as_json),
+                kind=run_inputs.choose_kind(plugin, kind or (own.kind if own else ""), files),
+                package=package,
+                resources=run_inputs.resources_of(
+                    plugin, dataset or (), hidden_dataset or (), requirements, image, sandbox, cleanup
+                ),
+            )
+            runner = runner_class.of(
+                plugin, (own.settings if own else {}) | settings_of(settings), sandbox, run_options
+            )
+            all_seeds = _seeds(runner, seeds, games, len(files))
+            if missing := [file for file in files if not file.exists()]:
+                stop(f"There is no file {missing[0]}.")
+            played = runner.run(files, all_seeds, seeds_given=bool(seeds))
     results = played["entries"]
     status = next((result["status"] for result in results if result["status"] != "succeeded"), "succeeded")
     if as_json:

@@ -182,11 +182,12 @@ def _demo_lines(address: str, competition: "Competition", token: str) -> list[st
     lines.append(f"  Team token      {token}")
     for extension in extensions.of(competition):
         lines += extension.start_demo(competition, address, token)
-    for example in example_entries(competition)[:1] if competition.plugins.replays_entries else ():
+    examples = example_entries(competition, is_demo=True) if competition.plugins.replays_entries else ()
+    for example, _, problem in examples[:1]:
         route = f"{address}/api/v1/competitions/{competition.slug}/submissions/"
         if example.is_dir():  # curl needs a file, so zip the folder
             (packed := settings.DATA / (entry := Entry.read(example)).filename).write_bytes(entry.content)
             example = packed
-        file = shlex.quote(f"file=@{os.path.relpath(example)}")
+        file = shlex.quote(f"file=@{os.path.relpath(example)}") + f" -F problem={problem}" * bool(problem)
         lines.append(f"  To submit       curl -H 'Authorization: Bearer {token}' -F {file} {route}")
     return lines

@@ -1,9 +1,10 @@
 """All that a plugin needs from Podium. Importing it loads neither Django nor numba."""
 
 from challenges.contracts.arena import Arena
-from challenges.contracts.challenge import Challenge, Game, Play, Replayed, Steps
+from challenges.contracts.challenge import Challenge, Game, Imported, Play, Replayed, Steps
 from challenges.contracts.faults import (
     ChallengeError,
+    CompileError,
     EntryFault,
     EntryLost,
     EntryRejected,
@@ -16,18 +17,24 @@ from challenges.contracts.requests import (
     Assign,
     Assignment,
     Audience,
+    Compile,
+    Dialogue,
     Dismiss,
     Execute,
     Executed,
     Grade,
+    Interact,
     Judgement,
     Restart,
+    RunEntry,
     Turn,
 )
 from challenges.contracts.submission_kind import Aftermath, DataPlayer, Entry, Player, SubmissionKind
 from challenges.files.sheet import Sheet, SheetError, read_sheet
 from challenges.kinds.agent_zip.kind import AgentZip
+from challenges.kinds.program.kind import SourceProgram
 from challenges.kinds.python_file.kind import PythonFile
+from challenges.languages.source import Source
 from challenges.runtime.driver import Report, evaluate
 from competitions.schedules.contract import Candidate, PlannedRun, Priority, Purpose, Schedule, Situation
 from formats.cases.contracts.agents import AgentChallenge, Feedback, agent_metrics
@@ -91,9 +98,12 @@ __all__ = [
     "ClaimChallenge",
     "ClaimStatus",
     "Column",
+    "Compile",
+    "CompileError",
     "ConformanceCheck",
     "Criterion",
     "DataPlayer",
+    "Dialogue",
     "Dismiss",
     "Division",
     "Draw",
@@ -112,6 +122,8 @@ __all__ = [
     "Files",
     "Game",
     "Grade",
+    "Imported",
+    "Interact",
     "Json",
     "Judgement",
     "Limit",
@@ -145,6 +157,7 @@ __all__ = [
     "RoundSchedule",
     "Row",
     "Ruling",
+    "RunEntry",
     "Sandbox",
     "SandboxFailure",
     "Schedule",
@@ -154,6 +167,8 @@ __all__ = [
     "SheetError",
     "Shelf",
     "Situation",
+    "Source",
+    "SourceProgram",
     "Split",
     "Status",
     "Steps",

@@ -48,7 +48,7 @@ def competitions() -> list[Competition]:
 def _create(definition: Definition) -> Competition:
     """Create a competition with one phase that never closes, and with relaxed limits."""
     definition.phases = [phase := definition.phases[0]]
-    phase.minutes = phase.starts_at = phase.ends_at = None
+    phase.minutes = phase.starts_at = phase.ends_at = phase.freeze_minutes = None
     phase.cooldown_seconds = min(phase.cooldown_seconds, COOLDOWN_SECONDS)
     phase.failure_limit = phase.daily_limit = 0
     competition = create_hurried(definition, SECONDS_BETWEEN_ROUNDS)
@@ -68,20 +68,24 @@ def start_feeding(server: Server, demos: list[Competition]) -> None:
 
 def _feed(server: Server, demos: list[Competition]) -> None:
     """Submit the examples that have not been submitted yet, slowly enough to watch."""
-    queues = [[(competition, example) for example in example_entries(competition)] for competition in demos]
+    queues = [
+        [(competition, example) for example in example_entries(competition, is_demo=True)]
+        for competition in demos
+    ]
     for competition, example in filter(None, itertools.chain(*itertools.zip_longest(*queues))):
-        key = f"demo-{example.name}"
+        path = example.path
+        key = "-".join(filter(None, ("demo", example.problem, path.name)))
         if competition.submissions.filter(idempotency_key=key).exists():
             continue
         if server.stopping.wait(SECONDS_BETWEEN_ENTRIES / sum(map(bool, queues))):
             return
         try:
-            with example_client(server.address, competition, example.stem) as client:
-                done = client.verdict(client.submit(example, key))
+            with example_client(server.address, competition, example.team) as client:
+                done = client.verdict(client.submit(path, key, example.problem))
                 for extension in extensions.of(competition):
-                    extension.after_example(competition, example, done["id"], client)
+                    extension.after_example(competition, path, done["id"], client)
         except (ApiError, Refusal) as error:
             if not server.stopping.is_set():
-                logger.warning("The example %s was not submitted. %s", example.name, error)
+                logger.warning("The example %s was not submitted. %s", path.name, error)
         else:
             print(f"{competition.slug}: {done['team']} {outcome_of(done)}", flush=True)

@@ -1,18 +1,26 @@
 """Example teams, which submit a competition's example entries through the API like anyone else."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import Any
 
+from competitions import extensions
+from competitions.extensions import Example
 from competitions.models import Competition, Team
 from competitions.teams import tokens
 from podium.client import Client
 
 
-def example_entries(competition: Competition) -> list[Path]:
-    challenges = competition.plugins.challenges.values()
-    return list(dict.fromkeys(example for challenge in challenges for example in challenge.examples))
+def example_entries(competition: Competition, *, is_demo: bool = False) -> Sequence[Example]:
+    for extension in extensions.of(competition):
+        if (own := extension.examples(competition, is_demo)) is not None:
+            return own
+    is_named = bool(competition.plugins.problem_choices)
+    challenges = competition.plugins.challenges.items()
+    examples = (
+        Example(path, path.stem, name * is_named) for name, each in challenges for path in each.examples
+    )
+    return list(dict.fromkeys(examples))
 
 
 @contextmanager
@@ -30,5 +38,5 @@ def example_client(address: str, competition: Competition, example: str) -> Iter
 def outcome_of(submission: dict[str, Any]) -> str:
     if submission["claim_status"] and submission["status"] == "succeeded":
         return "passed the machine checks"
-    score = submission["score"]
-    return f"{submission['status']}{'' if score is None else f', score {round(score, 3)}'}"
+    score, grade = submission["score"], submission["problem"] and submission["grade"].replace("_", " ")
+    return f"{grade or submission['status']}{'' if score is None else f', score {round(score, 3)}'}"

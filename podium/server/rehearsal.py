@@ -35,7 +35,7 @@ class RehearsalFailed(Exception):
 def create(definition: Definition) -> Competition:
     definition.private = False  # the rehearsal reads the pages as a visitor
     for phase in definition.phases:
-        phase.board_frozen_at = None
+        phase.board_frozen_at = phase.freeze_minutes = None
     return create_hurried(definition, SECONDS_BETWEEN_ROUNDS)
 
 
@@ -71,10 +71,11 @@ def _play(server: Server, competition: Competition, phase: Phase, say: Say) -> d
         if phase.is_blind:
             _play_blind(server, phase, say)
 
-        for example in () if phase.is_blind else example_entries(competition):
-            with example_client(server.address, competition, example.stem) as client:
-                done = client.verdict(client.submit(example), sleep_with_deadline(server, competition))
-                say(f"{phase.slug}: {example.name} {outcome_of(done)}")
+        for example, team, problem in () if phase.is_blind else example_entries(competition):
+            with example_client(server.address, competition, team) as client:
+                sent = client.submit(example, problem=problem)
+                done = client.verdict(sent, sleep_with_deadline(server, competition))
+                say(f"{phase.slug}: {f'{problem} ' * bool(problem)}{example.name} {outcome_of(done)}")
                 if done["status"] != "succeeded":
                     raise RehearsalFailed(f"{example.name} did not succeed. {done['verdict']}")
                 for extension in extensions.of(competition):

@@ -25,7 +25,8 @@ def options(program: Program, to_fd: Callable[[bytes], int], *, has_cgroup: bool
     # For root, that namespace is made last and maps no user, so that no other can be made inside it.
     unshares_late = is_root and not has_cgroup
     allowed = seccomp.allow_list(syscalls.NEW_USER_NAMESPACE) if unshares_late else seccomp.allow_list()
-    environment = {"PATH": runtime.PATH, "PYTHONPATH": LIBRARIES} | runtime.environment(program, SCRATCH)
+    paths = {"PATH": runtime.PATH, "PYTHONPATH": runtime.python_path(program, LIBRARIES)}
+    environment = paths | runtime.environment(program, SCRATCH)
     return [
         *_isolation(is_root),
         *("--seccomp", str(to_fd(allowed))),
@@ -118,6 +119,9 @@ def _program_view(program: Program, to_fd: Callable[[bytes], int]) -> Iterator[s
     yield from ("--dir", HOME, "--chdir", HOME)
     for name, content in program.files.items():
         yield from ("--perms", "0555", "--file", str(to_fd(content)), f"{HOME}/{name}")
-    for target, source in program.folders.items():
+    for target, source in {**program.folders, **program.mounts}.items():
         yield from _bind(source, Path(target))
+    for path in program.host_paths:
+        if not any(map(path.is_relative_to, SYSTEM_FOLDERS)):
+            yield from _bind(path, path)
     yield from ("--remount-ro", "/dev", "--remount-ro", "/")

@@ -26,6 +26,8 @@ class Bubblewrap(Sandbox):
     def start(self, program: Program) -> Process:
         if sys.platform != "linux":
             raise SandboxFailure("It needs Linux.")
+        if program.image:
+            raise SandboxFailure("A Docker image needs the Docker sandbox.")
         return BubblewrapProcess(program)
 
     def remarks(self) -> list[str]:

@@ -40,7 +40,7 @@ class BubblewrapProcess(PipedProcess):
     def _start(self, resources: ExitStack) -> None:
         """Start bubblewrap. It blocks on the `gate` pipe until the cgroup and the meter are in place."""
         parent = cgroup.parent()
-        group = parent and parent.create(self.limits)
+        group = self._group = parent and parent.create(self.limits)
         if group:
             resources.callback(group.remove)
         self._prepare_monitor(group)
@@ -48,11 +48,11 @@ class BubblewrapProcess(PipedProcess):
         init = self._init_pid = self._read_init_pid(info)
         self._init_pidfd = _close_with(pidfd.open_process(init), resources)
         resources.callback(self._kill_and_wait)
-        if group:
-            group.add(init)
         with suppress(OSError):  # or the first bot asked would preempt the referee and delay the other bots
             os.sched_setscheduler(init, os.SCHED_BATCH, os.sched_param(0))
         root = self._wait_for_mounts(init)
+        if group:  # only now, so that the program is not charged for the mounts and its files
+            group.add(init)
         # Keep the program's disks open, so that their usage and outputs can be read after it has ended.
         opened = (os.open(f"{root}{folder}", os.O_PATH) for folder in runtime.disks(self.program))
         self._disks = [Path(f"/proc/self/fd/{_close_with(fd, resources)}") for fd in opened]
@@ -63,9 +63,9 @@ class BubblewrapProcess(PipedProcess):
         os.write(self._stdin, b"\n")  # see `arguments.HANDSHAKE`
 
     def _prepare_monitor(self, group: cgroup.Cgroup | None) -> None:
-        self._has_cpu_counter = bool(group and group.cpu_seconds() is not None)
+        self._has_totals = bool(group and group.cpu_seconds() is not None)
         self._sigchld: sigchld.SigchldWatch | None = None
-        if self._has_cpu_counter or not sigchld.can_be_reported():
+        if self._has_totals or not sigchld.can_be_reported():
             self._sigkill_monitor = SigkillMonitor(seccomp.sigkill_filter())
         else:
             self._sigchld = sigchld.SigchldWatch(allows_handlers=self.program.toolchain)
@@ -140,7 +140,10 @@ class BubblewrapProcess(PipedProcess):
     def _sees_all_cpu_time(self) -> bool:
         if self._sigchld and self._sigkill_monitor.is_listening:
             return not self._sigchld.may_discard()
-        return self._has_cpu_counter
+        return self._has_totals
+
+    def _total_peak_bytes(self) -> int:
+        return self._group.peak_memory_bytes() if self._group else 0
 
     def _caused_no_sigkill(self) -> bool:
         # bubblewrap's own two processes pass the program's exit code on.

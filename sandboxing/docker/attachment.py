@@ -1,10 +1,14 @@
 """A container's standard streams, with deadlines, which the SDK's own readers lack."""
 
+import select
 import socket
+import ssl
 import struct
+import threading
 import time
 from typing import Any
 
+from sandboxing import descriptors
 from sandboxing.descriptors import PIECE_BYTES
 from sandboxing.log import Log
 
@@ -17,11 +21,13 @@ class Attachment:
         self._attached = attached  # it keeps the SDK's connection open
         self._socket: socket.socket = getattr(attached, "_sock", attached)
         self._buffer = bytearray()
+        self._writing = threading.Lock()  # in a dialogue, one thread writes while another reads
         self.errors = Log()
 
     def write(self, data: bytes, deadline: float) -> None:
-        self._set_timeout(deadline)
-        self._socket.sendall(data)
+        with self._writing:
+            self._socket.settimeout(min(max(deadline - time.monotonic(), 1), 1e6))
+            self._socket.sendall(data)
 
     def read(self, deadline: float) -> bytes:
         while self._fill(FRAME.size, deadline):
@@ -42,7 +48,9 @@ class Attachment:
 
     def _fill(self, size: int, deadline: float) -> bool:
         while len(self._buffer) < size:
-            self._set_timeout(deadline)
+            is_decrypted = isinstance(self._socket, ssl.SSLSocket) and self._socket.pending()
+            if not (is_decrypted or descriptors.ready(self._socket.fileno(), select.POLLIN, deadline)):
+                raise TimeoutError
             try:
                 piece = self._socket.recv(PIECE_BYTES)
             except ConnectionError:
@@ -51,6 +59,3 @@ class Attachment:
                 return False
             self._buffer += piece
         return True
-
-    def _set_timeout(self, deadline: float) -> None:
-        self._socket.settimeout(min(max(deadline - time.monotonic(), 1e-4), 1e6))

@@ -16,7 +16,7 @@ from docker.types import LogConfig, Ulimit
 from sandboxing import owners, runtime, syscalls
 from sandboxing.cgroup import CPU_PERIOD_MICROSECONDS
 from sandboxing.contract import MB, Process, Program, Sandbox, max_wall_seconds
-from sandboxing.docker import image
+from sandboxing.docker import foreign_images, image, volumes
 from sandboxing.docker.engine import connect, engine_errors
 from sandboxing.docker.process import DockerProcess
 from sandboxing.files import walk
@@ -38,36 +38,56 @@ class Docker(Sandbox):
     """A container for each program."""
 
     name = "docker"
+    runs_images = True
 
     runtime: str = field(default_factory=lambda: os.environ.get("PODIUM_DOCKER_RUNTIME", ""))
 
     def start(self, program: Program) -> Process:
         api = _api()
         contents = image.Contents.of_image(api)
-        libraries = runtime.libraries(program.libraries)
+        libraries = () if program.image else runtime.libraries(program.libraries)
         groups = [contents.group(library) for library in libraries]
-        python_path = ":".join(f"{runtime.LIBRARIES}/{library.name}" for library in libraries)
-        paths = {"PATH": runtime.PATH, "PYTHONPATH": python_path}
+        own = (f"{runtime.LIBRARIES}/{library.name}" for library in libraries)
+        paths = {"PATH": runtime.PATH, "PYTHONPATH": runtime.python_path(program, *own)}
+        with engine_errors():
+            given = foreign_images.environment(api, program.image) if program.image else {}
+            container = self._create(api, program)
         resolved = replace(
             program,
-            command=tuple(runtime.command(program, str(runtime.interpreter()))),
-            environment=paths | runtime.environment(program, runtime.SCRATCH),
+            command=tuple(
+                runtime.command(program, "python3" if program.image else str(runtime.interpreter()))
+            ),
+            environment=paths | given | runtime.environment(program, runtime.SCRATCH),
         )
-        expires = time.time() + max_wall_seconds(program.limits.wall_seconds) + OVERDUE_SECONDS
-        with engine_errors():
-            container = api.create_container(
-                image.name(),
-                [str(runtime.interpreter()), "-S", "-m", "sandboxing.docker.warden"],
-                working_dir=image.WARDEN,
-                hostname=runtime.HOSTNAME,
-                stdin_open=True,  # and closed with our connection, however this process ends
-                use_config_proxy=False,
-                labels={HOST: _host(), OWNER: str(os.getpid()), EXPIRES: str(int(expires))},
-                host_config=self._host_config(api, program),
-            )
-        return DockerProcess(api, container["Id"], resolved, groups)
+        return DockerProcess(api, container, resolved, groups)
 
-    def _host_config(self, api: APIClient, program: Program) -> Any:
+    def image_id(self, name: str) -> str:
+        return foreign_images.image_id(_api(), name)
+
+    def _create(self, api: APIClient, program: Program) -> str:
+        binds = {target: volumes.of_folder(api, source) for target, source in program.mounts.items()}
+        python, root = [str(runtime.interpreter())], ""
+        if program.image:
+            python, root = foreign_images.python_command(), foreign_images.OWN_ROOT
+            binds[root] = volumes.of_own_image(api)
+        expires = time.time() + max_wall_seconds(program.limits.wall_seconds) + OVERDUE_SECONDS
+        container = api.create_container(
+            program.image or image.name(),
+            ["-S", "-m", "sandboxing.docker.warden"],
+            entrypoint=python,
+            user="0",
+            environment=foreign_images.WARDEN_ENVIRONMENT if program.image else None,
+            healthcheck={"test": ["NONE"]},
+            working_dir=root + image.WARDEN,
+            hostname=runtime.HOSTNAME,
+            stdin_open=True,  # and closed with our connection, however this process ends
+            use_config_proxy=False,
+            labels={HOST: _host(), OWNER: str(os.getpid()), EXPIRES: str(int(expires))},
+            host_config=self._host_config(api, program, binds),
+        )
+        return str(container["Id"])
+
+    def _host_config(self, api: APIClient, program: Program, binds: dict[str, str]) -> Any:
         limits = program.limits
         memory_mb = limits.memory_mb + WARDEN_MEMORY_MB + (RUNTIME_MEMORY_MB if self.runtime else 0)
         # The warden holds each of the program's files as a message, as text, and on its disk.
@@ -86,6 +106,7 @@ class Docker(Sandbox):
             dns_opt=["attempts:1"],
             ipc_mode="none",
             read_only=True,
+            binds=[f"{volume}:{target}:ro,nocopy" for target, volume in binds.items()],
             tmpfs=dict.fromkeys([runtime.HOME, *program.folders], "exec,mode=755") | disks,
             init=False,
             cap_drop=["ALL"],
@@ -115,7 +136,7 @@ class Docker(Sandbox):
             is_orphan = labels[HOST] == _host() and not owners.is_alive(int(labels[OWNER]))
             if is_orphan or time.time() > int(labels[EXPIRES]):
                 with engine_errors(), suppress(APIError):  # another worker may be removing it too
-                    _api().remove_container(container["Id"], force=True)
+                    _api().remove_container(container["Id"], v=True, force=True)
 
 
 def _api() -> APIClient:

@@ -11,7 +11,7 @@ from sandboxing.sigkill import Filter
 # To the warden
 FOLDER_FILE = b"L"  # a file of the program's folders, as its mode and path; its content follows in pieces
 START = b"P"  # the program, the groups that open its libraries, and the SIGKILL filter
-INPUT = b"I"
+INPUT = b"I"  # empty at the end of the program's input
 STOP = b"S"  # the seconds of grace
 EFFORT = b"E"  # the warden answers with the same tag
 # From the warden
@@ -27,7 +27,7 @@ MAX_BYTES = 2**32
 
 def pack_program(program: Program, groups: Sequence[int], compiled: Filter | None) -> bytes:
     files = {name: base64.b64encode(content).decode() for name, content in program.files.items()}
-    fields = {**asdict(program), "files": files, "folders": {}}
+    fields = {**asdict(program), "files": files, "folders": {}, "mounts": {}, "host_paths": ()}
     return json.dumps([fields, groups, compiled and [compiled.syscall_number, compiled.bpf.hex()]]).encode()
 
 

@@ -53,6 +53,14 @@ class DockerProcess(Process):
             raise SandboxFailure(f"The container did not start. {self._attachment.errors.text()}") from None
 
     def write(self, data: bytes, deadline: float) -> None:
+        if data:
+            self._send_input(data, deadline)
+
+    def close_input(self) -> None:
+        with suppress(BrokenPipeError):
+            self._send_input(b"", 0)
+
+    def _send_input(self, data: bytes, deadline: float) -> None:
         if self._exit:
             raise BrokenPipeError
         try:
@@ -132,7 +140,7 @@ class DockerProcess(Process):
             time.sleep(pause)
             with suppress(SandboxFailure), engine_errors():
                 with suppress(NotFound):
-                    self._api.remove_container(self._container, force=True)
+                    self._api.remove_container(self._container, v=True, force=True)
                 return
 
 

@@ -58,7 +58,8 @@ class ContainedProcess(PipedProcess):
     def __init__(self, program: Program, groups: list[int], compiled: Filter | None) -> None:
         super().__init__(program)
         disks = [Path(folder) for folder in runtime.disks(program)]
-        self._meter = Meter(Path("/proc"), disks, self.limits, ProgramGroup.of_this_container())
+        self._cgroup, self._own_peak_bytes = ProgramGroup.of_this_container(), 0
+        self._meter = Meter(Path("/proc"), disks, self.limits, self._cgroup)
         self._sigkill_monitor = SigkillMonitor(compiled)
         self._code: int | None = None
         self._all_dead = threading.Event()
@@ -79,6 +80,7 @@ class ContainedProcess(PipedProcess):
             path.write_bytes(content)
             path.chmod(0o555)
         stdin, stdout, stderr = self._streams
+        self._own_peak_bytes = self._cgroup.peak_memory_bytes()
         launch = partial(
             subprocess.Popen,
             self.program.command,
@@ -118,6 +120,9 @@ class ContainedProcess(PipedProcess):
                 if self._code is not None:
                     self._kill()
         self._all_dead.set()
+
+    def _total_peak_bytes(self) -> int:
+        return max(0, self._cgroup.peak_memory_bytes() - self._own_peak_bytes)
 
     def _caused_no_sigkill(self) -> bool:
         return self._sigkill_monitor.caused_no_sigkill()
@@ -177,9 +182,11 @@ class Relay:
 
     def _forward_input(self) -> None:
         with suppress(BrokenPipeError):
-            while True:
-                self._process.write(self._pending.get(), math.inf)
+            while data := self._pending.get():
+                self._process.write(data, math.inf)
                 self._pending.task_done()
+            self._process.close_input()
+            self._pending.task_done()
 
 
 def _receive_program(host: Channel) -> tuple[Program, list[int], Filter | None]:

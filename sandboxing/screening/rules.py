@@ -1,12 +1,16 @@
-"""The static screen's rules. They run in a sandbox, with the arguments `FILE ALLOWED_IMPORT...`."""
+"""The static screen's rules. They run in a sandbox, with the arguments `FILE FORM ALLOWED_IMPORT...`.
+
+FILE holds a dictionary of sources by name. FORM is "file", "modules", or "data" if files may be opened.
+"""
 
 import ast
+import os
 import sys
 import warnings
 from collections.abc import Collection, Iterator
 
 from sandboxing.screening.scopes import Scope, name_bound, walk
-from sandboxing.screening.words import BUILTINS, ON_ANYTHING, on_module
+from sandboxing.screening.words import BUILTINS, FILES, ON_ANYTHING, on_module
 
 MAX_FINDINGS = 20
 
@@ -16,8 +20,8 @@ NAMESPACES = ("globals", "locals", "vars")
 
 
 class Screen:
-    def __init__(self, tree: ast.Module, allowed: Collection[str]) -> None:
-        self.allowed = allowed
+    def __init__(self, tree: ast.Module, allowed: Collection[str], form: str) -> None:
+        self.allowed, self.form = allowed, form
         self.nodes = list(walk(tree))
         self.order = {node: index for index, (node, _) in enumerate(self.nodes)}
         self.called = {node.func for node, _ in self.nodes if isinstance(node, ast.Call)}
@@ -52,6 +56,8 @@ class Screen:
         found: set[tuple[int, str]] = set()
         for node, scope in self.nodes:
             found.update((getattr(node, "lineno", 1), cause) for cause in self.causes(node, scope))
+        if self.form == "data":
+            found = {(line, cause) for line, cause in found if not cause.endswith(FILES)}
         return [f"Line {line}: {cause}." for line, cause in sorted(found)[:MAX_FINDINGS]]
 
     def causes(self, node: ast.AST, scope: Scope) -> Iterator[str]:
@@ -79,7 +85,7 @@ class Screen:
 
     def check_import(self, module: str, names: list[str]) -> Iterator[str]:
         top, *parts = module.split(".")
-        if top not in self.allowed:
+        if top not in self.allowed and (top or self.form == "file"):  # a relative import has no top
             yield f"importing {module[:80]} is not allowed; you may import {', '.join(sorted(self.allowed))}"
         else:
             for name in (*parts, *names):
@@ -163,7 +169,7 @@ def _literal_text(node: ast.expr) -> str | None:
     return "".join(parts)
 
 
-def check(source: str, allowed: Collection[str]) -> list[str]:
+def check(source: str, allowed: Collection[str], form: str = "file") -> list[str]:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source)
@@ -173,10 +179,19 @@ def check(source: str, allowed: Collection[str]) -> list[str]:
         return ["The code is nested too deeply for Python to parse."]
     except ValueError as error:
         return [f"The file is not Python source: {error}."]
-    return Screen(tree, allowed).findings()
+    return Screen(tree, allowed, form).findings()
+
+
+def check_all(sources: dict[str, str], form: str, allowed: list[str]) -> list[str]:
+    allowed += ["pathlib"] * (form == "data")
+    if os.path.isdir(runtime := f"{os.environ['SANDBOX_ROOT']}/runtime"):  # noqa: PTH112
+        installed = (name.removesuffix(".py") for name in os.listdir(runtime))  # noqa: PTH208
+        allowed += (name for name in installed if name.isidentifier() and not name.startswith("_"))
+    found = ((name, finding) for name, source in sources.items() for finding in check(source, allowed, form))
+    return [finding if form == "file" else f"In {name}: {finding}" for name, finding in found][:MAX_FINDINGS]
 
 
 if __name__ == "__main__":
     print("started", flush=True)
     with open(sys.argv[1], encoding="utf-8") as file:  # noqa: PTH123 (pathlib is slow to import)
-        print(ascii(check(file.read(), sys.argv[2:])))  # and so is json
+        print(ascii(check_all(ast.literal_eval(file.read()), sys.argv[2], sys.argv[3:])))  # and so is json

@@ -6,7 +6,7 @@ and Podium does not rely on it. The source is parsed in a sandbox, so no input c
 
 import ast
 import signal
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from sandboxing.contract import Limit, Limits, Program, Sandbox, SandboxFailure
@@ -19,9 +19,20 @@ STARTED = b"started\n"
 
 def screen(source: str, allowed_imports: Iterable[str], sandbox: Sandbox) -> list[str]:
     """Return the source's problems, as sentences that name the line. An empty list means that it passes."""
+    return _findings({"entry.py": source}, ["file", *allowed_imports], sandbox)
+
+
+def screen_files(
+    sources: Mapping[str, str], allowed_imports: Iterable[str], sandbox: Sandbox, has_data: bool
+) -> list[str]:
+    """Screen the modules of a zip, by file name. A zip with data files may open files."""
+    return _findings(sources, ["data" if has_data else "modules", *allowed_imports], sandbox)
+
+
+def _findings(sources: Mapping[str, str], arguments: list[str], sandbox: Sandbox) -> list[str]:
     files = {f"sandboxing/screening/{name}": Path(__file__).with_name(name).read_bytes() for name in MODULES}
-    files["source.txt"] = source.encode()
-    command = ("python", "-S", "-m", "sandboxing.screening.rules", "source.txt", *allowed_imports)
+    files["sources.txt"] = repr(dict(sources)).encode()
+    command = ("python", "-S", "-m", "sandboxing.screening.rules", "sources.txt", *arguments)
     exited, output = sandbox.run(Program(command=command, files=files, limits=LIMITS))
     output = output.replace(b"\r\n", b"\n")
     if not output.startswith(STARTED):

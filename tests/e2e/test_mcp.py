@@ -41,8 +41,9 @@ class Plain:
         headers = {
             "Authorization": f"Bearer {token or server.token}",
             "Accept": "application/json, text/event-stream",
+            "Connection": "close",  # httpx's pool may close an idle connection while another thread takes it
         }
-        limits = httpx.Limits(max_connections=300, max_keepalive_connections=0)
+        limits = httpx.Limits(max_connections=300, max_keepalive_connections=300)
         self.http = httpx.Client(
             base_url=server.address, headers=headers, timeout=60, trust_env=False, limits=limits
         )

@@ -11,6 +11,7 @@ import pytest
 
 from formats.season.models import Attempt
 from tests.support.commands import PODIUM, podium
+from tests.support.programs import need
 from tests.support.server import preset
 from tests.support.waiting import until
 
@@ -84,3 +85,23 @@ def test_a_rehearsal_says_why_a_sub_round_cannot_be_played(tmp_path, sandbox):
     done = podium("rehearse", file)
     assert done.returncode == 1
     assert "s0-1-1-inbox cannot be played. The reference solver scores" in done.stderr
+
+
+def test_rehearse_plays_the_icpc_preset(sandbox):
+    need("c", "cpp", "go", "java", "javascript", "rust")
+    done = podium("rehearse", "icpc")
+    assert (done.returncode, done.stderr) == (0, "")
+    for line in (
+        "A Posts.java accepted",
+        "A walk.c time limit",
+        "B from_zero.go run time error",
+        "C halving.js accepted",
+    ):
+        assert line in done.stdout
+
+
+def test_rehearse_plays_the_optimize_preset_and_its_final(sandbox):
+    need("c", "cpp", "java", "javascript")
+    done = podium("rehearse", "optimize")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert all(each in done.stdout for each in ("exact.c partial", "5 entries played the final's cases"))

@@ -5,6 +5,7 @@ import itertools
 import re
 from collections import defaultdict
 
+from asgiref.sync import async_to_sync
 from django.apps import apps
 from django.urls import URLResolver, get_resolver
 
@@ -43,7 +44,8 @@ def everything(client, event, only_pages=False, only_api=False, allowed=None):
     values = {
         "slug": [event.competition.slug],
         "challenge": [event.competition.problems.first().challenge],
-        "name": ["ck_status"],
+        "name": ["ck_status", *getattr(event, "file_names", ())],
+        "problem": [event.competition.problems.first().slug],
         "code": ["none"],
         "label": [case.label for case in Case.objects.all()] or ["D1"],
         "digest": sorted(getattr(event, "digests", ["0"])),
@@ -84,8 +86,15 @@ def fetched(client, paths, allowed=None):
     for path in paths:
         reply = client.get(path)
         assert reply.status_code < 500 or reply.status_code == allowed, path
-        content += str(reply.headers).encode() + unpacked(reply.getvalue())
+        content += str(reply.headers).encode() + unpacked(body_of(reply))
     return content.decode(errors="replace")
+
+
+def body_of(reply):
+    async def streamed():
+        return b"".join([each async for each in reply.streaming_content])
+
+    return async_to_sync(streamed)() if getattr(reply, "is_async", False) else reply.getvalue()
 
 
 def unpacked(body):

@@ -148,7 +148,9 @@ def prepare(work: Workspace, referee: Referee, *, has_models: bool) -> dict[str,
         **dict.fromkeys(["PODIUM_WORKSPACE", "BB_WORKSPACE"], work.space),
         "PODIUM_TRIAL_SOCKET": address,
         "PATH": f"{tools}:{os.environ['PATH']}",
-        "PYTHONPATH": f"{work.root}/dependencies",
+        "PYTHONPATH": os.pathsep.join(
+            [f"{work.root}/dependencies", *filter(None, [os.environ["PYTHONPATH"]])]
+        ),
         "PYTHONUNBUFFERED": "1",
     }
     if has_models:

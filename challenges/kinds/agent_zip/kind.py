@@ -10,13 +10,14 @@ from challenges.contracts.faults import EntryRejected
 from challenges.contracts.submission_kind import Entry, Player, SubmissionKind
 from challenges.files.archive import Archive, ArchiveError, Bounds
 from challenges.files.documents import DocumentError
-from challenges.kinds.agent_zip import credentials, dependencies, lock, manifest
+from challenges.kinds.agent_zip import credentials, manifest
 from challenges.kinds.agent_zip.player import Agent, AgentPlayer
+from challenges.kinds.zipped_source import as_text
+from challenges.resources import dependencies, lock
 from sandboxing.contract import MB, Limits, Sandbox
 from sandboxing.files import Files
 
 PROFILES = tuple(dict.fromkeys(["python-3.11", f"python-3.{sys.version_info.minor}"]))
-MAX_TEXT_BYTES = 256 * 1024
 
 
 class AgentZip(SubmissionKind):
@@ -64,18 +65,10 @@ class AgentZip(SubmissionKind):
         return {"INTERFACE.md": interface, "schemas/agent.json": schema}
 
     def text(self, entry: Entry) -> str | None:
-        """Return the zip's text files joined together, up to MAX_TEXT_BYTES."""
         try:
-            archive, bytes_left, parts = self._agent(entry).archive, MAX_TEXT_BYTES, []
+            return as_text(self._agent(entry).archive)
         except EntryRejected:  # the limits were lowered since
             return None
-        for name in archive.names:
-            size = archive.size(name)
-            content = archive.read(name) if size <= bytes_left else b"\0"
-            bytes_left -= len(content)
-            shown = f"[{size:,} bytes]\n" if b"\0" in content else content.decode(errors="replace")
-            parts.append(f"==> {name} <==\n{shown}")
-        return "\n".join(parts)
 
     def _agent(self, entry: Entry) -> Agent:
         if len(entry.content) > self.max_mb * MB:

@@ -21,6 +21,8 @@ EXITED = b"X"
 MISSING = b"M"
 
 PRINT_LIMIT = 1 << 20
+PACKAGE = "/entry/_entry"  # the folder of an entry that is a zip
+MAIN = "ENTRY_MODULE"  # the variable that names its main module
 
 
 class LimitedOutput(io.RawIOBase):
@@ -50,7 +52,10 @@ class Missing(Exception):
 
 def load(class_name: str, functions: list[str]) -> object:
     """Import the entry, and return its module or an instance of its class."""
-    module = __import__("entry")
+    if main := os.environ.get(MAIN):
+        os.chdir(folder := os.environ["SANDBOX_ROOT"] + PACKAGE)
+        sys.path[1:1] = [folder, folder.rpartition("/")[0]]  # for absolute and for relative imports
+    module = __import__(f"_entry.{main}" if main else "entry", fromlist=["__name__"])
     owner = getattr(module, class_name, None) if class_name else module
     for name in functions:
         if not callable(getattr(owner, name, None)):
@@ -80,16 +85,21 @@ def plain(value: object) -> object:
     raise TypeError(f"A reply must be plain data, not {type(value).__name__}.")
 
 
+def place(filename: str, line: object) -> str:
+    name = filename.partition(f"{PACKAGE}/")[2]
+    return f"Line {line} of {name}: " if name else f"Line {line}: "
+
+
 def failure(error: BaseException) -> tuple[bytes, bytes]:
     import traceback
 
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if frame.filename.endswith("entry.py")]
+    own = [frame for frame in frames if frame.filename.endswith("entry.py") or PACKAGE in frame.filename]
     print("Traceback (most recent call last):", file=sys.stderr)
     sys.stderr.writelines(traceback.format_list(own) + traceback.format_exception_only(error))
     if isinstance(error, SyntaxError) and not own:
-        return SYNTAX, f"Line {error.lineno}: {error.msg}.".encode(errors="replace")
-    where = f"Line {own[-1].lineno}: " if own else ""
+        return SYNTAX, f"{place(error.filename or '', error.lineno)}{error.msg}.".encode(errors="replace")
+    where = place(own[-1].filename, own[-1].lineno) if own else ""
     text = f"{where}{type(error).__name__}: {error}".removesuffix(": ")[:1000]
     return EXITED if isinstance(error, SystemExit) else RAISED, text.encode(errors="replace")
 

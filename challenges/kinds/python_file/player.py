@@ -2,7 +2,6 @@
 
 import json
 import math
-import signal
 
 from challenges.contracts.faults import ChallengeError, EntryFault, EntryLost
 from challenges.contracts.requests import Ask
@@ -25,7 +24,6 @@ class PythonPlayer(SandboxPlayer):
         super().__init__(sandbox, program.limits)
         self._program = program
         self._max_bytes = 0
-        self._unsent = b""
 
     def prepare(self) -> None:
         if not self._process:
@@ -48,31 +46,8 @@ class PythonPlayer(SandboxPlayer):
             raise EntryFault(self._too_large())
         return _content(tag, body)
 
-    def cpu_seconds(self) -> float | None:
-        assert self._process
-        return self._process.cpu_seconds()
-
-    def _send(self, deadline: float) -> bool:
-        """Send as much of the question as possible, and return whether all of it has been sent."""
-        assert self._process
-        try:
-            self._unsent = self._unsent[self._process.offer(self._unsent, deadline) :]
-        except ConnectionError:
-            raise self._ending() from None
-        return not self._unsent
-
     def _too_large(self) -> str:
         return f"The entry sent a message of more than {self._max_bytes:,} bytes."
-
-    def _ending(self) -> EntryFault:
-        assert self._process
-        ending = self._process.stop(grace_seconds=1)
-        if ending.limit:
-            return self._limit_fault(ending.limit)
-        names = {128 + each.value: each.name for each in signal.Signals}
-        name = names.get(ending.code)
-        how = f"It was killed by {name}." if name else f"Exit code {ending.code}."
-        return EntryLost("The entry's process ended before the run did.", how)
 
 
 def _question(ask: Ask) -> tuple[bytes, bytes]:

@@ -10,16 +10,17 @@ from challenges.runtime.driver import evaluate
 from competitions.plugins.plugin_set import Choice, PluginSet
 from podium.cli.local_runner import runner_for
 from podium.cli.team.login import find_kit
-from podium.cli.team.output import note
+from podium.cli.team.output import CommandError, note
 from sandboxing import backends
 from sandboxing.contract import SandboxFailure
 from sandboxing.plain import Plain
 from scoring.plugin import SettingsError
 
 MAX_LOG_LENGTH = 4000
+RESOURCES = ("requirements", "image", "datasets")  # a trial would fail without them
 
 
-def read_and_check(file: Path, competition: dict[str, Any], sandbox: str | None) -> Entry:
+def read_and_check(file: Path, competition: dict[str, Any], sandbox: str | None, problem: str = "") -> Entry:
     """Read the entry. Unless `sandbox` is None, check it under the competition's rules. Raises EntryFault."""
     try:
         plugins = _plugins_of(competition)
@@ -30,16 +31,20 @@ def read_and_check(file: Path, competition: dict[str, Any], sandbox: str | None)
     entry = plugins.kind.pack(file) if file.is_dir() else Entry.read(file)
     if sandbox is None:
         return entry
-    for kind in plugins.kinds.values():
-        kind.check(entry)
+    try:
+        problem = plugins.problem_of(entry.filename, problem)
+    except SettingsError as error:
+        raise CommandError(f"{error} Use --problem.", "invalid") from None
+    plugins.check_entry(entry, problem)
     runner = runner_for(next(iter(plugins.challenges.values())))
     if kit := find_kit(file):
         runner.try_with_kit(plugins, entry, kit, sandbox)
-    if not runner.can_try_alone:
+    has_resources = any(each.get(key) for each in competition["problems"] for key in RESOURCES)
+    if has_resources or not runner.can_try_alone:
         note("Checked here: it has the right form.")
         return entry
     try:
-        _screen_and_trial(plugins, entry, sandbox)
+        _screen_and_trial(plugins, entry, problem, sandbox)
     except (ChallengeError, SandboxFailure, ServiceFailure) as failure:
         note(f"The entry cannot be played here. {str(failure).splitlines()[0]}")
     return entry
@@ -57,12 +62,12 @@ def _plugins_of(competition: dict[str, Any]) -> PluginSet:
     return PluginSet.assemble(problems=problems, **others)
 
 
-def _screen_and_trial(plugins: PluginSet, entry: Entry, sandbox_name: str) -> None:
+def _screen_and_trial(plugins: PluginSet, entry: Entry, named: str, sandbox_name: str) -> None:
     """Screen the entry and play its trial, as a worker would."""
-    for kind in plugins.kinds.values():
-        kind.screen(entry, Plain())  # needs no sandbox: screening only reads the entry
+    for problem in plugins.challenges_for(named):
+        plugins.kinds[problem].screen(entry, Plain())  # needs no sandbox: screening only reads the entry
     sandbox = backends.choose(sandbox_name)
-    for problem, challenge in plugins.challenges.items():
+    for problem, challenge in plugins.challenges_for(named).items():
         entries = challenge.seated(entry)
         challenge.warm_up()
         game = Game((challenge.public_seeds[0],), len(entries), trial=True)

@@ -11,7 +11,7 @@ import typer
 from podium.cli.options import SandboxName
 from podium.cli.team.login import Competition, connected
 from podium.cli.team.output import AsJson, CommandError, Exit, errors_reported, note, show
-from podium.cli.team.wording import outcome, stage
+from podium.cli.team.wording import has_bad_grade, outcome, stage
 
 if TYPE_CHECKING:
     from challenges.contracts.submission_kind import Entry
@@ -28,6 +28,9 @@ EXIT_OF_VERDICT = {
 
 def submit(
     file: Annotated[Path, typer.Argument(help="The entry. A folder is zipped first.")],
+    problem: Annotated[
+        str, typer.Option(metavar="NAME", help="If entries name one. Default: the file's name.")
+    ] = "",
     based_on: Annotated[
         list[int] | None, typer.Option(min=1, metavar="NUMBER", help="A parent submission. May be repeated.")
     ] = None,
@@ -48,8 +51,8 @@ def submit(
             retry_after = obstacle.get("retry_after")
             if not (wait and retry_after):
                 raise CommandError(obstacle["message"], obstacle["code"], Exit.NOT_NOW, retry_after)
-        entry = _check_locally(client, file, sandbox if check else None)
-        submission = _send(client, entry, based_on or [], wait)
+        entry = _check_locally(client, file, problem, sandbox if check else None)
+        submission = _send(client, entry, problem, based_on or [], wait)
         note(f"Sent to {client.competition} as submission {submission['id']}.")
         submission = _follow(client, submission) if follow else submission
         standing = _with_retries(lambda: client.read(f"teams/{team['id']}/"))["standing"]
@@ -58,27 +61,31 @@ def submit(
     if rank and submission["score"] is not None:
         lines.append(f"{team['name']} is in place {rank}.")
     show(as_json, {**submission, "rank": rank}, *lines, submission["page_url"])
-    raise typer.Exit(EXIT_OF_VERDICT.get(submission["status"], Exit.DONE))
+    raise typer.Exit(
+        EXIT_OF_VERDICT.get(
+            submission["status"], Exit.ENTRY_FAILED if has_bad_grade(submission) else Exit.DONE
+        )
+    )
 
 
-def _check_locally(client: "Client", file: Path, sandbox: str | None) -> "Entry":
+def _check_locally(client: "Client", file: Path, problem: str, sandbox: str | None) -> "Entry":
     from challenges.contracts.faults import EntryFault
     from podium.cli.team.check import read_and_check
 
     try:
-        return read_and_check(file, client.read(""), sandbox)
+        return read_and_check(file, client.read(""), sandbox, problem)
     except EntryFault as fault:
         message = f"Not sent: the entry fails the local check, which costs you nothing. {fault}"
         raise CommandError(message, "local_check", Exit.ENTRY_FAILED) from None
 
 
-def _send(client: "Client", entry: "Entry", based_on: list[int], wait: bool) -> dict[str, Any]:
+def _send(client: "Client", entry: "Entry", problem: str, based_on: list[int], wait: bool) -> dict[str, Any]:
     from podium.client import ApiError
 
     key, last_note = str(uuid.uuid4()), ""  # the key makes it safe to send again
     while True:
         try:
-            return _with_retries(lambda: client.send(entry, key, based_on))
+            return _with_retries(lambda: client.send(entry, key, based_on, problem))
         except ApiError as error:
             if not (wait and error.retry_after):
                 raise

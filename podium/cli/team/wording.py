@@ -14,6 +14,13 @@ def stage(submission: dict[str, Any]) -> str:
     return f"Number {position} in the queue ({step})." if position else f"Running ({step})."
 
 
+def has_bad_grade(submission: dict[str, Any]) -> bool:
+    """Return whether the entry was judged in full and did not pass, as with a wrong answer."""
+    from challenges.contracts.requests import PASSING_GRADES
+
+    return bool(submission.get("problem")) and submission["grade"] not in ("", *PASSING_GRADES)
+
+
 def outcome(submission: dict[str, Any]) -> str:
     head, score, points = f"Submission {submission['id']}", submission["score"], submission["points"]
     if submission["status"] in ("queued", "running"):
@@ -32,5 +39,7 @@ def outcome(submission: dict[str, Any]) -> str:
         return f"{head} was accepted."
     earned = "" if points is None else f" and earned {points:,} point{'s' * (points != 1)}"
     hidden = " Others will see it when the board is revealed." * submission["hidden"]
+    if submission.get("problem") and (grade := submission["grade"].replace("_", " ")):
+        return f"{head}, for {submission['problem']}: {grade}, score {round(score, 6):,.10g}.{hidden}"
     passed = " No case passed." if submission["progress"] and not submission["progress"]["passed"] else ""
     return f"{head} scored {round(score, 6):,.10g}{earned}.{passed}{hidden}"

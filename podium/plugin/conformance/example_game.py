@@ -9,7 +9,8 @@ from challenges.contracts.challenge import Challenge, Game
 from challenges.contracts.faults import ChallengeError, EntryFault
 from challenges.contracts.requests import Grade
 from challenges.contracts.submission_kind import Entry, Player
-from challenges.runtime.driver import Report, create_players, drive
+from challenges.resources.provision import Dataset, Resources
+from challenges.runtime.driver import Report, admitted, create_players, drive
 from challenges.runtime.request_handler import RequestHandler
 from challenges.runtime.watchdog import PlayTimedOut
 from formats.cases.contracts.case import Case, Split, read_cases
@@ -43,14 +44,21 @@ class ExampleGame(Subject[Challenge]):
         require(challenge.examples, "List an entry that succeeds in its `examples`, to check it with.")
         entry = Entry.read(challenge.examples[0])
         challenge.entry.check(entry)
-        challenge.entry.screen(entry, self.sandbox)
-        return entry
+        return admitted(entry, challenge.entry, self.sandbox)
+
+    @property
+    def resources(self) -> Resources:
+        return Resources(
+            datasets={name: Dataset(each) for name, each in self.plugin.example_datasets.items()}
+        )
 
     def game(self, entry: Entry) -> Game:
         """Return a game on hidden seeds. Raises EntryRejected."""
         challenge = self.plugin
         seeds = SEEDS[: 2 if isinstance(challenge, ToolChallenge) else len(challenge.public_seeds)]
         game = Game(seeds, challenge.seats, secret=True)
+        if challenge.example_datasets:
+            game = replace(game, inputs={"datasets": dict(challenge.example_datasets)})
         if isinstance(challenge, ClaimChallenge):
             return replace(game, inputs={"brief": challenge.examine(entry, self._shelf).brief})
         return replace(game, inputs={"case": self._case}) if isinstance(challenge, CaseChallenge) else game
@@ -71,7 +79,9 @@ class ExampleGame(Subject[Challenge]):
             if len(entries) != game.seats:
                 raise Breach(f"It has {game.seats} seats, and no `house_bots` to fill them.")
             players = [Recorder(each) for each in create_players(challenge, entries, self.sandbox)]
-            report = drive(game, handler := RecordingHandler(challenge, players, self.sandbox))
+            report = drive(
+                game, handler := RecordingHandler(challenge, players, self.sandbox, self.resources)
+            )
         except EntryFault as fault:
             raise Breach(f"Its example is refused. {fault}") from None
         except ChallengeError as error:
@@ -85,7 +95,8 @@ class ExampleGame(Subject[Challenge]):
 
     def survives(self, players: Sequence[Player], when: str, entry: Entry | None = None) -> Report:
         """Play a game with these players. Raises Breach if the challenge itself fails or hangs."""
-        game, handler = self.game(entry or self.entry), RequestHandler(self.plugin, players, self.sandbox)
+        game = self.game(entry or self.entry)
+        handler = RequestHandler(self.plugin, players, self.sandbox, resources=self.resources)
         handler.max_play_seconds = SPARE_SECONDS + 10 * self.played.report.seconds
         try:
             report = drive(game, handler)

@@ -34,6 +34,7 @@ def ledger(measures: Measures, values: Values, *, in_turn: bool = False) -> list
     numbers, latest, results = itertools.count(1), {}, list[Result]()
 
     def played(index: int, problem: str, seated: Sequence[int], is_final: bool = False) -> Iterator[Result]:
+        score = measures.problems[problem][0]
         for _ in range(measures.cases[is_final] if measures.cases else 1):
             seats = tuple(
                 Performance(
@@ -44,16 +45,25 @@ def ledger(measures: Measures, values: Values, *, in_turn: bool = False) -> list
                     digest=f"{index:064x}",
                     subject=f"brief-{index // len(teams) % 3}" if measures.has_claims else "",
                     is_verified=measures.has_claims,
+                    cases={name: values(team, score) for name in "ab"} if measures.has_final_cases else {},
                 )
                 for seat, team in enumerate(seated)
             )
             match = index + 1 if measures.seats > 1 else None
             is_case = bool(measures.cases)
-            yield Result(next(numbers), problem, seats, match, is_case=is_case, is_final=is_final)
+            yield Result(
+                next(numbers),
+                problem,
+                seats,
+                match,
+                is_case=is_case,
+                is_final=is_final,
+                entered_at=60 * index,
+            )
 
     for run in runs:
         results += played(*run)
         latest[run[2][0]] = run
-    for run in latest.values() if measures.cases else ():
+    for run in latest.values() if measures.cases or measures.has_final_cases else ():
         results += played(*run, is_final=True)
     return results

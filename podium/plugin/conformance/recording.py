@@ -6,18 +6,19 @@ import pickle
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any
 
 from challenges.contracts.challenge import Challenge, Game
 from challenges.contracts.faults import ChallengeError, EntryFault, EntryTimedOut
-from challenges.contracts.requests import Ask, Assignment
+from challenges.contracts.requests import Ask, Assignment, RunEntry
 from challenges.contracts.submission_kind import Aftermath, DataPlayer, Player
+from challenges.resources.provision import Resources
 from challenges.runtime.driver import drive
 from challenges.runtime.request_handler import RequestHandler
 from podium.plugin.conformance.check import Breach
-from sandboxing.contract import Effort, Sandbox
+from sandboxing.contract import Effort, Process, Sandbox
 from sandboxing.files import Files
 
 SPARE_QUESTIONS = 1000
@@ -55,8 +56,10 @@ def fingerprint(request: object, data: Sequence[bytes]) -> str:
 class RecordingHandler(RequestHandler):
     """Records each request, and its reply before the challenge can modify it."""
 
-    def __init__(self, challenge: Challenge, players: Sequence[Player], sandbox: Sandbox) -> None:
-        super().__init__(challenge, players, sandbox)
+    def __init__(
+        self, challenge: Challenge, players: Sequence[Player], sandbox: Sandbox, resources: Resources
+    ) -> None:
+        super().__init__(challenge, players, sandbox, resources=resources)
         self.requests: list[tuple[object, list[bytes]]] = []
         self.replies: list[bytes] = []
 
@@ -115,6 +118,7 @@ class Script:
 
     replies: list[tuple[Ask, Raw]] = field(default_factory=list)
     outputs: Files = field(default_factory=dict)
+    launch: Callable[..., Process] | None = None  # starts the real program, if the challenge asked for that
 
 
 class Recorder(Player):
@@ -134,6 +138,10 @@ class Recorder(Player):
 
     def assign(self, assignment: Assignment) -> None:
         self._player.assign(assignment)
+
+    def launch(self, request: RunEntry, *, is_dialogue: bool) -> Process:
+        self.script.launch = self._player.launch
+        return self._player.launch(request, is_dialogue=is_dialogue)
 
     def set_seconds_left(self, seconds: float) -> None:
         self._player.set_seconds_left(seconds)
@@ -189,6 +197,13 @@ class ScriptedPlayer(Player):
 
     def assign(self, assignment: Assignment) -> None:
         pass
+
+    def launch(self, request: RunEntry, *, is_dialogue: bool) -> Process:
+        """Start the real program. After a failure it gets no input, so it crashes or prints nonsense."""
+        assert self._script.launch
+        return self._script.launch(
+            replace(request, stdin=b"") if self._failure else request, is_dialogue=is_dialogue
+        )
 
     def stop(self) -> Aftermath:
         return Aftermath(outputs=self._script.outputs)

@@ -8,7 +8,6 @@ from challenges.contracts.challenge import Challenge
 from competitions.schedules.contract import Candidate, PlannedRun, Purpose, Schedule, Situation
 from formats.cases.contracts.case import Split
 from formats.cases.contracts.challenge import CaseChallenge
-from formats.cases.contracts.schedule import CaseSchedule
 from formats.ladder.contracts import Draw, RoundSchedule
 from formats.season.contracts.schedule import CalendarSchedule
 from podium.plugin.conformance.check import Breach, Subject, require
@@ -65,7 +64,7 @@ class ScheduleSubject(Subject[Schedule]):
         raise Breach(f"For {name}, it is still planning runs after {MAX_STEPS} steps, so no verdict comes.")
 
     def finals(self, name: str, number: int = 1) -> list[PlannedRun]:
-        if not isinstance(self.plugin, CaseSchedule):
+        if not self.plugin.plays_final:
             return []
         return list(self.plugin.plan_final(self.situation(name, Candidate(number, {}))))
 

@@ -51,6 +51,8 @@ class ScoringSubject(Subject[Scoring]):
                 )
             if not (measures.has_claims or measures.cases):
                 yield f"{name} twice", measures_of(dict.fromkeys(("one", "other"), challenge))
+            if challenge.package_file:
+                yield f"{name} with final cases", replace(measures, has_final_cases=True)
 
 
 def it_accepts_a_challenge_or_says_why_not(subject: ScoringSubject) -> None:
@@ -85,6 +87,7 @@ def a_stored_board_goes_on_like_one_in_memory(subject: ScoringSubject) -> None:
         results, stored = ledger(measures, random_values()), _StoredBoard()
         for result in scoring.in_order(results, ()):
             scoring.take(stored, result, measures)
+            scoring.finish(stored, measures)
             stored.save()
         stored.rows = {key: _row(text) for key, text in stored.saved.items()}
         in_memory = scoring.tally(results, (), measures)
@@ -99,6 +102,7 @@ def a_late_result_commutes_if_it_says_so(subject: ScoringSubject) -> None:
             is_late = scoring.place(result) < max(map(scoring.place, results[:count]))
             commutes = is_late and scoring.commutes(board, result)
             scoring.take(board, result, measures)
+            scoring.finish(board, measures)
             if is_late:
                 in_place = scoring.tally(results[:count], (), measures)
                 _compare(in_place, board if commutes else in_place, f"For {name}, counting a result late")

@@ -45,7 +45,7 @@ def submission(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     problems = visit.competition.plugins.measures.problems
     return visit.render(
         "submission",
-        final_entry=finals.choice(found.phase, found.team) if can_be_final else None,
+        final_entry=finals.choice(found.phase, found.team, found.problem) if can_be_final else None,
         may_cancel=is_own and shown.status == Submission.Status.QUEUED,
         submission=shown,
         is_own=is_own,
@@ -80,7 +80,7 @@ def act(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         if "cancel" in request.POST:
             intake.cancel_own(found, team)
         else:
-            finals.pick(found.phase, team, None if "default" in request.POST else number)
+            finals.pick(found.phase, team, None if "default" in request.POST else number, found.problem)
     except Refusal as refusal:
         messages.error(request, str(refusal))
     return redirect(found)

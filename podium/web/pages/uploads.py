@@ -47,6 +47,7 @@ def of_team(viewer: Viewer, phase: Phase) -> dict[str, Any]:
 def form_context(visit: Visit, team: Team) -> dict[str, Any]:
     return {
         "max_bytes": upload_limits.max_entry_bytes(visit.competition),
+        "chosen_problem": visit.request.GET.get("problem", ""),
         "parent": lineage.chosen_parent(team),
         "not_taken": visit.request.session.pop(f"{REFUSAL_KEY}{team.pk}", None),
     }
@@ -63,6 +64,7 @@ def receive(visit: Visit, team: Team) -> HttpResponse:
             "message": str(refusal),
             "obstacle": refusal.code if obstacle and obstacle.code == refusal.code else "",
             "based_on": request.POST.get("based_on", "")[:60],
+            "problem": request.POST.get("problem", "")[:50],
         }
     return redirect(request.path)
 
@@ -78,4 +80,6 @@ def _submit(request: HttpRequest, team: Team) -> None:
     file, key = form.validated_data["file"], request.POST.get("key", "")
     key = key[:255] if key.isprintable() else ""
     entry, received_at = Entry(file.name, file.read()), pending_uploads.received_at(request)
-    intake.submit(team, entry, key, form.validated_data["based_on"], received_at)
+    intake.submit(
+        team, entry, key, form.validated_data["based_on"], received_at, request.POST.get("problem", "")
+    )

@@ -28,6 +28,7 @@ from leaderboards.snapshot import PAGE_ROWS
 from leaderboards.team_colours import hue
 from podium.web import charts, client_package, highlighting
 from scoring.plugin import Plugin
+from scoring.problem_columns import PREFIX
 from scoring.values import Metric
 
 register = template.Library()
@@ -75,6 +76,8 @@ def badge(submission: ShownSubmission) -> tuple[str, str]:
         return submission.claim_status, submission.claim_status.capitalize()
     if submission.status == Submission.Status.SUCCEEDED and submission.progress:
         return ("scored", "Scored") if submission.progress.passed else ("failed", "No case passed")
+    if submission.status == Submission.Status.SUCCEEDED and submission.grade and not submission.subject:
+        return submission.grade, outcome_label(submission.grade)
     return submission.status, status_label(submission.status)
 
 
@@ -104,6 +107,26 @@ def may_administer(request: HttpRequest) -> bool:
 def is_wide(board: Mapping[str, Any]) -> bool:
     """Return whether the board's tables also need the width of the side column."""
     return any(len(table["columns"]) > 7 or table["grouped"] for table in board["tables"].values())
+
+
+@register.filter
+def tone(row: Mapping[str, Any], key: str) -> str:
+    """Return the CSS class that colours a cell, with a space before it, or ""."""
+    return f" tone-{value}" if (value := row.get(f"{key}/tone")) else ""
+
+
+@register.filter
+def wall_columns(table: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """Return the columns that the projector shows: the first four, and that of each problem."""
+    shown = (
+        each for index, each in enumerate(table["columns"]) if index < 4 or each["key"].startswith(PREFIX)
+    )
+    return [each for each in shown if each["key"] not in table["interval"]]
+
+
+@register.filter
+def has_problem_columns(table: Mapping[str, Any]) -> bool:
+    return any(each["key"].startswith(PREFIX) for each in table["columns"])
 
 
 @register.filter

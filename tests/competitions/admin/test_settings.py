@@ -145,7 +145,7 @@ def test_each_kind_of_setting_has_a_field_and_a_change_is_logged_and_cautioned(g
     ).url
     shown, competition = admin_client.get(page).text, Competition.objects.get()
     assert "The time that an entry has for a whole run." in shown
-    assert "with other settings or another version, and still count: 1." in shown
+    assert "with other settings, data or versions, and still count: 1." in shown
     typed = {"budget_seconds": 2.5, "gives": "nan", "note": "A note", "extras": {"a": 1}}
     assert competition.problems.get().settings == {"factor": 1, "least": -1000, **typed}
     assert (competition.kind_settings["imports"], competition.kind_settings["static_screen"]) == (

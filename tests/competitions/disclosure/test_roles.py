@@ -37,11 +37,12 @@ KNOWN = {
     "podium": """home board rules page messages own-team invitation sign-in sign-out submissions
         submission act case cases decide play compare gallery queue briefs brief matches match
         team schedule connect attempts attempt playbook viewer overview projector lineage diff image
-        report client token-sign-in""",
+        report client token-sign-in problems problem problem-file""",
     "podium-api": """competitions competition team token archive messages submissions submission cancellation
         source artifact submission-cases kit final-entry provider-key briefs briefs-zip records
         record withdrawal record-file matches match match-artifact schedule schedule-ics
-        attempts attempt model tools tool leaderboard cases team-profile team-of-token unknown""",
+        attempts attempt model tools tool leaderboard cases team-profile team-of-token unknown
+        problems dataset""",
     "": "api-schema api-docs health readiness metrics",  # the last is for operators: see test_rates.py
     "accounts": """account_login account_logout account_signup account_inactive account_reauthenticate
         account_change_password account_set_password account_reset_password
@@ -52,7 +53,7 @@ KNOWN = {
     "admin": """index login logout search autocomplete jsi18n password_change password_change_done
         app_list auth_user_password_change podium_case_download podium_team_cards competition-room
         competition-checklist competition-artifact competition-messages competition-roster
-        competition-rejudge competition-batch
+        competition-rejudge competition-batch competition-problems competition-resources
         competition-standings competition-download competition-afterwards competition-audit""",
 }
 LISTS = """user group competition organizer maintainer team submission run result ruling round
@@ -65,6 +66,8 @@ SOCKETS = [
 COMPETITION_PAGES = [
     "",
     "checklist/",
+    "problems/",
+    "resources/",
     "messages/",
     "roster/",
     "rejudge/",
@@ -113,6 +116,7 @@ def addresses(event):
         "slug": [event.competition.slug],
         "challenge": ["warehouse"],
         "name": ["ck_status"],
+        "problem": ["task"],
         "code": ["none"],
         "label": ["D1", "V1", "V2"],
         "digest": getattr(event, "digests", ["0"]),

@@ -64,11 +64,12 @@ def an_export_has_no_end_that_was_set_under_controls(state):
         del export["toml"]["phases"][0]["ends_at"]
 
 
-def a_bounty_says_which_score_earns_the_next_points(state):
+def a_closed_bounty_does_not_say_what_to_aim_for(state):
     for board in replies_to(state, "frontier/leaderboard/"):
         record, pays, paid = board["headlines"]
-        target = {"key": "next_step_at", "value": ANY}
-        board["headlines"] = [record | {"label": "Best score"}, target, pays | {"label": ANY}, paid]
+        targets = [{"key": "next_step_at", "value": ANY}, pays | {"label": ANY}]
+        is_open = board["competition"] != "frontier"
+        board["headlines"] = [record | {"label": "Best score"}, *targets * is_open, paid]
 
 
 def a_labs_records_are_called_claims(state):
@@ -99,7 +100,7 @@ SINCE = {
         the_audit_log_has_the_changed_ranks,
         a_published_final_gives_a_teams_standing,
         an_export_has_no_end_that_was_set_under_controls,
-        a_bounty_says_which_score_earns_the_next_points,
+        a_closed_bounty_does_not_say_what_to_aim_for,
         a_labs_records_are_called_claims,
         the_audit_logs_times_have_their_year_and_offset,
     ]

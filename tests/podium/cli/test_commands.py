@@ -42,11 +42,11 @@ def test_run_finds_anyones_plugin(tmp_path, sandbox):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("run chess a.py", "office-invoices, office-week, repair"),
+        ("run chess a.py", "office-invoices, office-week, problem-package"),
         ("run warehouse a.py --set ticks", "KEY=VALUE"),
         ("run warehouse a.py --set ticks=many", "ticks: Input should be a valid integer"),
         ("run warehouse a.py --sandbox jail", "There is no sandbox 'jail'"),
-        ("competition import fronteer", "Name a TOML file or a preset: agent-zip, frontier, lab"),
+        ("competition import fronteer", "Name a TOML file or a preset: agent-zip, frontier, icpc"),
         ("run office-week a.py", "played by remote agents"),
         ("instance warehouse a", "has no instances"),
         ("run warehouse a.py", "There is no file a.py"),

@@ -7,8 +7,8 @@ import pytest
 
 from challenges.contracts.faults import ServiceFailure
 from challenges.files.archive import pack
-from challenges.kinds.agent_zip import lock as locks
-from challenges.kinds.agent_zip import wheels as sources
+from challenges.resources import lock as locks
+from challenges.resources import wheels as sources
 from podium.plugin import AgentZip, EntryRejected
 from tests.support.agents import agent, play
 from tests.support.http_servers import QuietHandler, in_background

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from challenges.files.documents import DocumentError
-from challenges.kinds.agent_zip import lock, manifest
+from challenges.kinds.agent_zip import manifest
+from challenges.resources import lock
 from podium.plugin import AgentZip, Entry, EntryRejected
 from tests.support.agents import FIX, agent_files, play, raw_zip, zipped
 

@@ -1,0 +1,1 @@
+"""The submission kind that is a program in any language."""

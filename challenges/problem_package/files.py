@@ -1,0 +1,124 @@
+"""Reads the files of a package, however their names are spelled and their text is saved."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from challenges.files.archive import ArchiveError
+from challenges.files.documents import DocumentError, decode_text, text_of
+from challenges.files.folders import list_files
+from challenges.languages.source import BYTE_ORDER_MARKS
+from sandboxing.files import Executable, Files, read_file
+from scoring.plugin import SettingsError, did_you_mean, explain
+
+M = TypeVar("M", bound=BaseModel)
+MAX_YAML_VALUES = 100_000
+FIXED_NAMES = re.compile(
+    r"^(?:(?:data|submissions|include)/)?[^/]+|(?<=\.)(?:in|ans|ya?ml|tex|md|pdf)$", re.I
+)
+IGNORED = re.compile(r"(^|/)[.-](?!timelimit$)")
+
+
+class PackageError(SettingsError):
+    """The package is malformed, or needs something that Podium lacks. The message names the file."""
+
+
+class PackageFiles:
+    """The package's files by name. The parts of a name that the format fixes are in lower case."""
+
+    def __init__(self, folder: Path) -> None:
+        self.paths: dict[str, Path] = {}
+        self.constants: Mapping[str, object] = {}
+        try:
+            listed = list_files(folder)
+        except ArchiveError as error:
+            raise PackageError(str(error)) from None
+        for name, path in listed.items():
+            usual = FIXED_NAMES.sub(lambda part: part[0].lower(), name)
+            if not IGNORED.search(name) and self.paths.setdefault(usual, path) is not path:
+                raise PackageError(f"{name} and another file differ only in letter case. Rename one.")
+
+    def under(self, folder: str) -> list[str]:
+        """Return the names of all files below the folder, relative to it."""
+        return [name.removeprefix(f"{folder}/") for name in self.paths if name.startswith(f"{folder}/")]
+
+    def children(self, folder: str) -> list[str]:
+        return sorted({name.partition("/")[0] for name in self.under(folder)})
+
+    def data(self, name: str) -> bytes:
+        """Return a file's content. Text that Windows has saved is turned into UTF-8 with plain line ends."""
+        content = read_file(self.paths[name])
+        if content.startswith(BYTE_ORDER_MARKS):
+            return type(content)(decode_text(content, errors="replace").encode())
+        if b"\r" in content and content.count(b"\r\n") == content.count(b"\n") and b"\0" not in content:
+            return type(content)(content.replace(b"\r\n", b"\n"))
+        return content
+
+    def text(self, name: str) -> str:
+        try:
+            return text_of(name, self.paths[name].read_bytes())
+        except DocumentError as error:
+            raise PackageError(str(error)) from None
+
+    def program(self, name: str) -> Files:
+        """Return the files of a program, which is a file or a folder, with the constants filled in."""
+        own = (
+            {name.rpartition("/")[2]: name}
+            if name in self.paths
+            else {each: f"{name}/{each}" for each in self.under(name)}
+        )
+        read = {inner: self.data(each) for inner, each in own.items()}
+        return {
+            inner: (Executable if isinstance(each, Executable) else bytes)(self.filled(each))
+            for inner, each in read.items()
+        }
+
+    def filled(self, content: bytes) -> bytes:
+        for name, value in self.constants.items():
+            content = content.replace(f"{{{{{name}}}}}".encode(), str(value).encode())
+        return content
+
+    def mapping(self, name: str) -> dict[str, Any]:
+        """Return a YAML file's keys that have a value. A missing file has none."""
+        if name not in self.paths:
+            return {}
+        try:
+            document = yaml.safe_load(self.filled(self.text(name).encode()))
+        except yaml.YAMLError as error:
+            line = f"Line {mark.line + 1} of " if (mark := getattr(error, "problem_mark", None)) else ""
+            raise PackageError(
+                f"{line}{name} is not valid YAML: {getattr(error, 'problem', error)}."
+            ) from None
+        except (RecursionError, ValueError) as error:
+            raise PackageError(f"{name} is not valid YAML: {error}.") from None
+        if not isinstance(document, dict | None):
+            raise PackageError(f"{name} must have lines of the form `key: value`.")
+        _check_size(name, document)
+        return {str(key): value for key, value in (document or {}).items() if value is not None}
+
+
+def validated(model: type[M], name: str, values: Mapping[str, Any]) -> M:
+    """Return the model with the values of the file `name`. Raises PackageError."""
+    if model.model_config.get("extra") == "forbid" and (
+        unknown := sorted(values.keys() - model.model_fields)
+    ):
+        advice = did_you_mean(unknown[0], model.model_fields)
+        raise PackageError(f"{name} has the unknown key {unknown[0][:60]!r}. {advice}".strip())
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        raise PackageError(f"{name} is not valid. {explain(error)[:500]}") from None
+
+
+def _check_size(name: str, document: object) -> None:
+    """With aliases, a small YAML file can stand for endless data."""
+    pending, count = [document], 0
+    while pending:
+        value, count = pending.pop(), count + 1
+        if count + len(pending) > MAX_YAML_VALUES:
+            raise PackageError(f"{name} has more than {MAX_YAML_VALUES:,} values.")
+        pending += value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()

@@ -1,0 +1,1 @@
+"""What an organizer gives a problem's programs besides the challenge: a runtime, and datasets."""

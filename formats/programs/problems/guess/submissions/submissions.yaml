@@ -1,0 +1,3 @@
+wrong_answer/counting.py:
+  sample:
+    required: [WA]

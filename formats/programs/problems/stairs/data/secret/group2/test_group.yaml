@@ -1,0 +1,2 @@
+max_score: 30
+require_pass: secret/group1

@@ -1,0 +1,2 @@
+max_score: 40
+require_pass: secret/group2
