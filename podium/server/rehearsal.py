@@ -36,6 +36,7 @@ def create(definition: Definition) -> Competition:
     definition.private = False  # the rehearsal reads the pages as a visitor
     for phase in definition.phases:
         phase.board_frozen_at = phase.freeze_minutes = None
+        phase.cooldown_seconds = phase.daily_limit = 0  # an example team may have several entries
     return create_hurried(definition, SECONDS_BETWEEN_ROUNDS)
 
 
