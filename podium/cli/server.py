@@ -83,9 +83,14 @@ def worker(
 def rehearse(preset: Preset, sandbox: SandboxName = "auto") -> None:
     """Play a whole competition with its example entries on a temporary server. Exits with 1 on a failure."""
     from competitions.setup.competition_file import Definition
+    from podium.server import blank_database
 
     os.environ.pop("DATABASE_URL", None)  # never touch a real event's database
-    with tempfile.TemporaryDirectory(prefix="podium-") as folder, _prepared(Path(folder), sandbox):
+    with ExitStack() as stack:
+        blank_database.copy_to(
+            folder := Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="podium-")))
+        )
+        stack.enter_context(_prepared(folder, sandbox))
         from podium.cli.tables import console_for, tables
         from podium.server import rehearsal
         from podium.server.supervisor import running

@@ -74,6 +74,7 @@ def worker(count: str) -> None:
 def clock() -> None:
     from podium.celery import app
 
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would import the whole site
     app.start(["--quiet", "beat"])
 
 
