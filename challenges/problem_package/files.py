@@ -103,15 +103,20 @@ class PackageFiles:
 
 def validated(model: type[M], name: str, values: Mapping[str, Any]) -> M:
     """Return the model with the values of the file `name`. Raises PackageError."""
-    if model.model_config.get("extra") == "forbid" and (
-        unknown := sorted(values.keys() - model.model_fields)
-    ):
-        advice = did_you_mean(unknown[0], model.model_fields)
-        raise PackageError(f"{name} has the unknown key {unknown[0][:60]!r}. {advice}".strip())
+    _check_keys(model, name, values)
     try:
         return model.model_validate(values)
     except ValidationError as error:
         raise PackageError(f"{name} is not valid. {explain(error)[:500]}") from None
+
+
+def _check_keys(model: type[BaseModel], name: str, values: Mapping[Any, Any], prefix: str = "") -> None:
+    for key, value in values.items() if model.model_config.get("extra") == "forbid" else ():
+        if (field := model.model_fields.get(key)) is None:
+            advice = did_you_mean(str(key), model.model_fields)
+            raise PackageError(f"{name} has the unknown key {f'{prefix}{key}'[:60]!r}. {advice}".strip())
+        if isinstance(value, dict) and isinstance(field.default, BaseModel):
+            _check_keys(type(field.default), name, value, f"{prefix}{key}.")
 
 
 def _check_size(name: str, document: object) -> None:

@@ -13,6 +13,7 @@ from challenges.problem_package.metadata import Metadata, Section, Words
 
 SAMPLE, SECRET = "sample", "secret"
 GROUP_FILES = ("test_group.yaml", "testdata.yaml")
+UNPLAYED = ("invalid", "valid_output", "bad", "fuzz", "testing_tool")  # folders that test other programs
 VERDICT_MODES = ("worst_error", "first_error", "always_accept")
 SCORE_MODES = ("sum", "avg", "min", "max")
 GRADER_FLAGS = (*VERDICT_MODES, *SCORE_MODES, "ignore_sample", "accept_if_any_accepted")
@@ -118,6 +119,7 @@ class _Reader:
         self.given: dict[str, list[str]] = defaultdict(list)  # the files in NAME.files/, by case
         self.inside: dict[str, set[str]] = defaultdict(set)  # the cases and folders in each folder
         self.cases: set[str] = set()
+        self.check_names()
         for name in (each for each in files.under("data") if each.startswith((f"{SAMPLE}/", f"{SECRET}/"))):
             case, is_given, inner = name.partition(".files/")
             stem, _, suffix = name.rpartition(".")
@@ -133,6 +135,18 @@ class _Reader:
                     stem = stem.rpartition("/")[0]
         if both := sorted(self.cases & self.inside.keys()):
             raise PackageError(f"data/{both[0]} is the name of both a case and a folder. Rename one.")
+
+    def check_names(self) -> None:
+        """Refuse files that would be ignored, although they are surely meant to count."""
+        for name in self.files.under("data"):
+            folder, own = name.partition("/")[0], name.rpartition("/")[2]
+            if own == GROUP_FILES[0] and self.metadata.is_legacy:
+                advice = "Add `problem_format_version: 2025-09` to problem.yaml."
+                raise PackageError(f"data/{name} does not belong in a legacy package. {advice}")
+            if own.endswith(".yml") and ".files/" not in name:
+                raise PackageError(f"data/{name} must end with .yaml.")
+            if own.endswith(".in") and folder not in (SAMPLE, SECRET) and not folder.startswith(UNPLAYED):
+                raise PackageError(f"data/{name} is in neither data/sample nor data/secret. Move it.")
 
     def legacy_group(self, name: str, inherited: Mapping[str, Any]) -> Group:
         place = f"data/{name}/testdata.yaml".replace("//", "/")

@@ -1,6 +1,7 @@
 """Turns the LaTeX of a statement into HTML. An unknown command is dropped, and its text is kept."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from html import escape
@@ -11,7 +12,10 @@ from pylatexenc import latexwalker as nodes
 from pylatexenc import macrospec
 from pylatexenc.latex2text import LatexNodes2Text
 
-PARAGRAPH, ITEM, CELL, ROW = "\x01", "\x02", "\x03", "\x04"  # marks in the HTML, until its parts are joined
+from challenges.problem_package.latex_macros import expanded
+
+# Marks in the HTML, until its parts are joined.
+PARAGRAPH, ITEM, CELL, ROW, SPAN = "\x01", "\x02", "\x03", "\x04", "\x05"
 TAGS = {
     "textbf": "strong",
     "emph": "em",
@@ -50,10 +54,13 @@ MATH_ENVIRONMENTS = (
     "gather*",
     "eqnarray*",
 )
-CODE_BLOCK = re.compile(r"\\begin\{(verbatim|lstlisting)\}(?:\[[^\]\n]*\])?\n?(.*?)\\end\{\1\}", re.DOTALL)
 
 
 def mathml(formula: str, is_block: bool = False) -> str:
+    def split(text: re.Match[str]) -> str:  # the converter knows no formula inside \text
+        return re.sub(r"(?<!\\)\$(.*?)\$", r"}\1\\text{", text[0])
+
+    formula = re.sub(r"\\text\{(?:[^{}]|\{[^{}]*\})*\}", split, formula)
     try:
         return str(convert(formula, display="block" if is_block else "inline"))
     except Exception:  # the converter has no base class for its errors
@@ -62,17 +69,23 @@ def mathml(formula: str, is_block: bool = False) -> str:
 
 class Latex:
     def __init__(
-        self, source: str, constants: Mapping[str, object], image: Callable[[str, str], str]
+        self,
+        source: str,
+        constants: Mapping[str, object],
+        image: Callable[[str, str], str],
+        read: Callable[[str], str],
     ) -> None:
-        """`image` gets a file's name and a caption, and returns the HTML for it."""
+        """`image` turns a file's name and a caption into HTML. `read` returns a file for `\\input`."""
         self._image, self._blocks, self.title = image, list[str](), ""
+        source = re.sub("[\x01-\x05]", "", source)
+        source = expanded(source, read, self._set_aside)
         source = re.sub(r"\\constant\{(\w+)\}", lambda found: str(constants.get(found[1], found[1])), source)
-        source = CODE_BLOCK.sub(self._set_aside, re.sub("[\x01-\x04]", "", source))
+        self._labels = _label_numbers(source)
         tree = nodes.LatexWalker(source, _context(), tolerant_parsing=True).get_latex_nodes()[0]
         self.html = _paragraphs(self._all(tree))
 
     def _set_aside(self, found: re.Match[str]) -> str:
-        self._blocks.append(found[2])
+        self._blocks.append(found["code"])
         return f"\\codeblock{{{len(self._blocks) - 1}}}"
 
     def _all(self, listed: Sequence[Any]) -> str:
@@ -132,7 +145,13 @@ class Latex:
                 return _block(f"<blockquote>{self._all(given[:1])}<br>{last}</blockquote>")
             case "footnote":
                 return f" ({last})"
-            case "caption" | "multicolumn" | "multirow" | "textsc":
+            case "ref" | "autoref" | "eqref" if given:
+                return self._labels.get(_raw(given[-1]), "")
+            case "caption":
+                return _block(f"<em>{last}</em>")
+            case "multicolumn" if given and _raw(given[0]).isdecimal():
+                return f"{SPAN}{_raw(given[0])}{SPAN}{last}"
+            case "multicolumn" | "multirow" | "textsc":
                 return last
         return escape(_plain([node]))
 
@@ -151,7 +170,7 @@ class Latex:
             return _block(f"<{tag}>{''.join(f'<li>{_paragraphs(each)}</li>' for each in items)}</{tag}>")
         if name.startswith("tabular"):
             rows = (row.replace(PARAGRAPH, "") for row in inner.split(ROW))
-            cells = ("".join(f"<td>{cell}</td>" for cell in row.split(CELL)) for row in rows if row.strip())
+            cells = ("".join(map(_cell, row.split(CELL))) for row in rows if row.strip())
             return _block(f"<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>")
         if name in ("quote", "quotation"):
             return _block(f"<blockquote>{_paragraphs(inner)}</blockquote>")
@@ -177,6 +196,23 @@ def _plain(listed: Sequence[Any]) -> str:
 
 def _raw(group: Any) -> str:
     return str(group.latex_verbatim()).strip("{} ") if group else ""
+
+
+def _cell(html: str) -> str:
+    before, span, after = html.split(SPAN) if html.count(SPAN) == 2 else (html, "", "")
+    return f'<td colspan="{span}">{before}{after}</td>' if span else f"<td>{html}</td>"
+
+
+def _label_numbers(source: str) -> dict[str, str]:
+    """Return the number of each labelled figure, table and equation."""
+    numbers, counts = {}, Counter[str]()
+    for kind, label in re.findall(r"\\begin\{(figure|table|equation)\*?\}|\\label\{([^}]*)\}", source):
+        if kind:
+            counts[kind] += 1
+            numbers[""] = str(counts[kind])
+        else:
+            numbers[label] = numbers.get("", "")
+    return numbers
 
 
 def _block(html: str) -> str:

@@ -151,7 +151,9 @@ def _time_limit_beside(files: PackageFiles) -> dict[str, str]:
     ):
         if name in files.paths and (found := re.search(pattern, files.text(name))):
             if not re.fullmatch(r"\d+([.,]\d*)?|\.\d+", found[1]):
-                raise PackageError(f"{name} has the time limit {found[1][:40]!r}, which is not a number.")
+                raise PackageError(
+                    f"{name} has the time limit {found[1][:40]!r}, which is not a number above 0."
+                )
             return {"time_limit": found[1].replace(",", ".")}
     return {}
 

@@ -18,6 +18,7 @@ from challenges.files.documents import decode_text
 from challenges.problem_package.files import PackageError, PackageFiles
 from challenges.problem_package.groups import SAMPLE
 from challenges.problem_package.latex import Latex, mathml
+from challenges.problem_package.latex_macros import TooLong
 from challenges.problem_package.metadata import NAME
 from challenges.problem_package.package import Package
 from challenges.problem_package.results import Stored
@@ -99,11 +100,19 @@ class _Renderer:
         if self._name.endswith(".md"):
             return self._markdown(self._files.filled(source.encode()).decode()), ""
         try:
-            latex = Latex(source, self._files.constants, self._figure)
-        except RecursionError:
-            raise PackageError(f"{self._name} is nested too deeply.") from None
+            latex = Latex(source, self._files.constants, self._figure, self._included)
+        except (RecursionError, TooLong):
+            raise PackageError(f"{self._name} is nested too deeply, or repeats itself without end.") from None
         plain = re.search(r"^%%\s*plainproblemname:(.*)", source, re.MULTILINE)
         return latex.html, (plain[1] if plain else latex.title).strip()
+
+    def _included(self, name: str) -> str:
+        """Only the statement's own folder is read, since the rest of the package is secret."""
+        stem = PurePosixPath(self._name).parent / name
+        found = (each for each in (f"{stem}.tex", str(stem)) if each in self._files.paths)
+        if not (path := next(found, "")).startswith(FOLDERS):
+            raise PackageError(f"{self._name} includes {name[:100]!r}, which is not in its folder.")
+        return self._files.text(path)
 
     def _markdown(self, source: str) -> str:
         def formula(text: str, options: dict[str, Any]) -> str:

@@ -29,4 +29,6 @@ def parse_reply(raw: bytes | str, ask: Ask) -> Any:
     except ValidationError as error:
         raise EntryFault(verdict, explain(error)[:MAX_FINDINGS_LENGTH]) from None
     except ValueError as error:
-        raise EntryFault(verdict, f"It is not plain data with finite numbers: {error}.") from None
+        raise EntryFault(
+            verdict, f"It is not plain data (JSON) with finite numbers: {error}. It begins {raw[:60]!r}."
+        ) from None

@@ -16,7 +16,9 @@ def find(competition: Competition, slug: str) -> Problem:
     """Return the problem with this slug, or the only problem if none is named. Raises SettingsError."""
     problems = competition.problems.all()
     if len(found := [each for each in problems if slug.lower() in ("", each.slug.lower())]) != 1:
-        raise SettingsError(f"Name one of the problems: {', '.join(each.slug for each in problems)}.")
+        raise SettingsError(
+            f"Name one of the problems with --problem: {', '.join(each.slug for each in problems)}."
+        )
     return found[0]
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import httpx
 import pytest
 
+from podium.cli.team import downloads
 from podium.client import Client
 from tests.support.commands import PODIUM, invoke, podium
 from tests.support.entries import POLICIES, policy
@@ -87,6 +88,9 @@ def test_the_manuals_four_commands_give_a_score_and_then_a_cooldown_is_one_sente
     assert (error["code"], 0 < error["retry_after"] <= 1800) == ("cooldown", True)
 
     (tmp_path / "frontier-kit/entry.py").write_text("my work")
+    (tmp_path / "frontier-kit/AGENTS.md").write_bytes(b"as downloaded before a correction")
+    with (tmp_path / "frontier-kit/.downloaded").open("a") as record:
+        record.write(downloads._mark("AGENTS.md", b"as downloaded before a correction"))
     assert json.loads(laptop("kit", "--json").stdout)["kept"] == ["entry.py"]
     assert one_sentence(laptop("pull", "-o", "frontier-kit/entry.py"))[0] == 2
     assert (tmp_path / "frontier-kit/entry.py").read_text() == "my work"

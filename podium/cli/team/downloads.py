@@ -1,6 +1,8 @@
 """`podium kit` and `podium pull`. Neither overwrites a team's files without --force."""
 
+import hashlib
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +11,7 @@ import typer
 from podium.cli.team.login import Competition, connected, find_kit
 from podium.cli.team.output import AsJson, CommandError, Exit, errors_reported, show
 
+DOWNLOADED = ".downloaded"  # in a kit: a digest of each file that `podium kit` has written
 Force = Annotated[bool, typer.Option("--force", help="Replace files that differ.")]
 
 
@@ -30,12 +33,14 @@ def kit(
             files = dict(Archive(client.get("kit/").content, LARGE_ARCHIVE).items())
         except ArchiveError as error:
             raise CommandError(f"The kit cannot be read. {error}", "bad_kit", Exit.SERVER_FAILED) from None
-        kept = [name for name in files if not force and _differs(folder / name, files[name])]
+        kept = [] if force else _changed(folder, files)
         for name in files.keys() - kept:
             (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(files[name])
             if isinstance(files[name], Executable):
                 path.chmod(0o755)
+        with (folder / DOWNLOADED).open("a") as record:
+            record.writelines({_mark(name, each) for name, each in files.items()} - _downloaded(folder))
     lines = [f"The kit is in {folder}. Begin with {folder / 'AGENTS.md'}, which has the rules and commands."]
     if kept:
         lines.append(f"Kept your versions of these files (--force replaces them): {', '.join(kept)}.")
@@ -72,6 +77,21 @@ def pull(
     saved = f"Saved {path}: submission {number} by {submission['team']}{score}."
     hint = f"If you build on it, submit with --based-on {number}."
     show(as_json, {"file": str(path), "submission": submission}, saved, hint)
+
+
+def _changed(folder: Path, files: Mapping[str, bytes]) -> list[str]:
+    """Return the files that the team has edited: they are neither this version nor an earlier download."""
+    differing, earlier = (name for name in files if _differs(folder / name, files[name])), _downloaded(folder)
+    return [name for name in differing if _mark(name, (folder / name).read_bytes()) not in earlier]
+
+
+def _downloaded(folder: Path) -> set[str]:
+    path = folder / DOWNLOADED
+    return set(path.read_text(errors="replace").splitlines(keepends=True)) if path.exists() else set()
+
+
+def _mark(name: str, content: bytes) -> str:
+    return hashlib.sha256(name.encode() + b"\0" + content).hexdigest() + "\n"
 
 
 def _differs(path: Path, content: bytes) -> bool:

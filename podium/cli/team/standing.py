@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated, Any
 from urllib.parse import urlencode
 
@@ -169,7 +169,8 @@ def _render(board: dict[str, Any], own: int | None, width: int) -> "RenderableTy
     key = board["official"]
     has_rows = bool(board["tables"][key]["rows"])
     figures = (f"{each['label']}: {figure(each['value'], each['decimals'])}" for each in board["headlines"])
-    lines = [" \N{MIDDLE DOT} ".join(figures), "The board is frozen." if board["frozen_at"] else ""]
+    is_frozen = board["frozen_at"] and datetime.fromisoformat(board["frozen_at"]) <= datetime.now(UTC)
+    lines = [" \N{MIDDLE DOT} ".join(figures), "The board is frozen." if is_frozen else ""]
     lines.append("The ranks are provisional until the final is published." * board["awaits_final"])
     lines.append("The board is behind: its scoring failed, so some results are not counted." * board["stale"])
     shown = tables(board, [key], width, own) if has_rows else ["Nobody is on the board yet."]

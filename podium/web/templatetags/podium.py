@@ -58,6 +58,11 @@ def at(mapping: Mapping[str, Any], key: str) -> Any:
 
 
 @register.filter
+def is_past(moment: str) -> bool:
+    return datetime.fromisoformat(moment) <= timezone.now()
+
+
+@register.filter
 def metric_label(name: str) -> str:
     return Metric(name).label
 

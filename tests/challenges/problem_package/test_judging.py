@@ -172,3 +172,15 @@ def test_the_time_limit_follows_from_the_solutions_and_each_must_get_its_verdict
     assert limit == "Time limit: 0.8 s"
     assert [line.split()[0] for line in lines] == ["ok", "ok", "UNEXPECTED"]
     assert ("not run" in lines[0], lines[2].endswith("It should get WA.")) == (True, True)
+
+
+@pytest.mark.slow
+def test_a_lone_java_file_need_not_be_named_after_its_class(tmp_path):
+    need("java")
+    body = "System.out.println(2 * new java.util.Scanner(System.in).nextLong());"
+    source = f"public class Twice {{ public static void main(String[] a) {{ {body} }} }}"
+    assert judge(tmp_path, doubling(), source, name="A.java")["code"] == "AC"
+    assert (
+        "cannot find symbol"
+        in judge(tmp_path, doubling(), source.replace("2 *", "x *"), name="A.java")["verdict"]
+    )
