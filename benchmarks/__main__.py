@@ -15,6 +15,7 @@ NAMES = (
     "windows",
     "cases",
     "programs",
+    "predictions",
     "commands",
     "papersseum",
     "chaos",

@@ -244,6 +244,10 @@ class Extension:
         """Return `game`, or a copy with inputs added. `entry` is the first seat's."""
         return game
 
+    def shows_output(self, run: Run) -> bool:
+        """Return whether a team may read its scored run's log. It is called for every competition."""
+        return False
+
     def plan_reference_runs(self, phase: Phase, planned: list[ReferenceRun]) -> list[ReferenceRun]:
         """Return the examples and inputs that the checklist runs: `planned`, or another list."""
         return planned

@@ -2,18 +2,19 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cache
 
 from celery import shared_task
 from django.conf import settings
 from django.db import connection
 
-from challenges.resources.provision import IMAGES
+from challenges.resources.provision import GPU, IMAGES
 from competitions import events, extensions
-from competitions.judging import queueing, referee, runs, workers
+from competitions.judging import provisioning, queueing, referee, runs, workers
 from competitions.phases import blind_finals
 from competitions.plugins.registry import CHALLENGES, KINDS
-from sandboxing import backends, checkup
+from sandboxing import backends, checkup, gpus
 from sandboxing.contract import Sandbox, SandboxFailure
 from scoring.plugin import SettingsError
 
@@ -26,9 +27,16 @@ def work() -> bool:
     backend = sandbox()  # before the claim: a worker without a working sandbox must take no work
     if not connection.in_atomic_block:
         connection.close_if_unusable_or_obsolete()  # the database may have restarted since the last run
-    if run := runs.claim(workers.own_name(), abilities):
-        with queueing.waking_next_worker():  # the next run may have no message of its own
-            referee.judge(run, backend)
+    with ExitStack() as loan:
+        gpu = loan.enter_context(gpus.borrowed())  # before the claim too: with none free, its runs wait
+        run = runs.claim(workers.own_name(), lambda: abilities() if gpu else abilities() - {GPU})
+        if run and gpu and GPU in provisioning.split(run.needs):
+            backend = gpus.WithGpu(backend, gpu)
+        else:
+            loan.close()
+        if run:
+            with queueing.waking_next_worker(), loan:  # the next run may have no message of its own
+                referee.judge(run, backend)
     return run is not None
 
 
@@ -52,7 +60,9 @@ def sandbox() -> Sandbox:
 @cache
 def abilities() -> set[str]:
     """Return what this worker can run, such as languages."""
-    found = {IMAGES} if sandbox().runs_images else set()
+    found = {*[IMAGES] * sandbox().runs_images, *[GPU] * bool(gpus.available())}
+    for challenge in CHALLENGES.usable().values():
+        found.update(challenge.abilities())
     for name, kind in KINDS.usable().items():
         try:
             found.update(kind.abilities(sandbox()))

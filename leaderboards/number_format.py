@@ -13,6 +13,9 @@ def figure(value: object, decimals: int | None = None) -> str:
             return f"{value:z,.{decimals}f}"
         case float():
             return f"{value:,.10g}"
+        case dict():
+            parts = (f"{key}: {figure(each)}" for key, each in value.items() if each not in ("", []))
+            return f"({', '.join(parts)})"
         case list() | tuple():
             return ", ".join(map(figure, value))
     return str(value)

@@ -64,6 +64,13 @@ class Limits:
         }[limit]
 
 
+class Gpu(NamedTuple):
+    """An NVIDIA GPU of the host."""
+
+    minor: int  # as in /dev/nvidia0
+    uuid: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Program:
     """A command to run in a sandbox, with everything that it may see.
@@ -71,6 +78,7 @@ class Program:
     It starts in a read-only folder that holds `files`, and may write only under `$TMPDIR`. A command that
     begins with "python" gets the sandbox's interpreter, which can import the standard library and the
     installed distributions named in `libraries`. The files under `$TMPDIR` that `outputs` names are returned.
+    A name that ends with a slash stands for all the files in that folder.
     The paths in `folders`, `mounts` and `workspace` are absolute, and lie under `$SANDBOX_ROOT`. That is
     empty unless there is no sandbox.
     """
@@ -88,9 +96,10 @@ class Program:
     python_paths: tuple[str, ...] = ()  # folders among `mounts` from which Python imports first
     host_paths: tuple[Path, ...] = ()  # installed software, which it sees at the same paths
     image: str = ""  # a Docker image to run in, in place of the host's software
+    gpus: tuple[Gpu, ...] = ()
 
     def __post_init__(self) -> None:
-        for name in (*self.files, *self.outputs):
+        for name in (*self.files, *(each.removesuffix("/") for each in self.outputs)):
             if {"", ".", ".."}.intersection(name.split("/")):
                 raise ValueError(f"{name!r} is not a plain relative path.")
 
@@ -186,6 +195,10 @@ class Sandbox(ABC):
     def image_id(self, name: str) -> str:
         """Return the digest of the Docker image with this name. Raises SandboxFailure if there is none."""
         raise SandboxFailure(f"The image {name} needs the Docker sandbox.")
+
+    def has_image(self, name: str) -> bool:
+        """Return whether it has this Docker image, with no need to download it. May raise SandboxFailure."""
+        return False
 
     def fixed_image(self) -> str:
         """Return the image that this sandbox runs every program in, or "" for the host's software."""

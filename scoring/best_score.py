@@ -11,6 +11,8 @@ from scoring.ledger import Performance, Result
 from scoring.records import is_record, put_record
 from scoring.values import Metric
 
+WORST = -1e308  # the merit of a metric that a result lacks
+
 
 class BestScore(Scoring):
     """Teams rank by their best result. Ties go by the other metrics, then to the earlier upload."""
@@ -21,36 +23,50 @@ class BestScore(Scoring):
     metric: str = Field(default="", description="The metric to rank by. Empty means the challenge's score.")
 
     def tables(self, measures: Measures) -> Sequence[Table]:
-        return [Table(STANDINGS, "Standings", self._columns(measures))]
+        return [Table(STANDINGS, "Standings", self.columns(measures))]
 
     def record(self, measures: Measures) -> Column:
-        return self._columns(measures)[0]
+        return self.columns(measures)[0]
 
     def count(self, board: Board, result: Result, measures: Measures) -> None:
         metrics = measures.of_only_problem(self.metric)
         for seat in result.seats:
-            row, best = _row(STANDINGS, seat, metrics), board.get(STANDINGS, seat.team)
-            if best is None or row.order < best.order:
+            row, best = row_of(STANDINGS, seat, metrics), board.get(STANDINGS, seat.team)
+            if best is None or self.replaces(row, best):
                 board.put(row)
             if seat.team not in measures.house and is_record(board, seat, metrics[0]):
                 put_record(board, result, seat, metrics[0])
 
+    def replaces(self, row: Row, standing: Row) -> bool:
+        return row.order < standing.order
+
     def final_table(self, measures: Measures) -> Table | None:
         note = "Each team's final entry on the hidden test."
-        return Table(FINAL, "Final", self._columns(measures), note) if measures.cases else None
+        return Table(FINAL, "Final", self.columns(measures), note) if measures.cases else None
 
     def final(self, results: Sequence[Result], measures: Measures) -> Iterator[Row]:
         for subtotal in subtotals.of_final(results, measures.of_only_problem(), measures.final_cases):
             if not subtotal.missing:
-                yield _row(FINAL, subtotal.result.seats[0], measures.of_only_problem(self.metric))
+                yield row_of(FINAL, subtotal.result.seats[0], measures.of_only_problem(self.metric))
 
-    def _columns(self, measures: Measures) -> tuple[Column, ...]:
+    def columns(self, measures: Measures) -> tuple[Column, ...]:
         score, *others = measures.of_only_problem(self.metric)
         return (Column.of(score, "score"), *(Column.of(each) for each in others if not each.is_minor))
 
 
-def _row(table: str, seat: Performance, metrics: Sequence[Metric]) -> Row:
-    order = (*(-metric.merit(seat.metrics[metric.name]) for metric in metrics), seat.submission)
+class LatestScore(BestScore):
+    """Teams rank by their latest result. Ties go by the other metrics, then to the earlier upload."""
+
+    version = "1"
+    changes = {}
+
+    def replaces(self, row: Row, standing: Row) -> bool:
+        return row.submission >= standing.submission
+
+
+def row_of(table: str, seat: Performance, metrics: Sequence[Metric]) -> Row:
+    merits = (each.merit(seat.metrics[each.name]) if each.name in seat.metrics else WORST for each in metrics)
+    order = (*(-merit for merit in merits), seat.submission)
     cells = {**seat.metrics, "score": seat.metrics[metrics[0].name]}
     team = seat.team
     return Row(table=table, key=team, team=team, submission=seat.submission, order=order, cells=cells)

@@ -97,8 +97,12 @@ class Scoring(Plugin):
         """Complete the board after one or more calls of `count`. Do here what changes many rows at once."""
 
     def entries(self, standing: Row) -> Iterable[int]:
-        """Return the submissions that make up a team's standing: one, or one for each problem."""
+        """Return the submissions behind a team's standing: one, one for each problem, or its best few."""
         return (standing.submission,)
+
+    def final_entries(self) -> int:
+        """Return a team's number of final entries for each problem. `entries` has the defaults."""
+        return 1
 
     def headlines(self, measures: Measures) -> Sequence[Column]:
         """Return the figures to show above the tables. Their keys name values of `headline_values`."""

@@ -30,11 +30,13 @@ class Metric:
     over_cases: Literal["sum", "mean"] = "sum"  # how the values of an entry's cases are combined
     unit: str = ""  # follows its value on a page, such as "%"
     is_minor: bool = False  # a board may leave it out
+    is_optional: bool = False  # an outcome may lack it, and then loses the tie
+    title: str = ""  # by default made from the name
 
     @property
     def label(self) -> str:
         words = self.name.replace("_", " ")
-        return words[:1].upper() + words[1:]
+        return self.title or words[:1].upper() + words[1:]
 
     def shown(self, value: float) -> str:
         return f"{value:,}{self.unit}" if self.decimals is None else f"{value:,.{self.decimals}f}{self.unit}"

@@ -13,6 +13,7 @@ from tests.support.event import Event, Preset
 from tests.support.http_servers import in_background
 from tests.support.lab import Laboratory
 from tests.support.ladder import Ladder
+from tests.support.ml import Predicting
 from tests.support.programs import Programs
 from tests.support.provider import Provider
 from tests.support.season import Season
@@ -86,6 +87,11 @@ def lab(make_lab):
 @pytest.fixture
 def make_programs(make_event):
     return Programs
+
+
+@pytest.fixture
+def predicting(make_event):
+    return Predicting()
 
 
 @pytest.fixture(scope="session")

@@ -73,6 +73,15 @@ class Imported:
     datasets: Mapping[str, Mapping[str, Path | bytes]]  # the files of each hidden dataset, by its name
 
 
+@dataclass(frozen=True)
+class ImportedCompetition:
+    """A whole competition, read from another platform's files."""
+
+    document: Mapping[str, Any]  # what a competition's TOML file would hold
+    attachments: Mapping[str, bytes | Mapping[str, Path | bytes]]  # the files and folders that it names
+    notes: Sequence[str]  # what could not be carried over
+
+
 class Challenge(Plugin):
     """A plugin that defines what is played, and measures each seat's result."""
 
@@ -110,6 +119,7 @@ class Challenge(Plugin):
     uses_seeds: ClassVar[bool] = True
     package_file: ClassVar[str] = ""  # a file by which `podium run` knows a folder or zip as its package
     package_datasets: ClassVar[Sequence[str]] = ()  # the names of the datasets that `from_package` makes
+    places_datasets: ClassVar[bool] = False  # entries get datasets where its jobs say, and not in /data
     replays_entries: ClassVar[bool] = True  # an entry is a program, which can be played again on other seeds
     schedule_needed: ClassVar[str] = ""  # why an ordinary schedule cannot run it
     source_terms: ClassVar[str] = ""  # who can read an entry, if the phase does not decide that
@@ -138,7 +148,7 @@ class Challenge(Plugin):
         return Placing(cls.metrics, cls.lower_seat_wins_ties)
 
     def configured_metrics(self) -> Sequence[Metric]:
-        """Return `metrics`, or a copy in which a setting decides whether higher or lower is better."""
+        """Return `metrics`, or others that depend on the settings. An outcome must have these."""
         return self.metrics
 
     def admit(self, entry: Entry) -> None:
@@ -147,6 +157,14 @@ class Challenge(Plugin):
     def needs(self) -> Collection[str]:
         """Return the abilities that a worker must have for the challenge's own programs, such as "C++"."""
         return ()
+
+    @classmethod
+    def abilities(cls) -> Collection[str]:
+        """Return which of the abilities that `needs` may name this worker has. A worker asks once."""
+        return ()
+
+    def check_installed(self) -> None:
+        """Raise SettingsError if this server lacks an optional library that the challenge needs."""
 
     def measures(self, measures: Measures) -> Measures:
         """Return `measures`, which describe the competition to the scoring, or a changed copy."""
@@ -204,6 +222,11 @@ class Challenge(Plugin):
     def from_package(cls, folder: Path) -> Imported:
         """Read a package, if the challenge has a `package_file`. Raises SettingsError if it is invalid."""
         raise SettingsError("This challenge takes no package.")
+
+    @classmethod
+    def import_competition(cls, files: Mapping[str, Path | bytes]) -> ImportedCompetition | None:
+        """Read a competition from files that include its `package_file`, if it can. Raises SettingsError."""
+        return None
 
     @classmethod
     def recompute(cls, content: bytes) -> Replayed | None:

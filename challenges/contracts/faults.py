@@ -31,6 +31,12 @@ class CompileError(EntryRejected):
     is_free = True
 
 
+class ScoringFailed(EntryFault):
+    """The organizer's scoring program could not score the entry. Either may be at fault, so it is free."""
+
+    is_free = True
+
+
 class EntryLost(EntryFault):
     """The entry's process ended, or broke the protocol, so it can answer no more questions."""
 

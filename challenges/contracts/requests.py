@@ -187,6 +187,37 @@ class Dialogue:
     judge_ended_first: bool
 
 
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """Run a shell command in a fresh sandbox that has `files` in `/app`. `yield` returns an `Executed`.
+
+    Its outputs are all the files that it leaves in `/app/output`. Paths are relative to `/app`, which the
+    command also finds as `$APP`. If it runs an entry's code, set `runs_entry`. It then cannot have a hidden
+    dataset, and its log is the entry's.
+    """
+
+    command: str
+    folder: str = "."  # where it starts
+    files: Files = field(default_factory=dict)  # it may change them
+    datasets: Mapping[str, str] | None = None  # by path; by default an entry's are in /data/NAME
+    runs_entry: bool = False
+    limits: Limits = field(default_factory=Limits)
+
+
+@dataclass(frozen=True)
+class JobPair:
+    """Run two jobs at once. `yield` returns the `Executed` of each, and None for one that was cut short.
+
+    Files that one writes in the `shared` folders are copied to the other, except those from `entry` whose
+    names end with one of `withheld`. Both are stopped when `judge` ends, or when `entry` fails.
+    """
+
+    entry: Job
+    judge: Job
+    shared: Sequence[str]
+    withheld: Sequence[str] = ()
+
+
 class Grade(StrEnum):
     """The result of one case. If the platform fails, the case has no grade and is played again."""
 
@@ -228,5 +259,17 @@ class Artifact:
 
 
 Request = (
-    Ask | Turn | Restart | Dismiss | Assign | Execute | Compile | RunEntry | Interact | Judgement | Artifact
+    Ask
+    | Turn
+    | Restart
+    | Dismiss
+    | Assign
+    | Execute
+    | Compile
+    | RunEntry
+    | Interact
+    | Job
+    | JobPair
+    | Judgement
+    | Artifact
 )

@@ -11,6 +11,7 @@ from scoring.plugin import explain
 T = TypeVar("T")
 MAX_BYTES = 1024 * 1024
 MAX_FINDINGS_LENGTH = 1000
+MAX_YAML_VALUES = 100_000
 
 
 class DocumentError(ValueError):
@@ -40,6 +41,31 @@ def read_json(adapter: TypeAdapter[T], name: str, content: bytes | None) -> T:
         return adapter.validate_json(text_of(name, content))
     except ValidationError as error:
         raise DocumentError(f"In {name}: {explain(error)[:MAX_FINDINGS_LENGTH]}") from None
+
+
+def read_yaml(name: str, content: bytes) -> dict[str, Any]:
+    """Return the keys of a YAML file that have a value. Raises DocumentError."""
+    import yaml  # most processes never need it
+
+    text = text_of(name, content)
+    try:
+        document = yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        line = f"Line {mark.line + 1} of " if (mark := getattr(error, "problem_mark", None)) else ""
+        raise DocumentError(f"{line}{name} is not valid YAML: {getattr(error, 'problem', error)}.") from None
+    except (RecursionError, ValueError) as error:
+        raise DocumentError(f"{name} is not valid YAML: {error}.") from None
+    if not isinstance(document, dict | None):
+        raise DocumentError(f"{name} must have lines of the form `key: value`.")
+    pending: list[object] = [document]
+    for _ in range(MAX_YAML_VALUES):  # with aliases, a small file can stand for endless data
+        value = pending.pop()
+        pending += value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+        if not 0 < len(pending) <= MAX_YAML_VALUES:
+            break
+    if pending:
+        raise DocumentError(f"{name} has more than {MAX_YAML_VALUES:,} values.")
+    return {str(key): value for key, value in (document or {}).items() if value is not None}
 
 
 def is_deeper_than(value: Any, levels: int) -> bool:

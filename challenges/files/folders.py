@@ -2,12 +2,12 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from challenges.files.archive import CLUTTER, LARGE_ARCHIVE, MAX_DEPTH, Archive, ArchiveError
-from sandboxing.files import write_tree
+from sandboxing.files import read_file, write_tree
 
 MAX_FILES = 1_000_000
 EXACT = b"podium-dataset 1"  # the comment of an exported zip, whose top folder must be kept
@@ -42,6 +42,22 @@ def as_folder(source: Path | bytes, top_names: tuple[str, ...] = ()) -> Iterator
             except (OSError, ValueError):
                 raise ArchiveError(f"{name!r} is a link that cannot be followed.") from None
         yield root
+
+
+def unwrapped(files: Mapping[str, Path | bytes], markers: Collection[str]) -> Mapping[str, Path | bytes]:
+    """Return the files of the topmost folder that has one of these lower-case names. Raises ArchiveError.
+
+    If the only file is a zip, this looks into it. If no folder has a marker, it returns all the files.
+    """
+    if len(files) == 1 and (only := next(iter(files))).lower().endswith(".zip"):
+        files = dict(Archive(content_of(files[only]), LARGE_ARCHIVE).items())
+    found = (name.rpartition("/") for name in files if name.rpartition("/")[2].lower() in markers)
+    top = min((folder + slash for folder, slash, _ in found), key=lambda each: each.count("/"), default="")
+    return {name.removeprefix(top): each for name, each in files.items() if name.startswith(top)}
+
+
+def content_of(file: Path | bytes) -> bytes:
+    return read_file(file) if isinstance(file, Path) else file
 
 
 def list_files(root: Path) -> FileList:

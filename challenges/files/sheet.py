@@ -37,14 +37,20 @@ def read_sheet(
     """
     if content.startswith(WORKBOOKS):
         raise SheetError("This is a workbook. In your spreadsheet, save it as CSV.")
-    text = _decode(content, encoding or guess_encoding(content))
+    text = decode_sheet(content, encoding or guess_encoding(content))
+    header_row, header, separator = locate_header(text, fit, lacking)
+    return Sheet(header, (row for row in _rows(text, separator) if row[0] > header_row), separator)
+
+
+def locate_header(text: str, fit: Callable[[list[str]], int], lacking: str) -> tuple[int, list[str], str]:
+    """Return the header's row number, its cells and the separator, as `read_sheet` finds them."""
     found = {separator: find_header(_rows(text, separator), fit) for separator in ",;\t|"}
     separator = max(found, key=lambda each: found[each][0])
     score, header_row, header = found[separator]
     if not score:
         raise SheetError(lacking)
     separator = separator if len(header) > 1 else "\x1f"  # a lone column may have unquoted commas
-    return Sheet(header, (row for row in _rows(text, separator) if row[0] > header_row), separator)
+    return header_row, header, separator
 
 
 def guess_encoding(content: bytes) -> str:
@@ -74,7 +80,8 @@ def find_header(rows: Iterable[Row], fit: Callable[[list[str]], int]) -> tuple[i
     return best
 
 
-def _decode(content: bytes, encoding: str) -> str:
+def decode_sheet(content: bytes, encoding: str) -> str:
+    """Return the text with plain line ends. Raises SheetError."""
     try:
         return decode_text(content, encoding).removeprefix("\ufeff").removesuffix("\x1a")
     except UnicodeDecodeError as error:

@@ -5,18 +5,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
 from pydantic import BaseModel, ValidationError
 
 from challenges.files.archive import ArchiveError
-from challenges.files.documents import DocumentError, decode_text, text_of
+from challenges.files.documents import DocumentError, decode_text, read_yaml, text_of
 from challenges.files.folders import list_files
 from challenges.languages.source import BYTE_ORDER_MARKS
 from sandboxing.files import Executable, Files, read_file
 from scoring.plugin import SettingsError, did_you_mean, explain
 
 M = TypeVar("M", bound=BaseModel)
-MAX_YAML_VALUES = 100_000
 FIXED_NAMES = re.compile(
     r"^(?:(?:data|submissions|include)/)?[^/]+|(?<=\.)(?:in|ans|ya?ml|tex|md|pdf)$", re.I
 )
@@ -87,18 +85,9 @@ class PackageFiles:
         if name not in self.paths:
             return {}
         try:
-            document = yaml.safe_load(self.filled(self.text(name).encode()))
-        except yaml.YAMLError as error:
-            line = f"Line {mark.line + 1} of " if (mark := getattr(error, "problem_mark", None)) else ""
-            raise PackageError(
-                f"{line}{name} is not valid YAML: {getattr(error, 'problem', error)}."
-            ) from None
-        except (RecursionError, ValueError) as error:
-            raise PackageError(f"{name} is not valid YAML: {error}.") from None
-        if not isinstance(document, dict | None):
-            raise PackageError(f"{name} must have lines of the form `key: value`.")
-        _check_size(name, document)
-        return {str(key): value for key, value in (document or {}).items() if value is not None}
+            return read_yaml(name, self.filled(self.text(name).encode()))
+        except DocumentError as error:
+            raise PackageError(str(error)) from None
 
 
 def validated(model: type[M], name: str, values: Mapping[str, Any]) -> M:
@@ -117,13 +106,3 @@ def _check_keys(model: type[BaseModel], name: str, values: Mapping[Any, Any], pr
             raise PackageError(f"{name} has the unknown key {f'{prefix}{key}'[:60]!r}. {advice}".strip())
         if isinstance(value, dict) and isinstance(field.default, BaseModel):
             _check_keys(type(field.default), name, value, f"{prefix}{key}.")
-
-
-def _check_size(name: str, document: object) -> None:
-    """With aliases, a small YAML file can stand for endless data."""
-    pending, count = [document], 0
-    while pending:
-        value, count = pending.pop(), count + 1
-        if count + len(pending) > MAX_YAML_VALUES:
-            raise PackageError(f"{name} has more than {MAX_YAML_VALUES:,} values.")
-        pending += value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()

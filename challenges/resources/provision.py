@@ -12,6 +12,7 @@ from sandboxing.contract import Process, Program, Sandbox
 RUNTIME = "/runtime"
 DATA = "/data"
 IMAGES = "Docker images"  # the ability of a worker whose sandbox runs them
+GPU = "a GPU"  # the ability of a worker that has one
 
 
 class DatasetAudience(StrEnum):
@@ -54,16 +55,29 @@ class Resources:
 
     def for_entries(self, sandbox: Sandbox, is_secret: bool) -> Sandbox:
         """Return the sandbox for entries. `is_secret` means that the run's logs stay hidden."""
+        return self.for_commands(sandbox, self.readable_by_entries(is_secret))
+
+    def readable_by_entries(self, is_secret: bool) -> list[str]:
         allowed = {DatasetAudience.PUBLIC, *[DatasetAudience.ENTRIES] * is_secret}
-        return self.for_commands(
-            sandbox, [name for name, each in self.datasets.items() if each.audience in allowed]
-        )
+        return [name for name, each in self.datasets.items() if each.audience in allowed]
+
+    def folders(
+        self, names: Mapping[str, str], for_entry: bool = False, is_secret: bool = False
+    ) -> dict[str, Path]:
+        """Replace each dataset's name by its folder. Raises ChallengeError if it is missing or off limits."""
+        for name in names.values():
+            if name not in self.datasets:
+                raise ChallengeError(f"The problem has no dataset {name!r}. Add it under Datasets.")
+            if for_entry and name not in self.readable_by_entries(is_secret):
+                audience = self.datasets[name].audience
+                raise ChallengeError(
+                    f"This entry may not read the dataset {name!r}, whose audience is {audience}."
+                )
+        return {path: self.datasets[name].folder for path, name in names.items()}
 
     def for_commands(self, sandbox: Sandbox, datasets: Collection[str] = ()) -> Sandbox:
         """Return a sandbox with the runtime, and with only these datasets. Raises ChallengeError."""
-        if missing := sorted(set(datasets) - self.datasets.keys()):
-            raise ChallengeError(f"The problem has no dataset {missing[0]!r}. Add it under Datasets.")
-        mounts = {f"{DATA}/{name}": self.datasets[name].folder for name in datasets}
+        mounts = self.folders({f"{DATA}/{name}": name for name in datasets})
         mounts |= {RUNTIME: self.packages} if self.packages else {}
         return _Equipped(sandbox, mounts, self.image) if mounts or self.image else sandbox
 

@@ -87,6 +87,7 @@ def drive(game: Game, handler: RequestHandler) -> Report:
     """Play a game and return its report, with any entry's fault. Challenge and platform errors are raised."""
     challenge, players = handler.challenge, handler.players
     outcome = fault = None
+    handler.is_secret = game.secret
     if datasets := handler.resources.datasets:
         game = replace(
             game, inputs={**game.inputs, "datasets": {name: each.folder for name, each in datasets.items()}}
@@ -137,12 +138,16 @@ def _check_outcome(outcome: object, challenge: Challenge, seats: int) -> Outcome
     """Return the outcome with exactly the declared metrics, as plain finite numbers."""
     if not isinstance(outcome, Outcome) or len(outcome.seats) != seats:
         raise ChallengeError(f"The challenge returned {outcome!r}, not an Outcome for {seats} seat(s).")
-    names = [metric.name for metric in challenge.metrics]
+    metrics = challenge.configured_metrics()
     cases = {
         str(name): None if each is None else _number(outcome.cases, name)
         for name, each in outcome.cases.items()
     }
-    return Outcome(*({name: _number(seat, name) for name in names} for seat in outcome.seats)).on_cases(cases)
+    checked = (
+        {each.name: _number(seat, each.name) for each in metrics if each.name in seat or not each.is_optional}
+        for seat in outcome.seats
+    )
+    return Outcome(*checked).on_cases(cases)
 
 
 def _number(metrics: CaseScores, name: str) -> float:

@@ -19,6 +19,8 @@ from challenges.contracts.requests import (
     Execute,
     Executed,
     Interact,
+    Job,
+    JobPair,
     Judgement,
     Request,
     Restart,
@@ -27,6 +29,7 @@ from challenges.contracts.requests import (
 )
 from challenges.contracts.submission_kind import Aftermath, Player
 from challenges.resources.provision import NO_RESOURCES, Resources
+from challenges.runtime import jobs
 from challenges.runtime.budget import Budget
 from challenges.runtime.dialogue import converse
 from challenges.runtime.execution import execute, finish, launched
@@ -77,6 +80,7 @@ class RequestHandler:
         self.seat_reports = [SeatReport() for _ in players]
         self.cpu_charged = [math.inf] * len(players)  # see `TimedRequest.cpu_charged`
         self.last_asked: int | None = None
+        self.is_secret = False  # whether the entries' logs stay hidden
         self.commands = 0
         self.executed_seconds = 0.0
         self.executed = Aftermath()  # the CPU time and memory of the commands
@@ -132,6 +136,10 @@ class RequestHandler:
                 return self.run_entry(request)
             case Interact():
                 return self.interact(request)
+            case Job():
+                return self.job(request)
+            case JobPair():
+                return self.job_pair(request)
             case Judgement():
                 self.judgement = request
             case Artifact():
@@ -183,6 +191,26 @@ class RequestHandler:
             dialogue = converse(request, entry, judge, printed)
         self.aftermaths[seat] = self.aftermaths[seat].then(_usage(dialogue.entry))
         return dialogue
+
+    def job(self, job: Job) -> Executed:
+        visible = self.resources.readable_by_entries(self.is_secret) if job.datasets is None else ()
+        executed = jobs.run_job(job, self.command_sandbox(visible), self.mounts_of(job))
+        self.count_job(job, executed)
+        return executed
+
+    def job_pair(self, pair: JobPair) -> tuple[Executed | None, Executed | None]:
+        mounts = self.mounts_of(pair.entry), self.mounts_of(pair.judge)
+        played, judged = jobs.run_pair(pair, self.command_sandbox(), *mounts)
+        if played:
+            self.count_job(pair.entry, played)
+        return played, judged
+
+    def mounts_of(self, job: Job) -> jobs.Mounts:
+        return self.resources.folders(job.datasets or {}, job.runs_entry, self.is_secret)
+
+    def count_job(self, job: Job, executed: Executed) -> None:
+        if job.runs_entry:
+            self.aftermaths[0] = self.aftermaths[0].then(replace(_usage(executed), log=executed.log))
 
     def command_sandbox(self, datasets: Sequence[str] = ()) -> Sandbox:
         if self.sandbox is None:

@@ -53,7 +53,7 @@ class PhaseInline(ForOrganizers, StackedInline):
     formfield_overrides = {models.DateTimeField: {"form_class": LocalDateTimeField}}
     fields = (
         *("title", "slug", "starts_at", "ends_at", "board_frozen_at", "is_blind", "cooldown_seconds"),
-        *("failure_limit", "failure_window_seconds", "in_flight_limit", "daily_limit"),
+        *("failure_limit", "failure_window_seconds", "in_flight_limit", "daily_limit", "total_limit"),
         *("source_audience", "seeds"),
     )
     extra = 0
@@ -149,6 +149,8 @@ class CompetitionAdmin(ScopedAdmin):
         if not self.has_add_permission(request):
             raise PermissionDenied("Only the server's admin can let you make competitions.")
         if competition := (form := NewCompetitionForm(request)).create():
+            for note in form.notes:
+                self.message_user(request, note, messages.WARNING)
             return redirect("admin:competition-checklist", competition.slug)
         intro = "It begins as a draft that only its organizers can see. You can change every setting later."
         return form_page(self, request, form, title="New competition", intro=intro, button="Create")

@@ -13,7 +13,7 @@ from competitions.admin.forms import select, slug_field, slug_from
 from competitions.models import Competition
 from competitions.models.competition import time_zones
 from competitions.phases import timing
-from competitions.setup import checklist, definitions, resources
+from competitions.setup import checklist, definitions
 from competitions.setup.competition_file import Definition, usable_presets
 from competitions.teams.sessions import organized_by
 from scoring.plugin import SettingsError
@@ -30,7 +30,7 @@ class NewCompetitionForm(forms.Form):
         "It has new seeds and no teams.",
     )
     file = forms.FileField(
-        label="Or a TOML file, or an exported zip",
+        label="Or a TOML file, an exported zip or a Codabench bundle",
         required=False,
         widget=widgets.UnfoldAdminFileFieldWidget({"accept": ".toml,.zip"}),
     )
@@ -47,6 +47,7 @@ class NewCompetitionForm(forms.Form):
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request.POST or None, request.FILES or None, initial=request.GET.dict())
         self._user: Any = request.user
+        self.notes: list[str] = []  # what an import could not carry over
         self._copyable = {f"{CLONE_PREFIX}{each.slug}": each for each in organized_by(request.user)}
         presets = [(name, f"{name}: {each.description}") for name, each in usable_presets().items()]
         copies = [(key, each.title) for key, each in self._copyable.items()]
@@ -77,7 +78,7 @@ class NewCompetitionForm(forms.Form):
                     "A copy keeps its problems. Add packages to it afterwards, under Problems."
                 )
             definition.use_packages(packages)
-        prepared = resources.prepare(definition)
+        prepared = definitions.prepare(definition)
         with transaction.atomic():
             competition = definitions.create_competition(
                 definition, is_draft=True, like=original, prepared=prepared
@@ -86,7 +87,10 @@ class NewCompetitionForm(forms.Form):
                 timing.start_tomorrow(competition)
             competition.organizers.create(user=self._user)
             audit.note(competition.pk, self._user, f"Made the competition from {origin}.")
+            for note in definition.notes:
+                audit.note(competition.pk, self._user, note)
             checklist.run_references(competition)
+        self.notes = definition.notes
         return competition
 
 

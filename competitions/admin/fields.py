@@ -106,10 +106,10 @@ class _FilesWidget(widgets.UnfoldAdminFileFieldWidget):
 
 
 class FilesField(forms.FileField):
-    """Any number of zips. The value is a list of (name, content), in the order of the names."""
+    """Any number of files. The value is a list of (name, content), in the order of the names."""
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(widget=_FilesWidget({"accept": ".zip,.kpp"}), **options)
+    def __init__(self, accept: str = ".zip,.kpp", **options: Any) -> None:
+        super().__init__(widget=_FilesWidget({"accept": accept} if accept else None), **options)
 
     def clean(self, data: Any, initial: Any = None) -> list[tuple[str, bytes]]:
         files = [forms.FileField.clean(self, each) for each in data or [None]]

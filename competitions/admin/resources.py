@@ -22,7 +22,7 @@ AUDIENCES = {
 class AnnouncedForm(forms.Form):
     """A form that asks for an announcement if the policies are locked."""
 
-    def __init__(self, visit: AdminVisit, action: str, **initial: str) -> None:
+    def __init__(self, visit: AdminVisit, action: str, **initial: object) -> None:
         data, files = (visit.request.POST, visit.request.FILES) if visit.action == action else (None, None)
         super().__init__(data, files, initial=initial, prefix=action)
         if is_locked(visit.competition):
@@ -46,6 +46,12 @@ class RuntimeForm(AnnouncedForm):
         widget=widgets.UnfoldAdminTextInputWidget,
         help_text="Its runs go only to workers with the Docker sandbox, which must have the image.",
     )
+    gpu = forms.BooleanField(
+        label="Needs a GPU",
+        required=False,
+        widget=widgets.UnfoldBooleanSwitchWidget,
+        help_text="Its runs go only to workers with an NVIDIA GPU, and each run has a GPU to itself.",
+    )
 
 
 class DatasetForm(AnnouncedForm):
@@ -65,7 +71,9 @@ class DatasetForm(AnnouncedForm):
 def resources_page(visit: AdminVisit) -> HttpResponse:
     problems = list(visit.competition.problems.all())
     problem = next((each for each in problems if each.slug == visit.request.GET.get("problem")), problems[0])
-    runtime = RuntimeForm(visit, "runtime", requirements=problem.requirements, image=problem.image)
+    runtime = RuntimeForm(
+        visit, "runtime", requirements=problem.requirements, image=problem.image, gpu=problem.needs_gpu
+    )
     dataset, removal = DatasetForm(visit, "dataset"), AnnouncedForm(visit, "remove")
     for form in (runtime, dataset, removal):
         try:
@@ -100,7 +108,9 @@ def _apply(visit: AdminVisit, problem: Problem, form: forms.Form) -> str:
     values = form.cleaned_data
     announcement = values.get("announcement", "")
     if isinstance(form, RuntimeForm):
-        return resource_changes.set_runtime(problem, values["requirements"], values["image"], announcement)
+        return resource_changes.set_runtime(
+            problem, values["requirements"], values["image"], announcement, values["gpu"]
+        )
     if isinstance(form, DatasetForm):
         file = values["file"]
         stored = resources.store_dataset(values["name"], values["audience"], file.read(), file.name)

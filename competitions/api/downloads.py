@@ -1,10 +1,12 @@
 """Helpers that send a file as a download."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any
 
-from django.http import FileResponse, Http404
+from asgiref.sync import sync_to_async
+from django.http import FileResponse, Http404, StreamingHttpResponse
+from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.request import Request
@@ -40,3 +42,16 @@ def artifact_download(artifacts: Iterable[ShownArtifact], artifact_id: int, pref
         if artifact.id == artifact_id:
             return attachment(artifact.digest, f"{prefix}-{artifact.name}")
     raise Http404
+
+
+def large_download(chunks: Iterator[bytes], size: int, filename: str) -> StreamingHttpResponse:
+    headers = {"Content-Length": str(size), "Content-Disposition": content_disposition_header(True, filename)}
+    return StreamingHttpResponse(_streamed(chunks), content_type=BINARY, headers=headers)
+
+
+async def _streamed(chunks: Iterator[bytes]) -> AsyncIterator[memoryview]:
+    """Django would read a synchronous iterator into memory whole. Small pieces let a slow client pause it."""
+    read = sync_to_async(lambda: next(chunks, b""), thread_sensitive=False)
+    while chunk := memoryview(await read()):
+        for start in range(0, len(chunk), 2**18):
+            yield chunk[start : start + 2**18]

@@ -18,7 +18,15 @@ from competitions.refusal import Refusal
 
 REFUSALS = {
     HTTPStatus.BAD_REQUEST: ("entry_refused", "invalid", "parse_error"),
-    HTTPStatus.FORBIDDEN: ("not_open", "frozen", "paused", "disqualified", "is_author", "not_entrant"),
+    HTTPStatus.FORBIDDEN: (
+        "not_open",
+        "frozen",
+        "paused",
+        "disqualified",
+        "is_author",
+        "not_entrant",
+        "total_limit",
+    ),
     HTTPStatus.NOT_FOUND: ("no_final_entry",),
     HTTPStatus.CONFLICT: ("idempotency_key_reused", "final_started", "no_change", "not_cancellable"),
     HTTPStatus.REQUEST_ENTITY_TOO_LARGE: ("too_large",),

@@ -17,8 +17,19 @@ PROBLEM = OpenApiParameter("problem", description="Needed if entries name one of
 
 class FinalEntrySerializer(serializers.Serializer[Any]):
     submission = serializers.IntegerField(
-        allow_null=True, min_value=1, max_value=2**31 - 1, help_text="Send null to go back to your best."
+        required=False,
+        allow_null=True,
+        min_value=1,
+        max_value=2**31 - 1,
+        help_text="Send null to go back to your best.",
     )
+    submissions = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=2**31 - 1),
+        required=False,
+        max_length=100,
+        help_text="Send this in place of `submission` to pick several. Your best fill any places left.",
+    )
+    limit = serializers.IntegerField(read_only=True, help_text="How many entries a team has in the final.")
     picked = serializers.BooleanField(read_only=True, help_text="If false, your best entry is used.")
     locked = serializers.BooleanField(read_only=True, help_text="The final has started.")
 
@@ -30,7 +41,7 @@ class FinalEntry(CompetitionView):
         responses={200: FinalEntrySerializer, **ERRORS},
     )
     def get(self, request: Request, slug: str) -> Response:
-        """The submission that will stand for your team in the final."""
+        """The submissions that will stand for your team in the final."""
         choice = finals.choice(self.competition.current_phase(timezone.now()), self.team(), self._problem())
         return Response(FinalEntrySerializer(choice).data)
 
@@ -41,11 +52,15 @@ class FinalEntry(CompetitionView):
         responses={200: FinalEntrySerializer, **ERRORS},
     )
     def put(self, request: Request, slug: str) -> Response:
-        """Pick your team's submission for the final. You can change it until the final starts."""
+        """Pick your team's submissions for the final. You can change them until the final starts."""
         team, body = self.team(), FinalEntrySerializer(data=json_object(request))
         body.is_valid(raise_exception=True)
         phase = self.competition.current_phase(timezone.now())
-        finals.pick(phase, team, body.validated_data["submission"], self._problem())
+        sent = body.validated_data
+        if not sent:
+            raise serializers.ValidationError({"submission": "This field is required."})
+        numbers = sent.get("submissions", list(filter(None, [sent.get("submission")])))
+        finals.pick(phase, team, numbers, self._problem())
         return self.get(request, slug)
 
     def _problem(self) -> str:

@@ -28,7 +28,7 @@ class PhaseSerializer(serializers.ModelSerializer[Phase]):
         fields = (
             *("slug", "title", "state", "starts_at", "ends_at", "source_audience"),
             *("board_frozen_at", "blind", "revealed", "cooldown_seconds", "failure_limit"),
-            *("failure_window_seconds", "in_flight_limit", "daily_limit"),
+            *("failure_window_seconds", "in_flight_limit", "daily_limit", "total_limit"),
         )
 
     def get_state(self, phase: Phase) -> str:

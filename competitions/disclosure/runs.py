@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from challenges.contracts.requests import Audience
+from competitions import extensions
 from competitions.disclosure.viewer import Viewer
 from competitions.models import Run, Seat, Submission
 from scoring.values import Status
@@ -29,7 +30,7 @@ class Output:
     @classmethod
     def of(cls, viewer: Viewer, seat: Seat) -> "Output":
         # An entry can print, or raise, whatever it saw of a hidden seed.
-        audience = Audience.ORGANIZER if seat.run.has_hidden_seeds else Audience.OWNER
+        audience = Audience.ORGANIZER if _is_secret(seat.run) else Audience.OWNER
         may_read = viewer.is_in(audience, seat.submission)
         return cls(seat.log, seat.cpu_seconds, seat.peak_memory_mb) if may_read else cls()
 
@@ -44,7 +45,7 @@ def status_of(run: Run) -> str:
 def artifacts(viewer: Viewer, run: Run, path: Callable[[int], str]) -> list[ShownArtifact]:
     # A team must not get a hidden seed's replay by failing on purpose.
     # Nor does it get any artifact of a hidden case, whatever audience the challenge sets.
-    if run.has_hidden_seeds and (run.input_id or run.status != Status.SUCCEEDED) and not viewer.is_organizer:
+    if (run.input_id or run.status != Status.SUCCEEDED) and not viewer.is_organizer and _is_secret(run):
         return []
     owners = [seat.submission for seat in run.seats.all()][: 1 if run.submission_id else None]
     return [
@@ -52,3 +53,7 @@ def artifacts(viewer: Viewer, run: Run, path: Callable[[int], str]) -> list[Show
         for each in run.artifacts.all()
         if any(viewer.is_in(Audience(each.audience), owner) for owner in owners)
     ]
+
+
+def _is_secret(run: Run) -> bool:
+    return run.has_hidden_seeds and not any(each.shows_output(run) for each in extensions.installed())

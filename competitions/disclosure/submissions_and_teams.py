@@ -181,7 +181,7 @@ def _mention(submission: Submission, cells: Mapping[str, Cell], cases: Progress 
         team=submission.team.name,
         team_id=submission.team_id,
         score=scores[0] if len(scores) == 1 else None,
-        decimals=challenge.metrics[0].decimals if challenge else None,
+        decimals=challenge.configured_metrics()[0].decimals if challenge else None,
         board=cells,
         claim_status=rulings.claim_status(submission) if submission.subject else None,
         subject=submission.subject,

@@ -65,7 +65,9 @@ def comparisons(batch: Batch) -> list[Comparison]:
             score=run.source.seats.all()[0].score,
             fresh=seat.score,
             status=run.status or run.state,
-            decimals=batch.phase.competition.plugins.challenges[run.problem.slug].metrics[0].decimals,
+            decimals=batch.phase.competition.plugins.challenges[run.problem.slug]
+            .configured_metrics()[0]
+            .decimals,
         )
         for run in runs
         if run.source.status == Status.SUCCEEDED

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from challenges.resources import datasets
-from challenges.resources.provision import IMAGES, Dataset, DatasetAudience, Resources
+from challenges.resources.provision import GPU, IMAGES, Dataset, DatasetAudience, Resources
 from competitions import blobs, models
 from sandboxing.contract import Sandbox
 
@@ -24,10 +24,11 @@ def folder_of(dataset: models.Dataset) -> Path:
 
 def needs_of(problem: models.Problem, entries: Iterable[str] = ()) -> str:
     """Return `Run.needs`, given each seat's `Submission.needs`. An image brings its own compilers."""
+    gpu = [GPU] * problem.needs_gpu
     if problem.image:
-        return IMAGES
+        return joined([IMAGES, *gpu])
     own = problem.competition.plugins.challenges[problem.slug].needs()
-    return joined([*own, *(name for each in entries for name in split(each))])
+    return joined([*own, *gpu, *(name for each in entries for name in split(each))])
 
 
 def joined(abilities: Iterable[str]) -> str:

@@ -48,5 +48,5 @@ def play_entry(run: Run, entry: Entry, sandbox: Sandbox, resources: Resources | 
     if report.judgement and report.judgement.grade == Grade.AGENT_ERROR:
         raise EntryFault(report.judgement.verdict, report.judgement.detail)
     assert report.outcome
-    score = challenge.metrics[0]
+    score = challenge.configured_metrics()[0]
     return f"{score.label}: {report.outcome.seats[0][score.name]:,.10g}."

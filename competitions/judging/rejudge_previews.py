@@ -59,7 +59,7 @@ def _outcome(run: Run, seat: Seat, other_metric: str | None) -> object:
     if other_metric:
         return f"{other_metric.replace('_', ' ')} {seat.metrics.get(other_metric)}"
     is_scored = run.status == Status.SUCCEEDED and seat.score is not None
-    metrics = run.phase.competition.plugins.challenges[run.problem.slug].metrics
+    metrics = run.phase.competition.plugins.challenges[run.problem.slug].configured_metrics()
     if any(run.grade == each.name for each in metrics):  # the challenge counts this grade
         return run.grade
     return seat.score if is_scored else run.status.replace("_", " ")

@@ -157,6 +157,9 @@ class Problem(models.Model):
     settings = models.JSONField(default=dict, blank=True)
     requirements = models.TextField(blank=True, editable=False, help_text="Its runtime, as exact pins.")
     image = models.CharField(max_length=255, blank=True, editable=False, help_text="Or its Docker image.")
+    needs_gpu = models.BooleanField(
+        "needs a GPU", default=False, editable=False, help_text="Each of its runs has a GPU to itself."
+    )
 
     class Meta:
         ordering = ["id"]
@@ -174,6 +177,8 @@ class Problem(models.Model):
     @property
     def shown_datasets(self) -> list["Dataset"]:
         """The datasets that entries can read, so that teams must know of them."""
+        if self.competition.plugins.challenges[self.slug].places_datasets:
+            return []
         return [each for each in self.datasets.all() if each.audience != DatasetAudience.HIDDEN]
 
 
@@ -198,6 +203,9 @@ class Phase(models.Model):
     daily_limit = models.PositiveIntegerField(
         default=0,
         help_text="The entries of one team in a day of the competition's time zone. 0 means no limit.",
+    )
+    total_limit = models.PositiveIntegerField(
+        default=0, help_text="The entries of one team in the whole phase. 0 means no limit."
     )
     source_audience = models.CharField(
         max_length=16,

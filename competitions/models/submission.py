@@ -86,7 +86,7 @@ class Submission(models.Model):
 
 
 class Finalist(models.Model):
-    """The entry that plays for a team in a final."""
+    """An entry that plays for a team in a final."""
 
     phase = models.ForeignKey(Phase, models.PROTECT, related_name="finalists")
     team = models.ForeignKey(Team, models.PROTECT, related_name="+")
@@ -96,7 +96,7 @@ class Finalist(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["phase", "team", "problem"], name="podium_finalist_problem")
+            models.UniqueConstraint(fields=["phase", "submission"], name="podium_finalist_submission")
         ]
 
     def __str__(self) -> str:

@@ -1,6 +1,7 @@
 """Chooses each team's entry for a final, and runs the final on the hidden test cases."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -23,9 +24,24 @@ NO_FINAL = "This competition has no final that teams pick an entry for."
 
 @dataclass(frozen=True)
 class Choice:
-    submission: int | None
-    picked: bool  # by the team; otherwise it is the team's best entry
+    """A team's entries for the final."""
+
+    picks: Sequence[int]
+    defaults: Sequence[int]  # its best other entries, which fill the places that are left
+    limit: int
     locked: bool
+
+    @property
+    def submissions(self) -> list[int]:
+        return [*self.picks, *self.defaults]
+
+    @property
+    def submission(self) -> int | None:
+        return next(iter(self.submissions), None)
+
+    @property
+    def picked(self) -> bool:
+        return bool(self.picks)
 
 
 def is_played(phase: Phase) -> bool:
@@ -48,27 +64,44 @@ def has_choice(phase: Phase) -> bool:
 
 
 def choice(phase: Phase, team: Team, problem: str = "") -> Choice:
-    """Return the team's entry for the final, as `Submission.problem` names it. Raises Refusal if no final."""
+    """Return the team's entries for a problem, as `Submission.problem` names it. Raises Refusal."""
     locked = _is_locked(phase := _choice_phase(phase))
-    finalist = phase.finalists.filter(team=team, problem=problem).select_related("submission").first()
-    if finalist and (_has_final_started(phase) or _is_valid_pick(finalist.submission)):
-        return Choice(finalist.submission.number, finalist.is_picked, locked)
-    default = _default_entries(phase, [team.pk]).filter(team=team, problem=problem).first()
-    return Choice(default.number if default else None, False, locked)
+    limit = phase.competition.plugins.scoring.final_entries()
+    stored = phase.finalists.filter(team=team, problem=problem).select_related("submission").order_by("pk")
+    counting = [each for each in stored if _has_final_started(phase) or _is_valid_pick(each.submission)]
+    picks = [each.submission.number for each in counting if each.is_picked]
+    others = [each.submission for each in counting if not each.is_picked]
+    if not (counting and _has_final_started(phase)):
+        others += _default_entries(phase, [team.pk])
+    own = (each.number for each in others if (each.team_id, each.problem) == (team.pk, problem))
+    defaults = [number for number in dict.fromkeys(own) if number not in picks]
+    return Choice(picks, defaults[: max(0, limit - len(picks))], limit, locked)
 
 
 @transaction.atomic
-def pick(phase: Phase, team: Team, number: int | None, problem: str = "") -> None:
-    """Set the team's entry for the final. None means its best entry. Raises Refusal if late or invalid."""
+def pick(phase: Phase, team: Team, numbers: Sequence[int], problem: str = "") -> None:
+    """Replace the team's picks for the final. Raises Refusal if they are late or invalid."""
     if _is_locked(phase := _choice_phase(lookup.lock_phase(phase))):
         raise Refusal("final_started", "The final has started, so your entry for it is fixed.")
-    submission = team.submissions.filter(phase=phase, number=number or 0, problem=problem).first()
-    if number is not None and not (submission and _is_valid_pick(submission)):
+    if len(set(numbers)) > (limit := phase.competition.plugins.scoring.final_entries()):
+        raise Refusal("invalid", f"You can pick at most {limit} for the final. Take a pick back first.")
+    own = team.submissions.filter(phase=phase, number__in=numbers, problem=problem)
+    valid = {each.number: each for each in own if _is_valid_pick(each)}
+    if valid.keys() != set(numbers):
         message = "Pick a submission of your team, in this phase, that has passed and is not void."
         raise Refusal("invalid", message)
     phase.finalists.filter(team=team, problem=problem).delete()
-    if submission:
-        phase.finalists.create(team=team, submission=submission, problem=problem, is_picked=True)
+    for number in dict.fromkeys(numbers):
+        phase.finalists.create(team=team, submission=valid[number], problem=problem, is_picked=True)
+
+
+@transaction.atomic
+def mark(submission: Submission, is_picked: bool) -> None:
+    """Add a pick, or take it back. Where a team has only one, a new pick replaces it. Raises Refusal."""
+    phase = lookup.lock_phase(submission.phase)
+    current = choice(phase, submission.team, submission.problem)
+    kept = [each for each in current.picks if each != submission.number and current.limit > 1]
+    pick(phase, submission.team, [*kept, *[submission.number] * is_picked], submission.problem)
 
 
 def start(phase: Phase) -> None:
@@ -101,16 +134,23 @@ def open_rejudge(phase: Phase) -> Refusal | None:
 
 
 def lock_in_choices(phase: Phase) -> bool:
-    """Give each team without a valid pick its best entry. Return whether any team has a best entry."""
+    """Fill each team's free places with its best entries. Return whether any team has a best entry."""
     for finalist in () if _has_final_started(phase) else phase.finalists.select_related("submission"):
         if not _is_valid_pick(finalist.submission):
             finalist.delete()
-    best, chosen = _default_entries(phase), set(phase.finalists.values_list("team", "problem"))
-    Finalist.objects.bulk_create(
-        Finalist(phase=phase, team_id=each.team_id, submission=each, problem=each.problem, is_picked=False)
-        for each in best
-        if each.is_upload and (each.team_id, each.problem) not in chosen
-    )
+    best, limit = _default_entries(phase), phase.competition.plugins.scoring.final_entries()
+    chosen = set(phase.finalists.values_list("submission", flat=True))
+    taken = Counter(phase.finalists.values_list("team", "problem"))
+    complete, added = set(taken) if _has_final_started(phase) else set(), []
+    for each in (each for each in best if each.is_upload and each.pk not in chosen):
+        if (place := (each.team_id, each.problem)) not in complete and taken[place] < limit:
+            taken[place] += 1
+            added.append(
+                Finalist(
+                    phase=phase, team_id=each.team_id, submission=each, problem=each.problem, is_picked=False
+                )
+            )
+    Finalist.objects.bulk_create(added)
     return bool(best)
 
 
@@ -173,11 +213,12 @@ def _has_final_started(phase: Phase) -> bool:
     return bool(phase.final_started_at or ((blind := _blind_after(phase)) and blind.is_seated))
 
 
-def _default_entries(phase: Phase, teams: list[int] | None = None) -> QuerySet[Submission]:
-    """Return each team's default entry: the one that plays rounds if there are any, or else its best."""
+def _default_entries(phase: Phase, teams: list[int] | None = None) -> list[Submission]:
+    """Return each team's default entries: the one that plays rounds if there are any, or else its best."""
     active = active_entries(phase, phase.competition.submissions.all())
     numbers = board_store().best_entries(phase, teams) if active is None else active.values()
-    return phase.competition.submissions.filter(number__in=numbers)
+    found = {each.number: each for each in phase.competition.submissions.filter(number__in=numbers)}
+    return [found[number] for number in dict.fromkeys(numbers)]
 
 
 def active_entries(phase: Phase, among: QuerySet[Submission]) -> Mapping[int, int] | None:

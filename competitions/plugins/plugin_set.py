@@ -114,7 +114,9 @@ class PluginSet:
         return assembled
 
     def check_installed(self) -> None:
-        """Check the libraries that entries are promised. Raises SettingsError if one is missing."""
+        """Check the libraries that challenges and entries need. Raises SettingsError if one is missing."""
+        for challenge in self.challenges.values():
+            challenge.check_installed()
         for kind in self.kinds.values():
             try:
                 runtime.libraries(kind.required_libraries())

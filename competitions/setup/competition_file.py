@@ -2,7 +2,7 @@
 
 import itertools
 import string
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from importlib import resources
@@ -24,6 +24,7 @@ from pydantic import (
 from challenges.contracts.requests import Audience
 from challenges.files.archive import LARGE_ARCHIVE, Archive, ArchiveError
 from challenges.files.documents import decode_text
+from challenges.files.folders import list_files, unwrapped
 from challenges.resources.provision import DatasetAudience
 from competitions.phases.local_times import parse_time
 from competitions.plugins.plugin_set import Choice, PluginSet, Registration, Reviewing
@@ -51,6 +52,7 @@ class ProblemDefinition(Choice):
     datasets: list[DatasetDefinition] = []
     requirements: str | None = None  # the text of a requirements file
     image: str | None = None
+    gpu: bool | None = None
 
 
 class PageDefinition(BaseModel):
@@ -77,6 +79,7 @@ class PhaseDefinition(BaseModel):
     failure_window_seconds: int = 1800
     in_flight_limit: int = 1
     daily_limit: int = 0
+    total_limit: int = 0
     source_audience: Audience | None = None  # by default as in the phase before, or else the owner
     seeds: list[str] = []  # by default `seed_count` random ones
     seed_count: int | None = Field(default=None, gt=0, le=1000)
@@ -121,23 +124,35 @@ class Definition(BaseModel):
     briefs: str | None = None  # a zip or folder beside the file; by default the challenge's own
 
     _attachments: Path | Archive | None = PrivateAttr(default=None)  # the folder or the zip that it came from
-    _packages: dict[str, Path | bytes] = PrivateAttr(default_factory=dict)  # from `use_packages`
+    _packages: dict[str, Path | bytes] = PrivateAttr(default_factory=dict)  # attachments, by name
+    _folders: dict[str, Mapping[str, Path | bytes]] = PrivateAttr(default_factory=dict)  # from an import
+    _notes: list[str] = PrivateAttr(default_factory=list)
+
+    @property
+    def notes(self) -> list[str]:
+        """What an import from another platform could not carry over. `Extension.populate` may add to it."""
+        return self._notes
 
     @classmethod
     def load(cls, preset_or_file: str) -> Self:
         """Load a preset by name, or a file by path. Raises SettingsError, naming the place and the cause."""
         if preset_or_file in PRESETS.names():
             return cls._preset(preset_or_file)
+        path = Path(preset_or_file)
         try:
-            with Path(preset_or_file).open("rb") as file:
-                return cls.read(file, Path(preset_or_file).parent)
+            if (folder := path.parent if path.name.lower() in _package_files() else path).is_dir():
+                return cls._imported(list_files(folder))
+            with path.open("rb") as file:
+                return cls.read(file, path.parent)
+        except ArchiveError as error:
+            raise SettingsError(str(error)) from None
         except OSError as error:
             advice = f"Name a TOML file or a preset: {', '.join(PRESETS.names())}."
             raise SettingsError(f"Cannot read {preset_or_file}: {error.strerror}. {advice}") from None
 
     @classmethod
     def read(cls, file: IO[bytes], folder: Path | None = None) -> Self:
-        """Read TOML or an exported zip. An upload has no `folder`, so it cannot name the server's files."""
+        """Read TOML or a zip. An upload has no `folder`, so it cannot name the server's files."""
         content = file.read(MAX_BYTES + 1)
         if not content.startswith(b"PK\x03\x04"):
             definition = cls.parse(content)
@@ -145,13 +160,45 @@ class Definition(BaseModel):
             return definition
         try:
             archive = Archive(content + file.read(LARGE_ARCHIVE.unpacked_bytes), LARGE_ARCHIVE)
-            if NAME_IN_ZIP not in archive.names or archive.size(NAME_IN_ZIP) > MAX_BYTES:
+            if NAME_IN_ZIP not in archive.names:
+                return cls._imported(dict(archive.items()))
+            if archive.size(NAME_IN_ZIP) > MAX_BYTES:
                 raise SettingsError(f"The zip has no {NAME_IN_ZIP} of up to 1 MiB, so it is not an export.")
             definition = cls.parse(archive.read(NAME_IN_ZIP))
         except ArchiveError as error:
             raise SettingsError(str(error)) from None
         definition._attachments = archive
         return definition
+
+    @classmethod
+    def _imported(cls, files: Mapping[str, Path | bytes]) -> Self:
+        """Read another platform's competition, with the challenge that knows its files."""
+        files = unwrapped(files, _package_files())
+        names = {name.lower() for name in files}
+        takers = (each for each in CHALLENGES.usable().values() if each.package_file in names)
+        if (found := next(filter(None, (each.import_competition(files) for each in takers)), None)) is None:
+            raise SettingsError(
+                f"It has no {NAME_IN_ZIP}, so it is not an export. Nor is it a bundle that Podium can import."
+            )
+        try:
+            definition = cls.model_validate(found.document)
+        except ValidationError as error:
+            raise SettingsError(explain_file(error, dict(found.document), TABLES)) from None
+        for name, each in found.attachments.items():
+            if isinstance(each, bytes):
+                definition._packages[name] = each
+            else:
+                definition._folders[name] = each
+        definition._notes = list(found.notes)
+        return definition
+
+    def use_requirements(self, requirements: str) -> None:
+        """Make these Python packages the runtime of every problem, in place of any image."""
+        changes = {"requirements": requirements, "image": None}
+        self.problems = [each.model_copy(update=changes) for each in self.problems]
+
+    def dataset_source(self, name: str) -> Path | bytes | Mapping[str, Path | bytes]:
+        return self._folders[name] if name in self._folders else self.attachment(name)
 
     def use_packages(self, packages: Sequence[tuple[str, Path | bytes]]) -> None:
         """Replace the problems with one for each named package, called A, B and so on. Raises SettingsError.
@@ -226,6 +273,10 @@ TABLES: dict[str, type[BaseModel]] = {
 }
 
 
+def _package_files() -> set[str]:
+    return {each.package_file for each in CHALLENGES.usable().values()} - {""}
+
+
 def problem_letters() -> Iterator[str]:
     """Yield A to Z, then AA, AB and so on."""
     for length in itertools.count(1):
@@ -243,7 +294,8 @@ def usable_presets() -> dict[str, Definition]:
     found = {}
     for name in PRESETS.names():
         with suppress(SettingsError):
-            (definition := Definition.load(name)).assembled()
+            for challenge in (definition := Definition.load(name)).assembled().challenges.values():
+                challenge.check_installed()
             found[name] = definition
     return found
 

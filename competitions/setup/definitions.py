@@ -1,7 +1,7 @@
 """Creates a competition from its definition, and a definition from a competition."""
 
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -47,7 +47,19 @@ def create_competition(
     Cases and briefs come from `like`, the definition's files, or the challenge. Only a demo gets the
     challenge's hidden cases. A caller that is in a transaction should pass `prepared`, made before it.
     """
-    return _create(definition, prepared or resources.prepare(definition), is_draft, like, is_demo)
+    return _create(definition, prepared or prepare(definition), is_draft, like, is_demo)
+
+
+def prepare(definition: Definition) -> dict[str, resources.Prepared]:
+    """Store the problems' files, after the checks that need none of them. Raises SettingsError."""
+    if any(each.package or each.datasets for each in definition.problems):
+        competition = Competition(**definition.model_dump(mode="json", include=set(COPIED)))
+        competition.plugins = definition.assembled()
+        _check(competition, "kind", "scoring", "schedule")
+        for phase in (phases := list(_phases(competition, definition.phases))):
+            _check(phase, "competition")
+        _check_calendar(phases)
+    return resources.prepare(definition)
 
 
 @transaction.atomic
@@ -78,6 +90,7 @@ def _create(
             settings={**prepared[each.slug].settings, **each.settings},
             requirements=prepared[each.slug].requirements,
             image=each.image or "",
+            needs_gpu=bool(each.gpu),
         )
         for each in definition.problems
     ]
@@ -90,10 +103,7 @@ def _create(
         resources.attach(problem, [*copied, *prepared[problem.slug].datasets])
     for phase in _phases(competition, definition.phases):
         _save(phase)
-    try:
-        validate_calendar(competition.phases.all())
-    except ValidationError as error:
-        raise SettingsError(error.message) from None
+    _check_calendar(competition.phases.all())
     for page in definition.pages:
         _save(Page(competition=competition, **dict(page)))
     images.populate(competition, definition, like)
@@ -198,6 +208,7 @@ def define(competition: Competition, *, with_seeds: bool = False) -> Definition:
                 settings=problem.settings,
                 requirements=problem.requirements or None,
                 image=problem.image or None,
+                gpu=problem.needs_gpu or None,
             )
             for problem in competition.problems.all()
         ],
@@ -269,9 +280,21 @@ def _time(competition: Competition, phase: PhaseDefinition, key: str) -> datetim
         raise SettingsError(f"In the phase {phase.slug!r}: {key}: {error}") from None
 
 
-def _save(instance: models.Model) -> None:
+def _check_calendar(phases: Iterable[Phase]) -> None:
     try:
-        instance.full_clean()
+        validate_calendar(phases)
+    except ValidationError as error:
+        raise SettingsError(error.message) from None
+
+
+def _save(instance: models.Model) -> None:
+    _check(instance)
+    instance.save()
+
+
+def _check(instance: models.Model, *unset: str) -> None:
+    try:
+        instance.full_clean(exclude=unset)
     except ValidationError as error:
         findings = (
             f"{'' if field == NON_FIELD_ERRORS else f'{field}: '}{' '.join(messages)}"
@@ -279,4 +302,3 @@ def _save(instance: models.Model) -> None:
         )
         name = getattr(instance, "slug", "")
         raise SettingsError(f"In the {instance._meta.verbose_name} {name!r}: {' '.join(findings)}") from None
-    instance.save()

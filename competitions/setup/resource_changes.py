@@ -22,26 +22,29 @@ def find(competition: Competition, slug: str) -> Problem:
     return found[0]
 
 
-def set_runtime(problem: Problem, requirements: str, image: str, announcement: str = "") -> str:
+def set_runtime(
+    problem: Problem, requirements: str, image: str, announcement: str = "", gpu: bool = False
+) -> str:
     """Set or remove the problem's runtime, and return a summary. Raises SettingsError."""
     pins = resources.checked_runtime(requirements, image := image.strip())
-    with _changing(problem.competition, announcement):
-        Problem.objects.filter(pk=problem.pk).update(requirements=pins, image=image)
+    with changing(problem.competition, announcement):
+        Problem.objects.filter(pk=problem.pk).update(requirements=pins, image=image, needs_gpu=gpu)
     runtime = f"the image {image}" if image else ", ".join(pins.split())
+    runtime = " and ".join(filter(None, [runtime, "a GPU" * gpu]))
     return f"Set the runtime of {problem} to {runtime}." if runtime else f"Removed the runtime of {problem}."
 
 
 def add_dataset(problem: Problem, dataset: Dataset, announcement: str = "") -> str:
     """Add a dataset from `resources.store_dataset`, or replace the one with its name. Return a summary."""
     _check_is_own(problem, dataset.name)
-    with _changing(problem.competition, announcement):
+    with changing(problem.competition, announcement):
         resources.attach(problem, [dataset])
     return f"Stored the {dataset.audience} dataset {dataset} of {problem}. Files: {dataset.files:,}."
 
 
 def remove_dataset(problem: Problem, name: str, announcement: str = "") -> str:
     _check_is_own(problem, name)
-    with _changing(problem.competition, announcement):
+    with changing(problem.competition, announcement):
         if not problem.datasets.filter(name=name).delete()[0]:
             raise SettingsError(f"{problem} has no dataset {name!r}.")
     return f"Removed the dataset {name} of {problem}."
@@ -66,7 +69,7 @@ def add_packages(
     stored = [resources.store_package(first.challenge, source, name) for name, source in packages]
     slugs = [slug] if slug else (each for each in problem_letters() if each.lower() not in problems)
     sentences = []
-    with _changing(competition, announcement):
+    with changing(competition, announcement):
         for (name, _), package, new_slug in zip(packages, stored, slugs, strict=False):
             old = problems.get(new_slug.lower())
             problem = old or Problem(competition=competition, slug=new_slug, challenge=first.challenge)
@@ -84,7 +87,7 @@ def _check_is_own(problem: Problem, name: str) -> None:
 
 
 @contextmanager
-def _changing(competition: Competition, announcement: str) -> Iterator[None]:
+def changing(competition: Competition, announcement: str) -> Iterator[None]:
     """Make a change in one transaction. The reference runs start again, which also fills a worker's cache."""
     with transaction.atomic():
         Ledger.lock(competition.pk)

@@ -34,9 +34,13 @@ class Prepared:
     requirements: str = ""
 
 
-def store_dataset(name: str, audience: str, source: Path | bytes, filename: str) -> Dataset:
-    """Store a folder, a zip or a single file, and return its unsaved row. Raises SettingsError."""
+def store_dataset(
+    name: str, audience: str, source: Path | bytes | Mapping[str, Path | bytes], filename: str
+) -> Dataset:
+    """Store a folder, a zip, one file or listed files, and return its unsaved row. Raises SettingsError."""
     with _naming(filename):
+        if isinstance(source, Mapping):
+            return _store(name, audience, source)
         if not filename.lower().endswith(ARCHIVE_SUFFIXES) and not (
             isinstance(source, Path) and source.is_dir()
         ):
@@ -91,15 +95,15 @@ def export_files(competition: Competition, definition: Definition) -> dict[str, 
 
 
 def _prepare(definition: Definition, problem: ProblemDefinition) -> Prepared:
+    has_runtime = problem.requirements or problem.image
+    pins = checked_runtime(problem.requirements or "", problem.image or "") if has_runtime else ""
     package = Prepared()
     if problem.package:
         package = store_package(problem.plugin, definition.attachment(problem.package), problem.package)
     stored = [
-        store_dataset(each.name, each.audience, definition.attachment(each.path), each.path)
+        store_dataset(each.name, each.audience, definition.dataset_source(each.path), each.path)
         for each in problem.datasets
     ]
-    has_runtime = problem.requirements or problem.image
-    pins = checked_runtime(problem.requirements or "", problem.image or "") if has_runtime else ""
     return Prepared(package.settings, [*package.datasets, *stored], pins)
 
 

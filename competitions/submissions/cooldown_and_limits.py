@@ -18,10 +18,11 @@ class Allowance:
     failure_window_seconds: int
     in_flight_limit: int
     daily_limit: int = 0
+    total_limit: int = 0
 
     def waived(self) -> Self:
         """Return the limits that still apply to an extra entry that the organizer has granted."""
-        return replace(self, cooldown_seconds=0, failure_limit=0, daily_limit=0)
+        return replace(self, cooldown_seconds=0, failure_limit=0, daily_limit=0, total_limit=0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,17 +34,20 @@ class History:
     failures: Sequence[datetime]
     today: int = 0  # by the competition's time zone
     day_ends_at: datetime | None = None
+    total: int = 0
 
 
 @dataclass(frozen=True)
 class Wait:
     code: str
     reason: str
-    seconds: int
+    seconds: int | None  # None if waiting does not help
 
 
 def wait_for(allowance: Allowance, history: History, now: datetime) -> Wait | None:
     """Return the longest wait that any limit imposes, or None."""
+    if 0 < allowance.total_limit <= history.total:
+        return Wait("total_limit", f"You have used this phase's {allowance.total_limit} submission(s).", None)
     waits = []
     if 0 < allowance.in_flight_limit <= history.in_flight:
         reason = "Your last entry is still being evaluated, so submit again when it has its verdict."
@@ -61,7 +65,7 @@ def wait_for(allowance: Allowance, history: History, now: datetime) -> Wait | No
     if history.day_ends_at and 0 < allowance.daily_limit <= history.today:
         reason = f"You have used today's {allowance.daily_limit} submission(s)"
         waits.append(_wait("daily_limit", reason, _seconds_left(history.day_ends_at, 0, now)))
-    return max(waits, key=lambda wait: wait.seconds, default=None)
+    return max(waits, key=lambda wait: wait.seconds or 0, default=None)
 
 
 def _wait(code: str, reason: str, seconds: int) -> Wait:

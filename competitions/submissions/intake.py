@@ -197,6 +197,7 @@ def _history(team: Team, phase: Phase, now: datetime) -> History:
     return History(
         today=sum(midnight <= each.submitted_at < day_ends_at for each in charged),
         day_ends_at=day_ends_at,
+        total=len(charged),
         in_flight=in_flight + max(0, held - 1),
         last_scored=max((at for status, at in ended if status == Submission.Status.SUCCEEDED), default=None),
         failures=[at for status, at in ended if status in Submission.FAILURES and at > window_start],

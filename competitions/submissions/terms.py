@@ -25,6 +25,8 @@ def for_submitting(phase: Phase) -> Iterator[str]:
     if daily := phase.daily_limit:
         day = f"from midnight to midnight in {competition.time_zone}"
         yield f"Your team may submit {daily} time{pluralize(daily)} a day, {day}."
+    if total := phase.total_limit:
+        yield f"Your team may submit {total} time{pluralize(total)} in this phase."
     if phase.cooldown_seconds:
         yield f"After an entry is scored, your team waits {format_duration(phase.cooldown_seconds)}."
     if phase.failure_limit:

@@ -9,13 +9,12 @@ from challenges.problem_package.package import Package
 from challenges.problem_package.results import JUDGES_FILE, Judged
 from competitions import blobs
 from competitions.extensions import Example
-from competitions.models import Artifact, Competition, Phase, Run
-from competitions.phases import controls, finals
+from competitions.models import Artifact, Competition, Phase
 from competitions.refusal import Refusal
 from competitions.schedules.contract import Purpose
 from formats.programs.problems import Packaged, packaged
-from podium.client import POLL_SECONDS, Client
-from podium.server.rehearsal import RehearsalFailed, sleep_with_deadline
+from podium.client import Client
+from podium.server.rehearsal import play_final
 from podium.server.supervisor import Server
 
 DEMO_LANGUAGES = ("python3", "c", "javascript")  # they compile quickly
@@ -55,16 +54,8 @@ def finish(server: Server, visitor: Client, phase: Phase, say: Callable[[str], N
     for problem in visitor.read("problems/")["problems"]:
         visitor.get(problem["page_url"])
     visitor.get("kit/")
-    if not finals.is_played(phase):
-        return
-    controls.freeze(phase)
-    controls.start_final(phase)
-    pause = sleep_with_deadline(server, phase.competition)
-    while phase.runs.filter(state__in=Run.UNFINISHED).exists():
-        pause(POLL_SECONDS)
-    if broken := phase.runs.filter(state=Run.State.BROKEN).first():
-        raise RehearsalFailed(f"The run {broken} broke. {broken.trouble}")
-    say(f"{phase.slug}: {phase.finalists.count()} entries played the final's cases")
+    if count := play_final(server, phase):
+        say(f"{phase.slug}: {count} entries played the final's cases")
 
 
 def _solutions(problem: Packaged) -> Iterator[tuple[Path, solutions.Solution]]:

@@ -124,7 +124,7 @@ class Checker:
         if not report.outcome:
             yield f"{self._describe(item)} does not succeed when it is played again."
             return
-        compared = [metric.name for metric in challenge.metrics[: 1 if case else None]]
+        compared = [metric.name for metric in challenge.configured_metrics()[: 1 if case else None]]
         for seat, again in zip(item.seats, report.outcome.seats, strict=False):
             if name := next((name for name in compared if seat.metrics.get(name) != again[name]), None):
                 stated = f"{self._describe(item)} has {name} {seat.metrics.get(name)}"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from podium.cli.options import Data, Preset, require_data, stop, stop_on_errors
+from podium.cli.options import Data, Preset, read_requirements, require_data, stop, stop_on_errors
 from podium.cli.roster import import_roster
 
 if TYPE_CHECKING:
@@ -24,10 +24,13 @@ def import_(
             metavar="PACKAGE", help="A problem package to use, as a folder or zip. May be repeated."
         ),
     ] = None,
+    requirements: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Python packages to run with, in place of an image.")
+    ] = None,
     more: Annotated[list[Path] | None, typer.Argument(hidden=True)] = None,
     data: Data = None,
 ) -> None:
-    """Create a competition. Creates the data folder if there is none."""
+    """Create a competition from a preset, a file, an export or a bundle. Creates any missing data folder."""
     from competitions.setup.competition_file import Definition
 
     with stop_on_errors():
@@ -37,6 +40,8 @@ def import_(
             stop(f"To use {more[0]} as a problem, put --problem before it.")
         if packages := [*(problem or ()), *(more or ())]:
             definition.use_packages([(str(each), each) for each in packages])
+        if requirements:
+            definition.use_requirements(read_requirements(requirements))
         _prepare(data)
         from competitions import audit
         from competitions.setup.checklist import run_references
@@ -44,11 +49,15 @@ def import_(
 
         competition = create_competition(definition)
         audit.note(competition.pk, audit.SHELL, f"Made the competition from {Path(preset).name}.")
-        if any(each.package for each in definition.problems):
+        for note in definition.notes:
+            audit.note(competition.pk, audit.SHELL, note)
+        if any(each.package or each.datasets for each in definition.problems):
             run_references(competition)
     typer.echo(f"Imported {competition.title} as {competition.slug}.")
     for each in definition.problems if packages else ():
         typer.echo(f"  {each.slug}  {each.package}")
+    for note in definition.notes:
+        typer.echo(f"  {note}")
     for caution in cautions(competition):
         typer.echo(caution, err=True)
 

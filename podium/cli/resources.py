@@ -63,16 +63,18 @@ def set_runtime(
     slug: str,
     requirements: Annotated[Path | None, typer.Option(metavar="FILE", help="A requirements file.")] = None,
     image: Annotated[str, typer.Option(metavar="NAME", help="A Docker image.")] = "",
+    gpu: Annotated[bool, typer.Option("--gpu", help="Give each run a GPU.")] = False,
     problem: ProblemName = "",
     announce: Announcement = "",
     data: Data = None,
 ) -> None:
-    """Set a problem's runtime. With neither option, remove it."""
+    """Set a problem's runtime. With no option, remove it."""
     competition, text = find(slug, data), read_requirements(requirements)
     from competitions.setup import resource_changes as changes
 
     _change(
-        competition, lambda: changes.set_runtime(changes.find(competition, problem), text, image, announce)
+        competition,
+        lambda: changes.set_runtime(changes.find(competition, problem), text, image, announce, gpu),
     )
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def run(
-    challenge: Annotated[str, typer.Argument(help="A challenge's name, or a problem package.")],
+    challenge: Annotated[str, typer.Argument(help="A challenge's name, a problem package or a bundle.")],
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="The entries.")],
     seeds: Annotated[str, typer.Option(metavar="A,B", help="Seeds or case names. Default: all public.")] = "",
     games: Annotated[

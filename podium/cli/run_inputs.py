@@ -1,5 +1,6 @@
 """Turns the arguments of `podium run` into a challenge, a submission kind and a problem's resources."""
 
+import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -16,6 +17,7 @@ from competitions.plugins.plugin_set import kind_for
 from competitions.plugins.registry import CHALLENGES, KINDS
 from podium.cli.options import read_requirements, stop
 from sandboxing import backends
+from sandboxing.files import write_tree
 
 
 def find_challenge(name_or_package: str, cleanup: ExitStack) -> tuple[str, Path | None]:
@@ -70,13 +72,21 @@ def resources_of(
         for name, _, path in (pair.partition("=") for pair in pairs):
             if not (path and name.replace("-", "_").isidentifier()):
                 stop(f"Give a dataset as NAME=PATH, such as train=./train, and not as {name!r}.")
-            found[name] = Dataset(_folder(Path(path), cleanup), audience)
+            found[name] = Dataset(_dataset_folder(Path(path).expanduser(), cleanup), audience)
     if not (requirements or image):
         return Resources(datasets=found)
     from challenges.resources.requirements import pinned
 
     pins = pinned(read_requirements(requirements))
     return Resources(datasets=found).with_runtime(pins, image, backends.choose(sandbox))
+
+
+def _dataset_folder(path: Path, cleanup: ExitStack) -> Path:
+    """A single file becomes a folder that has it, as on a server."""
+    if not path.is_file() or path.suffix.lower() == ".zip":
+        return _folder(path, cleanup)
+    scratch = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="podium-"))
+    return write_tree(Path(scratch, "files"), [(path.name, path.read_bytes())])
 
 
 def _folder(path: Path, cleanup: ExitStack) -> Path:

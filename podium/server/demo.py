@@ -50,7 +50,7 @@ def _create(definition: Definition) -> Competition:
     definition.phases = [phase := definition.phases[0]]
     phase.minutes = phase.starts_at = phase.ends_at = phase.freeze_minutes = None
     phase.cooldown_seconds = min(phase.cooldown_seconds, COOLDOWN_SECONDS)
-    phase.failure_limit = phase.daily_limit = 0
+    phase.failure_limit = phase.daily_limit = phase.total_limit = 0
     competition = create_hurried(definition, SECONDS_BETWEEN_ROUNDS)
     competition.teams.create(name=YOUR_TEAM)  # this team also marks the competition as a demo
     return competition

@@ -11,8 +11,8 @@ from django.utils import timezone
 from websockets.sync.client import connect
 
 from competitions import extensions
-from competitions.models import Competition, Phase, Submission
-from competitions.phases import controls
+from competitions.models import Competition, Phase, Run, Submission
+from competitions.phases import controls, finals
 from competitions.refusal import Refusal
 from competitions.setup.competition_file import Definition
 from competitions.setup.definitions import create_hurried
@@ -36,7 +36,8 @@ def create(definition: Definition) -> Competition:
     definition.private = False  # the rehearsal reads the pages as a visitor
     for phase in definition.phases:
         phase.board_frozen_at = phase.freeze_minutes = None
-        phase.cooldown_seconds = phase.daily_limit = 0  # an example team may have several entries
+        # An example team may have several entries.
+        phase.cooldown_seconds = phase.daily_limit = phase.total_limit = 0
     return create_hurried(definition, SECONDS_BETWEEN_ROUNDS)
 
 
@@ -110,6 +111,20 @@ def _play_blind(server: Server, phase: Phase, say: Say) -> None:
         raise RehearsalFailed(f"The final entry of {failed.team} did not succeed.")
     controls.reveal(phase)
     say(f"{phase.slug}: {phase.submissions.count()} chosen entries played blind")
+
+
+def play_final(server: Server, phase: Phase) -> int:
+    """Play the final, if there is one, and return the number of its entries."""
+    if not finals.is_played(phase):
+        return 0
+    controls.freeze(phase)
+    controls.start_final(phase)
+    pause = sleep_with_deadline(server, phase.competition)
+    while phase.runs.filter(state__in=Run.UNFINISHED).exists():
+        pause(POLL_SECONDS)
+    if broken := phase.runs.filter(state=Run.State.BROKEN).first():
+        raise RehearsalFailed(f"The run {broken} broke. {broken.trouble}")
+    return phase.finalists.count()
 
 
 def _check_against_ledger(board: dict[str, Any], phase: Phase) -> None:

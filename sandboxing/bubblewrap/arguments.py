@@ -13,6 +13,7 @@ from sandboxing.runtime import HOME, LIBRARIES, NOBODY, SCRATCH
 SYSTEM_FOLDERS = ("/usr/bin", "/usr/lib", "/usr/lib64", "/bin", "/lib", "/lib64")
 SYSTEM_DATA = ("/etc/ld.so.cache", "/etc/alternatives", runtime.TIME_ZONES)
 TOOLCHAIN_FOLDERS = ("/usr/include", "/usr/libexec", "/usr/share")
+GPU_CONTROL_DEVICES = ("/dev/nvidiactl", "/dev/nvidia-uvm", "/dev/nvidia-uvm-tools")
 # bubblewrap arranges to die with its worker only late in its set-up, and it treats a dead worker's closed
 # --block-fd pipe as the signal to go on. So the program starts only if the worker still answers after set-up.
 HANDSHAKE = ("/bin/sh", "-c", 'echo && read -r _ && exec "$@"', "sh")
@@ -33,6 +34,7 @@ def options(program: Program, to_fd: Callable[[bytes], int], *, has_cgroup: bool
         *_own_filesystems(program),  # first, or its /tmp would hide a Python that is installed there
         *_runtime_view(),
         *(_toolchain_view() if program.toolchain else ()),
+        *_gpu_view(program),
         *_program_view(program, to_fd),
         *(arg for name, value in environment.items() for arg in ("--setenv", name, value)),
         "--",
@@ -94,6 +96,14 @@ def _runtime_view() -> tuple[str, ...]:
 def _toolchain_view() -> tuple[str, ...]:
     folders = (*TOOLCHAIN_FOLDERS, *map(str, Path("/usr").glob("*-linux-*")))  # with any cross-compilers
     return tuple(arg for folder in folders for arg in ("--ro-bind-try", folder, folder))
+
+
+def _gpu_view(program: Program) -> Iterator[str]:
+    """The driver's libraries are among the system's. A GPU whose device is missing cannot be opened."""
+    for gpu in program.gpus:
+        yield from ("--dev-bind", f"/dev/nvidia{gpu.minor}", f"/dev/nvidia{gpu.minor}")
+    for device in GPU_CONTROL_DEVICES if program.gpus else ():
+        yield from ("--dev-bind-try", device, device)
 
 
 def _bind(source: Path, target: Path) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from docker import APIClient
 from docker.errors import APIError
-from docker.types import LogConfig, Ulimit
+from docker.types import DeviceRequest, LogConfig, Ulimit
 
 from sandboxing import owners, runtime, syscalls
 from sandboxing.cgroup import CPU_PERIOD_MICROSECONDS
@@ -64,6 +64,11 @@ class Docker(Sandbox):
     def image_id(self, name: str) -> str:
         return foreign_images.image_id(_api(), name)
 
+    def has_image(self, name: str) -> bool:
+        with engine_errors(), suppress(APIError):
+            return bool(_api().inspect_image(name))
+        return False
+
     def _create(self, api: APIClient, program: Program) -> str:
         binds = {target: volumes.of_folder(api, source) for target, source in program.mounts.items()}
         python, root = [str(runtime.interpreter())], ""
@@ -96,7 +101,9 @@ class Docker(Sandbox):
         memory += sum(path.stat().st_size + OVERHEAD_BYTES_PER_FILE for path in mounted)
         disks = {folder: f"exec,mode=1777,size={size}m" for folder, size in runtime.disks(program).items()}
         ulimits = {"core": 0, "msgqueue": 0, "nofile": runtime.OPEN_FILES}
+        gpus = [gpu.uuid for gpu in program.gpus]
         return api.create_host_config(
+            device_requests=[DeviceRequest(device_ids=gpus, capabilities=[["gpu"]])] if gpus else None,
             runtime=self.runtime or None,
             network_mode="none",
             # The engine writes /etc/hosts and /etc/resolv.conf, and would copy the host's settings.

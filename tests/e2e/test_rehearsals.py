@@ -105,3 +105,9 @@ def test_rehearse_plays_the_optimize_preset_and_its_final(sandbox):
     done = podium("rehearse", "optimize")
     assert (done.returncode, done.stderr) == (0, "")
     assert all(each in done.stdout for each in ("exact.c partial", "5 entries played the final's cases"))
+
+
+def test_rehearse_plays_the_predictions_preset_and_its_private_board(sandbox):
+    done = podium("rehearse", "predictions")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert all(each in done.stdout for each in ("3 entries were scored on the private part", "Private board"))

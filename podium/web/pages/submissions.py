@@ -57,6 +57,7 @@ def submission(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         children=disclosure.children(visit.viewer, found, PAGE_ROWS),
         is_sealed=found.is_sealed,
         active=disclosure.active_entry(visit.viewer, visit.phase, found.team),
+        metric_labels={metric.name: metric.title for metrics in problems.values() for metric in metrics},
         decimals={metric.name: metric.decimals for metrics in problems.values() for metric in metrics},
     )
 
@@ -80,7 +81,7 @@ def act(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         if "cancel" in request.POST:
             intake.cancel_own(found, team)
         else:
-            finals.pick(found.phase, team, None if "default" in request.POST else number, found.problem)
+            finals.mark(found, is_picked="default" not in request.POST)
     except Refusal as refusal:
         messages.error(request, str(refusal))
     return redirect(found)

@@ -30,19 +30,20 @@ from tests.support.entries import entry
 from tests.support.event import work
 from tests.support.lab import bundle
 from tests.support.ladder import deliver
-from tests.support.routes import unpacked
+from tests.support.ml import LABELS, answers, predictions
+from tests.support.routes import body_of, unpacked
 from tests.support.sockets import first_message
 
 KNOWN = {
     "podium": """home board rules page messages own-team invitation sign-in sign-out submissions
         submission act case cases decide play compare gallery queue briefs brief matches match
         team schedule connect attempts attempt playbook viewer overview projector lineage diff image
-        report client token-sign-in problems problem problem-file""",
+        report client token-sign-in problems problem problem-file data""",
     "podium-api": """competitions competition team token archive messages submissions submission cancellation
         source artifact submission-cases kit final-entry provider-key briefs briefs-zip records
         record withdrawal record-file matches match match-artifact schedule schedule-ics
         attempts attempt model tools tool leaderboard cases team-profile team-of-token unknown
-        problems dataset""",
+        problems dataset data data-file""",
     "": "api-schema api-docs health readiness metrics",  # the last is for operators: see test_rates.py
     "accounts": """account_login account_logout account_signup account_inactive account_reauthenticate
         account_change_password account_set_password account_reset_password
@@ -53,7 +54,7 @@ KNOWN = {
     "admin": """index login logout search autocomplete jsi18n password_change password_change_done
         app_list auth_user_password_change podium_case_download podium_team_cards competition-room
         competition-checklist competition-artifact competition-messages competition-roster
-        competition-rejudge competition-batch competition-problems competition-resources
+        competition-rejudge competition-batch competition-problems competition-resources competition-answers
         competition-standings competition-download competition-afterwards competition-audit""",
 }
 LISTS = """user group competition organizer maintainer team submission run result ruling round
@@ -115,7 +116,7 @@ def addresses(event):
     values = {
         "slug": [event.competition.slug],
         "challenge": ["warehouse"],
-        "name": ["ck_status"],
+        "name": getattr(event, "file_names", ["ck_status"]),
         "problem": ["task"],
         "code": ["none"],
         "label": ["D1", "V1", "V2"],
@@ -149,7 +150,7 @@ def seen(event, client, paths):
         assert (reply.status_code < 500, "no-store" in reply["Cache-Control"]) == (True, True), path
         found[path] = (
             reply.status_code,
-            re.sub(rb'csrfmiddlewaretoken" value="\w+', b"", unpacked(reply.getvalue())),
+            re.sub(rb'csrfmiddlewaretoken" value="\w+', b"", unpacked(body_of(reply))),
         )
     for route, form in itertools.product(SOCKETS, ("json", "html", "projector")):
         address = f"/{route.replace('<slug:slug>', event.competition.slug)}?format={form}"
@@ -291,6 +292,26 @@ def test_hidden_cases_show_in_no_grid_or_progress(contest, make_event, clock):
     assert differing(contest, make_event, act, ["rival"]) == {"rival": set()}
 
 
+@pytest.mark.slow
+def test_private_answers_show_nowhere_until_the_private_board_is_published(predicting, make_event, clock):
+    predicting.file_names = ["answers", "sample_submission.csv"]
+
+    def act(variant):
+        predicting.set_answers(answers(LABELS | {row: "a" for row in LABELS if row % 2 and variant}))
+        predicting.configure(resamples=3)
+        predicting.play(predictions(15))
+        controls.freeze(predicting.phase)
+        controls.start_final(predicting.phase)
+        work()
+        scores.append(Run.objects.get(purpose="final").seats.get().score)
+
+    scores, roles = [], ("visitor", "team", "team's program")
+    assert (differing(predicting, make_event, act, roles), scores) == (
+        {role: set() for role in roles},
+        [0.5, 1],
+    )
+
+
 def test_hidden_attempts_show_in_no_division_or_tool(season, make_event):
     controls.freeze_board(season.phase)
     told = []
@@ -339,7 +360,10 @@ def test_the_admin_shows_and_changes_nothing_for_those_who_do_not_organize(
         "/admin/podium_competitions/team/cards/",
     ]
     pages += [f"/admin/desk/event/{page}" for page in COMPETITION_PAGES]
-    pages += [f"/admin/desk/season/artifacts/{attempt.run.artifacts.get().key}/"]
+    pages += [
+        "/admin/desk/event/answers/",
+        f"/admin/desk/season/artifacts/{attempt.run.artifacts.get().key}/",
+    ]
     pages += [
         f"/admin/autocomplete/?app_label=podium_competitions&model_name=ruling&field_name={name}"
         for name in ("team", "result", "attempt")

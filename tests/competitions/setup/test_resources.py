@@ -18,6 +18,7 @@ from competitions.judging import runs
 from competitions.models import Competition, Dataset, Result
 from competitions.setup import definitions, exports, resource_changes, resources
 from competitions.setup.competition_file import Definition
+from sandboxing.docker import image
 from sandboxing.files import tar_stream, write_tree
 from scoring.plugin import SettingsError
 from tests.support.programs import CURRENT, RIGHT, doubling, judge
@@ -150,7 +151,7 @@ def test_a_problem_with_an_image_waits_for_a_worker_with_docker(make_programs):
 
 def test_an_entry_runs_in_an_image_with_a_dataset(docker, docker_engine, tmp_path):
     with APIClient(docker_engine, version="auto") as api:
-        base = api.images(quiet=True)[-1]
+        base = image.name()
         container = api.create_container(base, ["true"])["Id"]
         api.put_archive(container, "/", b"".join(tar_stream([("in-image", b"image")])))
         api.commit(container, "own", "1")

@@ -1,0 +1,1 @@
+"""Imports and plays Codabench bundles of version 2."""

@@ -1,0 +1,1 @@
+"""Machine-learning competitions: predictions against hidden answers, and Codabench bundles."""
