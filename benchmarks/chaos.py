@@ -231,9 +231,4 @@ def _findings(event: Event, acknowledged: dict[int, Entry], submissions: int) ->
 
 
 if __name__ == "__main__":
-    is_scaled = sys.argv[1] == "scaled"
-    sys.exit(
-        report(
-            measure(is_scaled=is_scaled, submissions=36 if is_scaled else 24, teams=6, workers=2, rounds=1)
-        )
-    )
+    sys.exit(report(measure(is_scaled=True, submissions=36, teams=6, workers=2, rounds=1)))

@@ -86,10 +86,10 @@ class PrivateSplit(BestScore):
         for index, seat in enumerate(private):
             row, move = row_of(FINAL, seat, metrics), before.get(seat.team, index + 1) - index - 1
             low, high = _interval(scores[index]) if len(draws) > 1 else [seat.metrics[metrics[0].name]] * 2
-            cells: dict[str, Cell] = {"low": low, "high": high, "move": move}
+            cells: dict[str, Cell] = {"low": low, "high": high, "move": move, "places": None, "lead": None}
             cells["move/tone"] = "good" if move > 0 else "bad" if move else None
             if len(draws) > 1:
-                first, last = map(round, _interval(places[index]))
+                first, *_, last = sorted([index + 1, *map(round, _interval(places[index]))])
                 cells["places"] = f"{first} to {last}" if first < last else str(first)
                 cells |= _lead(scores[index], scores[index + 1], metrics[0]) if scores[index + 1 :] else {}
             yield replace(row, cells={**row.cells, **cells})

@@ -1,7 +1,7 @@
 """Turns a bundle into a competition, and notes whatever it cannot carry over."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -220,7 +220,7 @@ class Conversion:
                 "Teams see their own code's output, but not the scoring program's, which could quote the "
                 "reference data. To show it, set shows_scoring_log."
             )
-        sections = {
+        sections: dict[str, Sequence[given.Section]] = {
             "": [manifest],
             "tasks.": manifest.tasks,
             "phases.": manifest.phases,
@@ -232,6 +232,6 @@ class Conversion:
             for prefix, listed in sections.items()
             for each in listed
             for key in each.model_extra or ()
-        }  # type: ignore[attr-defined]
+        }
         if keys:
             self._notes.append(f"These keys have no effect: {', '.join(sorted(keys))[:1000]}.")

@@ -135,7 +135,7 @@ class Manifest(Section):
 
 def _without_empty(value: Any) -> Any:
     if isinstance(value, dict):
-        return {str(key): _without_empty(each) for key, each in value.items() if each not in (None, "")}
+        return {str(key): _without_empty(each) for key, each in value.items() if each not in (None, "", [])}
     return list(map(_without_empty, value)) if isinstance(value, list) else value
 
 

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from challenges.codabench.bundle import source_of
 from challenges.codabench.manifest import command_of
@@ -84,9 +85,10 @@ class TaskRun:
             judged: Executed = yield judge
             return judged
         beside = self._prediction(ingestion, files, PREDICTION_PATHS | {"predictions": "input/res"})
-        played, judged = yield JobPair(beside, judge, SHARED, self.withheld)
-        if played:
-            self._checked(played)
+        ended = yield JobPair(beside, judge, SHARED, self.withheld)
+        if ended[0]:
+            self._checked(ended[0])
+        judged = cast(Executed, ended[1])
         return judged
 
     def _prediction(self, program: Files, entry: Files, paths: Mapping[str, str] = PREDICTION_PATHS) -> Job:

@@ -25,6 +25,7 @@ CACHE_VERSION = 1
 SAMPLE = "sample_submission.csv"
 PUBLIC, PRIVATE, IGNORED = range(3)
 PARTS = ("public", "private", "ignored")
+POSITIVE = ("1", "true", "t", "yes", "y", "positive", "pos")  # each comes after its opposite
 MAX_LABELS = 100_000
 MAX_PROBABILITY_COLUMNS = 1000
 
@@ -172,7 +173,10 @@ def _truth(texts: Any, read: Columns, task: Task) -> tuple[Any, list[str]]:
 
 
 def _positive(labels: Sequence[str], task: Task) -> int:
-    if not (task.positive_label and labels):
+    is_needed = len(labels) == 2 and (task.metric == "f1" or task.takes in ("scores", "probabilities"))
+    if is_needed and not task.positive_label and cells.keys(pa.array(labels))[1].as_py() not in POSITIVE:
+        raise SheetError(f"Say which is the positive label: {labels[0][:60]!r} or {labels[1][:60]!r}.")
+    if not (task.positive_label and is_needed):
         return len(labels) - 1
     if (place := int(cells.places(pa.array([task.positive_label]), pa.array(labels))[0])) < 0:
         raise SheetError(f"The positive label {task.positive_label!r} is not among the answers.")

@@ -84,6 +84,10 @@ def places(texts: Any, known: Any) -> Any:
     """Return the index of each text among the known ones, or -1. An exact match wins over one by `keys`."""
     if texts.equals(known):
         return np.arange(len(known))
+    with suppress(pa.ArrowInvalid):  # whole numbers are matched several times faster than text
+        whole = known.cast(pa.int64())
+        if (np.diff(whole.to_numpy()) > 0).all():
+            return _indexes(texts.cast(pa.int64()), whole)
     found = _indexes(texts, known)
     if (is_open := found < 0).any():
         found[is_open] = _indexes(keys(texts.filter(is_open)), _unambiguous(keys(known)))

@@ -28,7 +28,6 @@ EXAMPLE = Path(__file__).with_name("example")
 ANSWERS, TEST, TRIAL = "answers", "test", "trial"  # the names of its datasets, with SCRIPT
 LIBRARIES = "scikit-learn"  # the ability of a worker that has the extra
 MAIN, OUTPUT = "main.py", "predictions.csv"
-MetricName = Literal[tuple(MEASURES)]  # type: ignore[valid-type]
 
 
 class Predictions(Challenge):
@@ -45,7 +44,7 @@ class Predictions(Challenge):
 
     id_column: str = Field(default="id", min_length=1, description="The column that names each row.")
     target_column: str = Field(default="target", min_length=1, description="The column to predict.")
-    metric: MetricName = Field(default="accuracy", description="How predictions are scored.")
+    metric: Literal[tuple(MEASURES)] = Field(default="accuracy", description="The metric.")  # type: ignore[valid-type]
     split_column: str = Field(
         default="", description="The answers' column that says public or private, if any."
     )
@@ -55,9 +54,7 @@ class Predictions(Challenge):
     group_column: str = Field(
         default="", description="The answers' column of groups that stay together, if any."
     )
-    positive_label: str = Field(
-        default="", description="Of two labels. Empty means the last, such as 1 or yes."
-    )
+    positive_label: str = Field(default="", description="Of two labels. Empty means 1, true or yes.")
     other_labels: tuple[str, ...] = Field(default=(), description="Further labels that teams may predict.")
     top_k: int = Field(default=0, ge=0, description="For NDCG, how many of each group count. 0 means all.")
     script_prefers: Literal["higher", "lower"] = Field(default="higher", description="For a scoring script.")

@@ -29,6 +29,8 @@ TOO_LARGE = f"The table is too large: the limit is {MAX_MB} MiB once it is unpac
 
 Fit = Callable[[list[str]], int]
 
+pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own keeps hundreds of megabytes that have been freed
+
 
 @dataclass(frozen=True)
 class Columns:

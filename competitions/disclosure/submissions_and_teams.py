@@ -175,7 +175,12 @@ def _known_runs(viewer: Viewer) -> Q:
 def _mention(submission: Submission, cells: Mapping[str, Cell], cases: Progress | None) -> Mention:
     scored = [run for run in submission.runs.all() if run.purpose == Purpose.SCORE]
     scores: list[Any] = [cells.get("score")] if cases else [run.seats.all()[0].score for run in scored]
-    challenge = next(iter(submission.competition.plugins.challenges.values())) if cases else None
+    challenges = (
+        submission.competition.plugins.challenges_for(submission.problem)
+        if cases or submission.problem
+        else {}
+    )
+    challenge = next(iter(challenges.values()), None)
     return Mention(
         number=submission.number,
         team=submission.team.name,

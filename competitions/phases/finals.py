@@ -84,7 +84,7 @@ def pick(phase: Phase, team: Team, numbers: Sequence[int], problem: str = "") ->
     if _is_locked(phase := _choice_phase(lookup.lock_phase(phase))):
         raise Refusal("final_started", "The final has started, so your entry for it is fixed.")
     if len(set(numbers)) > (limit := phase.competition.plugins.scoring.final_entries()):
-        raise Refusal("invalid", f"You can pick at most {limit} for the final. Take a pick back first.")
+        raise Refusal("invalid", f"Your team can have at most {limit} pick(s) for the final.")
     own = team.submissions.filter(phase=phase, number__in=numbers, problem=problem)
     valid = {each.number: each for each in own if _is_valid_pick(each)}
     if valid.keys() != set(numbers):

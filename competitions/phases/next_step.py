@@ -20,11 +20,7 @@ def next_step(phase: Phase, now: datetime) -> str:
         ending = (
             "The phase ends by itself." if phase.ends_at else "The phase has no end, so end it when you like."
         )
-        return (
-            f"{ending} You then {'run and ' * finals.is_played(phase)}publish its final."
-            if has_final
-            else ending
-        )
+        return f"{ending} Its final comes after that." if has_final else ending
     if phase.submissions.filter(status__in=Submission.UNFINISHED).exists():
         return "Wait for the last entries to be judged."
     for extension in () if phase.final_at else extensions.of(phase.competition):

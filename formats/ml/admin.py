@@ -17,6 +17,7 @@ from competitions.admin.fields import FilesField
 from competitions.admin.resources import AnnouncedForm, changed
 from competitions.judging.provisioning import folder_of
 from formats.ml.answer_changes import DATA, set_answers
+from formats.ml.pages import facts_of
 from formats.ml.prediction_problems import PredictionProblem, prediction_problems
 from sandboxing.files import walk
 from scoring.plugin import SettingsError
@@ -45,6 +46,11 @@ class ScoringForm(AnnouncedForm):
             (name, "My own script" if name == SCRIPT else each.title) for name, each in MEASURES.items()
         ],
     )
+    positive_label = forms.CharField(
+        required=False,
+        widget=widgets.UnfoldAdminTextInputWidget,
+        help_text="With two labels, the one whose probability teams predict. Empty means 1, true or yes.",
+    )
     split_column = _select(
         "Split", "A column must say public, private or ignored in each row.", required=False
     )
@@ -57,7 +63,7 @@ class ScoringForm(AnnouncedForm):
     group_column = _select(
         "Group column", "A group's rows stay in one part. For NDCG, a group is a query.", required=False
     )
-    data = FilesField(
+    public = FilesField(
         accept="",
         label="Files for teams",
         required=False,
@@ -129,7 +135,8 @@ def answers_page(visit: AdminVisit) -> HttpResponse:
     except SettingsError as error:
         assert form
         form.add_error(None, str(error))
-    return visit.render("answers", "Answers", own=own, upload=upload, form=form, pending=pending)
+    facts = facts_of(own) if form and not pending else None
+    return visit.render("answers", "Answers", own=own, upload=upload, form=form, pending=pending, facts=facts)
 
 
 def _stored(own: PredictionProblem) -> Path:
@@ -152,7 +159,7 @@ def _initial(challenge: Predictions, columns: list[str], is_new: bool) -> dict[s
 
 
 def _save(own: PredictionProblem, values: dict[str, Any], pending: dict[str, Any] | None) -> str:
-    uploads = {name: values[name] for name in (DATA, TEST, TRIAL)}
+    uploads = {DATA: values["public"], TEST: values[TEST], TRIAL: values[TRIAL]}
     uploads[SCRIPT] = [("score.py", values[SCRIPT].read())] if values[SCRIPT] else []
     uploads[ANSWERS] = [(pending["name"], blobs.read(pending["digest"]))] if pending else []
     settings = {name: value for name, value in values.items() if name in Predictions.setting_fields()}

@@ -1,5 +1,6 @@
 """Gives a prediction problem its answers and their settings, in one step."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -7,16 +8,20 @@ from typing import Any
 from challenges.files.archive import LARGE_ARCHIVE, Archive, ArchiveError
 from challenges.files.sheet import SheetError
 from challenges.predictions.challenge import ANSWERS, TEST, TRIAL, Predictions
-from challenges.predictions.task import SCRIPT
+from challenges.predictions.task import MAX_MB, SCRIPT
 from challenges.resources.provision import DatasetAudience
+from competitions.judging.provisioning import folder_of
 from competitions.models import Competition, Problem
 from competitions.setup import resource_changes, resources
 from formats.ml.prediction_problems import PredictionProblem
+from sandboxing.contract import MB
+from sandboxing.files import walk
 from scoring.plugin import SettingsError
 
 DATA = "data"
 AUDIENCES = {ANSWERS: "hidden", SCRIPT: "hidden", TEST: "entries", TRIAL: "public", DATA: "public"}
 MAX_OTHER_LABELS = 1000
+MIN_LEAKED_ROWS = 20  # fewer could agree by chance
 
 Upload = tuple[str, bytes]  # a file's name and content
 
@@ -31,12 +36,10 @@ def set_answers(
     problem = own.problem
     challenge = Predictions.configured({**problem.settings, **settings})
     files = {name: _files(name, each) for name, each in uploads.items() if each}
-    if any(
-        each in files.get(ANSWERS, {}).values()
-        for name in (DATA, TEST, TRIAL)
-        for each in files.get(name, {}).values()
-    ):
-        raise SettingsError("The answers are among the files that teams would get. Leave them out there.")
+    _check_for_leaks(
+        {name: files.get(name) or _stored_tables(own, name) for name in (ANSWERS, DATA, TEST, TRIAL)},
+        challenge,
+    )
     if challenge.task(None).takes in ("labels", "probabilities") and ANSWERS in files and DATA in files:
         others = _training_labels(files[DATA], challenge.target_column) - _training_labels(
             files[ANSWERS], challenge.target_column
@@ -63,7 +66,7 @@ def set_answers(
 
 
 def _files(dataset: str, uploads: Sequence[Upload]) -> dict[str, bytes]:
-    files = {}
+    files: dict[str, bytes] = {}
     for name, content in uploads:
         try:
             is_folder = name.lower().endswith(".zip") and dataset != ANSWERS
@@ -73,14 +76,54 @@ def _files(dataset: str, uploads: Sequence[Upload]) -> dict[str, bytes]:
     return files
 
 
+def _stored_tables(own: PredictionProblem, name: str) -> dict[str, bytes]:
+    found = walk(folder_of(own.datasets[name])) if name in own.datasets else ()
+    return {
+        inner: path.read_bytes()
+        for inner, path in found
+        if (name == ANSWERS or _is_table(inner)) and path.stat().st_size <= MAX_MB * MB
+    }
+
+
+def _is_table(name: str) -> bool:
+    from challenges.predictions.tables import TABLE_SUFFIXES
+
+    return name.lower().endswith((*TABLE_SUFFIXES, ".zip"))
+
+
+def _check_for_leaks(datasets: Mapping[str, Mapping[str, bytes]], challenge: Predictions) -> None:
+    """Raise SettingsError if a table that teams or their code would get has the answers."""
+    from challenges.predictions import cells
+    from challenges.predictions.answers import read_columns
+
+    columns = [challenge.id_column, challenge.target_column]
+    given = [
+        each
+        for dataset in datasets.keys() - {ANSWERS}
+        for each in datasets[dataset].items()
+        if _is_table(each[0])
+    ]
+    for (name, content), answers in itertools.product(given, datasets[ANSWERS].values()):
+        with suppress(SheetError):
+            (ids, targets), (known, truth) = (
+                read_columns(each, columns).cells for each in (content, answers)
+            )
+            places = cells.places(ids, known)
+            shared = cells.keys(targets.filter(places >= 0))
+            is_many = len(shared) >= min(MIN_LEAKED_ROWS, len(known)) and len(shared.unique()) > 1
+            if is_many and shared.equals(cells.keys(truth.take(places[places >= 0]))):
+                raise SettingsError(
+                    f"{name} has the answers, in its column {columns[1]}. Take that column out."
+                )
+
+
 def _training_labels(files: Mapping[str, bytes], column: str) -> set[str]:
     """Return the labels in any tables. A team may well predict one that is not among the answers."""
     from challenges.predictions.answers import read_columns
-    from challenges.predictions.tables import TABLE_SUFFIXES
 
     labels = set()
     for name, content in files.items():
         with suppress(SheetError):
-            if name.lower().endswith((*TABLE_SUFFIXES, ".zip")) and "sample" not in name.lower():
+            if _is_table(name) and "sample" not in name.lower():
                 labels.update(read_columns(content, [column]).cells[0].unique().to_pylist())
     return labels

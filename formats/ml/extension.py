@@ -39,7 +39,9 @@ class MlExtension(Extension):
     """Hosts prediction competitions and Codabench bundles."""
 
     def applies_to(self, competition: Competition) -> bool:
-        return any(map(competition.plugins.challenge_of, (Predictions, Codabench)))
+        return any(
+            isinstance(each, Predictions | Codabench) for each in competition.plugins.challenges.values()
+        )
 
     def periodic_tasks(self) -> Mapping[Callable[[], object], float]:
         return {private_boards.publish_due: 5}

@@ -24,12 +24,12 @@ def data(request: HttpRequest, slug: str) -> HttpResponse:
     return visit.render(
         "ml/data",
         downloads=downloads,
-        tasks=list(map(_facts, complete_problems(visit.competition))) if downloads else [],
+        tasks=list(map(facts_of, complete_problems(visit.competition))) if downloads else [],
         readmes=[_start(each, MAX_README_BYTES) for each in readmes if isinstance(each, Path)],
     )
 
 
-def _facts(own: PredictionProblem) -> dict[str, Any]:
+def facts_of(own: PredictionProblem) -> dict[str, Any]:
     from challenges.predictions.answers import PRIVATE, PUBLIC
 
     answers = own.answers

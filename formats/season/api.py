@@ -10,7 +10,6 @@ from django.urls import reverse
 from django.utils import timezone
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from icalendar import Calendar, Event, vText
 from pydantic import ValidationError
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -211,6 +210,8 @@ class ToolCall(CompetitionView):
 
 def _calendar_file(title: str, address: str, sub_rounds: Iterable[ShownSubRound], now: datetime) -> bytes:
     """Return the sub-rounds as an iCalendar file. `address`, the schedule's page, makes the UIDs unique."""
+    from icalendar import Calendar, Event, vText  # slow to import, and seldom needed
+
     calendar = Calendar()
     for name, text in {"prodid": "-//Podium//Schedule//EN", "version": "2.0", "x-wr-calname": title}.items():
         calendar.add(name, vText(text))

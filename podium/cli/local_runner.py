@@ -83,7 +83,8 @@ class LocalRunner:
         if result["verdict"]:
             return verdict_line(result)
         metrics = ", ".join(f"{key.replace('_', ' ')} {value:,}" for key, value in result["metrics"].items())
-        return f"{result['file']}: score {result['score']:,} ({metrics}) in {result['seconds']:.1f} s"
+        details = f"({metrics}) " * (list(result["metrics"]) != ["score"])
+        return f"{result['file']}: score {result['score']:,} {details}in {result['seconds']:.1f} s"
 
     def has_passed(self, result: dict[str, Any]) -> bool:
         return bool(result["status"] == "succeeded")

@@ -36,8 +36,8 @@ def find_challenge(name_or_package: str, cleanup: ExitStack) -> tuple[str, Path 
         folder = inner[0]
     names = {each.name.lower() for each in folder.iterdir()}
     if not (found := [name for marker, name in markers.items() if marker in names]):
-        advice = "A problem in a starter kit has none if judging it needs secret files."
-        stop(f"{path} is not a package: it has no {' or '.join(markers)}. {advice}")
+        advice = "A problem in a starter kit has none if judging it needs secret files." * path.is_dir()
+        stop(f"{path} is not a package: it has no {' or '.join(markers)}. {advice}".strip())
     return found[0], folder
 
 

@@ -227,8 +227,8 @@ def test_axe_finds_nothing_serious_on_any_kind_of_page_in_light_on_a_desk_or_in_
         kind = (name, path.split("/")[2] if name in BY_FORMAT else "")
         if kind == ("podium:submission", "lab"):  # only some have a rival to be compared with
             kind = (name, path)
-        if kind in seen or not name.startswith(("podium:", "account_login")):
-            continue
+        if kind in seen or kind[1] == "subtasks" or not name.startswith(("podium:", "account_login")):
+            continue  # subtasks has the pages of optimize
         seen.add(kind)
         page.goto(address)
         ahead += page.eval_on_selector_all("a[href^='/']", "links => links.map((link) => link.href)")

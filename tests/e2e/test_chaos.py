@@ -7,12 +7,12 @@ from tests.support import services
 from tests.support.packages import ROOT
 
 
-@pytest.mark.parametrize("mode", ["embedded", pytest.param("scaled", marks=pytest.mark.services)])
+@pytest.mark.services
 @pytest.mark.slow
-def test_nothing_is_lost_or_counted_twice_while_parts_die(mode, sandbox):
-    if mode == "scaled":
-        services.require()
+def test_nothing_is_lost_or_counted_twice_while_parts_die(sandbox):
+    """test_serve.py kills each part of an embedded server."""
+    services.require()
     done = subprocess.run(
-        [sys.executable, "-m", "benchmarks.chaos", mode], cwd=ROOT, capture_output=True, text=True
+        [sys.executable, "-m", "benchmarks.chaos"], cwd=ROOT, capture_output=True, text=True
     )
     assert (done.returncode, done.stdout.count(": met")) == (0, 6), done.stdout + done.stderr

@@ -15,7 +15,7 @@ from tests.support.waiting import until
 
 pytestmark = pytest.mark.slow
 
-NO_FORMATS = {"PODIUM_DISABLED_EXTENSIONS": "cases, lab, ladder, season"}
+NO_FORMATS = {"PODIUM_DISABLED_EXTENSIONS": "cases, lab, ladder, ml, programs, season"}
 STARTER = ROOT / "challenges/warehouse/examples/starter.py"
 
 
@@ -44,8 +44,12 @@ def test_the_example_extension_works_once_its_wheel_is_installed(tmp_path, sandb
         until(lambda: highlights() == [])
 
 
-def test_with_no_format_a_new_server_migrates_and_rehearses_the_frontier_preset(tmp_path, sandbox):
-    (file := tmp_path / "frontier.toml").write_text(preset(seed_count=1))
-    done = podium("rehearse", file, env=os.environ | NO_FORMATS)
+def test_with_no_format_a_server_rehearses_frontier_and_a_blind_final(tmp_path, tmp_path_factory, sandbox):
+    final = '[[phases]]\nslug = "final"\ntitle = "Final"\nblind = true\nseed_count = 1\n'
+    (file := tmp_path_factory.mktemp("cup") / "cup.toml").write_text(
+        f"private = true\n{preset(seed_count=1)}{final}"
+    )
+    done = podium("rehearse", file, cwd=tmp_path, env=os.environ | NO_FORMATS | {"TMPDIR": str(tmp_path)})
     assert (done.returncode, done.stderr) == (0, "")
-    assert "Example: planner" in done.stdout
+    assert all(each in done.stdout for each in ("Example: planner", "4 chosen entries played blind"))
+    assert list(tmp_path.iterdir()) == []

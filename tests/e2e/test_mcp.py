@@ -64,6 +64,7 @@ class Plain:
         return {"attempt_token": self.call("ck_join", round_id=f"practice-{problem}")["attempt_token"]}
 
 
+@pytest.mark.slow
 def test_a_plain_client_shakes_hands_lists_the_tools_and_calls_them(server):
     client = Plain(server)
     hello = {

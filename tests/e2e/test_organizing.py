@@ -151,9 +151,11 @@ def test_an_organizer_runs_an_event_from_nothing_to_its_archive(page, server, tm
     assert (verified.returncode, "Results played again: 3. All agree." in verified.stdout) == (0, True)
 
 
-def test_every_other_preset_makes_a_draft_that_passes_its_checklist(page, server):
+def test_every_other_format_makes_a_draft_that_passes_its_checklist(page, server):
     page.goto(f"{server.address}/admin/")
     sign_in(page, server)
-    for preset in sorted(set(PRESETS.names()) - {"frontier"}):
+    for preset in sorted(
+        set(PRESETS.names()) - {"frontier", "icpc", "optimize"}
+    ):  # those are set up as subtasks is
         page.get_by_role("link", name="New competition").click()
         create_draft(page, preset)

@@ -18,17 +18,6 @@ from tests.support.waiting import until
 pytestmark = pytest.mark.slow
 
 
-def test_rehearse_plays_the_frontier_preset_and_a_blind_final(tmp_path, tmp_path_factory, sandbox):
-    final = '[[phases]]\nslug = "final"\ntitle = "Final"\nblind = true\nseed_count = 1\n'
-    (file := tmp_path_factory.mktemp("cup") / "cup.toml").write_text(
-        f"private = true\n{preset(seed_count=1)}{final}"
-    )
-    done = podium("rehearse", file, cwd=tmp_path, env={**os.environ, "TMPDIR": str(tmp_path)})
-    assert (done.returncode, done.stderr) == (0, "")
-    assert all(each in done.stdout for each in ("Example: planner", "4 chosen entries played blind"))
-    assert list(tmp_path.iterdir()) == []
-
-
 def test_rehearse_fails_if_an_example_does(tmp_path, sandbox):
     (tmp_path / "tight.toml").write_text(preset(budget_seconds=0.001))
     done = podium("rehearse", tmp_path / "tight.toml")

@@ -35,6 +35,7 @@ def play(server, slug, team, name):
     return client.verdict(client.submit(POLICIES / f"{name}.py"))
 
 
+@pytest.mark.slow
 def test_a_dropped_file_waits_in_the_queue_is_scored_and_reaches_the_live_board(page, browser, server):
     (board := browser.new_page()).goto(f"{server.address}/competitions/upload/")
     expect(board.locator("#connection")).to_have_text("Live")

@@ -205,6 +205,7 @@ def test_a_seasons_attempts_are_played_again(season, verify):
 
 
 @pytest.mark.parametrize("audience", ["owner", "public"])
+@pytest.mark.slow
 def test_cases_are_in_it_only_with_public_entries(make_contest, verify, audience):
     contest = make_contest(source_audience=audience)
     contest.play(shouting(4))

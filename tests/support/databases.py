@@ -22,7 +22,7 @@ ON_REDIS = ("CACHES", "CHANNEL_LAYERS", "PODIUM_PENDING_UPLOADS")
 
 
 def pytest_generate_tests(metafunc):
-    """The API's tests, every race, and the tests marked `both_databases` run on both."""
+    """The API's tests, every race, and the tests marked `both_databases` run on both, unless slow."""
     marker = metafunc.definition.get_closest_marker("django_db")
     is_race = marker is not None and marker.kwargs.get("transaction")
     is_listed = metafunc.definition.path.is_relative_to(API_TESTS) or metafunc.definition.get_closest_marker(
@@ -30,7 +30,8 @@ def pytest_generate_tests(metafunc):
     )
     if "django_db_setup" in metafunc.fixturenames and (is_race or is_listed):
         both = ["sqlite", pytest.param("postgresql", marks=pytest.mark.services)]
-        metafunc.parametrize("django_db_setup", both, indirect=True)
+        is_slow = metafunc.definition.get_closest_marker("slow")  # PostgreSQL is the stricter of the two
+        metafunc.parametrize("django_db_setup", both[1:] if is_slow and not is_race else both, indirect=True)
 
 
 @pytest.fixture(scope="session")

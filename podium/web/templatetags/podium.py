@@ -111,7 +111,10 @@ def may_administer(request: HttpRequest) -> bool:
 @register.filter
 def is_wide(board: Mapping[str, Any]) -> bool:
     """Return whether the board's tables also need the width of the side column."""
-    return any(len(table["columns"]) > 7 or table["grouped"] for table in board["tables"].values())
+    return any(
+        len(table["columns"]) + len(table["interval"]) > 7 or table["grouped"]
+        for table in board["tables"].values()
+    )
 
 
 @register.filter

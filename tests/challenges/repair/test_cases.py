@@ -32,6 +32,7 @@ def changed(name, **files):
 
 
 @pytest.mark.parametrize("name", cases())
+@pytest.mark.slow
 def test_each_case_fails_as_given_and_passes_with_its_reference_fix(sandbox, name):
     proved, log = proof(sandbox, cases()[name]), "logs/target-build.log"
     assert proved.flaws == ()
@@ -61,8 +62,8 @@ def test_a_malformed_case_is_refused_with_the_cause(name, content, cause):
 @pytest.mark.parametrize(
     ("example", "case"), [(0, "linecount"), (1, "spread"), (2, "confmerge"), (2, "ruler")]
 )
-def test_the_examples_repair(backend, example, case):
-    assert play(backend, Entry.read(Repair.examples[example]), case).judgement.grade == "succeeded"
+def test_the_examples_repair(sandbox, example, case):
+    assert play(sandbox, Entry.read(Repair.examples[example]), case).judgement.grade == "succeeded"
 
 
 @pytest.mark.parametrize("example", Repair.examples[::2])

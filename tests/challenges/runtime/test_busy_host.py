@@ -29,6 +29,7 @@ class Working(Challenge):
 
 
 @pytest.mark.parametrize("has_cgroup", [True, False])
+@pytest.mark.slow
 def test_an_entry_is_scored(sandbox, monkeypatch, has_cgroup):
     if not has_cgroup:
         monkeypatch.setattr(cgroup, "parent", lambda: None)

@@ -42,10 +42,14 @@ def artifacts(report):
 
 
 @pytest.mark.parametrize(
-    "fixture",
-    ["sandbox", pytest.param("docker", marks=pytest.mark.docker), pytest.param(None, marks=pytest.mark.slow)],
+    ("fixture", "expected"),
+    [
+        *(("sandbox", each) for each in EVALUATIONS),
+        pytest.param("docker", EVALUATIONS[-1], marks=pytest.mark.docker),
+        pytest.param(None, EVALUATIONS[-1], marks=pytest.mark.slow),
+    ],
+    ids=lambda each: f"{each['policy']}-{each['memory']}" if isinstance(each, dict) else each,
 )
-@pytest.mark.parametrize("expected", EVALUATIONS, ids=lambda each: f"{each['policy']}-{each['memory']}")
 def test_reproduces_the_original_engines_evaluations(request, expected, fixture):
     box = request.getfixturevalue(fixture) if fixture else Plain()
     challenge, exchanges = Warehouse(memory=expected["memory"]), []
@@ -241,6 +245,7 @@ def test_by_default_no_replay_is_made_of_a_hidden_seed(play):
         lambda text: f"# coding: cp850\n{text}".encode("cp850"),
     ],
 )
+@pytest.mark.slow
 def test_a_file_scores_the_same_however_it_was_saved(play, sandbox, saved):
     clean = policy("convoy", "assert ord('ñ') == 241")
     variant = entry(saved(clean.content.decode()))

@@ -26,6 +26,7 @@ def stored():
     return repr([list(model.objects.values()) for model in (Competition, Problem, Phase, SubRound)])
 
 
+@pytest.mark.slow
 def test_a_new_competition_is_a_draft_until_its_checklist_has_run_the_reference_entries(
     make_event, admin_client
 ):
@@ -99,6 +100,7 @@ def test_an_exported_file_makes_the_same_competition(event, admin_client):
         ("season", "Europe/Madrid"),
     ],
 )
+@pytest.mark.slow
 def test_saving_unchanged_changes_nothing(db, admin_client, preset, zone):
     """In Madrid, 02:30 comes twice that night: the phase starts at the first, and freezes at the second."""
     definition = Definition.load(preset)
@@ -175,7 +177,8 @@ SECOND = {
     "phases_1_source_audience": "owner",
 }
 SECOND |= {
-    f"phases_1_{name}": 0 for name in ("cooldown_seconds", "failure_limit", "in_flight_limit", "daily_limit")
+    f"phases_1_{name}": 0
+    for name in ("cooldown_seconds", "failure_limit", "in_flight_limit", "daily_limit", "total_limit")
 }
 SECOND |= {"phases_1_failure_window_seconds": 60}
 
@@ -206,6 +209,7 @@ SECOND |= {"phases_1_failure_window_seconds": 60}
         ),
     ],
 )
+@pytest.mark.slow
 def test_settings_that_cannot_work_are_refused_with_the_reason(event, admin_client, changes, cause):
     before = stored()
     assert cause in change(admin_client, event.competition, **changes).text

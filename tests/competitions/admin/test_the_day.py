@@ -255,6 +255,8 @@ def test_a_blind_final_plays_each_teams_choice_and_shows_it_only_when_revealed(e
         tick()
     assert event.client("Blue").get(f"{event.api}final-entry/").json() == {
         "submission": 6,
+        "submissions": [6],
+        "limit": 1,
         "picked": False,
         "locked": True,
     }

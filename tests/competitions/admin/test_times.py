@@ -14,7 +14,14 @@ from tests.support.clock import tick
 from tests.support.migrations import run_data_migration
 from tests.support.routes import whole_admin
 
-LIMITS = ("cooldown_seconds", "failure_limit", "failure_window_seconds", "in_flight_limit", "daily_limit")
+LIMITS = (
+    "cooldown_seconds",
+    "failure_limit",
+    "failure_window_seconds",
+    "in_flight_limit",
+    "daily_limit",
+    "total_limit",
+)
 BLIND_FINAL = {
     "phases-TOTAL_FORMS": 2,
     "phases_1_title": "Final",
@@ -130,6 +137,7 @@ def test_a_copy_of_an_event_from_before_the_upgrade_has_no_freeze_or_end_from_co
     assert copied_minutes(event, admin_client) == [[0, None, None]]
 
 
+@pytest.mark.slow
 def test_every_time_on_the_admins_lists_and_pages_has_the_competitions_offset(season, admin_client):
     Competition.objects.update(time_zone="Asia/Kolkata")
     season.play()

@@ -280,6 +280,7 @@ def test_hidden_matches_show_in_no_rating_history_or_record(ladder, make_event, 
     )
 
 
+@pytest.mark.slow
 def test_hidden_cases_show_in_no_grid_or_progress(contest, make_event, clock):
     contest.play(shouting(4))
     freeze(contest, clock)
@@ -312,6 +313,7 @@ def test_private_answers_show_nowhere_until_the_private_board_is_published(predi
     )
 
 
+@pytest.mark.slow
 def test_hidden_attempts_show_in_no_division_or_tool(season, make_event):
     controls.freeze_board(season.phase)
     told = []
@@ -325,6 +327,7 @@ def test_hidden_attempts_show_in_no_division_or_tool(season, make_event):
     assert (differing(season, make_event, act, ["rival"]), told[0]) == ({"rival": set()}, told[1])
 
 
+@pytest.mark.slow
 def test_hidden_claims_show_in_no_gallery(lab, make_event, clock):
     lab.digests = [each["sha256"] for each in lab.record(lab.verified(bundle(), "Blue"))["exhibits"]][:1]
     freeze(lab, clock)
@@ -333,6 +336,7 @@ def test_hidden_claims_show_in_no_gallery(lab, make_event, clock):
     }
 
 
+@pytest.mark.slow
 def test_the_admin_shows_and_changes_nothing_for_those_who_do_not_organize(
     season, make_event, make_ladder, make_contest, make_lab
 ):

@@ -44,7 +44,13 @@ def test_the_final_runs_each_teams_pick_or_else_its_best(contest):
     for team, longest in (("Red", 99), ("Red", 5), ("Blue", 6), ("Blue", 4)):
         contest.play(shouting(longest), team)
     route = f"{contest.api}final-entry/"
-    assert contest.client().get(route).json() == {"submission": 1, "picked": False, "locked": False}
+    assert contest.client().get(route).json() == {
+        "submission": 1,
+        "submissions": [1],
+        "limit": 1,
+        "picked": False,
+        "locked": False,
+    }
     assert contest.put("final-entry", submission=3).status_code == 400  # a rival's
     assert contest.put("final-entry", "Blue", submission=4).json()["submission"] == 4
     assert contest.put("final-entry", "Blue", submission=None).json()["submission"] == 3

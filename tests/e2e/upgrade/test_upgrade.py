@@ -117,6 +117,7 @@ def test_an_upgraded_data_folder_gives_every_reply_that_the_release_gave(release
     assert_unchanged(release.state, upgraded.state)
 
 
+@pytest.mark.slow
 def test_the_migrations_keep_every_stored_value_even_if_no_reply_shows_it(release, tmp_path):
     shutil.unpack_archive(release.folder / "data.zip", tmp_path)
     before = records(tmp_path / DATABASE)

@@ -33,7 +33,7 @@ def finish(event, time_machine):
 def test_a_labels_file_becomes_a_competition_with_a_data_page(predicting):
     train = table({100: "a", 101: "c"})
     assert "Saved the answers of task: 40 rows" in predicting.set_answers(
-        files={"data": {"train.csv": train, "README.md": b"*Hi*"}}
+        files={"public": {"train.csv": train, "README.md": b"*Hi*"}}
     )
     listed = {
         each["name"]: body_of(Client().get(each["url"]))
@@ -64,12 +64,20 @@ def test_a_labels_file_becomes_a_competition_with_a_data_page(predicting):
     [
         ({"content": answers() + b"\n1,a,Public"}, "Row 42: the id &#x27;1&#x27; is in row 2 already"),
         ({"metric": "rmse"}, "which is not a number"),
-        ({"metric": "roc_auc", "content": answers({row: "ab"[row % 2] for row in LABELS})}, "lacks a label"),
+        (
+            {
+                "metric": "roc_auc",
+                "positive_label": "a",
+                "content": answers({row: "ab"[row % 2] for row in LABELS}),
+            },
+            "lacks a label",
+        ),
         ({"metric": "script"}, "also need a file for: script"),
         (
-            {"files": {"data": {"test.csv": answers()}}},
-            "The answers are among the files that teams would get",
+            {"files": {"public": {"test.csv": table(LABELS)}}},
+            "test.csv has the answers, in its column target",
         ),
+        ({"metric": "roc_auc"}, "Say which is the positive label"),
     ],
 )
 def test_bad_answers_change_nothing(predicting, changes, message):

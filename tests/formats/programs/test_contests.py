@@ -130,6 +130,7 @@ def test_a_run_goes_only_to_a_worker_with_its_language(make_programs):
 
 
 @pytest.mark.parametrize("preset", ["icpc", "subtasks"])
+@pytest.mark.slow
 def test_no_route_shows_a_secret_case_and_nothing_shows_before_the_start(make_programs, preset):
     files = doubling(
         {"submissions/accepted/jury.py": f"{RIGHT} # the_jurys", "statement/problem.en.md": "The_story"}

@@ -42,7 +42,7 @@ def test_run_finds_anyones_plugin(tmp_path, sandbox):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("run chess a.py", "office-invoices, office-week, problem-package"),
+        ("run chess a.py", "office-invoices, office-week, predictions"),
         ("run warehouse a.py --set ticks", "KEY=VALUE"),
         ("run warehouse a.py --set ticks=many", "ticks: Input should be a valid integer"),
         ("run warehouse a.py --sandbox jail", "There is no sandbox 'jail'"),
@@ -115,6 +115,7 @@ def test_in_a_folder_that_others_can_enter_the_data_is_still_private(tmp_path):
         ),
     ],
 )
+@pytest.mark.slow
 def test_heavy_libraries_load_only_where_they_are_needed(tmp_path, code, absent):
     script = f"{code}; import sys; print([name for name in {absent} if name in sys.modules])"
     environment = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}

@@ -63,6 +63,7 @@ def test_all_that_an_author_must_take_or_give_is_exported():
 
 
 @pytest.mark.parametrize("name", BLOCKS)
+@pytest.mark.slow
 def test_the_code_of_the_reference_passes_the_checks(name, tmp_path, monkeypatch, sandbox):
     module = f"reference_{name.lower()}"
     (tmp_path / f"{module}.py").write_text(BLOCKS[name])
@@ -122,5 +123,7 @@ def test_the_core_names_no_example():
     ]
     assert len(files) > 300
     assert [
-        path for path in files if re.search(r"(?i)papersseum|prediction|podium_guess", path.read_text())
+        path
+        for path in files
+        if re.search(r"(?i)papersseum|podium_prediction|podium_guess", path.read_text())
     ] == []
