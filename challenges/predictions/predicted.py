@@ -27,6 +27,8 @@ def read_predictions(content: bytes, answers: Answers) -> Any:
     order, values = _order(read, answers), _values(read, answers)
     ordered = np.empty_like(values)
     ordered[order] = values
+    del table, read
+    pa.default_memory_pool().release_unused()  # else each of the web server's threads keeps its own
     return ordered
 
 

@@ -27,7 +27,10 @@ def save_if_changed(competition: Competition, announcement: str = "") -> None:
     if not competition.locks_policies:
         return
     policies, last = dict(_policies(competition)), competition.policy_versions.last()
-    if last and last.policies == policies:
+    # A setting that an upgrade has added changes nothing while it is off.
+    if last and last.policies == {
+        name: each for name, each in policies.items() if each or name in last.policies
+    }:
         return
     now = {"policies": policies, "announced_at": timezone.now()}
     if last is None or (last.number == 1 and not is_locked(competition)):
@@ -36,7 +39,7 @@ def save_if_changed(competition: Competition, announcement: str = "") -> None:
     changes: list[list[Any]] = [
         [name, last.policies.get(name), policies.get(name)]
         for name in {**last.policies, **policies}
-        if last.policies.get(name) != policies.get(name)
+        if last.policies.get(name) != policies.get(name) and (name in last.policies or policies[name])
     ]
     number = last.number + 1
     if not (announcement := " ".join(announcement.split())[:500]):

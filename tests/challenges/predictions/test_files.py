@@ -62,6 +62,7 @@ def test_the_way_of_saving_makes_no_difference(tmp_path, content):
 
 
 REFUSED = [
+    (b"id,target\n1,1\n-5,1\n99,1", "'-5' is not in the sample submission.\nRow 4: the id '99' is not"),
     (b"id,target\n1,1\n2,1", "1 of the 3 ids are missing: '3'."),
     (b"x\n\nid,target\n1,1\n\n \n2,1\n3,1\n4,1", "Row 9: the id '4' is not in the sample submission."),
     (b"id,target\n1,1\n2,1\n3,1\n1.0,1", "Row 5: the id '1.0' is in row 2 already."),

@@ -40,6 +40,10 @@ def test_policies_lock_once_a_team_can_submit(contest, admin_client):
     assert save(phases_0_daily_limit="5").status_code == 302
     contest.team()
     assert save(title="Another title").status_code == 302
+    stored = contest.competition.policy_versions.get()
+    del stored.policies["main.total_limit"]  # as before an upgrade
+    contest.competition.policy_versions.update(policies=stored.policies)
+    assert save(title="Renamed").status_code == 302
     refused = save(phases_0_daily_limit="7")
     assert ("Changing main.daily_limit makes version 2" in refused.text, 'value="7"' in refused.text) == (
         True,
