@@ -8,18 +8,16 @@ from typing import Any
 from challenges.files.archive import LARGE_ARCHIVE, Archive, ArchiveError
 from challenges.files.sheet import SheetError
 from challenges.predictions.challenge import ANSWERS, TEST, TRIAL, Predictions
-from challenges.predictions.task import MAX_MB, SCRIPT
-from challenges.resources.provision import DatasetAudience
+from challenges.predictions.task import MAX_MB
 from competitions.judging.provisioning import folder_of
 from competitions.models import Competition, Problem
 from competitions.setup import resource_changes, resources
-from formats.ml.prediction_problems import PredictionProblem
+from formats.ml.prediction_problems import AUDIENCES, PredictionProblem
 from sandboxing.contract import MB
 from sandboxing.files import walk
 from scoring.plugin import SettingsError
 
 DATA = "data"
-AUDIENCES = {ANSWERS: "hidden", SCRIPT: "hidden", TEST: "entries", TRIAL: "public", DATA: "public"}
 MAX_OTHER_LABELS = 1000
 MIN_LEAKED_ROWS = 20  # fewer could agree by chance
 
@@ -36,21 +34,19 @@ def set_answers(
     problem = own.problem
     challenge = Predictions.configured({**problem.settings, **settings})
     files = {name: _files(name, each) for name, each in uploads.items() if each}
-    _check_for_leaks(
-        {name: files.get(name) or _stored_tables(own, name) for name in (ANSWERS, DATA, TEST, TRIAL)},
-        challenge,
-    )
-    if challenge.task(None).takes in ("labels", "probabilities") and ANSWERS in files and DATA in files:
-        others = _training_labels(files[DATA], challenge.target_column) - _training_labels(
-            files[ANSWERS], challenge.target_column
-        )
+    tables = {name: files.get(name) or _stored_tables(own, name) for name in (ANSWERS, DATA, TEST, TRIAL)}
+    drops_example = own.is_example and ANSWERS in files
+    tables[DATA] = files.get(DATA, {}) if drops_example else tables[DATA]
+    _check_for_leaks(tables, challenge)
+    if challenge.task(None).takes in ("labels", "probabilities") and tables[DATA]:
+        taught, asked = (_labels_in(tables[name], challenge.target_column) for name in (DATA, ANSWERS))
+        others = taught.union(challenge.other_labels if not files.keys() & {DATA, ANSWERS} else ()) - asked
         if len(others) <= MAX_OTHER_LABELS:
             challenge = challenge.model_copy(update={"other_labels": tuple(sorted(others))})
     stored = [
-        resources.store_dataset(name, DatasetAudience(AUDIENCES[name]), each, name)
+        resources.store_dataset(name, AUDIENCES.get(name, ["public"])[0], each, name)
         for name, each in files.items()
     ]
-    drops_example = own.is_example and ANSWERS in files
     with resource_changes.changing(problem.competition, announcement):
         if drops_example:
             problem.datasets.filter(name=DATA).delete()
@@ -77,12 +73,12 @@ def _files(dataset: str, uploads: Sequence[Upload]) -> dict[str, bytes]:
 
 
 def _stored_tables(own: PredictionProblem, name: str) -> dict[str, bytes]:
-    found = walk(folder_of(own.datasets[name])) if name in own.datasets else ()
-    return {
-        inner: path.read_bytes()
-        for inner, path in found
-        if (name == ANSWERS or _is_table(inner)) and path.stat().st_size <= MAX_MB * MB
-    }
+    """Return as many of a stored dataset's tables as fit into the size limit of one."""
+    tables, room = {}, MAX_MB * MB
+    for inner, path in walk(folder_of(own.datasets[name])) if name in own.datasets else ():
+        if (name == ANSWERS or _is_table(inner)) and (size := path.stat().st_size) <= room:
+            tables[inner], room = path.read_bytes(), room - size
+    return tables
 
 
 def _is_table(name: str) -> bool:
@@ -117,7 +113,7 @@ def _check_for_leaks(datasets: Mapping[str, Mapping[str, bytes]], challenge: Pre
                 )
 
 
-def _training_labels(files: Mapping[str, bytes], column: str) -> set[str]:
+def _labels_in(files: Mapping[str, bytes], column: str) -> set[str]:
     """Return the labels in any tables. A team may well predict one that is not among the answers."""
     from challenges.predictions.answers import read_columns
 

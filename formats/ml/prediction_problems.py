@@ -10,7 +10,6 @@ from challenges.files.cache import cached_folder, digest_of
 from challenges.files.sheet import SheetError
 from challenges.predictions.challenge import ANSWERS, EXAMPLE, MAIN, TEST, TRIAL, Predictions, trial_answers
 from challenges.predictions.task import SCRIPT
-from challenges.resources.provision import DatasetAudience
 from competitions.judging.provisioning import folder_of
 from competitions.models import Competition, Dataset, Problem
 from sandboxing.files import walk, write_tree
@@ -19,6 +18,12 @@ from scoring.plugin import SettingsError
 if TYPE_CHECKING:
     from challenges.predictions.answers import Answers
 
+AUDIENCES = {  # those that each dataset may have, the usual one first
+    ANSWERS: ("hidden",),
+    SCRIPT: ("hidden", "public"),
+    TEST: ("entries", "public"),
+    TRIAL: ("public",),
+}
 STARTER = b'''"""Usage: main.py TEST_FOLDER OUTPUT_FILE. This folder can also have modules and weights."""
 
 import shutil
@@ -77,8 +82,9 @@ class PredictionProblem:
         """Raise SettingsError if the answers do not fit the settings, or could leak."""
         from challenges.predictions.answers import PARTS, PRIVATE, PUBLIC, Answers
 
-        if self.datasets[ANSWERS].audience != DatasetAudience.HIDDEN:
-            raise SettingsError(f"The dataset {ANSWERS} of {self.problem} must be hidden.")
+        for name, allowed in AUDIENCES.items():
+            if name in self.datasets and self.datasets[name].audience not in allowed:
+                raise SettingsError(f"The dataset {name} of {self.problem} needs the audience {allowed[0]}.")
         try:
             answers = self.answers
             if self.challenge.runs_code and TRIAL in self.datasets:

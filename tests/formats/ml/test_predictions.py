@@ -12,7 +12,12 @@ from challenges.files.archive import LARGE_ARCHIVE, Archive
 from competitions.phases import controls
 from competitions.setup import checklist, definitions, exports
 from competitions.setup.competition_file import Definition
+from competitions.setup.resource_changes import add_dataset
+from competitions.setup.resources import store_dataset
+from formats.ml.answer_changes import set_answers
+from formats.ml.prediction_problems import prediction_problems
 from formats.ml.private_boards import publish_due
+from scoring.plugin import SettingsError
 from tests.support.event import work
 from tests.support.ml import LABELS, answers, predictions, table, zipped
 from tests.support.routes import body_of
@@ -177,3 +182,12 @@ def test_before_the_start_nothing_of_the_data_is_told(predicting):
     assert Client().get(f"{predicting.api}data/").json() == {"files": []}
     assert Client().get(f"{predicting.api}data/data/test.csv").status_code == 404
     assert predicting.upload(predictions()).json()["error"]["code"] == "not_open"
+
+
+def test_later_training_data_adds_its_labels_and_the_answers_stay_hidden(predicting):
+    predicting.set_answers()
+    [own] = prediction_problems(predicting.competition)
+    set_answers(own, {}, {"data": [("train.csv", table({100: "a", 101: "c"}))]})
+    assert predicting.competition.problems.get().settings["other_labels"] == ["c"]
+    with pytest.raises(SettingsError, match="needs the audience hidden"):
+        add_dataset(own.problem, store_dataset("answers", "public", answers(), "a.csv"))
