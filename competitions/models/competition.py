@@ -177,7 +177,7 @@ class Problem(models.Model):
     @property
     def shown_datasets(self) -> list["Dataset"]:
         """The datasets that entries can read, so that teams must know of them."""
-        if self.competition.plugins.challenges[self.slug].places_datasets:
+        if self.competition.stoppage or self.competition.plugins.challenges[self.slug].places_datasets:
             return []
         return [each for each in self.datasets.all() if each.audience != DatasetAudience.HIDDEN]
 

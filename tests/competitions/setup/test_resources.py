@@ -18,6 +18,7 @@ from competitions.judging import runs
 from competitions.models import Competition, Dataset, Result
 from competitions.setup import definitions, exports, resource_changes, resources
 from competitions.setup.competition_file import Definition
+from sandboxing import runtime
 from sandboxing.docker import image
 from sandboxing.files import tar_stream, write_tree
 from scoring.plugin import SettingsError
@@ -153,7 +154,11 @@ def test_an_entry_runs_in_an_image_with_a_dataset(docker, docker_engine, tmp_pat
     with APIClient(docker_engine, version="auto") as api:
         base = image.name()
         container = api.create_container(base, ["true"])["Id"]
-        api.put_archive(container, "/", b"".join(tar_stream([("in-image", b"image")])))
+        api.put_archive(
+            container,
+            "/",
+            b"".join(tar_stream([("in-image", b"image"), ("usr/bin/python3", runtime.python_shim())])),
+        )
         api.commit(container, "own", "1")
         api.remove_container(container)
     data = write_tree(tmp_path / "data", [("a.txt", b"data")])
