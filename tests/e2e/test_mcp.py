@@ -19,6 +19,8 @@ from tests.support.processes import is_alive
 from tests.support.server import Server, prepare, preset
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.slow
+
 
 def prepare_season(folder):
     return prepare(folder / "data", ["Red"], season=preset("season"))["season"]["Red"]
@@ -64,7 +66,6 @@ class Plain:
         return {"attempt_token": self.call("ck_join", round_id=f"practice-{problem}")["attempt_token"]}
 
 
-@pytest.mark.slow
 def test_a_plain_client_shakes_hands_lists_the_tools_and_calls_them(server):
     client = Plain(server)
     hello = {
@@ -113,7 +114,6 @@ def test_what_is_refused_before_any_tool_says_why(server):
         assert (reply.status_code, says in reply.json()["error"]["message"]) == (status, True)
 
 
-@pytest.mark.slow
 def test_300_simultaneous_calls_over_both_transports_spend_exactly_150(server):
     client, gate = Plain(server), threading.Barrier(300)
     arguments = {"app": "mail", **client.join("inbox")}
@@ -131,7 +131,6 @@ def test_300_simultaneous_calls_over_both_transports_spend_exactly_150(server):
     assert [each["code"] for each in results if "items" not in each] == ["attempt_closed"] * 150
 
 
-@pytest.mark.slow
 def test_the_example_bot_practises_through_the_official_client(server):
     command = [sys.executable, "-m", "podium.example_bot", f"{server.address}/mcp"]
     done = subprocess.run([*command, server.token, "--practice"], capture_output=True, text=True)
@@ -159,7 +158,6 @@ def test_the_example_bot_names_an_error_that_has_no_text(capsys):
     assert capsys.readouterr().err == "The bot stopped: ReadTimeout\n"
 
 
-@pytest.mark.slow
 def test_killing_the_server_in_mid_attempt_loses_no_acknowledged_call(tmp_path, sandbox):
     token = prepare_season(tmp_path)
     with Server(tmp_path, "--workers", "0") as first:

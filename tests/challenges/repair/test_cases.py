@@ -164,6 +164,7 @@ def test_trial_builds_give_the_end_of_the_log_run_out_and_stop_the_agents_clock(
     assert (report.judgement.grade, report.outcome.seats[0]["seconds"] // HOUR) == ("succeeded", len(builds))
 
 
+@pytest.mark.slow
 def test_a_gigabyte_of_build_log_does_not_grow_the_worker(sandbox):
     script = f"""if True:
         import resource

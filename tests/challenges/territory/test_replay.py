@@ -20,6 +20,7 @@ def match():
     return recording
 
 
+@pytest.mark.slow
 def test_the_examples_play_clean_and_repeatable_matches_with_small_replays(sandbox):
     entries = [Entry.read(path) for path in (*Territory.examples, *Territory.house_bots)]
     for entry in entries:

@@ -20,6 +20,8 @@ from tests.support.provider import Provider
 from tests.support.server import Server
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.slow
+
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("*/fixture.json"))
 FORMATS = ("frontier", "ladder", "season", "agent-zip", "lab")
 DATABASE = "podium.sqlite3"
@@ -117,7 +119,6 @@ def test_an_upgraded_data_folder_gives_every_reply_that_the_release_gave(release
     assert_unchanged(release.state, upgraded.state)
 
 
-@pytest.mark.slow
 def test_the_migrations_keep_every_stored_value_even_if_no_reply_shows_it(release, tmp_path):
     shutil.unpack_archive(release.folder / "data.zip", tmp_path)
     before = records(tmp_path / DATABASE)
@@ -170,12 +171,10 @@ def test_a_stored_territory_replay_plays_to_the_recorded_result(release, upgrade
     )
 
 
-@pytest.mark.slow
 def test_a_restored_backup_gives_every_reply_that_the_release_gave(release, restored):
     assert_unchanged(release.state, restored.state)
 
 
-@pytest.mark.slow
 def test_a_restored_backup_keeps_the_secret_key(upgraded, restored):
     assert (restored.server.data / "secret-key").read_text() == (
         upgraded.server.data / "secret-key"

@@ -185,6 +185,7 @@ def test_the_admin_makes_a_contest_of_zips_and_its_checklist_runs_their_solution
     )
 
 
+@pytest.mark.slow
 def test_an_optimization_contest_rescales_and_hides_its_final(make_programs):
     contest = make_programs("optimize", OPTIMIZED)
     red = contest.solve("print({1: 40, 2: 86421}[int(input())])")

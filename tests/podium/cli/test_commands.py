@@ -87,6 +87,7 @@ def test_a_command_leaves_the_whole_database_in_its_one_file(tmp_path):
     assert [path.name for path in tmp_path.glob("podium.sqlite3*")] == ["podium.sqlite3"]
 
 
+@pytest.mark.slow
 def test_manage_in_a_folder_with_no_data_says_so_and_makes_none(tmp_path):
     refused = podium("manage", "changepassword", "admin", cwd=tmp_path)
     assert refused.returncode == 2
