@@ -1,6 +1,5 @@
 """Turns a bundle's texts and logo into a competition's site."""
 
-import io
 import re
 import unicodedata
 from typing import Any
@@ -9,9 +8,11 @@ from markdown_it import MarkdownIt
 from markdownify import markdownify
 
 from challenges.codabench.bundle import Bundle
+from challenges.files.documents import DocumentError
+from challenges.files.pictures import format_of
+from scoring.plugin import SettingsError
 
 MAX_PAGE_CHARACTERS = 100_000
-MAX_LOGO_BYTES = 5 * 2**20
 HTML = re.compile(r"</(p|div|h\d|a|b|span|table|ul|ol|center|body)>|<(br|img|hr)\b|<!--", re.IGNORECASE)
 
 
@@ -71,16 +72,7 @@ def _markdown(name: str, text: str) -> str:
 
 
 def _logo_suffix(bundle: Bundle) -> str:
-    import PIL.Image
-
-    if (
-        not bundle.has(bundle.manifest.image)
-        or len(content := bundle.file(bundle.manifest.image)) > MAX_LOGO_BYTES
-    ):
-        return ""
     try:
-        with PIL.Image.open(io.BytesIO(content), formats=("PNG", "JPEG", "GIF", "WEBP")) as picture:
-            picture.verify()
-    except (OSError, SyntaxError, ValueError, PIL.Image.DecompressionBombError):
+        return format_of(bundle.file(bundle.manifest.image))
+    except (DocumentError, SettingsError):
         return ""
-    return str(picture.format).lower()

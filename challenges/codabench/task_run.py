@@ -11,12 +11,12 @@ from challenges.codabench.bundle import source_of
 from challenges.codabench.manifest import command_of
 from challenges.codabench.settings import dataset_name
 from challenges.contracts.challenge import Steps
-from challenges.contracts.faults import ChallengeError, EntryFault, EntryRejected, EntryTimedOut
+from challenges.contracts.faults import ChallengeError, EntryRejected
 from challenges.contracts.requests import Executed, Job, JobPair
 from challenges.contracts.submission_kind import Entry
 from challenges.files.documents import DocumentError
-from challenges.kinds.files import files_in
-from sandboxing.contract import Limit, Limits
+from challenges.kinds.files import check_ending, files_in
+from sandboxing.contract import Limits
 from sandboxing.files import Files, read_file, walk
 
 # What the variables in a command stand for, relative to /app.
@@ -30,6 +30,7 @@ SCORING_PATHS = {
     "predictions": "input/res",
 }
 PREDICTION_PATHS = SCORING_PATHS | {"input": "input_data", "predictions": "output"}
+PREDICTING = "The prediction step"  # in a verdict
 SHARED = ("shared", "input/res")  # by programs that run at the same time
 
 
@@ -68,7 +69,8 @@ class TaskRun:
         jobs += [self._prediction(ingestion, files)] if ingestion and not self.is_concurrent else []
         results, seconds = {} if jobs else dict(files), 0.0
         for job in jobs:
-            done = self._checked((yield job))
+            done: Executed = yield job
+            check_ending(done, self.limits, PREDICTING)
             seconds += done.seconds
             results |= {"metadata": f"exitCode: 0\nelapsedTime: {seconds}\n".encode(), **done.outputs}
         results = {
@@ -87,7 +89,7 @@ class TaskRun:
         beside = self._prediction(ingestion, files, PREDICTION_PATHS | {"predictions": "input/res"})
         ended = yield JobPair(beside, judge, SHARED, self.withheld)
         if ended[0]:
-            self._checked(ended[0])
+            check_ending(ended[0], self.limits, PREDICTING)
         judged = cast(Executed, ended[1])
         return judged
 
@@ -101,14 +103,6 @@ class TaskRun:
             runs_entry=True,
             limits=self.limits,
         )
-
-    def _checked(self, done: Executed) -> Executed:
-        if done.limit:
-            fault = EntryTimedOut if done.limit in (Limit.TIME, Limit.CPU) else EntryFault
-            raise fault(f"The prediction step passed {self.limits.describe(done.limit)}.")
-        if done.code:
-            raise EntryFault("The prediction step crashed.", f"Its exit code was {done.code}.")
-        return done
 
     def _program(self, part: str) -> Files:
         folder = self.datasets.get(dataset_name(part, self.index))

@@ -6,11 +6,11 @@ from pathlib import PurePosixPath
 from pydantic import Field
 
 from challenges.contracts.challenge import Steps
-from challenges.contracts.faults import EntryRejected
-from challenges.contracts.requests import Ask
+from challenges.contracts.faults import EntryFault, EntryRejected, EntryTimedOut
+from challenges.contracts.requests import Ask, Executed
 from challenges.contracts.submission_kind import DataPlayer, Entry, Player, SubmissionKind
 from challenges.files.archive import Archive, ArchiveError, Bounds
-from sandboxing.contract import MB, Limits, Sandbox
+from sandboxing.contract import MB, Limit, Limits, Sandbox
 
 ZIP = b"PK\x03\x04"
 UNPACKED = Bounds(files=20_000, unpacked_bytes=1024 * MB)
@@ -66,3 +66,15 @@ def _archive(entry: Entry, top_names: Collection[str]) -> Archive | None:
 def _own_name(entry: Entry) -> str:
     name = "".join(filter(str.isprintable, entry.filename)).replace("\\", "/").rpartition("/")[2]
     return name[-60:] if name.strip(".") else "entry"
+
+
+def check_ending(done: Executed, limits: Limits, subject: str) -> None:
+    """Raise EntryFault if a job with the entry's code failed.
+
+    The entry can choose its exit code, so the verdict leaves that out.
+    """
+    if done.limit:
+        fault = EntryTimedOut if done.limit in (Limit.TIME, Limit.CPU) else EntryFault
+        raise fault(f"{subject} passed {limits.describe(done.limit)}.")
+    if done.code:
+        raise EntryFault(f"{subject} crashed.", f"Its exit code was {done.code}.")

@@ -104,12 +104,7 @@ def _store(content: bytes, task: Task, draft: Path) -> None:
     for name, column in texts.items():
         cells.refuse(pc.binary_length(column).to_numpy() == 0, rows, lambda _, name=name: f"{name} is empty.")  # type: ignore[misc]
     ids = texts[task.id_column]
-    first = cells.first_uses(ids.dictionary_encode().indices.to_numpy())
-    cells.refuse(
-        first != np.arange(len(ids)),
-        rows,
-        lambda at: f"the id {cells.quoted(ids, at)} is in row {rows[first[at]]} already.",
-    )
+    cells.refuse_repeats(ids, ids.dictionary_encode().indices.to_numpy(), rows)
     truth, labels = _truth(texts[task.target_column], read, task)
     units = texts[task.group_column or task.id_column].dictionary_encode()
     groups = units.indices.to_numpy()

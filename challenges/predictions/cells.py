@@ -110,8 +110,13 @@ def _matches(texts: Any, pattern: str) -> Any:
     return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
 
 
-def first_uses(codes: Any) -> Any:
-    """Return, for each row, the index of the first row with the same code."""
+def refuse_repeats(ids: Any, codes: Any, rows: Any) -> None:
+    """Raise SheetError if an id appears twice. Equal ids have the same number in `codes`."""
     first = np.empty(codes.max() + 1, np.int64)
     first[codes[::-1]] = np.arange(len(codes))[::-1]
-    return first[codes]
+    first = first[codes]
+    refuse(
+        first != np.arange(len(codes)),
+        rows,
+        lambda at: f"the id {quoted(ids, at)} is in row {rows[first[at]]} already.",
+    )

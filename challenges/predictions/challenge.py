@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from challenges.contracts.challenge import Challenge, Game, Play, Steps
-from challenges.contracts.faults import ChallengeError, EntryFault, EntryRejected, EntryTimedOut
+from challenges.contracts.faults import ChallengeError, EntryFault, EntryRejected
 from challenges.contracts.requests import Executed, Job
 from challenges.contracts.submission_kind import Entry
 from challenges.files.sheet import SheetError
-from challenges.kinds.files import DataFiles, files_in, handed_in, names_in
+from challenges.kinds.files import DataFiles, check_ending, files_in, handed_in, names_in
 from challenges.predictions.task import MAX_MB, MEASURES, SCRIPT, Task
-from sandboxing.contract import Limit, Limits
+from sandboxing.contract import Limits
 from sandboxing.files import walk
 from scoring.contract import Measures
 from scoring.plugin import SettingsError
@@ -162,7 +162,7 @@ class Predictions(Challenge):
         ]
 
     def _output(self, entry: Entry, game: Game) -> Steps[bytes]:
-        """Run the entry's code. The verdict has nothing that the code can choose, not even its exit code."""
+        """Run the entry's code, and return the predictions that it wrote."""
         files, limits, inputs = files_in(entry), self._job_limits(), TRIAL if game.trial else TEST
         _dataset(game, inputs)
         main = _main_file(list(files))
@@ -173,11 +173,7 @@ class Predictions(Challenge):
             runs_entry=True,
             limits=limits,
         )
-        if done.limit:
-            fault = EntryTimedOut if done.limit in (Limit.TIME, Limit.CPU) else EntryFault
-            raise fault(f"The entry passed {limits.describe(done.limit)}.")
-        if done.code:
-            raise EntryFault("The entry crashed.", f"Its exit code was {done.code}.")
+        check_ending(done, limits, "The entry")
         if OUTPUT not in done.outputs:
             raise EntryFault("The entry wrote no predictions to the path in its second argument.")
         return done.outputs[OUTPUT]

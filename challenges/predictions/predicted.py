@@ -60,12 +60,7 @@ def _order(read: Columns, answers: Answers) -> Any:
     )
     counts = np.bincount(order, minlength=len(answers.ids))
     if counts.max() > 1:
-        first = cells.first_uses(order)
-        cells.refuse(
-            first != np.arange(len(order)),
-            rows,
-            lambda at: f"the id {cells.quoted(ids, at)} is in row {rows[first[at]]} already.",
-        )
+        cells.refuse_repeats(ids, order, rows)
     if len(missing := np.flatnonzero(counts == 0)):
         shown = ", ".join(cells.quoted(answers.ids, int(each)) for each in missing[:MAX_SHOWN])
         more = " and more" * (len(missing) > MAX_SHOWN)

@@ -16,6 +16,7 @@ from unfold.widgets import (
     UnfoldAdminTextInputWidget,
 )
 
+from challenges.files import pictures
 from competitions import extensions
 from competitions.admin.fields import ListField, LocalDateTimeField, TextField
 from competitions.admin.settings_form import SettingsField, show_settings
@@ -121,7 +122,7 @@ class ImageForm(forms.ModelForm):  # type: ignore[type-arg]
     file = forms.FileField(
         required=False,
         widget=UnfoldAdminFileFieldWidget({"accept": ".png,.jpg,.jpeg,.gif,.webp"}),
-        help_text=f"PNG, JPEG, GIF or WebP, of up to {images.MAX_MIB} MiB.",
+        help_text=f"PNG, JPEG, GIF or WebP, of up to {pictures.MAX_MIB} MiB.",
     )
     name = forms.CharField(
         required=False,
@@ -138,7 +139,7 @@ class ImageForm(forms.ModelForm):  # type: ignore[type-arg]
         image, name = self.instance, self.instance.name
         if file := self.cleaned_data.get("file"):
             try:
-                images.fill(image, file.read(images.MAX_MIB * 2**20 + 1))
+                images.fill(image, file.read(pictures.MAX_MIB * 2**20 + 1))
             except SettingsError as error:
                 raise ValidationError({"file": str(error)}) from None
             name = file.name

@@ -1,19 +1,17 @@
 """Checks and stores the images that an organizer uploads for the rules and pages."""
 
-import io
 import re
 from pathlib import Path
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 
+from challenges.files.pictures import format_of
 from competitions import blobs
 from competitions.models import Competition, Image
 from competitions.setup.competition_file import Definition
 from scoring.plugin import SettingsError
 
-MAX_MIB = 5
-FORMATS = ("PNG", "JPEG", "GIF", "WEBP")  # not SVG, which can hold scripts
 FOLDER = "images"  # beside a competition file, or in an exported zip
 
 
@@ -24,17 +22,8 @@ def safe_name(name: str) -> str:
 
 def fill(image: Image, content: bytes) -> None:
     """Store the content as the image's. The caller saves the image. Raises SettingsError."""
-    import PIL.Image  # imported late, because it is slow and seldom needed
-
-    if len(content) > MAX_MIB * 2**20:
-        raise SettingsError(f"The image is larger than {MAX_MIB} MiB. Save it at a smaller size.")
-    try:
-        with PIL.Image.open(io.BytesIO(content), formats=FORMATS) as picture:
-            picture.verify()
-    except (OSError, SyntaxError, ValueError, PIL.Image.DecompressionBombError):
-        raise SettingsError("This is not a PNG, JPEG, GIF or WebP image, or it is damaged.") from None
     # Pillow calls a camera's JPEG with a second frame MPO, which browsers know only as JPEG.
-    image.media_type = f"image/{picture.format}".lower().replace("mpo", "jpeg")
+    image.media_type = f"image/{format_of(content)}".replace("mpo", "jpeg")
     image.digest = blobs.store(content)
 
 

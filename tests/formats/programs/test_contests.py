@@ -100,8 +100,8 @@ def test_a_broken_validator_costs_no_team_anything_and_a_new_package_mends_it(ma
     assert (submission.status, contest.standings()) == ("error", [])
     run = submission.runs.last()
     assert "The validator output_validator, on the case sample/1" in run.trouble
-    mended = {"add-packages": zipped(doubling({"output_validator/v.py": ACCEPTS})), "add-problem": "A"}
-    assert "Replaced A with package.zip" in contest.press("problems/", "add", **mended)
+    replacement = {"add-packages": zipped(doubling({"output_validator/v.py": ACCEPTS})), "add-problem": "A"}
+    assert "Replaced A with package.zip" in contest.press("problems/", "add", **replacement)
     runs.retry(run)
     work()
     assert contest.standings("penalty") == [("Red", 0)]
