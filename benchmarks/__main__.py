@@ -11,6 +11,7 @@ NAMES = (
     "warehouse",
     "sandbox",
     "ladder",
+    "environments",
     "lineage",
     "windows",
     "cases",

@@ -18,6 +18,9 @@ class BoardStore(Protocol):
     def refresh(self, phase: Phase) -> None:
         """Bring the phase's board up to date. Called under the competition's lock, after any change."""
 
+    def recount(self, phase: Phase) -> None:
+        """Refresh the board, and count all results again, because earlier ones have become public."""
+
     def cells(self, submissions: Sequence[Submission]) -> Mapping[int, Mapping[str, Cell]]:
         """Return each submission's cells on the board, such as its points, by primary key."""
 
@@ -26,6 +29,9 @@ class BoardStore(Protocol):
 
     def ranking(self, phase: Phase) -> Sequence[int]:
         """Return the teams that have an official rank, best first."""
+
+    def ranks(self, phase: Phase) -> Mapping[int, int]:
+        """Return the official rank of each team that has one, best first. Teams may share a rank."""
 
     def record_entry(self, phase: Phase) -> int | None:
         """Return the number of the submission that holds the record, if there is one."""

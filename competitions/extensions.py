@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from podium.client import Client
     from podium.server.supervisor import Server
     from sandboxing.contract import Sandbox
+    from scoring import ledger
     from scoring.contract import Measures
 
 ReferenceRun = tuple[str, "RunInput | None"]  # the name of an example entry, and the input to run it on
@@ -261,6 +262,12 @@ class Extension:
 
     def apply_ruling(self, ruling: Ruling) -> None:
         """Act on a ruling, in the transaction that saves it. It is called for every competition."""
+
+    def consequences(
+        self, phase: Phase, results: Sequence[ledger.Result], rulings: Sequence[ledger.Ruling]
+    ) -> Iterable[str]:
+        """Say what else would change if these came next in the ledger. The organizer must confirm that."""
+        return ()
 
     def ruling_fields(self, request: HttpRequest) -> Mapping[str, forms.Field]:
         """Return fields for the admin's ruling form, each of which chooses a `RulingTarget`."""

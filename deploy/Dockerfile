@@ -10,7 +10,7 @@ RUN apt-get update \
  && useradd --system --create-home --home-dir /var/lib/podium podium
 COPY . /tmp/podium
 RUN python3 -m venv /opt/podium \
- && /opt/podium/bin/pip install --no-cache-dir --constraint /tmp/podium/requirements.lock '/tmp/podium[ml,scaled]' \
+ && /opt/podium/bin/pip install --no-cache-dir --constraint /tmp/podium/requirements.lock '/tmp/podium[environments,ml,scaled]' \
  && rm -rf /tmp/podium
 
 ENV PATH=/opt/podium/bin:$PATH PODIUM_DATA=/var/lib/podium PYTHONUNBUFFERED=1

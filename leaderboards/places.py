@@ -15,7 +15,7 @@ from scoring.standings import with_ranks
 
 def official_table(phase: Phase) -> Table:
     """Return the final once it is published, and the standings until then."""
-    plugins = phase.competition.plugins
+    plugins = phase.plugins
     final = plugins.scoring.final_table(plugins.measures) if phase.shows_final else None
     return final or next(each for each in plugins.scoring.tables(plugins.measures) if each.key == STANDINGS)
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from competitions import disclosure
 from competitions.models import Phase, Result, Seat, Submission, Team
-from competitions.models.competition import SEEN_BY_OWNER
 from competitions.models.ledger import results_in, rulings_on
+from competitions.models.phase import SEEN_BY_OWNER
 from leaderboards.models import Row
 from leaderboards.places import official_place
 from scoring.board import Cell
@@ -44,7 +44,7 @@ def history_after_match(phase: Phase, match: int, teams: Sequence[int]) -> dict[
 
 
 def _history(phase: Phase, team: Team, results: list[Result], versions: dict[int, int]) -> Data | None:
-    if (column := phase.competition.plugins.scoring.history()) is None:
+    if (column := phase.plugins.scoring.history()) is None:
         return None
     times = {result.match: result.recorded_at for result in reversed(results)}
     rows = Row.objects.filter(board_id=phase.pk, table=HISTORY, team=team).values_list("submission", "cells")
@@ -63,7 +63,7 @@ def _history(phase: Phase, team: Team, results: list[Result], versions: dict[int
 
 def _head_to_head(phase: Phase, team: Team, results: Sequence[Result]) -> list[Data]:
     """Return the team's tally against each rival, the most often met first."""
-    plugins = phase.competition.plugins
+    plugins = phase.plugins
     counted = plugins.scoring.in_order((result.as_value() for result in results), rulings_on(phase))
     measures = plugins.measures
     tallies = head_to_head(team.pk, (measures.placing(each.problem).finishers(each) for each in counted))

@@ -27,7 +27,7 @@ def is_outdated(board: Board, scoring: type[Scoring] | Scoring) -> bool:
 @contextmanager
 def reporting_changed_ranks(board: Board) -> Iterator[None]:
     """Wrap a board's recomputation, and note any ranks that an upgrade changed. The caller saves."""
-    scoring = board.phase.competition.plugins.scoring
+    scoring = board.phase.plugins.scoring
     before = _ranks(board) if is_outdated(board, scoring) and board.sizes else None
     causes = [text for version, text in CORE_CHANGES.items() if version > board.core_version]
     if board.scoring_version != scoring.version:
@@ -46,7 +46,7 @@ Ranks = dict[tuple[str, int], tuple[int | None, int, int]]
 def _ranks(board: Board) -> Ranks:
     """Return the ranks of the stored rows, by the rules of the version that stored them."""
     competition, ranks = board.phase.competition, Ranks()
-    plugins, unranked = competition.plugins, places.unranked_teams(competition)
+    plugins, unranked = board.phase.plugins, places.unranked_teams(competition)
     final = plugins.scoring.final_table(plugins.measures)
     tables = list(filter(None, [final, *plugins.scoring.tables(plugins.measures)]))
     if board.core_version == 1:

@@ -15,10 +15,9 @@ from django.db import transaction
 from django.db.models import Count, Max, Min, Q, QuerySet
 
 from competitions import events, extensions, notifications
-from competitions.models import Competition, Ledger, Phase, Result, Submission
+from competitions.models import Ledger, Phase, Result, Submission
 from competitions.models.ledger import results_in, rulings_on
 from competitions.models.withdrawals import withdrawn_entries
-from competitions.plugins.registry import SCORINGS
 from leaderboards import places, rank_changes
 from leaderboards.models import Board, Row
 from scoring import board as values
@@ -47,10 +46,16 @@ def refresh(phase: Phase) -> None:
         board.version, board.is_stale = board.version + 1, True
         board.save()
     notifications.notify_changed()
-    if board.is_stale or not phase.competition.plugins.scoring.looks_back:
+    if board.is_stale or not phase.competition.plugins.looks_back:
         return
-    if following := phase.competition.phases.filter(starts_at__gt=phase.starts_at).first():
+    following = phase.competition.phases.filter(starts_at__gt=phase.starts_at).first()
+    if following and following.plugins.scoring.looks_back:
         refresh(following)
+
+
+def recount(phase: Phase) -> None:
+    Board.objects.filter(phase=phase).update(method="")
+    refresh(phase)
 
 
 @contextmanager
@@ -67,29 +72,27 @@ def recount_outdated() -> None:
     """Recompute the boards that other versions of Podium or the scoring computed, after an upgrade."""
     for board in Board.objects.select_related("phase__competition").defer("rank_changes"):
         with suppress(SettingsError):  # a stopped competition is recomputed once its plugin works again
-            competition: Competition = board.phase.competition
-            scoring = SCORINGS.load(competition.scoring)
-            if rank_changes.is_outdated(board, scoring) and not competition.stoppage:
+            if rank_changes.is_outdated(board, board.phase.plugins.scoring):
                 with transaction.atomic():
-                    Ledger.lock(competition.pk)
+                    Ledger.lock(board.phase.competition_id)
                     refresh(Phase.objects.get(pk=board.pk))
 
 
 def recompute(phase: Phase, proposed: Sequence[ledger.Result] = ()) -> values.Board:
     """Compute the board from the ledger alone, including hidden results."""
     results, has_final = [*_results(phase), *proposed], bool(phase.final_at or phase.final_started_at)
-    scoring = phase.competition.plugins.scoring
+    scoring = phase.plugins.scoring
     return scoring.tally(results, rulings_on(phase), measures_of(phase), with_final=has_final)
 
 
 def standings(phase: Phase, proposed: Sequence[ledger.Result] = ()) -> list[Standings]:
-    plugins = phase.competition.plugins
+    plugins = phase.plugins
     unranked = places.unranked_teams(phase.competition)
     return standings_of(recompute(phase, proposed), plugins.scoring, plugins.measures, unranked)
 
 
 def final(phase: Phase) -> list[tuple[int | None, values.Row]]:
-    scoring, measures = phase.competition.plugins.scoring, measures_of(phase)
+    scoring, measures = phase.plugins.scoring, measures_of(phase)
     if (table := scoring.final_table(measures)) is None:
         return []
     rows = scoring.final(scoring.in_order(_results(phase), rulings_on(phase)), measures)
@@ -103,6 +106,15 @@ def ranking(phase: Phase) -> list[int]:
     return [team for team in rows.values_list("team", flat=True) if team not in unranked]
 
 
+def ranks(phase: Phase) -> dict[int, int]:
+    table, found = places.official_table(phase), dict[int, int]()
+    rows = map(Row.as_value, Row.objects.filter(board_id=phase.pk, table=table.key))
+    for rank, row in with_ranks(table, rows, places.unranked_teams(phase.competition)):
+        if rank:  # in a grouped table, a team has its best rank of any group
+            found[row.team] = min(rank, found.get(row.team, rank))
+    return found
+
+
 def record_entry(phase: Phase) -> int | None:
     return Row.objects.filter(board_id=phase.pk, table=RECORDS).values_list("submission", flat=True).last()
 
@@ -113,12 +125,12 @@ def best_entries(phase: Phase, teams: Sequence[int] | None = None) -> list[int]:
     else:
         stored = Row.objects.filter(board_id=phase.pk, table=STANDINGS)
         rows = list(map(Row.as_value, stored if teams is None else stored.filter(key__in=teams)))
-    return [number for row in rows for number in phase.competition.plugins.scoring.entries(row)]
+    return [number for row in rows for number in phase.plugins.scoring.entries(row)]
 
 
 def strengths(phase: Phase, teams: Iterable[int]) -> dict[int, float]:
     rows = {row.key: row.as_value() for row in Row.objects.filter(board_id=phase.pk, table=STANDINGS)}
-    return {team: phase.competition.plugins.scoring.strength(rows.get(team)) for team in teams}
+    return {team: phase.plugins.scoring.strength(rows.get(team)) for team in teams}
 
 
 def cells(submissions: Sequence[Submission]) -> dict[int, Cells]:
@@ -141,7 +153,7 @@ def _subtotals(phase: Phase, submissions: Sequence[Submission]) -> Iterator[tupl
     rulings, measures = rulings_on(phase), measures_of(phase)
     for submission in submissions:
         own = results_in(phase, is_public=False).filter(entered_at=submission.submitted_at)
-        board = phase.competition.plugins.scoring.tally(_values(own), rulings, measures)
+        board = phase.plugins.scoring.tally(_values(own), rulings, measures)
         yield submission.pk, row.cells if (row := board.get(SUBTOTALS, submission.number)) else {}
 
 
@@ -162,7 +174,7 @@ def awaited(phase: Phase) -> Awaited:
 def shown_cells(phase: Phase, rows: Sequence[Row], oldest: int | None) -> list[dict[str, values.Cell]]:
     """Return each row's cells, marked provisional if submission `oldest` or a later one may change them."""
     try:
-        scoring = phase.competition.plugins.scoring if oldest else None
+        scoring = phase.plugins.scoring if oldest else None
     except SettingsError:
         scoring = None
     flags = (bool(scoring and oldest and scoring.is_provisional(row.as_value(), oldest)) for row in rows)
@@ -192,7 +204,7 @@ class _StoredBoard(values.Board):
 
 
 def _catch_up(board: Board) -> None:
-    phase, scoring = board.phase, board.phase.competition.plugins.scoring
+    phase, scoring = board.phase, board.phase.plugins.scoring
     measures, length = measures_of(phase), Ledger.objects.get(pk=phase.competition_id).length
     newest_input = measures.cases and _newest_input(phase)  # a case may have replaced another
     versions = (rank_changes.CORE_VERSION, scoring.version)
@@ -209,7 +221,7 @@ def _catch_up(board: Board) -> None:
 
 def _count(board: Board, measures: Measures, method: str) -> bool:
     """Count the new results, or all if a ruling, the order or the method needs it. Return True if any."""
-    scoring = board.phase.competition.plugins.scoring
+    scoring = board.phase.plugins.scoring
     rulings, public = rulings_on(board.phase), results_in(board.phase, is_public=True)
     new = scoring.in_order(_values(public.filter(number__gt=board.counted)), rulings)
     late = (result for result in new if list(scoring.place(result)) < board.last_place)
@@ -247,7 +259,7 @@ def _store(board: Board, rows: Collection[values.Row]) -> None:
 
 
 def measures_of(phase: Phase) -> Measures:
-    plugins = phase.competition.plugins
+    plugins = phase.plugins
     before = plugins.scoring.looks_back and phase.previous()
     ranks = {team: rank for rank, team in enumerate(ranking(before), 1)} if before else {}
     measures = replace(plugins.measures, previous=ranks, started_at=phase.starts_at.timestamp())

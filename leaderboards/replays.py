@@ -33,7 +33,11 @@ def _note(competition: Competition, shown: ShownSubmission, played: ShownRun) ->
             f"This is the trial on the public seed {listed(played.public_seeds)}, which does not count."
         )
     if len(scored) == 1:
-        sentences.append(competition.plugins.challenges[played.problem].explain_score(scored[0].seed_count))
+        sentences.append(
+            competition.plugins.in_phase(shown.phase)
+            .challenges[played.problem]
+            .explain_score(scored[0].seed_count)
+        )
     elif scored:
         sentences.append(f"The entry was scored in {len(scored)} runs on hidden seeds.")
     return " ".join(sentences)

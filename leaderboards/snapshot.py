@@ -22,7 +22,7 @@ LATEST_RECORDS = 100
 
 def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
     """Return one page of each table. A change made during the read has a higher number, so it is resent."""
-    competition, plugins = phase.competition, phase.competition.plugins
+    competition, plugins = phase.competition, phase.plugins
     board = _board(phase)
     published = disclosure.submissions(disclosure.VISITOR, competition).filter(phase=phase)
     latest = published.exclude(status__in=Submission.UNFINISHED)[:LATEST]
@@ -100,7 +100,7 @@ def _board(phase: Phase) -> Board:
 
 
 def _records(board: Board, phase: Phase) -> dict[str, Any] | None:
-    plugins = phase.competition.plugins
+    plugins = phase.plugins
     if (column := plugins.scoring.record(plugins.measures)) is None:
         return None
     rows = list(board.rows.filter(table=RECORDS).select_related("team").reverse()[:LATEST_RECORDS])[::-1]

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from scoring import subtotals
 from scoring.board import Board, Cell, Column, Row, Table
@@ -48,6 +48,8 @@ class Measures:
     house: tuple[int, ...] = ()  # the teams that are house bots, and so take no place
     started_at: float = 0  # when the phase started, as in `Result.entered_at`
     has_final_cases: bool = False  # a final plays each entry in one run, on cases that were kept back
+    schedule: Plugin | None = None  # the phase's
+    format_data: Mapping[str, Any] = field(default_factory=dict)  # JSON from extensions, such as a draw
 
     @property
     def final_cases(self) -> int:

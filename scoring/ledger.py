@@ -45,6 +45,7 @@ class Result:
     is_final: bool = False  # it counts only in the final
     is_blind: bool = False  # all of its phase's entries came at once, numbered as they were first uploaded
     entered_at: float = 0  # when its entry was uploaded, or its round began, in seconds since 1970
+    stage: str = ""  # the part of a tournament that its match belongs to, such as "Final"
 
 
 class Action(StrEnum):

@@ -26,8 +26,8 @@ class Plugin(BaseModel):
     version: ClassVar[str] = "1"
     """The plugin's version. Change it whenever the same input could give a different result."""
 
-    extension: ClassVar[str] = ""
-    """The name of an extension that the plugin cannot be used without."""
+    extension: ClassVar[str | tuple[str, ...]] = ""
+    """The name of an extension that the plugin cannot be used without, or the names of several."""
 
     @classmethod
     def summary(cls) -> str:
@@ -86,5 +86,6 @@ def explain(error: ValidationError) -> str:
     for detail in error.errors():
         location = ".".join(map(str, detail["loc"]))
         message = detail["msg"].removeprefix("Value error, ").rstrip(".")
-        sentences.append(f"{location}: {message}." if location else f"{message}.")
+        message += "." * (not message.endswith("?"))
+        sentences.append(f"{location}: {message}" if location else message)
     return " ".join(sentences)

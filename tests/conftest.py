@@ -17,6 +17,7 @@ from tests.support.ml import Predicting
 from tests.support.programs import Programs
 from tests.support.provider import Provider
 from tests.support.season import Season
+from tests.support.tournament import Cup
 
 pytest_plugins = ["tests.support.browser", "tests.support.databases", "tests.support.sandboxes"]
 
@@ -52,6 +53,11 @@ def make_ladder(make_event):
 @pytest.fixture
 def ladder(make_ladder):
     return make_ladder()
+
+
+@pytest.fixture
+def make_cup(make_event):
+    return Cup
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """The requests that a challenge can yield to the driver."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -50,6 +50,7 @@ class Turn:
     default: Any = None
     is_setup: bool = False  # uses `Arena.setup_seconds`, and a seat that fails this turn is out
     max_bytes: int = 1 << 20
+    check: Callable[[int, Any], object] | None = None  # given a seat and its reply; EntryFault is a strike
 
     def asks(self) -> list[Ask]:
         return [

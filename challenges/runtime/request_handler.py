@@ -249,6 +249,8 @@ class RequestHandler:
         elif request.raw is not None:
             try:
                 reply = parse_reply(request.raw, ask)
+                if turn.check:
+                    turn.check(ask.seat, reply)
             except EntryFault as invalid:
                 fault = invalid
         elif not fault:

@@ -51,13 +51,21 @@ class PhaseInline(ForOrganizers, StackedInline):
     form = forms.PhaseForm
     formset = forms.PhaseFormSet
     formfield_overrides = {models.DateTimeField: {"form_class": LocalDateTimeField}}
-    fields = (
-        *("title", "slug", "starts_at", "ends_at", "board_frozen_at", "is_blind", "cooldown_seconds"),
-        *("failure_limit", "failure_window_seconds", "in_flight_limit", "daily_limit", "total_limit"),
-        *("source_audience", "seeds"),
-    )
     extra = 0
     tab = True
+
+    def get_fieldsets(self, request: HttpRequest, obj: Competition | None = None) -> Any:
+        has_matches = obj and not obj.stoppage and obj.plugins.measures.seats > 1
+        times = ("title", "slug", "starts_at", "ends_at", "board_frozen_at", "is_blind")
+        limits = (
+            *("cooldown_seconds", "failure_limit", "failure_window_seconds", "in_flight_limit"),
+            *("daily_limit", "total_limit", *["practice_limit"] * bool(has_matches)),
+        )
+        own = ("schedule", "schedule_settings", "scoring", "scoring_settings", "problem_settings")
+        return [
+            (None, {"fields": (*times, *limits, "source_audience", "seeds")}),
+            ("Teams and rules of this phase alone", {"fields": ("admits", "ranked_by", *own)}),
+        ]
 
 
 class PageInline(ForOrganizers, StackedInline):

@@ -185,7 +185,7 @@ def _top_of_final(phase: Phase) -> Sequence[tuple[int | None, Row]]:
 def context(phase: Phase) -> dict[str, Any]:
     """Return what the control room needs to offer the phase's controls."""
     competition, now = phase.competition, timezone.now()
-    table = competition.plugins.scoring.final_table(competition.plugins.measures)
+    table = phase.plugins.scoring.final_table(phase.plugins.measures)
     state = phase.state(now)
     is_settled = state in ("frozen", "closed") and not phase.runs.filter(state__in=Run.UNFINISHED).exists()
     rows = _top_of_final(phase) if table and is_settled else []

@@ -1,5 +1,6 @@
 """Admin pages that consist of one form."""
 
+from collections import defaultdict
 from typing import Any
 
 from django import forms
@@ -12,7 +13,7 @@ from unfold import widgets
 
 from competitions.admin.scope import ScopedAdmin, competition_of, for_organizer
 from competitions.judging import rulings
-from competitions.judging.ruling_reports import RulingReport
+from competitions.judging.ruling_reports import RulingReport, consequences
 from competitions.models import Phase, Ruling
 from scoring.ledger import Action
 
@@ -58,12 +59,12 @@ def confirmed(request: HttpRequest) -> Any:
 
 
 def confirmation_page(
-    admin: ScopedAdmin, request: HttpRequest, form: Form, title: str, intro: str, button: str
+    admin: ScopedAdmin, request: HttpRequest, form: Form, title: str, intro: str, button: str, **context: Any
 ) -> TemplateResponse:
     """Show the confirmation form of a list action, which submits the action and its selection again."""
     names = ("action", "select_across", ACTION_CHECKBOX_NAME)
     hidden = [("confirmed", "1"), *((name, value) for name in names for value in request.POST.getlist(name))]
-    context = {"hidden": hidden, "competition": admin.filtered_by(request), "tab": admin.tab}
+    context |= {"hidden": hidden, "competition": admin.filtered_by(request), "tab": admin.tab}
     return form_page(admin, request, form, title=title, intro=intro, button=button, **context)
 
 
@@ -72,7 +73,12 @@ def confirm_rulings(
 ) -> TemplateResponse | None:
     """Ask for a reason, then append a ruling for each subject, which goes in the ruling's `field`."""
     if not (form := ReasonForm(confirmed(request))).is_valid():
-        return confirmation_page(admin, request, form, action.capitalize(), intro, action.capitalize())
+        proposed = defaultdict(list)
+        for subject in subjects:
+            proposed[competition_of(subject)].append(Ruling(action=action, **{field: subject}))
+        lines = [line for each in proposed.items() for line in consequences(*each)]
+        title = action.capitalize()
+        return confirmation_page(admin, request, form, title, intro, title, consequences=lines)
     shared = {"action": action, "author_id": request.user.pk, **form.cleaned_data}
     report = RulingReport(*map(competition_of, subjects))
     made = rulings.append_all(Ruling(**shared, **{field: subject}) for subject in subjects)

@@ -18,11 +18,12 @@ from unfold.widgets import (
 
 from challenges.files import pictures
 from competitions import extensions
-from competitions.admin.fields import ListField, LocalDateTimeField, TextField
+from competitions.admin.fields import ListField, LocalDateTimeField, TableField, TextField
 from competitions.admin.settings_form import SettingsField, show_settings
 from competitions.admin.stale_form_guard import StampedForm
 from competitions.models import Competition, Phase, Problem
-from competitions.models.competition import time_zones, validate_calendar
+from competitions.models.competition import time_zones
+from competitions.models.phase import validate_calendar
 from competitions.phases import planned_times
 from competitions.plugins.plugin_set import kind_for
 from competitions.plugins.registry import CHALLENGES, KINDS, SCHEDULES, SCORINGS
@@ -39,6 +40,13 @@ SWITCH_HELP = "If you switch plugins, the new one starts with its defaults, whic
 def select(values: list[str], **options: Any) -> forms.ChoiceField:
     choices = [(each, each) for each in values]
     return forms.ChoiceField(choices=choices, widget=UnfoldAdminSelectWidget, **options)
+
+
+def own_plugin_field(names: list[str]) -> forms.ChoiceField:
+    choices = [("", "The competition's"), *((each, each) for each in names)]
+    return forms.ChoiceField(
+        choices=choices, required=False, widget=UnfoldAdminSelectWidget, help_text=SWITCH_HELP
+    )
 
 
 def slug_field() -> forms.SlugField:
@@ -163,6 +171,14 @@ class PhaseForm(TitledForm):
         help_text="Separate with commas, or leave empty for random seeds. The first submission locks them.",
     )
 
+    scoring = own_plugin_field(SCORINGS.names())
+    scoring_settings = SettingsField()
+    schedule = own_plugin_field(SCHEDULES.names())
+    schedule_settings = SettingsField()
+    problem_settings = TableField(
+        help_text='The settings of a problem that differ in this phase, as lines such as "PROBLEM.seats = 2".'
+    )
+
     def __init__(self, *arguments: Any, zone: str = "UTC", **options: Any) -> None:
         """`zone` is the time zone that the page was shown in. Typed times use the submitted time zone."""
         super().__init__(*arguments, **options)
@@ -172,10 +188,26 @@ class PhaseForm(TitledForm):
                 field.shown_in, field.stored = zoneinfo.ZoneInfo(zone), getattr(self.instance, name)
                 field.typed_in = zoneinfo.ZoneInfo(self.zone)
                 field.help_text = f"In {zone}. {field.help_text}"
+        show_settings(self, "scoring", "scoring_settings", SCORINGS)
+        show_settings(self, "schedule", "schedule_settings", SCHEDULES)
+        for name in self.fields.keys() & {"admits", "practice_limit"}:
+            self.fields[name].required = False
         if self.instance.pk and (self.instance.submissions.exists() or self.instance.has_open_seeds):
             _disable(self, "seeds", "is_blind")  # results on different seeds cannot share a board
         if self.instance.has_open_seeds:
             _disable(self, *planned_times.TIMES)
+
+    def clean_admits(self) -> int:
+        return self.cleaned_data["admits"] or 0
+
+    def clean_practice_limit(self) -> int:
+        return self.cleaned_data["practice_limit"] or 0
+
+    def clean_problem_settings(self) -> dict[str, Any]:
+        settings: dict[str, Any] = self.cleaned_data["problem_settings"]
+        if loose := [name for name, each in settings.items() if not isinstance(each, dict)]:
+            raise ValidationError(f"Put the problem's slug before each setting, as in PROBLEM.{loose[0]}.")
+        return settings
 
     def clean(self) -> None:
         super().clean()

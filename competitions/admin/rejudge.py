@@ -158,7 +158,9 @@ def _act(visit: AdminVisit, batch: Batch, is_rejudge: bool) -> HttpResponse:
             return visit.done(f"Discarded {batch}.")
         case "apply" if is_rejudge:
             effect = "Each new result replaces the old result on the board, and teams see their new scores."
-            visit.confirm(f"Apply {batch}?", effect, button="Apply")
+            if "confirmed" not in visit.request.POST:
+                consequences = rejudge_previews.changes(batch)["consequences"]
+                visit.confirm(f"Apply {batch}?", effect, *consequences, button="Apply")
             report = RulingReport(visit.competition)
             rejudge_previews.apply(batch, visit.user_id)
             messages.success(visit.request, " ".join([f"Applied {batch}.", *report.board_changes()]))

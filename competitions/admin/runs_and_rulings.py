@@ -11,12 +11,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
+from challenges.files.cache import digest_of
 from competitions import extensions
 from competitions.admin import run_pages
 from competitions.admin.competition_page import AdminVisit
 from competitions.admin.scope import ReadOnlyAdmin, competition_of
 from competitions.judging import rulings, runs
-from competitions.judging.ruling_reports import RulingReport
+from competitions.judging.ruling_reports import RulingReport, consequences
 from competitions.models import Result, Ruling, Run
 from competitions.models.extension_bases import RulingTarget
 from competitions.wording import listed
@@ -92,6 +93,9 @@ class ResultAdmin(ReadOnlyAdmin):
 class RulingForm(forms.ModelForm):  # type: ignore[type-arg]
     """A ruling's form. Each field that an extension adds can choose the ruling's target."""
 
+    # The consequences that the form last showed. The organizer confirms them by saving again.
+    shown = forms.CharField(required=False, widget=forms.HiddenInput)
+
     def clean(self) -> None:
         super().clean()
         targets = [value for value in self.cleaned_data.values() if isinstance(value, RulingTarget)]
@@ -99,17 +103,30 @@ class RulingForm(forms.ModelForm):  # type: ignore[type-arg]
             raise ValidationError("Choose only one thing to rule on.")
         self.instance.target = next(iter(targets), None)
 
+    def full_clean(self) -> None:
+        super().full_clean()
+        if not self.is_bound or self.errors:
+            return
+        ruling = self.instance
+        lines = consequences(competition_of(ruling.result or ruling.team or ruling.target), [ruling])
+        if lines and self.cleaned_data["shown"] != (digest := digest_of(*lines)):
+            self.data = self.data.copy()  # type: ignore[attr-defined]
+            self.data["shown"] = digest
+            self.consequences = lines
+            self.add_error(None, "Nothing has changed yet. To accept the consequences above, save again.")
+
 
 @admin.register(Ruling)
 class RulingAdmin(ReadOnlyAdmin):
     sidebar_icon = "gavel"
+    change_form_before_template = "podium/admin/_ruling_consequences.html"
     list_display = ("__str__", "competition", "action", "subject", "phase", "reason", "author")
     list_filter = ("action",)
     autocomplete_fields = ("result", "team")
 
     def get_fields(self, request: HttpRequest, obj: Ruling | None = None) -> list[str]:
         subjects = ["subject"] if obj else ["result", *self._target_fields(request), "team"]
-        return ["action", *subjects, "phase", "reason"]
+        return ["action", *subjects, "phase", "reason", *["shown"] * (not obj)]
 
     def get_form(self, request: HttpRequest, obj: Ruling | None = None, **options: Any) -> Any:
         form = type("RulingForm", (RulingForm,), {} if obj else self._target_fields(request))

@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 from unfold import widgets
 
-from competitions.admin.fields import ListField, TextField, ValueField, plain_number
+from competitions.admin.fields import ListField, TableField, TextField, ValueField, plain_number
 from competitions.plugins.registry import Registry
 from competitions.wording import setting_label
 from scoring.plugin import Plugin, SettingsError, explain
@@ -128,6 +128,9 @@ def _field(name: str, info: FieldInfo) -> forms.Field:
     if get_origin(kind) in (list, tuple) and set(get_args(kind)) <= {str, int, float, ...}:
         texts["help_text"] = f"{texts['help_text']} Put commas between them.".strip()
         return ListField(required=False, widget=widgets.UnfoldAdminTextareaWidget({"rows": 2}), **texts)
+    if get_origin(kind) is dict:
+        texts["help_text"] = f"{texts['help_text']} Write a line for each, as NAME = VALUE.".strip()
+        return TableField(**texts)
     return ValueField(**texts)
 
 

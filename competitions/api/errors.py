@@ -25,6 +25,7 @@ REFUSALS = {
         "disqualified",
         "is_author",
         "not_entrant",
+        "not_admitted",
         "total_limit",
     ),
     HTTPStatus.NOT_FOUND: ("no_final_entry",),

@@ -29,6 +29,8 @@ class PhaseSerializer(serializers.ModelSerializer[Phase]):
             *("slug", "title", "state", "starts_at", "ends_at", "source_audience"),
             *("board_frozen_at", "blind", "revealed", "cooldown_seconds", "failure_limit"),
             *("failure_window_seconds", "in_flight_limit", "daily_limit", "total_limit"),
+            *("practice_limit", "admits", "ranked_by", "problem_settings"),
+            *("scoring", "scoring_settings", "schedule", "schedule_settings"),
         )
 
     def get_state(self, phase: Phase) -> str:

@@ -17,8 +17,8 @@ from competitions.disclosure.viewer import Viewer
 from competitions.judging import rulings
 from competitions.judging.runs import place_in_queue
 from competitions.models import Competition, Phase, Ruling, Run, Seat, Submission, Team
-from competitions.models.competition import SEEN_BY_OWNER
 from competitions.models.extension_bases import on_withdrawn_input
+from competitions.models.phase import SEEN_BY_OWNER
 from competitions.models.withdrawals import is_void
 from competitions.phases import finals
 from competitions.schedules.contract import Purpose
@@ -176,7 +176,7 @@ def _mention(submission: Submission, cells: Mapping[str, Cell], cases: Progress 
     scored = [run for run in submission.runs.all() if run.purpose == Purpose.SCORE]
     scores: list[Any] = [cells.get("score")] if cases else [run.seats.all()[0].score for run in scored]
     challenges = (
-        submission.competition.plugins.challenges_for(submission.problem)
+        submission.competition.plugins.in_phase(submission.phase.slug).challenges_for(submission.problem)
         if cases or submission.problem
         else {}
     )

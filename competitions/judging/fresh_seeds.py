@@ -34,7 +34,7 @@ class Comparison:
 def on_seeds(phase: Phase) -> QuerySet[Run]:
     """Return the runs that scored an entry on the phase's own seeds."""
     runs = phase.runs.filter(purpose=Purpose.SCORE, status=Status.SUCCEEDED, input_id=None)
-    plugins = phase.competition.plugins
+    plugins = phase.plugins
     return runs.exclude(submission=None) if plugins.replays_entries and plugins.uses_seeds else runs.none()
 
 
@@ -65,9 +65,7 @@ def comparisons(batch: Batch) -> list[Comparison]:
             score=run.source.seats.all()[0].score,
             fresh=seat.score,
             status=run.status or run.state,
-            decimals=batch.phase.competition.plugins.challenges[run.problem.slug]
-            .configured_metrics()[0]
-            .decimals,
+            decimals=batch.phase.plugins.challenges[run.problem.slug].configured_metrics()[0].decimals,
         )
         for run in runs
         if run.source.status == Status.SUCCEEDED

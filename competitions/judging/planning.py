@@ -59,7 +59,7 @@ def situation(phase: Phase, candidate: Candidate, problem: str = "") -> Situatio
     inputs = (each.run_inputs(phase) for each in extensions.of(phase.competition))
     return Situation(
         now=timezone.now(),
-        problems=phase.competition.plugins.challenges_for(problem),
+        problems=phase.plugins.challenges_for(problem),
         hidden_seeds=tuple(phase.seeds),
         candidates=[candidate],
         house=house_entries(phase),
@@ -79,7 +79,7 @@ def _steps(submission: Submission) -> dict[str, _Step]:
 
 def _plans(submission: Submission, statuses: Mapping[str, Status | None]) -> Iterable[PlannedRun]:
     competition = submission.phase.competition  # the instance that `situation` uses, to load plugins once
-    plugins, number = competition.plugins, submission.number
+    plugins, number = submission.phase.plugins, submission.number
     checks = [
         PlannedRun.alone(Purpose.SCREEN, number, problem)
         for problem in plugins.challenges_for(submission.problem)

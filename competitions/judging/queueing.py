@@ -49,7 +49,7 @@ def enqueue(
     cause_type = ContentType.objects.get_for_model(cause) if isinstance(cause, RunCause) else None
     has_inputs = any(plan.case for plan in plans)
     input_type = ContentType.objects.get_for_model(input_model_of(competition)) if has_inputs else None
-    are_matches = [not batch and is_match(plan.purpose, len(plan.seats)) for plan in plans]
+    are_matches = [not (batch or plan.match) and is_match(plan.purpose, len(plan.seats)) for plan in plans]
     numbers = iter(_match_numbers(competition, cause, sum(are_matches)))
     turns = {each: _turns(each, cause, len(plans)) for each in {plan.priority for plan in plans}}
     runs = Run.objects.bulk_create(
@@ -61,7 +61,9 @@ def enqueue(
             cause_id=cause.pk if cause_type else None,
             batch=batch,
             original=(originals or {}).get(plan.key),
-            match=next(numbers) if is_numbered else None,
+            match=next(numbers) if is_numbered else plan.match,
+            stage_name=plan.stage,
+            is_hidden=plan.is_hidden,
             key=batch.key_for(plan.key) if batch else plan.key,
             purpose=plan.purpose,
             seeds=plan.seeds,
@@ -83,6 +85,11 @@ def enqueue(
         for index, number in enumerate(plan.seats)
     )
     wake_workers(len(runs))
+
+
+def reserve_matches(competition: Competition, count: int) -> range:
+    """Set aside numbers for `PlannedRun.match`, so that no number tells how many matches came before."""
+    return Ledger.lock(competition.pk).next_matches(count)
 
 
 def _match_numbers(competition: Competition, cause: Cause, count: int) -> range:

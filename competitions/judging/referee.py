@@ -76,7 +76,7 @@ def _play(run: Run, sandbox: Sandbox) -> Report:
 
 
 def _play_seats(run: Run, sandbox: Sandbox, resources: Resources) -> Report:
-    kind = run.phase.competition.plugins.kinds[run.problem.slug]
+    kind = run.phase.plugins.kinds[run.problem.slug]
     seats = list(run.seats.select_related("submission__team"))
     builds = _builds(run, seats)
     entries = [_prepared_entry(run, seat, builds.get(seat.submission_id)) for seat in seats]
@@ -113,7 +113,7 @@ def _prepared_entry(run: Run, seat: Seat, build: str | None) -> Entry:
 def _screen_or_evaluate(
     run: Run, first: Submission, entries: list[Entry], sandbox: Sandbox, resources: Resources
 ) -> Report:
-    plugins = run.phase.competition.plugins
+    plugins = run.phase.plugins
     challenge, kind = plugins.challenges[run.problem.slug], plugins.kinds[run.problem.slug]
     if run.purpose == Purpose.SCREEN:
         if build := admitted(entries[0], kind, sandbox, resources).build:

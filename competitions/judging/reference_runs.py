@@ -22,7 +22,7 @@ def plan(phase: Phase, challenge: Challenge) -> list[extensions.ReferenceRun]:
 
 def play(run: Run, sandbox: Sandbox, resources: Resources) -> Report:
     competition = run.phase.competition
-    examples = {path.name: path for path in competition.plugins.challenges[run.problem.slug].examples}
+    examples = {path.name: path for path in run.phase.plugins.challenges[run.problem.slug].examples}
     try:
         played = (each.play_reference_run(run, sandbox) for each in extensions.of(competition))
         result = next(filter(None, played), None)
@@ -34,9 +34,8 @@ def play(run: Run, sandbox: Sandbox, resources: Resources) -> Report:
 
 def play_entry(run: Run, entry: Entry, sandbox: Sandbox, resources: Resources | None = None) -> str:
     """Check, screen and play the entry, and describe its score. Raises EntryFault."""
-    competition = run.phase.competition
-    challenge = competition.plugins.challenges[run.problem.slug]
-    kind = competition.plugins.kinds[run.problem.slug]
+    challenge = run.phase.plugins.challenges[run.problem.slug]
+    kind = run.phase.plugins.kinds[run.problem.slug]
     kind.check(entry)
     resources = resources or provisioning.resources_of(run.problem, sandbox)
     entries = challenge.seated(admitted(entry, kind, sandbox, resources))

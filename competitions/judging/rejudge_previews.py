@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
+from competitions import extensions
 from competitions.boards import board_store
 from competitions.judging import rejudging
 from competitions.models import Batch, Ledger, Run, Seat
@@ -22,6 +23,11 @@ def changes(batch: Batch) -> dict[str, Any]:
     return {
         "version": 1,
         "played": len(proposals),
+        "consequences": [
+            line
+            for each in extensions.of(batch.phase.competition)
+            for line in each.consequences(batch.phase, proposed, ())
+        ],
         "results": [line for run, _ in proposals for line in _differences(run)],
         "tables": [_table(old.get(new.table.key, Standings(new.table, [])), new, names) for new in after],
     }
@@ -59,7 +65,7 @@ def _outcome(run: Run, seat: Seat, other_metric: str | None) -> object:
     if other_metric:
         return f"{other_metric.replace('_', ' ')} {seat.metrics.get(other_metric)}"
     is_scored = run.status == Status.SUCCEEDED and seat.score is not None
-    metrics = run.phase.competition.plugins.challenges[run.problem.slug].configured_metrics()
+    metrics = run.phase.plugins.challenges[run.problem.slug].configured_metrics()
     if any(run.grade == each.name for each in metrics):  # the challenge counts this grade
         return run.grade
     return seat.score if is_scored else run.status.replace("_", " ")

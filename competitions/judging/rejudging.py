@@ -50,13 +50,16 @@ def outdated(competition: Competition) -> QuerySet[Run]:
     digests = {
         each.slug: each.resources_digest() for each in competition.problems.prefetch_related("datasets")
     }
-    for problem, challenge in competition.plugins.challenges.items():
+    for phase, problem in itertools.product(competition.phases.all(), digests):
+        challenge = phase.plugins.challenges[problem]
         # Screening uses only the submission kind's settings, and those do not affect a run that succeeded.
         kind_settings = competition.plugins.kinds[problem].settings()
         is_current = Q(settings=challenge.settings()) | Q(purpose=Purpose.SCREEN)
         is_current &= Q(kind_settings=kind_settings) | Q(status=Status.SUCCEEDED)
         is_current &= Q(resources_digest=digests[problem])
-        runs = runs.exclude(is_current, problem__slug=problem, challenge_version=challenge.version)
+        runs = runs.exclude(
+            is_current, phase=phase, problem__slug=problem, challenge_version=challenge.version
+        )
     return runs
 
 

@@ -23,6 +23,7 @@ def build_result(run: Run, seats: Sequence[Seat]) -> Result:
         replaces=run.original.result.place if run.original else None,
         entered_at=source.entered_at,
         match=source.match,
+        stage=source.stage_name,
         window=source.played_cause.window_number() if source.played_cause else None,
         input_type_id=run.input_type_id,
         input_id=run.input_id,

@@ -1,11 +1,27 @@
-"""Tells an organizer what their rulings did."""
+"""Tells an organizer what their rulings would do, and what they did."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
+from competitions import extensions
 from competitions.boards import board_store
-from competitions.models import Competition, Phase, Ruling, Team
+from competitions.models import Competition, Ledger, Phase, Ruling, Team
 from competitions.wording import listed
+
+
+def consequences(competition: Competition, proposed: Sequence[Ruling]) -> list[str]:
+    """Return what extensions would do about these unsaved rulings, such as playing later matches again."""
+    if competition.stoppage:
+        return []
+    found: list[str] = []
+    next_number = Ledger.objects.get(pk=competition.pk).length + 1
+    for phase in competition.phases.all():
+        applying = (ruling for ruling in proposed if ruling.phase_id in (None, phase.pk))
+        values = [replace(value, number=next_number) for each in applying for value in each.as_values()]
+        for extension in extensions.of(competition) if values else ():
+            found += extension.consequences(phase, (), values)
+    return found
 
 
 class RulingReport:
@@ -34,5 +50,5 @@ class RulingReport:
 def _leaders(phase: Phase) -> tuple[Team | None, Team | None]:
     """Return the holder of the record and the team in first place."""
     teams, record = phase.competition.teams, board_store().record_entry(phase)
-    first = board_store().ranking(phase)[:1] if not phase.competition.plugins.measures.has_claims else []
+    first = board_store().ranking(phase)[:1] if not phase.plugins.measures.has_claims else []
     return teams.filter(submissions__number=record or 0).first(), teams.filter(pk__in=first).first()

@@ -40,7 +40,7 @@ def append_all(proposed: Iterable[Ruling]) -> list[Ruling]:
 def _is_hidden(ruling: Ruling) -> bool:
     """Return whether the ruling is about a hidden entry. The board's number must not count such a ruling."""
     if result := ruling.result:
-        return result.phase.hides(result.entered_at)
+        return result.phase.hides(result.entered_at) or bool(result.run and result.run.is_hidden)
     return bool(ruling.submission and ruling.submission.phase.hides(ruling.submission.submitted_at))
 
 

@@ -99,9 +99,9 @@ def finish(run: Run, report: Report) -> None:
     verdict = asdict(report.judgement) if report.judgement else {}
     verdict |= {"verdict": fault.verdict, "detail": fault.detail} if fault else {}
     verdict = {name: _storable(text) for name, text in verdict.items()}
-    challenge = run.phase.competition.plugins.challenges[run.problem.slug]  # the instance that was played
+    challenge = run.phase.plugins.challenges[run.problem.slug]  # the instance that was played
     run.status, run.challenge_version, run.settings = report.status, challenge.version, challenge.settings()
-    run.kind_settings = run.phase.competition.plugins.kinds[run.problem.slug].settings()
+    run.kind_settings = run.phase.plugins.kinds[run.problem.slug].settings()
     run.runtime_digest, run.resources_digest = report.runtime_digest, report.resources_digest
     played = {name: getattr(run, name) for name in ("status", *rejudging.RUN_SETTINGS)}
     with transaction.atomic():
@@ -221,6 +221,9 @@ def _refresh(run: Run, phase: Phase | None = None) -> None:
 
     Pass `phase` only if it was read under the lock, because its settings may have changed since the claim.
     """
+    is_practice_match = run.purpose == Purpose.PRACTICE and run.cause_id
+    if is_practice_match or (run.cause_id and Run.objects.filter(pk=run.pk, is_hidden=True).exists()):
+        return
     phase = phase or Phase.objects.select_related("competition").get(pk=run.phase_id)
     if run.has_public_cause or not (run.batch_id or phase.hides(run.entered_at)):
         board_store().refresh(phase)

@@ -3,17 +3,19 @@
 from competitions.models.audit import AuditEntry
 from competitions.models.batch import Batch
 from competitions.models.choices import choices_of
-from competitions.models.competition import SEEN_BY_OWNER, Competition, Phase, Problem, not_hidden
+from competitions.models.competition import Competition, Problem
 from competitions.models.dataset import Dataset
 from competitions.models.extension_bases import RulingTarget, RunCause, RunInput
-from competitions.models.ledger import Ledger, Result, Ruling, barred_in
+from competitions.models.ledger import Ledger, Result, Ruling, barred_in, results_in, rulings_on
 from competitions.models.lineage import ParentLink, SourceFingerprint
 from competitions.models.message import Message
 from competitions.models.page import Image, Page
 from competitions.models.pending_event import PendingEvent
 from competitions.models.people import FormerMember, Maintainer, Member, Organizer
+from competitions.models.phase import SEEN_BY_OWNER, Phase, not_hidden
 from competitions.models.policy_version import PolicyVersion
 from competitions.models.run import Artifact, HeldReview, Run, Seat
 from competitions.models.submission import Finalist, Submission
 from competitions.models.team import Team, Token
+from competitions.models.withdrawals import is_void
 from competitions.models.worker import Worker

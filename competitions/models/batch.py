@@ -5,7 +5,7 @@ from typing import Any
 from django.db import models
 from django.urls import reverse
 
-from competitions.models.competition import Phase
+from competitions.models.phase import Phase
 
 
 class Batch(models.Model):

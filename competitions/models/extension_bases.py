@@ -9,7 +9,7 @@ from django.db import DEFAULT_DB_ALIAS, models
 from django.db.models import Q
 
 from challenges.contracts.submission_kind import Entry
-from competitions.models.competition import Phase
+from competitions.models.phase import Phase
 
 if TYPE_CHECKING:
     from competitions.models.ledger import Result, Ruling

@@ -11,8 +11,9 @@ from django.db.models import Q
 
 from competitions.models.batch import Batch
 from competitions.models.choices import choices_of
-from competitions.models.competition import Competition, Phase
+from competitions.models.competition import Competition
 from competitions.models.extension_bases import RulingTarget, on_withdrawn_input
+from competitions.models.phase import Phase
 from competitions.models.run import Run
 from competitions.models.submission import Submission
 from competitions.models.team import Team
@@ -100,6 +101,7 @@ class Result(LedgerItem):
     replaces = models.PositiveIntegerField(null=True, blank=True, help_text="The result that it replaces.")
     entered_at = models.DateTimeField()
     match = models.PositiveIntegerField(null=True, blank=True)
+    stage = models.CharField(max_length=80, blank=True)
     window = models.PositiveIntegerField(null=True, blank=True)
     input_type = models.ForeignKey(
         ContentType, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
@@ -151,7 +153,9 @@ class Result(LedgerItem):
         )
         flags = bool(self.input_id), self.is_final, self.is_blind
         entered_at = self.entered_at.timestamp()
-        return ledger.Result(self.place, self.problem, seats, self.match, self.window, *flags, entered_at)
+        return ledger.Result(
+            self.place, self.problem, seats, self.match, self.window, *flags, entered_at, self.stage
+        )
 
 
 NO_CHANGE = "That would change nothing, because it is already in that state."
@@ -299,7 +303,11 @@ def results_in(phase: Phase, *, is_public: bool) -> models.QuerySet[Result]:
     """Return the results that the scoring gets. If `is_public`, leave out the hidden ones."""
     results = phase.competition.results.filter(Q(status=Status.SUCCEEDED) | ~Q(replaces=None), phase=phase)
     results = results.exclude(on_withdrawn_input()).defer("settings", "kind_settings", "seeds")
-    return results.filter(entered_at__lt=phase.hidden_from) if is_public and phase.hidden_from else results
+    if not is_public:
+        return results
+    hidden = Run.objects.filter(phase=phase, is_hidden=True, result__isnull=False).values("result__number")
+    results = results.exclude(number__in=hidden).exclude(replaces__in=hidden)
+    return results.filter(entered_at__lt=phase.hidden_from) if phase.hidden_from else results
 
 
 def rulings_on(phase: Phase) -> list[ledger.Ruling]:

@@ -12,7 +12,8 @@ from challenges.contracts.requests import Audience
 from challenges.contracts.submission_kind import Entry
 from competitions.models.batch import Batch
 from competitions.models.choices import choices_of
-from competitions.models.competition import Phase, Problem
+from competitions.models.competition import Problem
+from competitions.models.phase import Phase
 from competitions.models.submission import Submission
 from competitions.schedules.contract import RETRIES, Priority, Purpose
 from scoring.values import Status
@@ -74,6 +75,10 @@ class Run(models.Model):
     example = models.CharField(max_length=255, blank=True, help_text="The reference entry that it checks.")
     entered_at = models.DateTimeField(help_text="When its entry came, its round began or its wave closed.")
     match = models.PositiveIntegerField(null=True, blank=True, help_text="Its number, if it is a match.")
+    stage_name = models.CharField(max_length=80, blank=True, help_text="Its part of a tournament.")
+    is_hidden = models.BooleanField(
+        default=False, help_text="Only organizers know of it, until it is revealed."
+    )
     key = models.CharField(max_length=200)
     purpose = models.CharField(max_length=16, choices=choices_of(Purpose))
     seeds = models.JSONField(default=list)
@@ -113,6 +118,7 @@ class Run(models.Model):
             models.Index(fields=["state", "priority", "turn", "due_at", "id"]),
             models.Index(fields=["cause_id", "state"]),
             models.Index(fields=["submission", "state", "purpose"]),
+            models.Index(fields=["phase"], condition=Q(is_hidden=True), name="podium_run_hidden"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["phase", "key"], name="podium_run_key"),
@@ -138,7 +144,7 @@ class Run(models.Model):
     @property
     def is_outdated(self) -> bool:
         """Return whether the run was played by another version of its challenge than the installed one."""
-        installed = self.phase.competition.plugins.challenges[self.problem.slug].version
+        installed = self.phase.plugins.challenges[self.problem.slug].version
         return self.challenge_version not in ("", installed)
 
     @property

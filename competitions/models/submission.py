@@ -6,7 +6,8 @@ from django.urls import reverse
 
 from challenges.contracts.submission_kind import Entry
 from competitions import blobs
-from competitions.models.competition import Competition, Phase, not_hidden
+from competitions.models.competition import Competition
+from competitions.models.phase import Phase, not_hidden
 from competitions.models.team import Team
 
 

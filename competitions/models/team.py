@@ -9,7 +9,8 @@ from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 
-from competitions.models.competition import Competition, Phase
+from competitions.models.competition import Competition
+from competitions.models.phase import Phase
 from competitions.teams.names import TAKEN, TeamNames, plain_text
 from scoring.ledger import Action, disqualified
 

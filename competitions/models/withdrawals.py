@@ -2,7 +2,7 @@
 
 from django.db.models import Q, QuerySet
 
-from competitions.models.competition import Phase
+from competitions.models.phase import Phase
 from competitions.models.run import Run
 from competitions.models.submission import Finalist, Submission
 from competitions.schedules.contract import Purpose

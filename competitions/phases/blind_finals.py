@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from competitions.models import Phase, Submission
-from competitions.phases import finals, lookup
+from competitions.phases import admission, finals, lookup
 from competitions.phases.error_logging import logging_errors
 from competitions.refusal import Refusal
 from competitions.submissions import intake, pending_uploads
@@ -27,6 +27,8 @@ def seat_finalists(phase: Phase) -> None:
         raise Refusal("not_open", "Only a blind final that has started takes the teams' chosen entries.")
     if refusal := obstacle(before) or intake.phase_obstacle(phase):
         raise refusal
+    if reason := admission.undecided(phase):
+        raise Refusal("round_unfinished", f"The final admits only the top {phase.admits}. {reason}")
     finals.lock_in_choices(before)
     absent = before.finalists.exclude(team__in=phase.submissions.values("team"))
     for finalist in absent.select_related("team", "submission").order_by("submission__number"):

@@ -63,7 +63,7 @@ def publish_final(phase: Phase) -> None:
             raise Refusal("round_unfinished", message)
         if current.paused_at:
             raise Refusal("paused", "The phase is paused. Resume it or end it first.")
-        if current.hidden_from:
+        if current.hidden_from or current.runs.filter(is_hidden=True).exists():
             message = "The board hides results that the final would show. Reveal it first."
             raise Refusal("board_hidden", message)
         finals.check_is_complete(current)

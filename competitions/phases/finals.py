@@ -45,13 +45,13 @@ class Choice:
 
 
 def is_played(phase: Phase) -> bool:
-    plugins = phase.competition.plugins
+    plugins = phase.plugins
     return plugins.schedule.plays_final and bool(plugins.scoring.final_table(plugins.measures))
 
 
 def is_planned(phase: Phase) -> bool:
     """Return whether the scoring has a final, and there is something to rank it on."""
-    plugins = phase.competition.plugins
+    plugins = phase.plugins
     if not plugins.scoring.final_table(plugins.measures):
         return False
     measures = extensions.phase_measures(phase, plugins.measures)
@@ -66,7 +66,7 @@ def has_choice(phase: Phase) -> bool:
 def choice(phase: Phase, team: Team, problem: str = "") -> Choice:
     """Return the team's entries for a problem, as `Submission.problem` names it. Raises Refusal."""
     locked = _is_locked(phase := _choice_phase(phase))
-    limit = phase.competition.plugins.scoring.final_entries()
+    limit = phase.plugins.scoring.final_entries()
     stored = phase.finalists.filter(team=team, problem=problem).select_related("submission").order_by("pk")
     counting = [each for each in stored if _has_final_started(phase) or _is_valid_pick(each.submission)]
     picks = [each.submission.number for each in counting if each.is_picked]
@@ -83,7 +83,7 @@ def pick(phase: Phase, team: Team, numbers: Sequence[int], problem: str = "") ->
     """Replace the team's picks for the final. Raises Refusal if they are late or invalid."""
     if _is_locked(phase := _choice_phase(lookup.lock_phase(phase))):
         raise Refusal("final_started", "The final has started, so your entry for it is fixed.")
-    if len(set(numbers)) > (limit := phase.competition.plugins.scoring.final_entries()):
+    if len(set(numbers)) > (limit := phase.plugins.scoring.final_entries()):
         raise Refusal("invalid", f"Your team can have at most {limit} pick(s) for the final.")
     own = team.submissions.filter(phase=phase, number__in=numbers, problem=problem)
     valid = {each.number: each for each in own if _is_valid_pick(each)}
@@ -138,7 +138,7 @@ def lock_in_choices(phase: Phase) -> bool:
     for finalist in () if _has_final_started(phase) else phase.finalists.select_related("submission"):
         if not _is_valid_pick(finalist.submission):
             finalist.delete()
-    best, limit = _default_entries(phase), phase.competition.plugins.scoring.final_entries()
+    best, limit = _default_entries(phase), phase.plugins.scoring.final_entries()
     chosen = set(phase.finalists.values_list("submission", flat=True))
     taken = Counter(phase.finalists.values_list("team", "problem"))
     complete, added = set(taken) if _has_final_started(phase) else set(), []
@@ -156,7 +156,7 @@ def lock_in_choices(phase: Phase) -> bool:
 
 def queue(phase: Phase) -> None:
     """Queue the finalists' missing runs, if the final has started."""
-    schedule = phase.competition.plugins.schedule
+    schedule = phase.plugins.schedule
     if not (phase.final_started_at and schedule.plays_final):
         return
     existing = set(phase.runs.filter(purpose=Purpose.FINAL).values_list("key", flat=True))

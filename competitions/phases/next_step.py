@@ -4,7 +4,7 @@ from datetime import datetime
 
 from competitions import extensions
 from competitions.models import Phase, Submission
-from competitions.phases import finals
+from competitions.phases import admission, finals
 from competitions.phases.countdown import Moment
 
 
@@ -14,6 +14,8 @@ def next_step(phase: Phase, now: datetime) -> str:
         return "The phase starts by itself at its time. You can also start it now."
     if state == "paused":
         return "Resume the phase when you are ready."
+    if reason := admission.undecided(phase):
+        return f"The phase admits only the top {phase.admits}, so it waits. {reason}"
     if state == "open" and Moment.of(phase, now).state == "closed":
         return "Nothing more is scheduled. End the phase to finish the competition."
     if state == "open":

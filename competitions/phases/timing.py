@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from competitions.models import Competition, Ledger, Phase
-from competitions.models.competition import EPOCH
+from competitions.models.phase import EPOCH
 from competitions.phases import lookup, planned_times
 from competitions.refusal import Refusal
 from competitions.setup import definitions

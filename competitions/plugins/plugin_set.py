@@ -1,7 +1,7 @@
 """A competition's four plugins, configured and checked against each other."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -51,6 +51,14 @@ class Choice(BaseModel):
                 raise SettingsError(f"{place}: {error}") from None
 
 
+class PhaseChoices(BaseModel):
+    """What a phase has in place of its competition's plugins and settings."""
+
+    scoring: Choice | None = None
+    schedule: Choice | None = None
+    problem_settings: dict[str, dict[str, Any]] = {}  # by problem, the settings that differ
+
+
 class Stopped(SettingsError):
     """The competition's plugins no longer work, as after an upgrade. It resumes once they work again."""
 
@@ -83,12 +91,55 @@ class PluginSet:
     kinds: Mapping[str, SubmissionKind]  # by problem: the challenge's own, with the competition's settings
     scoring: Scoring
     schedule: Schedule
+    scoring_name: str
+    schedule_name: str
+    phases: Mapping[str, "PluginSet"] = field(default_factory=dict)  # by slug, those that have their own
 
     @classmethod
     def assemble(
-        cls, *, problems: Mapping[str, Choice], kind: Choice | None, scoring: Choice, schedule: Choice
+        cls,
+        *,
+        problems: Mapping[str, Choice],
+        kind: Choice | None,
+        scoring: Choice,
+        schedule: Choice,
+        phases: Mapping[str, PhaseChoices] | None = None,
     ) -> Self:
         """Configure the plugins. Raises SettingsError if the settings or the combination cannot work."""
+        common, by_phase = cls._assemble(problems, kind, scoring, schedule), {}
+        for slug, own in (phases or {}).items():
+            if own.scoring or own.schedule or own.problem_settings:
+                try:
+                    by_phase[slug] = common._for_phase(own, problems, kind)
+                except PluginFault:
+                    raise
+                except SettingsError as error:
+                    raise SettingsError(f"In the phase {slug!r}: {error}") from None
+        return replace(common, phases=by_phase)
+
+    def _for_phase(self, own: PhaseChoices, problems: Mapping[str, Choice], kind: Choice | None) -> Self:
+        if unknown := own.problem_settings.keys() - problems.keys():
+            raise SettingsError(
+                f"There is no problem {min(unknown)!r}. The problems are: {', '.join(problems)}."
+            )
+        changed = {
+            name: Choice(plugin=each.plugin, settings=each.settings | own.problem_settings.get(name, {}))
+            for name, each in problems.items()
+        }
+        schedule = _inheriting(own.schedule, self.schedule_name, self.schedule)
+        needed = SCHEDULES.load(schedule.plugin).scoring_needed
+        scoring = own.scoring or (Choice(plugin=needed) if needed else None)
+        plugins = self._assemble(
+            changed, kind, _inheriting(scoring, self.scoring_name, self.scoring), schedule
+        )
+        if plugins.problem_choices != self.problem_choices:
+            raise SettingsError("Entries must name their problem in every phase's schedule, or in none.")
+        return plugins
+
+    @classmethod
+    def _assemble(
+        cls, problems: Mapping[str, Choice], kind: Choice | None, scoring: Choice, schedule: Choice
+    ) -> Self:
         if not problems:
             raise SettingsError(NO_PROBLEM)
         kind = kind or own_kind(problems.values())
@@ -101,7 +152,16 @@ class PluginSet:
                     f"{kind.plugin!r}. It takes {own_kind([problems[problem]]).plugin!r}."
                 )
             kinds[problem] = kind.build(KINDS, base)
-        assembled = cls(challenges, kinds, scoring.build(SCORINGS), schedule.build(SCHEDULES))
+        assembled = cls(
+            challenges,
+            kinds,
+            scoring.build(SCORINGS),
+            schedule.build(SCHEDULES),
+            scoring.plugin,
+            schedule.plugin,
+        )
+        if (needed := assembled.schedule.scoring_needed) not in ("", scoring.plugin):
+            raise SettingsError(f"The schedule {schedule.plugin!r} needs the scoring {needed!r}.")
         with SCORINGS.blaming(scoring.plugin):
             tables = assembled.scoring.tables(assembled.measures)
             if STANDINGS not in [table.key for table in tables]:
@@ -112,6 +172,19 @@ class PluginSet:
         with SCHEDULES.blaming(schedule.plugin):
             assembled.schedule.check(challenges)
         return assembled
+
+    def in_phase(self, slug: str) -> "PluginSet":
+        return self.phases.get(slug, self)
+
+    @property
+    def schedules(self) -> list[Schedule]:
+        """The competition's schedule, and those that phases have in its place."""
+        return [each.schedule for each in (self, *self.phases.values())]
+
+    @property
+    def looks_back(self) -> bool:
+        """Whether the scoring of any phase needs the ranks of the phase before."""
+        return any(each.scoring.looks_back for each in (self, *self.phases.values()))
 
     def check_installed(self) -> None:
         """Check the libraries that challenges and entries need. Raises SettingsError if one is missing."""
@@ -195,7 +268,14 @@ class PluginSet:
 
     @property
     def measures(self) -> Measures:
-        return measures_of(self.challenges)
+        return replace(measures_of(self.challenges), schedule=self.schedule)
+
+
+def _inheriting(own: Choice | None, name: str, common: Plugin) -> Choice:
+    """Return a phase's choice. If its plugin is the competition's, so are the settings that it leaves out."""
+    if own and own.plugin != name:
+        return own
+    return Choice(plugin=name, settings=common.settings() | (own.settings if own else {}))
 
 
 def measures_of(challenges: Mapping[str, Challenge]) -> Measures:

@@ -60,8 +60,9 @@ class Registry(Group, Generic[P]):
         brief = f"The {self.noun} {name!r} does not keep to its contract."
         if not (isinstance(plugin, type) and issubclass(plugin, self.contract)):
             raise Unusable(brief, f"It is not a subclass of {self.contract.__name__}.")
-        if plugin.extension and plugin.extension not in extension_apps():
-            brief = f"The {self.noun} {name!r} needs the extension {plugin.extension!r}."
+        needed = [plugin.extension] if isinstance(plugin.extension, str) else plugin.extension
+        if missing := [each for each in needed if each and each not in extension_apps()]:
+            brief = f"The {self.noun} {name!r} needs the extension {missing[0]!r}."
             raise Unusable(brief, "Install it, or remove it from PODIUM_DISABLED_EXTENSIONS.")
         if defects := plugin.defects():
             raise Unusable(brief, " ".join(defects))

@@ -18,7 +18,7 @@ class Purpose(StrEnum):
     SCREEN = "screen"  # nothing is played; Podium plans it before it asks the schedule
     REVIEW = "review"  # a model reads the entry; Podium plans this too, if the competition asks for it
     TRIAL = "trial"  # on public seeds, so its team may read its log; it does not count
-    PRACTICE = "practice"  # like a trial, but on a development case, and the entry cannot fail it
+    PRACTICE = "practice"  # on a development case, or a match that a team asked for; it cannot be failed
     SCORE = "score"
     FINAL = "final"  # it counts only in the final, and only organizers know of it
     CHECK = "check"  # of a reference entry or a case, for the organizer; it has no seats
@@ -49,6 +49,9 @@ class PlannedRun:
     priority: Priority = Priority.PROMPT
     at_once: int = 0  # it waits while its team has this many runs going; 0 means no limit
     retries: int = RETRIES  # after the platform's failures
+    stage: str = ""  # for a match: its part of a tournament, such as "Final", in up to 80 characters
+    match: int | None = None  # a number from `queueing.reserve_matches`; by default the next free one
+    is_hidden: bool = False  # only organizers know of the run, until `hidden_runs.reveal`
 
     @classmethod
     def alone(cls, purpose: Purpose, submission: int, problem: str, seeds: tuple[str, ...] = ()) -> Self:
@@ -106,6 +109,12 @@ class Schedule(Plugin):
 
     entries_name_problem: ClassVar[bool] = False
     """Whether each entry is for one problem. `Situation.problems` then has only the candidate's."""
+
+    plays_earlier_entries: ClassVar[bool] = False
+    """Whether a phase plays the entries of earlier phases, and keeps its own uploads for later ones."""
+
+    scoring_needed: ClassVar[str] = ""
+    """The name of the only scoring that can rank its results. A phase gets that scoring by default."""
 
     def check(self, problems: Mapping[str, Challenge]) -> None:
         """Check that these problems can be scheduled. Raise SettingsError, with the reason, if not."""

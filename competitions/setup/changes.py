@@ -35,7 +35,9 @@ def _changes(
         if values[0] == values[1]:
             continue
         if key == "settings" and plugin:
-            yield from _changes(old[key], new[key], zone, place, "")
+            yield from _changes(values[0] or {}, values[1] or {}, zone, place, "")
+        elif key in PLUGINS and plugin:  # a phase's own
+            yield from _changes(values[0] or {}, values[1] or {}, zone, place, PLUGINS[key])
         elif key == "seeds":  # they are secret, so only say that they changed
             yield describe_change("Hidden seeds", None, None, zone, place)
         else:

@@ -27,9 +27,10 @@ from challenges.files.documents import decode_text
 from challenges.files.folders import list_files, unwrapped
 from challenges.resources.provision import DatasetAudience
 from competitions.phases.local_times import parse_time
-from competitions.plugins.plugin_set import Choice, PluginSet, Registration, Reviewing
+from competitions.plugins.plugin_set import Choice, PhaseChoices, PluginSet, Registration, Reviewing
 from competitions.plugins.registry import CHALLENGES, PRESETS, PluginFault
 from competitions.setup.file_errors import TOP, explain_file
+from competitions.submissions.cooldown_and_limits import PRACTICE_LIMIT
 from sandboxing.installed import Unusable
 from scoring.plugin import SettingsError
 
@@ -80,10 +81,23 @@ class PhaseDefinition(BaseModel):
     in_flight_limit: int = 1
     daily_limit: int = 0
     total_limit: int = 0
+    practice_limit: int = PRACTICE_LIMIT
+    admits: int = 0
+    ranked_by: str = ""
     source_audience: Audience | None = None  # by default as in the phase before, or else the owner
     seeds: list[str] = []  # by default `seed_count` random ones
     seed_count: int | None = Field(default=None, gt=0, le=1000)
     cases: str | None = None  # a zip or folder beside the file; by default the cases of the phase before
+
+    scoring: Choice | None = None  # these three are as in `PhaseChoices`
+    schedule: Choice | None = None
+    problem_settings: dict[str, dict[str, Any]] = {}
+
+    @property
+    def choices(self) -> PhaseChoices:
+        return PhaseChoices(
+            scoring=self.scoring, schedule=self.schedule, problem_settings=self.problem_settings
+        )
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -257,7 +271,11 @@ class Definition(BaseModel):
         """Return the configured plugins. Raises SettingsError if they cannot work."""
         problems = {each.slug: each for each in self.problems}
         return PluginSet.assemble(
-            problems=problems, kind=self.submission, scoring=self.scoring, schedule=self.schedule
+            problems=problems,
+            kind=self.submission,
+            scoring=self.scoring,
+            schedule=self.schedule,
+            phases={each.slug: each.choices for each in self.phases},
         )
 
     def to_toml(self) -> str:

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from datetime import datetime, timedelta
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
@@ -17,11 +18,10 @@ from competitions.extensions import ChecklistItem
 from competitions.judging import rejudging
 from competitions.judging.rulings import refresh_boards
 from competitions.models import Competition, Dataset, Page, Phase, Problem
-from competitions.models.competition import validate_calendar
+from competitions.models.phase import validate_calendar
 from competitions.phases import planned_times
 from competitions.phases.local_times import to_utc
-from competitions.plugins.plugin_set import Choice, own_kind
-from competitions.plugins.registry import SCHEDULES
+from competitions.plugins.plugin_set import Choice, PluginSet, own_kind
 from competitions.setup import images, policy_versions, resources
 from competitions.setup.competition_file import Definition, PageDefinition, PhaseDefinition, ProblemDefinition
 from competitions.submissions.cooldown_and_limits import Allowance
@@ -31,6 +31,7 @@ COPIED = (
     *("slug", "title", "description", "time_zone", "rules", "review", "registration", "team_size"),
     *("locks_policies", "open_baselines", "closed_baselines"),
 )
+COPIED_IF_SET = ("practice_limit", "admits", "ranked_by", "problem_settings")  # of a phase
 COPIED_FOR_PHASES = ("slug", "title", *(field.name for field in fields(Allowance)))
 
 
@@ -104,6 +105,7 @@ def _create(
     for phase in _phases(competition, definition.phases):
         _save(phase)
     _check_calendar(competition.phases.all())
+    competition.plugins = competition.plugins_with(problems, competition.phases.all())
     for page in definition.pages:
         _save(Page(competition=competition, **dict(page)))
     images.populate(competition, definition, like)
@@ -119,9 +121,17 @@ def _create(
 
 def create_hurried(definition: Definition, seconds: float) -> Competition:
     """Create a competition whose schedule never waits longer than `seconds`, for a demo or a rehearsal."""
-    schedule = definition.schedule.build(SCHEDULES).hurried(seconds)
-    choice = Choice(plugin=definition.schedule.plugin, settings=schedule.settings())
-    return create_competition(definition.model_copy(update={"schedule": choice}), is_demo=True)
+    plugins = definition.assembled()
+
+    def hurried(own: PluginSet) -> Choice:
+        return Choice(plugin=own.schedule_name, settings=own.schedule.hurried(seconds).settings())
+
+    phases = [
+        each.model_copy(update={"schedule": hurried(plugins.in_phase(each.slug))}) if each.schedule else each
+        for each in definition.phases
+    ]
+    changes = {"schedule": hurried(plugins), "phases": phases}
+    return create_competition(definition.model_copy(update=changes), is_demo=True)
 
 
 @transaction.atomic
@@ -130,8 +140,8 @@ def complete(competition: Competition, announcement: str = "") -> None:
 
     With the defaults stored, an upgrade of a plugin cannot change a running event. Raises SettingsError.
     """
-    problems = list(competition.problems.all())
-    plugins = competition.plugins = competition.plugins_with(problems)
+    problems, phases = list(competition.problems.all()), list(competition.phases.all())
+    plugins = competition.plugins = competition.plugins_with(problems, phases)
     if not plugins.replays_entries and (blind := competition.phases.filter(is_blind=True).first()):
         raise SettingsError(f"{blind.slug} cannot be a blind final: these entries cannot be played again.")
 
@@ -144,9 +154,11 @@ def complete(competition: Competition, announcement: str = "") -> None:
     competition.scoring_settings = plugins.scoring.settings()
     competition.schedule_settings = plugins.schedule.settings()
     competition.save()
-    for phase in competition.phases.filter(seeds=[]):
-        phase.seeds = _random_seeds(competition)
-        phase.save()
+    for phase in phases:
+        phase.seeds = phase.seeds or _random_seeds(competition)
+        phase.scoring_settings = phase.plugins.scoring.settings() if phase.scoring else {}
+        phase.schedule_settings = phase.plugins.schedule.settings() if phase.schedule else {}
+        phase.save(update_fields=["seeds", "scoring_settings", "schedule_settings"])
     for extension in extensions.installed():
         extension.settings_saved(competition)
     policy_versions.save_if_changed(competition, announcement)
@@ -173,7 +185,7 @@ def own_cautions(competition: Competition) -> Iterator[str]:
     for problem, challenge in challenges.items():
         yield from (f"{problem}: {caution}" for caution in challenge.cautions())
     revealing = [problem for problem, challenge in challenges.items() if challenge.reveals_seed]
-    if revealing and not competition.plugins.schedule.uses_fresh_seeds:
+    if revealing and not all(each.plugins.schedule.uses_fresh_seeds for each in competition.phases.all()):
         yield f"{revealing[0]} gives its seed away, and with this schedule all entries play the same seeds."
     readable = [each.slug for each in competition.phases.all() if each.source_audience != Audience.NOBODY]
     if 0 < len(readable) < competition.phases.count():
@@ -221,10 +233,17 @@ def define(competition: Competition, *, with_seeds: bool = False) -> Definition:
                 ends_at=phase.ends_at and phase.ends_at.astimezone(zone),
                 board_frozen_at=phase.board_frozen_at and phase.board_frozen_at.astimezone(zone),
                 blind=phase.is_blind,
+                **_own_values(phase),
             )
             for phase in competition.phases.all()
         ],
     )
+
+
+def _own_values(phase: Phase) -> dict[str, Any]:
+    """Return the keys that most phases lack, where they differ from their defaults."""
+    values = dict(phase.choices) | {name: getattr(phase, name) for name in COPIED_IF_SET}
+    return {name: each for name, each in values.items() if each != PhaseDefinition.model_fields[name].default}
 
 
 def define_copy(competition: Competition, *, with_seeds: bool = False) -> Definition:
@@ -255,7 +274,11 @@ def _phases(competition: Competition, definitions: list[PhaseDefinition]) -> Ite
         end = start + timedelta(minutes=each.minutes) if each.minutes else end
         freeze = end - timedelta(minutes=each.freeze_minutes) if end and each.freeze_minutes else freeze
         phase = Phase(
-            **each.model_dump(mode="json", include=set(COPIED_FOR_PHASES)),
+            **each.model_dump(mode="json", include={*COPIED_FOR_PHASES, *COPIED_IF_SET}),
+            scoring=each.scoring.plugin if each.scoring else "",
+            scoring_settings=each.scoring.settings if each.scoring else {},
+            schedule=each.schedule.plugin if each.schedule else "",
+            schedule_settings=each.schedule.settings if each.schedule else {},
             competition=competition,
             source_audience=audience.value,
             starts_at=start,

@@ -48,7 +48,11 @@ def _locate(path: tuple[int | str, ...], document: Mapping[str, Any], tables: Ta
             if not isinstance(table := document[name][index], dict):
                 return TOP, "", name
             which = repr(table["slug"])[:60] if "slug" in table else f"number {index + 1}"
-            return f"[[{name}]]", f"In the {name.removesuffix('s')} {which}: ", str(rest[0]) if rest else ""
+            return (
+                f"[[{name}]]",
+                f"In the {name.removesuffix('s')} {which}: ",
+                ".".join(each for each in rest if isinstance(each, str)),
+            )
         case [str(name), key, *_] if f"[{name}]" in tables:
             return f"[{name}]", f"In [{name}]: ", str(key)
     return TOP, "", str(path[0]) if path else ""

@@ -64,6 +64,11 @@ def _policies(competition: Competition) -> Iterator[tuple[str, Any]]:
             yield f"{problem.slug}.runtime_and_datasets", digest[:12]
     for phase in competition.phases.all():
         yield from ((f"{phase.slug}.{name}", value) for name, value in asdict(phase.allowance).items())
+        yield from ((f"{phase.slug}.{name}", getattr(phase, name)) for name in ("admits", "ranked_by"))
+        own = {"scoring": phase.choices.scoring, "schedule": phase.choices.schedule}
+        for group, choice in own.items():
+            groups[f"{phase.slug}.{group}"] = {"plugin": choice.plugin, **choice.settings} if choice else {}
+        groups |= {f"{phase.slug}.{problem}": each for problem, each in phase.problem_settings.items()}
         for extension in extensions.of(competition):
             yield from ((f"{phase.slug}.{name}", value) for name, value in extension.policies(phase).items())
     for group, settings in groups.items():

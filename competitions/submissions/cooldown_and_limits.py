@@ -8,6 +8,8 @@ from typing import Self
 
 IN_FLIGHT_RETRY_SECONDS = 5
 
+PRACTICE_LIMIT = 10  # the default number of practice matches for a team in an hour
+
 
 @dataclass(frozen=True, kw_only=True)
 class Allowance:

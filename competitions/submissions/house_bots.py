@@ -10,7 +10,7 @@ from competitions.submissions.storing import enter_directly
 
 def house_entries(phase: Phase) -> dict[str, tuple[int, ...]]:
     """Return the house bots' submission numbers, by problem. Call this under the competition's lock."""
-    challenges = phase.competition.plugins.challenges
+    challenges = phase.plugins.challenges
     return {name: tuple(_enter(phase, path) for path in each.house_bots) for name, each in challenges.items()}
 
 

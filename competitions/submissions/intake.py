@@ -16,6 +16,7 @@ from competitions import blobs, events, extensions
 from competitions.boards import board_store
 from competitions.judging import planning, provisioning, runs, workers
 from competitions.models import Competition, Ledger, Phase, Submission, Team
+from competitions.phases import admission
 from competitions.phases.local_times import format_time
 from competitions.refusal import Refusal
 from competitions.submissions import lineage, storing
@@ -96,7 +97,7 @@ def problem_of(competition: Competition, filename: str, named: str = "") -> str:
 def check(competition: Competition, entry: Entry, problem: str = "") -> list[Callable[[Submission], None]]:
     """Check the entry, and return the extensions' functions to call once it is accepted. Raises Refusal."""
     try:
-        competition.plugins.check_entry(entry, problem)
+        competition.current_phase(timezone.now()).plugins.check_entry(entry, problem)
         lacking = workers.missing(provisioning.joined(competition.plugins.kind.needs(entry)))
         if lacking and any(
             problem in ("", each.slug) and not each.image for each in competition.problems.all()
@@ -120,10 +121,10 @@ def accept(
     problem: str = "",
 ) -> Submission:
     """Store an entry that has passed `check`, and queue its runs. Call it in a transaction."""
-    label = phase.competition.plugins.kind.label(entry)[:200]
+    label = phase.plugins.kind.label(entry)[:200]
     is_sealed = is_sealed or phase.source_audience == Audience.NOBODY
     fields = {"label": label, "is_sealed": is_sealed, "idempotency_key": idempotency_key}
-    fields |= {"problem": problem, "needs": provisioning.joined(phase.competition.plugins.kind.needs(entry))}
+    fields |= {"problem": problem, "needs": provisioning.joined(phase.plugins.kind.needs(entry))}
     submission = storing.create(team, phase, entry, now or timezone.now(), **fields)
     for function in on_accept:
         function(submission)
@@ -150,7 +151,7 @@ def exclusion(team: Team, phase: Phase) -> Refusal | None:
         return Refusal("disqualified", "Your team is disqualified. Talk to the organizer.")
     if team.is_author or team.is_baseline:
         return Refusal("is_author", "A challenge's authors cannot enter.")
-    return None
+    return admission.refusal(team, phase)
 
 
 def obstacle(team: Team, phase: Phase, now: datetime) -> Refusal | None:

@@ -10,7 +10,7 @@ from challenges.contracts.requests import Audience
 from challenges.contracts.submission_kind import Entry
 from competitions.boards import board_store
 from competitions.models import Competition, ParentLink, SourceFingerprint, Submission, Team
-from competitions.models.competition import SEEN_BY_OWNER
+from competitions.models.phase import SEEN_BY_OWNER
 from competitions.refusal import Refusal
 from competitions.submissions import similarity
 

@@ -15,6 +15,7 @@ from challenges.files.kit import POLICIES, VERSION
 from competitions import blobs, extensions
 from competitions.models import Phase
 from competitions.plugins.plugin_set import PluginSet
+from competitions.setup.competition_file import without_nulls
 from competitions.submissions import terms
 from sandboxing.files import read_file, walk
 
@@ -56,7 +57,7 @@ def _stored(phase: Phase) -> str:
 
 
 def _files(phase: Phase) -> dict[str, bytes]:
-    plugins = phase.competition.plugins
+    plugins = phase.plugins
     files = {POLICIES: _policies(phase).encode(), **plugins.kind.kit()}
     for challenge in plugins.challenges.values():
         files |= challenge.kit()
@@ -78,17 +79,17 @@ def _policies(phase: Phase) -> str:
         "challenge": problem.challenge,
         "challenge_version": competition.plugins.challenges[problem.slug].version,
         "policy_version": competition.policy_versions.count() or 1,
-        "settings": problem.settings,
+        "settings": problem.settings | phase.problem_settings.get(problem.slug, {}),
         "kind": competition.kind,
         "submission": competition.kind_settings,
-        "schedule": competition.schedule_settings,
+        "schedule": phase.schedule_settings if phase.schedule else competition.schedule_settings,
         "submitting": asdict(phase.allowance),
     }
-    return tomli_w.dumps(policies)
+    return tomli_w.dumps(without_nulls(policies))
 
 
 def _guide(phase: Phase, server: str) -> str:
-    competition, plugins = phase.competition, phase.competition.plugins
+    competition, plugins = phase.competition, phase.plugins
     context = {
         "competition": competition,
         "plugins": plugins,

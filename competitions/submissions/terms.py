@@ -22,6 +22,8 @@ def for_submitting(phase: Phase) -> Iterator[str]:
     competition = phase.competition
     has_images = any(each.image for each in competition.problems.all())  # an image has compilers of its own
     yield from competition.plugins.kind.terms(None if has_images else workers.abilities())
+    if phase.admits:
+        yield f"Only the top {phase.admits} of {phase.ranking_phase()} take part."
     if daily := phase.daily_limit:
         day = f"from midnight to midnight in {competition.time_zone}"
         yield f"Your team may submit {daily} time{pluralize(daily)} a day, {day}."

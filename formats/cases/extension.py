@@ -141,7 +141,7 @@ class CasesExtension(Extension):
     def add_to_kit(self, phase: Phase, files: dict[str, bytes]) -> None:
         public = [case.as_value() for case in _development_cases(phase)]
         if sample := public and public[0].sample:  # it takes the place of the challenge's example
-            starter = starter_name(phase.competition.plugins)
+            starter = starter_name(phase.plugins)
             for name in [each for each in files if each.split("/")[0] == starter]:
                 del files[name]
             files[sample[0]] = sample[1]

@@ -50,7 +50,7 @@ def case(request: HttpRequest, slug: str, number: int, label: str) -> HttpRespon
     runs = visibility.case_runs(visit.viewer, [submission])
     run = get_object_or_404(runs, case__split=split, case__number=label[1:])
     [shown] = visibility.show_case_runs(visit.viewer, submission, [run])
-    visit.phase, challenge = submission.phase, visit.competition.plugins.challenges[run.problem.slug]
+    visit.phase, challenge = submission.phase, run.phase.plugins.challenges[run.problem.slug]
     small = (each for each in shown.artifacts if each.size <= MAX_BYTES_SHOWN)
     texts = {each.id: blobs.read(each.digest).decode(errors="replace") for each in small}
     return visit.render(

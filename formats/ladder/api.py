@@ -37,6 +37,7 @@ class MatchSerializer(serializers.Serializer[ShownMatch]):
     id = serializers.IntegerField(source="number", help_text="Matches count in this order.")
     phase = serializers.CharField()
     round = serializers.IntegerField(allow_null=True)
+    stage = serializers.CharField(allow_blank=True, help_text="Its part of a tournament.")
     problem = serializers.CharField()
     status = serializers.ChoiceField(Submission.Status.choices)
     played_at = serializers.DateTimeField(allow_null=True)
@@ -48,10 +49,12 @@ class MatchSerializer(serializers.Serializer[ShownMatch]):
     artifacts = ArtifactSerializer(many=True)
 
     def get_url(self, match: ShownMatch) -> str:
-        return absolute_url(self, reverse("podium-api:match", args=[match.competition, match.number]))
+        return absolute_url(
+            self, reverse(f"podium-api:{match.route}", args=[match.competition, match.number])
+        )
 
     def get_page_url(self, match: ShownMatch) -> str:
-        return absolute_url(self, reverse("podium:match", args=[match.competition, match.number]))
+        return absolute_url(self, match.path)
 
 
 class MatchList(CompetitionView):
@@ -96,6 +99,7 @@ class MatchArtifactDownload(MatchView):
 class LatestMatchSerializer(serializers.Serializer[Any]):
     match = serializers.IntegerField()
     round = serializers.IntegerField(allow_null=True)
+    stage = serializers.CharField(allow_blank=True, help_text="Its part of a tournament.")
     teams = serializers.ListField(child=serializers.CharField(), help_text="Best first.")
     winners = serializers.ListField(child=serializers.CharField(), help_text="Several, if they drew.")
 

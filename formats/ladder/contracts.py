@@ -2,11 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from competitions.schedules.contract import Schedule
+from scoring.ledger import Result
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +18,9 @@ class Draw:
     strengths: Mapping[int, float]  # by submission: each team's newest that passed; never empty
     seats: Mapping[str, int]  # by problem
     house: Mapping[str, Sequence[int]]  # by problem
+    number: int = 1  # of the round
+    teams: Mapping[int, int] = field(default_factory=dict)  # by submission
+    results: Sequence[Result] = ()  # the phase's matches that count, if the schedule `sees_results`
 
 
 class Lobby(NamedTuple):
@@ -25,6 +29,7 @@ class Lobby(NamedTuple):
     problem: str
     seats: tuple[int, ...]  # submissions
     seed: str  # it is published with the match, so it must be a fresh one
+    stage: str = ""  # such as "Final"; pages show it, and the scoring gets it as `Result.stage`
 
 
 class RoundSchedule(Schedule):
@@ -32,6 +37,13 @@ class RoundSchedule(Schedule):
 
     extension = "ladder"
     uses_fresh_seeds = True
+
+    sees_results: ClassVar[bool] = False
+    """Whether it needs `Draw.results`. A round then waits until all earlier matches have public results."""
+
+    def has_finished(self, draw: Draw) -> bool:
+        """Return whether the rounds are over, so that this one is not drawn."""
+        return False
 
     @abstractmethod
     def next_round_at(self, opening: datetime, last: datetime | None) -> datetime:

@@ -21,7 +21,7 @@ def resume(phase: Phase) -> None:
         current.rounds_paused = False
 
 
-def run_round(phase: Phase) -> Round:
+def run_round(phase: Phase) -> Round | None:
     with changing(phase) as current:
         return services.start_round(current)
 

@@ -5,11 +5,12 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.urls import reverse
+from django.utils import timezone
 
 from competitions.disclosure import VISITOR, Viewer
 from competitions.extensions import Control, Extension, Tab
 from competitions.models import Competition, Phase, Submission
-from formats.ladder import controls, rehearsal, services, visibility
+from formats.ladder import controls, practice, rehearsal, services, visibility
 from formats.ladder.api import LatestMatchSerializer, RoundsSerializer
 from formats.ladder.contracts import RoundSchedule
 from podium.client import Client
@@ -23,13 +24,18 @@ class LadderExtension(Extension):
 
     def applies_to(self, competition: Competition) -> bool:
         plugins = competition.plugins
-        return plugins.measures.seats > 1 or isinstance(plugins.schedule, RoundSchedule)
+        return plugins.measures.seats > 1 or any(
+            isinstance(each, RoundSchedule) for each in plugins.schedules
+        )
 
     def periodic_tasks(self) -> Mapping[Callable[[], object], float]:
         return {services.start_due_rounds: 1}
 
     def tabs(self, competition: Competition, viewer: Viewer) -> list[Tab]:
-        return [Tab("Matches", reverse("podium:matches", args=[competition.slug]), ("ladder/match",))]
+        tabs = [Tab("Matches", reverse("podium:matches", args=[competition.slug]), ("ladder/match",))]
+        if viewer.team and practice.is_offered(competition.current_phase(timezone.now())):
+            tabs.append(Tab("Practice", reverse("podium:practice", args=[competition.slug])))
+        return tabs
 
     def page_context(self, page: str, context: Mapping[str, Any]) -> Mapping[str, Any]:
         if page == "admin/room":
@@ -66,7 +72,7 @@ class LadderExtension(Extension):
         return "Wait for the last rounds." if status.rounds_left or status.unplayed else ""
 
     def active_entries(self, phase: Phase, among: QuerySet[Submission]) -> Mapping[int, int] | None:
-        has_rounds = isinstance(phase.competition.plugins.schedule, RoundSchedule)
+        has_rounds = isinstance(phase.plugins.schedule, RoundSchedule)
         return services.active_entries(phase, among) if has_rounds else None
 
     def rehearse(self, server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:

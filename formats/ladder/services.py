@@ -12,7 +12,8 @@ from django.utils import timezone
 
 from competitions.boards import board_store
 from competitions.judging.queueing import enqueue
-from competitions.models import Phase, Run, Submission, barred_in
+from competitions.models import Ledger, Phase, Run, Submission, barred_in
+from competitions.phases import admission
 from competitions.phases.error_logging import logging_errors
 from competitions.phases.lookup import lock_phase
 from competitions.plugins.plugin_set import Choice
@@ -45,7 +46,7 @@ class RoundStatus:
 
 def round_status(phase: Phase) -> RoundStatus | None:
     """Return the state of the phase's rounds, or None if the schedule has no rounds."""
-    schedule = phase.competition.plugins.schedule
+    schedule = phase.plugins.schedule
     if not isinstance(schedule, RoundSchedule):
         return None
     last = phase.rounds.only("number", "started_at", "phase_id").last()
@@ -88,31 +89,43 @@ def start_due_rounds() -> None:
                         start_round(phase)
 
 
-def start_round(phase: Phase) -> Round:
-    """Draw a round and queue its matches. The phase must come from `lock_phase`. Raises Refusal."""
-    plugins, status = phase.competition.plugins, round_status(phase)
+def start_round(phase: Phase) -> Round | None:
+    """Draw a round and queue its matches, unless the schedule has finished. Raises Refusal.
+
+    The phase must come from `lock_phase`.
+    """
+    plugins, status = phase.plugins, round_status(phase)
     if status is None:
         raise Refusal("no_rounds", "This competition's schedule has no rounds.")
     if timezone.now() < phase.starts_at:
         raise Refusal("not_open", "The phase has not started yet.")
     if _awaits_finalists(phase):
-        raise Refusal("no_entries", "The teams' plugins entries are not all ready yet.")
-    if status.unplayed:
+        raise Refusal("no_entries", "The teams' final entries are not all ready yet.")
+    if status.unplayed or _awaits_results(phase):
         raise Refusal("round_unfinished", f"Round {status.number} is still being played. Try again after it.")
     if not (entries := active_entries(phase)):
         raise Refusal("no_entries", "No team has an entry that has passed its trial, so nobody could play.")
     strengths = board_store().strengths(phase, entries)
-    started = Round.objects.create(
+    started = Round(
         phase=phase,
         number=status.number + 1,
         started_at=timezone.now(),
-        schedule=phase.competition.schedule,
+        schedule=plugins.schedule_name,
         settings=plugins.schedule.settings(),
         seed=secrets.token_hex(16),
         strengths=sorted([number, strengths[team]] for team, number in entries.items()),
         seats={problem: challenge.seats for problem, challenge in plugins.challenges.items()},
         house=house_entries(phase),
+        ledger_length=Ledger.lock(phase.competition_id).length,
     )
+    schedule = plugins.schedule
+    assert isinstance(schedule, RoundSchedule)
+    if schedule.has_finished(draw := started.as_draw(schedule.sees_results)):
+        phase.rounds_left = 0
+        phase.save(update_fields=["rounds_left"])
+        board_store().refresh(phase)
+        return None
+    started.save()
     plans = [
         PlannedRun(
             key=f"round/{started.number}/{index}",
@@ -120,8 +133,9 @@ def start_round(phase: Phase) -> Round:
             purpose=Purpose.SCORE,
             seats=lobby.seats,
             seeds=(lobby.seed,),
+            stage=lobby.stage,
         )
-        for index, lobby in enumerate(drawn_lobbies(started), 1)
+        for index, lobby in enumerate(schedule.draw(draw), 1)
     ]
     enqueue(phase, plans, started.started_at, cause=started)
     if phase.rounds_left:
@@ -135,14 +149,19 @@ def drawn_lobbies(round_: Round) -> list[Lobby]:
     """Repeat the round's draw from its saved inputs, and return the lobbies."""
     schedule = Choice(plugin=round_.schedule, settings=round_.settings).build(SCHEDULES)
     assert isinstance(schedule, RoundSchedule)
-    return list(schedule.draw(round_.as_draw()))
+    return list(schedule.draw(round_.as_draw(schedule.sees_results)))
 
 
 def played_lobbies(round_: Round) -> list[Lobby]:
     """Return the lobbies of the round's actual runs."""
     runs = round_.runs.select_related("problem").prefetch_related("seats__submission")
     return [
-        Lobby(run.problem.slug, tuple(seat.submission.number for seat in run.seats.all()), *run.seeds)
+        Lobby(
+            run.problem.slug,
+            tuple(seat.submission.number for seat in run.seats.all()),
+            run.seeds[0],
+            run.stage_name,
+        )
         for run in runs
     ]
 
@@ -150,11 +169,20 @@ def played_lobbies(round_: Round) -> list[Lobby]:
 def _is_due(phase: Phase) -> bool:
     status = round_status(phase)
     # A late round delays the next, which then has the newest standings.
-    if status is None or status.unplayed or _awaits_finalists(phase):
+    if status is None or status.unplayed or _awaits_finalists(phase) or _awaits_results(phase):
         return False
     if status.state is State.CONVERGING:  # a trial that is under way ends first, so that its entry plays
         return not phase.submissions.filter(status__in=Submission.UNFINISHED).exists()
     return bool(status.next_at and status.next_at <= timezone.now()) and _passed_submissions(phase).exists()
+
+
+def _awaits_results(phase: Phase) -> bool:
+    """Return whether the schedule needs results of the last round that are missing or hidden."""
+    schedule = phase.plugins.schedule
+    if not (isinstance(schedule, RoundSchedule) and schedule.sees_results and (last := phase.rounds.last())):
+        return False
+    is_frozen = phase.hides(last.started_at) and not phase.is_blind  # a draw is public, and would tell
+    return is_frozen or last.runs.filter(state__in=Run.PARKED).exists()
 
 
 def _awaits_finalists(phase: Phase) -> bool:
@@ -165,6 +193,8 @@ def _awaits_finalists(phase: Phase) -> bool:
 def _passed_submissions(phase: Phase) -> QuerySet[Submission]:
     own = Q(phase=phase) if phase.is_blind else Q(phase__starts_at__lte=phase.starts_at)
     passed = phase.competition.submissions.filter(own, status=Submission.Status.SUCCEEDED)
+    if (admitted := admission.admitted(phase)) is not None:
+        passed = passed.filter(team__in=admitted)
     return passed.filter(team__is_house=False).exclude(team__in=barred_in(phase))
 
 

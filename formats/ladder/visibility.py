@@ -12,7 +12,7 @@ from django.urls import reverse
 from competitions import disclosure
 from competitions.disclosure import Output, ShownArtifact, Viewer, artifacts, status_of
 from competitions.models import SEEN_BY_OWNER, Competition, Phase, Run, Seat, Submission, not_hidden
-from formats.ladder.models import Round
+from formats.ladder.models import PracticeMatch, Round
 from leaderboards.replays import Replay, find_replay
 from leaderboards.snapshot import LATEST
 from leaderboards.team_colours import seat_colours
@@ -43,9 +43,11 @@ class ShownSeat:
 @dataclass(frozen=True, kw_only=True)
 class ShownMatch:
     competition: str
-    number: int
+    number: int  # of a practice match, its key
+    is_practice: bool
     phase: str
     round: int | None
+    stage: str
     problem: str
     challenge: str
     status: str
@@ -54,6 +56,18 @@ class ShownMatch:
     outdated: bool  # it was played by another version of the challenge
     seats: Sequence[ShownSeat]
     artifacts: Sequence[ShownArtifact]
+
+    @property
+    def title(self) -> str:
+        return "Practice match" if self.is_practice else self.stage or f"Match {self.number}"
+
+    @property
+    def path(self) -> str:
+        return reverse(f"podium:{self.route}", args=[self.competition, self.number])
+
+    @property
+    def route(self) -> str:
+        return "practice-match" if self.is_practice else "match"
 
     @property
     def by_place(self) -> list[ShownSeat]:
@@ -88,7 +102,21 @@ def matches(
     visible &= not_hidden("entered_at")
     if viewer.team:
         visible |= Q(pk__in=Seat.objects.filter(submission__team=viewer.team).values("run")) & SEEN_BY_OWNER
-    return runs.filter(visible)
+    return runs.filter(visible, is_hidden=False)
+
+
+def practice_matches(viewer: Viewer, competition: Competition) -> QuerySet[Run]:
+    """Return the visible practice matches, newest first: those in which the viewer's team plays.
+
+    A rival does not see one while the board hides entries, because it could show a hidden entry's play.
+    """
+    runs = Run.objects.filter(phase__competition=competition, practicematch__isnull=False).order_by("-pk")
+    if viewer.is_organizer:
+        return runs
+    if viewer.team is None:
+        return runs.none()
+    is_seated = Q(pk__in=Seat.objects.filter(submission__team=viewer.team).values("run"))
+    return runs.filter(Q(practicematch__team=viewer.team) | is_seated & not_hidden("entered_at"))
 
 
 def show_matches(viewer: Viewer, competition: Competition, listed: Sequence[Run]) -> list[ShownMatch]:
@@ -103,25 +131,31 @@ def show_matches(viewer: Viewer, competition: Competition, listed: Sequence[Run]
 
 
 def _show_match(viewer: Viewer, competition: Competition, run: Run) -> ShownMatch:
-    assert run.match
+    is_practice = isinstance(run.cause, PracticeMatch)
+    number = run.cause.key if isinstance(run.cause, PracticeMatch) else run.match or 0
+    route = "podium-api:practice-artifact" if is_practice else "podium-api:match-artifact"
     seats, result = list(run.seats.all()), getattr(run, "result", None)
-    metrics = (challenge := competition.plugins.challenges[run.problem.slug]).metrics
+    metrics = (challenge := competition.plugins.in_phase(run.phase.slug).challenges[run.problem.slug]).metrics
     is_placed = all(metric.name in seat.metrics for seat in seats for metric in metrics)
     places = challenge.placing().places([seat.metrics for seat in seats]) if is_placed else None
-    args = [competition.slug, run.match]
+    args = [competition.slug, number]
     return ShownMatch(
         competition=competition.slug,
-        number=run.match,
+        number=number,
+        is_practice=is_practice,
         phase=run.phase.slug,
         round=run.cause.number if isinstance(run.cause, Round) else None,
+        stage=run.stage_name,
         problem=run.problem.slug,
         challenge=run.problem.challenge,
         status=status_of(run),
-        played_at=result and result.recorded_at,
+        played_at=run.cause.asked_at
+        if isinstance(run.cause, PracticeMatch)
+        else result and result.recorded_at,
         voided=bool(result and result.is_void),
         outdated=run.challenge_version not in ("", challenge.version),
         seats=[_show_seat(viewer, seat, places[seat.index] if places else None) for seat in seats],
-        artifacts=artifacts(viewer, run, lambda pk: reverse("podium-api:match-artifact", args=[*args, pk])),
+        artifacts=artifacts(viewer, run, lambda pk: reverse(route, args=[*args, pk])),
     )
 
 
@@ -150,6 +184,7 @@ def latest_matches(phase: Phase) -> list[dict[str, Any]]:
         {
             "match": shown.number,
             "round": shown.round,
+            "stage": shown.stage,
             "teams": [seat.label for seat in shown.by_place],
             "winners": shown.winners,
         }
@@ -160,5 +195,5 @@ def latest_matches(phase: Phase) -> list[dict[str, Any]]:
 
 def match_replay(shown: ShownMatch) -> Replay | None:
     teams = [seat.team for seat in shown.seats]
-    replay = find_replay(shown.artifacts, shown.challenge, f"Match {shown.number}", teams)
+    replay = find_replay(shown.artifacts, shown.challenge, shown.title, teams)
     return replay and replay | {"colours": shown.colours}

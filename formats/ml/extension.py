@@ -131,7 +131,7 @@ class MlExtension(Extension):
         ]
 
     def add_to_kit(self, phase: Phase, files: dict[str, bytes]) -> None:
-        competition, example = phase.competition, starter_name(phase.competition.plugins)
+        competition, example = phase.competition, starter_name(phase.plugins)
         for name in [name for name in files if name.partition("/")[0] == example]:
             del files[name]
         if not (listed := list(downloads.visible(VISITOR, competition))):
@@ -169,13 +169,13 @@ class MlExtension(Extension):
             or run.phase.competition.stoppage
         ):
             return False
-        challenge = run.phase.competition.plugins.challenges[run.problem.slug]
+        challenge = run.phase.plugins.challenges[run.problem.slug]
         return isinstance(challenge, Codabench) and not bundles.rules_of(run.phase, challenge).hide_output
 
     def plan_reference_runs(self, phase: Phase, planned: list[ReferenceRun]) -> list[ReferenceRun]:
         if planned == [(each.name, None) for each in Predictions.examples]:
             return [(STARTER, None)] * bool(complete_problems(phase.competition))
-        challenge = phase.competition.plugins.challenge_of(Codabench)
+        challenge = phase.plugins.challenge_of(Codabench)
         if challenge and planned == [(each.name, None) for each in Codabench.examples]:
             return [(each.name, None) for each in challenge.solutions]
         return planned

@@ -19,7 +19,7 @@ def due_at(phase: Phase) -> datetime | None:
     It never does before a later phase, whose teams could tune for it. Publishing freezes the uploads, so a
     board that the organizer withdraws stays withdrawn.
     """
-    scoring = phase.competition.plugins.scoring
+    scoring = phase.plugins.scoring
     if not (isinstance(scoring, PrivateSplit) and scoring.publish_after_minutes and finals.is_played(phase)):
         return None
     is_last = not phase.competition.phases.filter(starts_at__gt=phase.starts_at).exists()

@@ -86,7 +86,7 @@ class ProgramsExtension(Extension):
         ]
 
     def add_to_kit(self, phase: Phase, files: dict[str, bytes]) -> None:
-        files.pop(starter_name(phase.competition.plugins), None)
+        files.pop(starter_name(phase.plugins), None)
         for each in problems.visible(VISITOR, phase.competition):
             files |= {
                 f"problems/{each.slug}/{name}": content for name, content in pages.kit_files(each).items()
@@ -130,7 +130,7 @@ class ProgramsExtension(Extension):
 
 
 def _challenge(run: Run) -> ProblemPackage | None:
-    challenge = run.phase.competition.plugins.challenges[run.problem.slug]
+    challenge = run.phase.plugins.challenges[run.problem.slug]
     return challenge if isinstance(challenge, ProblemPackage) else None
 
 

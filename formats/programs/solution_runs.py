@@ -50,7 +50,7 @@ def check(run: Run, sandbox: Sandbox, resources: Resources) -> str:
 
 
 def _runner(run: Run, sandbox: Sandbox, resources: Resources) -> SolutionRunner:
-    plugins = run.phase.competition.plugins
+    plugins = run.phase.plugins
     challenge, kind = plugins.challenges[run.problem.slug], plugins.kinds[run.problem.slug]
     assert isinstance(challenge, ProblemPackage)
     if PACKAGE not in resources.datasets:

@@ -33,7 +33,7 @@ def play_window(server: Server, visitor: Client, phase: Phase, say: Callable[[st
     except Exception as error:
         raise RehearsalFailed(f"An example bot could not play. {error!r}") from None
     played = phase.attempts.all()
-    expected = len(example_agents(phase.competition)) * len(phase.competition.plugins.challenges)
+    expected = len(example_agents(phase.competition)) * len(phase.plugins.challenges)
     if played.count() != expected:
         raise RehearsalFailed(
             f"The example bots made {played.count()} attempts, and {expected} were expected."

@@ -77,7 +77,11 @@ class Checker:
     @property
     def has_other_scoring(self) -> bool:
         """Whether the archive was made with a different version of the scoring than the installed one."""
-        return self.event.scoring_version != self.plugins.scoring.version
+        stated = {
+            slug: each.scoring_version or self.event.scoring_version
+            for slug, each in self.event.phases.items()
+        }
+        return any(self.plugins.in_phase(slug).scoring.version != each for slug, each in stated.items())
 
     def check_boards(self) -> Iterator[str]:
         text = self._text(contents.BOARDS)
@@ -131,23 +135,26 @@ class Checker:
                 yield f"{stated}, but playing it again gives {again[name]}."
 
     def _boards(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        scoring, teams = self.plugins.scoring, self.event.teams
+        teams = self.event.teams
         house = tuple(key for key, team in teams.items() if team.is_house)
         unranked = {*house, *(key for key, team in teams.items() if team.is_baseline)}
         previous: dict[int, int] = {}
         for slug, start in ((each.slug, each.starts_at) for each in self.definition.phases):
-            phase = self.event.phases[slug]
+            phase, plugins = self.event.phases[slug], self.plugins.in_phase(slug)
+            scoring, previous = plugins.scoring, previous if plugins.scoring.looks_back else {}
             items = [item for item in self.ledger.values() if item.phase in (None, slug)]
             played = (item for item in items if isinstance(item, contents.Result))
             results = [item.as_value() for item in played if not item.is_withdrawn]
             ruled = (item for item in items if isinstance(item, contents.Ruling))
             rulings = [value for item in ruled for value in item.as_values()]
             cases = phase.cases and CaseCounts(*phase.cases)
-            measures = replace(self.plugins.measures, cases=cases, previous=previous, house=house)
-            measures = replace(measures, started_at=start.timestamp() if start else 0)
+            measures = replace(plugins.measures, cases=cases, previous=previous, house=house)
+            measures = replace(
+                measures, started_at=start.timestamp() if start else 0, format_data=phase.format_data
+            )
             rulings += withdrawals(phase.withdrawn)
             board = scoring.tally(results, rulings, measures, with_final=phase.has_final)
-            if scoring.looks_back:
+            if self.plugins.looks_back:
                 official = board.ranked(FINAL if phase.has_final else STANDINGS)
                 ranking = (row.team for row in official if row.team not in unranked)
                 previous = {team: rank for rank, team in enumerate(ranking, 1)}

@@ -69,11 +69,14 @@ class Result(Stored):
     entered_at: float = 0  # these are new in version 3
     runtime_digest: str = ""
     resources_digest: str = ""
+    stage: str = ""  # new in version 4
 
     def as_value(self) -> ledger.Result:
         seats = tuple(seat.as_value() for seat in self.seats)
         place, flags = self.replaces or self.number, (self.is_case, self.is_final, self.is_blind)
-        return ledger.Result(place, self.problem, seats, self.match, self.window, *flags, self.entered_at)
+        return ledger.Result(
+            place, self.problem, seats, self.match, self.window, *flags, self.entered_at, self.stage
+        )
 
 
 class Ruling(Stored):
@@ -105,6 +108,8 @@ class Phase(Stored):
     has_final: bool
     cases: tuple[int, int] | None  # the cases in a complete result: on the live board, and in the final
     withdrawn: list[int] = []  # submissions that were cancelled, or stand in a final for a void entry
+    scoring_version: str = ""  # if the phase has a scoring of its own; these two are new in version 4
+    format_data: dict[str, Any] = {}  # as in `Measures`
 
 
 class Event(Stored):
@@ -120,7 +125,7 @@ class Digests(Stored):
 
 
 class Index(Stored):
-    version: Literal[1, 2, 3]
+    version: Literal[1, 2, 3, 4]
     event: Event
     digests: Digests
 

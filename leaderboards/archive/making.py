@@ -24,6 +24,7 @@ from scoring.values import Status
 COPIED_FIELDS = (
     *("number", "status", "replaces", "problem", "challenge", "challenge_version"),
     *("settings", "seeds", "match", "window", "is_final", "is_blind", "runtime_digest", "resources_digest"),
+    "stage",
 )
 
 
@@ -36,6 +37,8 @@ def obstacles(competition: Competition) -> Iterator[str]:
             yield f"{phase} has not ended. End it in the control room."
         if phase.hidden_from:
             yield f"The board of {phase} has not been revealed. Reveal it in the control room."
+        if phase.runs.filter(is_hidden=True).exists():
+            yield f"{phase} has matches that have not been revealed."
         if phase.final_started_at and not phase.final_at:
             yield f"The final of {phase} has not been published."
         if phase.is_blind and not phase.is_seated:
@@ -82,7 +85,11 @@ def _files(competition: Competition) -> dict[str, bytes]:
     items: list[contents.LedgerItem] = [*_results(competition, files), *ruled]
     items.sort(key=lambda item: item.number)
     seated = {seat.team for item in items if isinstance(item, contents.Result) for seat in item.seats}
-    teams, phases = [each for each in competition.teams.all() if each.pk in seated], competition.phases.all()
+    phases = competition.phases.all()
+    measures = {phase: recomputing.measures_of(phase) for phase in phases}
+    standings = {phase: recomputing.standings(phase) for phase in phases}
+    seated |= {row.team for tables in standings.values() for _, rows in tables for _, row in rows}
+    teams = [each for each in competition.teams.all() if each.pk in seated]
     definition = definitions.define(competition, with_seeds=True).to_toml().encode()
     event = contents.Event(
         scoring_version=competition.plugins.scoring.version,
@@ -93,8 +100,12 @@ def _files(competition: Competition) -> dict[str, bytes]:
         phases={
             phase.slug: contents.Phase(
                 has_final=bool(phase.final_at),
-                cases=recomputing.measures_of(phase).cases,
+                cases=measures[phase].cases,
                 withdrawn=withdrawn_entries(phase),
+                scoring_version=phase.plugins.scoring.version
+                if phase.slug in competition.plugins.phases
+                else "",
+                format_data=measures[phase].format_data,
             )
             for phase in phases
         },
@@ -105,8 +116,8 @@ def _files(competition: Competition) -> dict[str, bytes]:
         records={item.number: contents.digest_of(item) for item in items},
     )
     names = {team.pk: str(team) for team in teams}
-    boards = {phase.slug: contents.tables_of(recomputing.standings(phase), names) for phase in phases}
-    index = contents.Index(version=3, event=event, digests=digests)
+    boards = {phase.slug: contents.tables_of(standings[phase], names) for phase in phases}
+    index = contents.Index(version=4, event=event, digests=digests)
     return {
         contents.INDEX: index.model_dump_json(indent=1).encode(),
         contents.DEFINITION: definition,
@@ -144,7 +155,7 @@ def _inputs(result: Result, run: Run, files: dict[str, bytes]) -> contents.Input
         seat.submission.team.is_house or disclosure.may_read_source(disclosure.VISITOR, seat.submission)
         for seat in seats
     )
-    challenge = result.competition.plugins.challenges.get(result.problem)
+    challenge = result.competition.plugins.in_phase(result.phase.slug).challenges.get(result.problem)
     is_public = run.played_cause or all(are_public)
     if not is_public or result.resources_digest or (challenge and not challenge.is_repeatable()):
         return None

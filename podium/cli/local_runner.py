@@ -3,12 +3,13 @@
 import pkgutil
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self, cast
 
 import typer
 
+from challenges.contracts.arena import Arena
 from challenges.contracts.challenge import Challenge, Game
 from challenges.contracts.faults import EntryFault
 from challenges.contracts.submission_kind import Entry, SubmissionKind
@@ -59,6 +60,7 @@ class LocalRunner:
         for_kind = settings.keys() & base.setting_fields().keys() - plugin.setting_fields().keys()
         kind = base.configured({key: settings[key] for key in for_kind}, base)
         challenge = plugin.configured({key: settings[key] for key in settings.keys() - for_kind})
+        challenge.check_installed()
         return cls(challenge, kind, backends.choose(sandbox), options)
 
     @classmethod
@@ -115,9 +117,15 @@ class LocalRunner:
 
     def _play_alone(self, file: Path, seeds: list[str]) -> Report:
         try:
-            return self.play([self.admit(file)], seeds, file.stem)
+            report = self.play([self.admit(file)], seeds, file.stem)
         except EntryFault as fault:
             return Report(fault=fault)
+        if not (isinstance(self.challenge, Arena) and report.outcome):
+            return report
+        [seat] = report.seat_reports
+        if seat.strikes:
+            typer.echo(f"{file}: {seat.strikes} strike(s). {seat.fault}", err=True)
+        return replace(report, fault=seat.trial_fault(self.challenge))
 
 
 def verdict_line(result: dict[str, Any]) -> str:

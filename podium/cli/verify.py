@@ -61,7 +61,7 @@ def _changed_rules(checker: "Checker") -> Iterator[str]:
             "It was made by Podium 0.1.0, which ranked house bots and counted cancelled entries and the "
             "copies of void ones. Its boards are checked on those terms."
         )
-    if checker.has_other_scoring:
+    if checker.event.scoring_version != checker.plugins.scoring.version:
         scoring, old = checker.plugins.scoring, checker.event.scoring_version
         yield f"It was made with version {old} of the scoring, and is checked with version {scoring.version}."
         yield from (f"  Changed since: {change}" for change in scoring.changes_since(old))

@@ -15,7 +15,7 @@ from competitions.setup.definitions import create_hurried
 from competitions.teams import tokens
 from podium.client import ApiError
 from podium.data import SetupError
-from podium.server.examples import example_client, example_entries, outcome_of
+from podium.server.examples import example_client, example_entries, outcome_of, team_name
 from podium.server.supervisor import Server
 
 COOLDOWN_SECONDS = 10
@@ -46,9 +46,11 @@ def competitions() -> list[Competition]:
 
 @transaction.atomic
 def _create(definition: Definition) -> Competition:
-    """Create a competition with one phase that never closes, and with relaxed limits."""
-    definition.phases = [phase := definition.phases[0]]
-    phase.minutes = phase.starts_at = phase.ends_at = phase.freeze_minutes = None
+    """Create a competition with relaxed limits. It has one phase, which never closes unless stages follow."""
+    phase, plugins = definition.phases[0], definition.assembled()
+    if not any(each.plays_earlier_entries for each in plugins.schedules):
+        definition.phases = [phase]
+        phase.minutes = phase.starts_at = phase.ends_at = phase.freeze_minutes = None
     phase.cooldown_seconds = min(phase.cooldown_seconds, COOLDOWN_SECONDS)
     phase.failure_limit = phase.daily_limit = phase.total_limit = 0
     competition = create_hurried(definition, SECONDS_BETWEEN_ROUNDS)
@@ -75,7 +77,7 @@ def _feed(server: Server, demos: list[Competition]) -> None:
     for competition, example in filter(None, itertools.chain(*itertools.zip_longest(*queues))):
         path = example.path
         key = "-".join(filter(None, ("demo", example.problem, path.name)))
-        if competition.submissions.filter(idempotency_key=key).exists():
+        if competition.submissions.filter(idempotency_key=key, team__name=team_name(example.team)).exists():
             continue
         if server.stopping.wait(SECONDS_BETWEEN_ENTRIES / sum(map(bool, queues))):
             return

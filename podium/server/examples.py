@@ -23,11 +23,16 @@ def example_entries(competition: Competition, *, is_demo: bool = False) -> Seque
     return list(dict.fromkeys(examples))
 
 
+def team_name(example: str) -> str:
+    return f"Example: {example.replace('_', ' ')}"
+
+
 @contextmanager
 def example_client(address: str, competition: Competition, example: str) -> Iterator[Client]:
     """Yield a client for this example's team. Its token is revoked afterwards."""
-    name = f"Example: {example.replace('_', ' ')}"
-    token = tokens.issue_token(Team.objects.get_or_create(competition=competition, name=name)[0])
+    token = tokens.issue_token(
+        Team.objects.get_or_create(competition=competition, name=team_name(example))[0]
+    )
     try:
         with closing(Client(address, competition.slug, token)) as client:
             yield client

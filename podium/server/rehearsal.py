@@ -8,18 +8,20 @@ from datetime import timedelta
 from typing import Any
 
 from django.utils import timezone
-from websockets.sync.client import connect
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import ClientConnection, connect
 
 from competitions import extensions
+from competitions.extensions import Example
 from competitions.models import Competition, Phase, Run, Submission
-from competitions.phases import controls, finals
+from competitions.phases import admission, controls, finals
 from competitions.refusal import Refusal
 from competitions.setup.competition_file import Definition
 from competitions.setup.definitions import create_hurried
 from leaderboards import recomputing
 from leaderboards.snapshot import PAGE_ROWS
 from podium.client import POLL_SECONDS, ApiError, Client
-from podium.server.examples import example_client, example_entries, outcome_of
+from podium.server.examples import example_client, example_entries, outcome_of, team_name
 from podium.server.supervisor import Server
 
 SOCKET_SECONDS = 10
@@ -73,7 +75,7 @@ def _play(server: Server, competition: Competition, phase: Phase, say: Say) -> d
         if phase.is_blind:
             _play_blind(server, phase, say)
 
-        for example, team, problem in () if phase.is_blind else example_entries(competition):
+        for example, team, problem in _uploads(phase):
             with example_client(server.address, competition, team) as client:
                 sent = client.submit(example, problem=problem)
                 done = client.verdict(sent, sleep_with_deadline(server, competition))
@@ -88,18 +90,38 @@ def _play(server: Server, competition: Competition, phase: Phase, say: Say) -> d
                     client.get(url)
         for extension in extensions.of(competition):
             extension.rehearse(server, visitor, phase, say)
-        if competition.plugins.scoring.final_table(competition.plugins.measures):
+        if phase.plugins.scoring.final_table(phase.plugins.measures):
             controls.publish_final(phase)
         board = visitor.read("leaderboard/")
         teams = (f"teams/{row['team_id']}/" for row in board["tables"]["standings"]["rows"])
         for page in ("", "rules/", "submissions/", *teams):
             visitor.get(f"{competition.get_absolute_url()}{page}")
         try:
-            while json.loads(socket.recv(SOCKET_SECONDS))["board"] != board:
-                pass
-        except TimeoutError:
-            raise RehearsalFailed("The live board did not reach the final standings.") from None
+            _await_board(socket, board)
+        except ConnectionClosed:  # the web process was killed, and a browser would connect again
+            with connect(address, proxy=None) as again:
+                _await_board(again, board)
     return board
+
+
+def _uploads(phase: Phase) -> list[Example]:
+    if phase.is_blind or phase.plugins.schedule.plays_earlier_entries:
+        return []
+    admitted = admission.admitted(phase)
+    names = set(phase.competition.teams.filter(pk__in=admitted or ()).values_list("name", flat=True))
+    return [
+        each
+        for each in example_entries(phase.competition)
+        if admitted is None or team_name(each.team) in names
+    ]
+
+
+def _await_board(socket: ClientConnection, board: dict[str, Any]) -> None:
+    try:
+        while json.loads(socket.recv(SOCKET_SECONDS))["board"] != board:
+            pass
+    except TimeoutError:
+        raise RehearsalFailed("The live board did not reach the final standings.") from None
 
 
 def _play_blind(server: Server, phase: Phase, say: Say) -> None:
@@ -147,8 +169,8 @@ def sleep_with_deadline(server: Server, competition: Competition) -> Callable[[f
 
     def pause(seconds: float) -> None:
         server.supervise(seconds)
-        if server.restarts:
-            raise RehearsalFailed("One of the server's processes died.")
+        if server.crashes:
+            raise RehearsalFailed("One of the server's processes crashed.")
         if time.monotonic() > deadline:
             raise RehearsalFailed("An entry or a round did not finish in time.")
 

@@ -71,7 +71,7 @@ class Server:
     def __init__(self, address: str) -> None:
         self.address = address
         self.children: list[Child] = []
-        self.restarts = 0
+        self.crashes = 0  # a child that was killed from outside is restarted too, but is not counted
         self.stopping = threading.Event()
 
     def supervise(self, seconds: float) -> None:
@@ -85,7 +85,7 @@ class Server:
                 child.kill()
                 child.release_runs()
                 child.start()
-                self.restarts += 1
+                self.crashes += code != -signal.SIGKILL
 
     def wait_until_ready(self) -> None:
         deadline = time.monotonic() + READY_SECONDS

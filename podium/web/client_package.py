@@ -16,7 +16,7 @@ from challenges.files.archive import pack
 from competitions.api.downloads import download
 
 PACKAGES = ("sandboxing", "scoring", "challenges", "competitions", "leaderboards", "formats", "podium")
-KITS = ("warehouse", "warehouse_api", "territory_api")  # in a checkout, these lie inside `challenges`
+KITS = ("warehouse", "warehouse_api", "territory_api", "env_api")  # in a checkout, these are in `challenges`
 WHEEL = b"Wheel-Version: 1.0\nGenerator: podium\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 

@@ -15,7 +15,7 @@ from tests.support.waiting import until
 
 pytestmark = pytest.mark.slow
 
-NO_FORMATS = {"PODIUM_DISABLED_EXTENSIONS": "cases, lab, ladder, ml, programs, season"}
+NO_FORMATS = {"PODIUM_DISABLED_EXTENSIONS": "cases, lab, ladder, ml, programs, season, tournament"}
 STARTER = ROOT / "challenges/warehouse/examples/starter.py"
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import sqlite3
 import subprocess
 import time
@@ -47,20 +48,26 @@ def test_rehearse_plays_the_lab_preset(sandbox):
     )
 
 
-def has_an_attempt(folder):
+def rehearsing(name, folder):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": os.environ | {"TMPDIR": folder}}
+    return psutil.Popen([PODIUM, "rehearse", name], text=True, **options)
+
+
+def finds(folder, query):
     for file in folder.glob("podium-*/podium.sqlite3"):
         with (
             contextlib.closing(sqlite3.connect(f"file:{file}?mode=ro", uri=True)) as database,
             contextlib.suppress(sqlite3.OperationalError),  # not migrated yet
         ):
-            return database.execute(f"SELECT 1 FROM {Attempt._meta.db_table}").fetchone()
+            return database.execute(query).fetchone()
     return False
 
 
 def test_rehearse_plays_the_season_preset_though_its_bots_are_held_up(tmp_path, sandbox):
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": os.environ | {"TMPDIR": tmp_path}}
-    with psutil.Popen([PODIUM, "rehearse", "season"], text=True, **options) as rehearsal:
-        until(lambda: rehearsal.poll() is not None or has_an_attempt(tmp_path))
+    with rehearsing("season", tmp_path) as rehearsal:
+        until(
+            lambda: rehearsal.poll() is not None or finds(tmp_path, f"SELECT 1 FROM {Attempt._meta.db_table}")
+        )
         rehearsal.suspend()
         time.sleep(7)
         rehearsal.resume()
@@ -100,3 +107,19 @@ def test_rehearse_plays_the_predictions_preset_and_its_private_board(sandbox):
     done = podium("rehearse", "predictions")
     assert (done.returncode, done.stderr) == (0, "")
     assert all(each in done.stdout for each in ("3 entries were scored on the private part", "Private board"))
+
+
+def test_rehearse_plays_a_tournament_though_its_server_is_killed_in_mid_round(tmp_path, sandbox):
+    def is_in_mid_round():
+        game = "SELECT 1 FROM podium_competitions_run WHERE state = 'running' AND stage_name LIKE 'Group %'"
+        return finds(tmp_path, game)
+
+    with rehearsing("tournament", tmp_path) as rehearsal:
+        until(lambda: rehearsal.poll() is not None or is_in_mid_round())
+        for process in rehearsal.children():
+            os.killpg(process.pid, signal.SIGKILL)
+        printed, errors = rehearsal.communicate(timeout=300)
+    assert (rehearsal.returncode, errors.count("Starting it again")) == (0, 3), errors
+    assert [
+        printed.count(each) for each in ("groups: Group", "knockout: Semi-final", "knockout: won by")
+    ] == [6, 2, 1]

@@ -145,7 +145,7 @@ def test_whatever_is_altered_is_named(files, verify):
         2,
         "It has no archive.json, so it is not a competition's archive, or not a whole one.\n",
     )
-    assert "of a newer Podium" in verify(replaced(contents.INDEX, b'"version": 3', b'"version": 4'))[1]
+    assert "of a newer Podium" in verify(replaced(contents.INDEX, b'"version": 4', b'"version": 5'))[1]
 
 
 def test_a_ladders_final_is_recomputed_and_its_code_stays_private(ladder, verify):

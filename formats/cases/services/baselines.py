@@ -43,7 +43,7 @@ def add(
 
 
 def _check(phase: Phase, weights: str, model: str, parameters: Mapping[str, Any]) -> None:
-    competition, agents = phase.competition, phase.competition.plugins.challenge_of(AgentChallenge)
+    competition, agents = phase.competition, phase.plugins.challenge_of(AgentChallenge)
     if competition.plugins.challenge_of(CaseChallenge) is None:
         raise Refusal("no_baselines", "Baselines are for competitions that are played on cases.")
     if phase.final_started_at:

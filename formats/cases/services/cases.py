@@ -87,7 +87,7 @@ def import_initial(phase: Phase, source: Path | bytes) -> None:
 
 def add_defaults(phase: Phase, *, is_demo: bool = False) -> None:
     """Give a phase that has never had cases the previous phase's cases, or else the challenge's own."""
-    challenge = phase.competition.plugins.challenge_of(CaseChallenge)
+    challenge = phase.plugins.challenge_of(CaseChallenge)
     if challenge is None or phase.cases.exists():
         return
     before = phase.previous()
@@ -104,7 +104,7 @@ def defaults(challenge: CaseChallenge, *, is_demo: bool = False) -> list[Stored]
 
 def reusable(phase: Phase) -> dict[Stored, Case]:
     """Return the cases for a copy or an export: all in force, except shipped cases in a hidden split."""
-    public = ShippedCases(phase.competition.plugins.challenge_of(CaseChallenge)).public_copies_in(phase)
+    public = ShippedCases(phase.plugins.challenge_of(CaseChallenge)).public_copies_in(phase)
     return {each: case for each, case in _in_force(phase).items() if case not in public}
 
 
@@ -149,7 +149,7 @@ def cautions(competition: Competition) -> Iterator[str]:
 
 
 def _read(phase: Phase, source: Path | bytes) -> list[Stored]:
-    if (challenge := phase.competition.plugins.challenge_of(CaseChallenge)) is None:
+    if (challenge := phase.plugins.challenge_of(CaseChallenge)) is None:
         raise CaseError(f"{phase.competition} is not played on cases.")
     shipped, old, given, public = ShippedCases(challenge), _in_force(phase), [], []
     for case in challenge.checked(read_cases(source)):

@@ -84,7 +84,7 @@ def _sub_rounds(team: Team, round_id: str) -> QuerySet[SubRound]:
 def _join(team: Team, round_id: str, now: datetime) -> Joined:
     Ledger.lock(team.competition_id)
     competition = team.competition
-    schedule = competition.plugins.schedule
+    schedule = competition.current_phase(now).plugins.schedule
     assert isinstance(schedule, CalendarSchedule)
     for problem in competition.problems.all():
         if round_id == practice_id(problem.slug):

@@ -22,7 +22,7 @@ TIMES = ("opens_at", "gate_closes_at", "deadline_at", "results_at")
 def sync_windows(phase: Phase) -> None:
     """Update the windows from the schedule. Played windows stay; the others move, and keep their seeds."""
     Ledger.lock(phase.competition_id)
-    competition, plugins = phase.competition, phase.competition.plugins
+    competition, plugins = phase.competition, phase.plugins
     is_used = Q(attempts__isnull=False) | Q(sub_rounds__is_void=True)
     last_used = phase.windows.filter(is_used).aggregate(number=Max("number"))["number"] or 0
     kept = list(phase.windows.filter(number__lte=last_used).values_list("closes_at", flat=True))
@@ -56,7 +56,7 @@ def recheck(sub_round: SubRound, phase: Phase) -> None:
 
 def _check(sub_round: SubRound, phase: Phase) -> None:
     """Try the instance, unless it was tried under the same rules. The caller saves the result."""
-    plugins = phase.competition.plugins
+    plugins = phase.plugins
     challenge, schedule = plugins.challenges[sub_round.problem.slug], plugins.schedule
     if not (isinstance(challenge, ToolChallenge) and isinstance(schedule, CalendarSchedule)):
         return

@@ -62,7 +62,7 @@ def remaining(attempt: Attempt, now: datetime) -> Json:
 
 def rebuild_session(attempt: Attempt) -> Session:
     """Rebuild the attempt's session from its stored calls."""
-    challenge = attempt.phase.competition.plugins.challenges[attempt.problem.slug]
+    challenge = attempt.phase.plugins.challenges[attempt.problem.slug]
     assert isinstance(challenge, ToolChallenge)
     return _catch_up(challenge.session(attempt.seed, attempt.salt), attempt)
 

@@ -27,7 +27,7 @@ OPENING_CALLS = 3
 
 def new_draft(phase: Phase) -> Playbook:
     """Return an unsaved playbook, drafted from the replays of the season's winner."""
-    plugins, last = phase.competition.plugins, phase.windows.last()
+    plugins, last = phase.plugins, phase.windows.last()
     if last is None or not isinstance(plugins.schedule, CalendarSchedule):
         raise Refusal("no_season", "Only a phase with windows has a playbook.")
     unscored = phase.attempts.filter(window__isnull=False, runs__result=None)

@@ -53,7 +53,7 @@ def dispatch(team: Team, name: str, arguments: Json, received_at: datetime | Non
 
 
 def _call_own(team: Team, name: str, arguments: Json, now: datetime) -> Json:
-    if not isinstance(schedule := team.competition.plugins.schedule, CalendarSchedule):
+    if not isinstance(schedule := team.competition.current_phase(now).plugins.schedule, CalendarSchedule):
         message = "This token is for a competition that takes uploads, and has no tools."
         raise ToolError(message, code="unknown_tool")
     _throttle(team, name, MAX_FREE_TOOL_CALLS_PER_MINUTE)
@@ -74,7 +74,7 @@ def _call_own(team: Team, name: str, arguments: Json, now: datetime) -> Json:
 
 def _join(team: Team, round_id: str, now: datetime) -> Json:
     attempt, was_open = attempts.join(team, round_id, now)
-    challenge = team.competition.plugins.challenges[attempt.problem.slug]
+    challenge = team.competition.plugins.in_phase(attempt.phase.slug).challenges[attempt.problem.slug]
     assert isinstance(challenge, ToolChallenge)
     return {
         "attempt_token": attempt.token,

@@ -51,15 +51,17 @@ def read_and_check(file: Path, competition: dict[str, Any], sandbox: str | None,
 
 
 def _plugins_of(competition: dict[str, Any]) -> PluginSet:
+    open_phases = (each for each in competition["phases"] if each["state"] == "open")
+    own: dict[str, Any] = next((each.get("problem_settings", {}) for each in open_phases), {})
     problems = {
-        each["slug"]: Choice(plugin=each["challenge"], settings=each["settings"])
+        each["slug"]: Choice(plugin=each["challenge"], settings=each["settings"] | own.get(each["slug"], {}))
         for each in competition["problems"]
     }
     others = {
         name: Choice(plugin=competition[name], settings=competition[f"{name}_settings"])
         for name in ("kind", "scoring", "schedule")
     }
-    return PluginSet.assemble(problems=problems, **others)
+    return PluginSet.assemble(problems=problems, phases=None, **others)
 
 
 def _screen_and_trial(plugins: PluginSet, entry: Entry, named: str, sandbox_name: str) -> None:

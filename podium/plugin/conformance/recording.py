@@ -40,7 +40,9 @@ def pieces(value: object) -> Iterator[bytes]:
     elif isinstance(value, Ask):
         yield from pieces((value.function, value.seat, value.arguments))
     elif is_dataclass(value):
-        yield from pieces([getattr(value, each.name) for each in fields(value) if each.name != "expect"])
+        yield from pieces(
+            [getattr(value, each.name) for each in fields(value) if each.name not in ("expect", "check")]
+        )
     elif isinstance(value, Mapping | list | tuple):
         for each in value.items() if isinstance(value, Mapping) else value:
             yield from pieces(each)

@@ -1,6 +1,7 @@
 """The conformance checks of a schedule."""
 
 import itertools
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
@@ -77,7 +78,10 @@ def every_submission_comes_to_a_verdict(subject: ScheduleSubject) -> None:
     for name in subject.accepted:
         subject.planned_runs(name, status=Status.FAILED)
         is_scored = any(plan.purpose is Purpose.SCORE for plan in subject.planned_runs(name))
-        is_scored_later = isinstance(subject.plugin, RoundSchedule | CalendarSchedule)
+        is_scored_later = (
+            isinstance(subject.plugin, RoundSchedule | CalendarSchedule)
+            or subject.plugin.plays_earlier_entries
+        )
         require(is_scored or is_scored_later, f"For {name}, it never plans a run with the purpose SCORE.")
 
 
@@ -127,6 +131,9 @@ def its_rounds_are_whole_and_repeatable(subject: ScheduleSubject) -> None:
         strengths, seeds = {bot: float(bot % 5) for bot in range(1, count + 1)}, []
         for seed in HIDDEN[:2]:
             draw = Draw(seed=seed, strengths=strengths, seats={name: challenge.seats}, house={name: HOUSE})
+            draw = replace(draw, teams={bot: bot for bot in strengths})
+            if schedule.has_finished(draw):
+                continue
             lobbies = list(schedule.draw(draw))
             require(lobbies == list(schedule.draw(draw)), "The same draw gives other lobbies.")
             for lobby in lobbies:

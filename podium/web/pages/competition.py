@@ -93,6 +93,7 @@ def image(request: HttpRequest, slug: str, name: str) -> HttpResponse:
 @require_safe
 def rules(request: HttpRequest, slug: str) -> HttpResponse:
     visit = Visit(request, slug)
+    visit.phase = chosen_phase(visit.competition, request.GET.get("phase"))
     versions = list(visit.competition.policy_versions.reverse())
     return visit.render("rules", policy_versions=versions, **_terms(visit))
 

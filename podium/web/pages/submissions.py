@@ -42,7 +42,7 @@ def submission(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     entry = found.entry() if shown.has_source else None
     is_own = visit.viewer.team == found.team
     can_be_final = is_own and found.is_scored and not shown.set_aside and finals.has_choice(found.phase)
-    problems = visit.competition.plugins.measures.problems
+    problems = visit.competition.plugins.in_phase(found.phase.slug).measures.problems
     return visit.render(
         "submission",
         final_entry=finals.choice(found.phase, found.team, found.problem) if can_be_final else None,

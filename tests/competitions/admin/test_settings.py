@@ -141,7 +141,7 @@ def test_each_kind_of_setting_has_a_field_and_a_change_is_logged_and_cautioned(g
         problems_0_settings__budget_seconds="2.5",
         problems_0_settings__gives="nan",
         problems_0_settings__note="A note",
-        problems_0_settings__extras="value = {a = 1}",
+        problems_0_settings__extras="a = 1",
         kind_settings__imports="math,  json",
         kind_settings__static_screen=None,
     ).url

@@ -47,7 +47,7 @@ def test_replies_match_the_schema(season, make_event, make_ladder, make_contest,
                 reply.json(), _with_nulls({**described["schema"], "components": schema["components"]})
             )
             checked.add(route)
-    assert len(checked) == 25
+    assert len(checked) == 27
 
 
 def test_the_schema_allows_a_baseline_to_have_no_rank(contest):

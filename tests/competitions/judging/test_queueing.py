@@ -21,7 +21,7 @@ def served(count):
     done = []
     for _ in range(count):
         done.append(run := runs.claim())
-        metrics = {each.name: 1 for each in run.phase.competition.plugins.challenges["task"].metrics}
+        metrics = {each.name: 1 for each in run.phase.plugins.challenges["task"].metrics}
         runs.finish(
             run,
             Report() if run.purpose == "screen" else Report(outcome=Outcome(*[metrics] * run.seats.count())),

@@ -241,3 +241,18 @@ def test_an_arena_can_be_played_on_submission_against_the_house(make_ladder):
 def test_a_pairing_that_cannot_work_is_refused_with_the_reason(make_ladder, choices, reason):
     with pytest.raises(SettingsError, match=reason):
         make_ladder(**choices)
+
+
+def test_a_schedule_can_see_earlier_results_name_its_stages_and_finish(make_ladder):
+    ladder = make_ladder(
+        settings={"seats": 2}, schedule={"plugin": "king-of-the-hill"}, scoring={"plugin": "tournament"}
+    )
+    ladder.enter(A=1, B=3, C=2)
+    for _ in range(3):
+        ladder.play_round()
+    played = [(match["stage"], *(seat["team"] for seat in match["seats"])) for match in ladder.matches()]
+    assert played == [("Challenge 1", "A", "B"), ("Challenge 2", "B", "C")]
+    assert (ladder.board()["rounds"]["state"], ladder.standings()[0]) == ("over", ("B", 2))
+    assert all(
+        services.drawn_lobbies(each) == services.played_lobbies(each) for each in ladder.phase.rounds.all()
+    )

@@ -42,7 +42,7 @@ def test_run_finds_anyones_plugin(tmp_path, sandbox):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("run chess a.py", "office-invoices, office-week, predictions"),
+        ("run chess a.py", "office-invoices, office-week, pettingzoo"),
         ("run warehouse a.py --set ticks", "KEY=VALUE"),
         ("run warehouse a.py --set ticks=many", "ticks: Input should be a valid integer"),
         ("run warehouse a.py --sandbox jail", "There is no sandbox 'jail'"),

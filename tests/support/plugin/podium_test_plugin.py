@@ -1,5 +1,6 @@
 """Plugins for the tests. They are found by their entry points and use only what any author can."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -16,9 +17,11 @@ from podium.plugin import (
     EntryFault,
     Grade,
     Judgement,
+    Lobby,
     Metric,
     Outcome,
     PythonFile,
+    RoundSchedule,
     Row,
     Scoring,
     Table,
@@ -100,6 +103,28 @@ class Fragile(Scoring):
                 cells=cells,
             )
         )
+
+
+class KingOfTheHill(RoundSchedule):
+    """The last winner meets the next team, until all have played."""
+
+    sees_results = True
+
+    def plan(self, situation):
+        return [trial for candidate in situation.candidates for trial in situation.trials(candidate)]
+
+    def next_round_at(self, opening, last):
+        return (last or opening) + timedelta(seconds=1)
+
+    def has_finished(self, draw):
+        return draw.number >= len(draw.teams)
+
+    def draw(self, draw):
+        queue = sorted(draw.teams, key=draw.teams.get)
+        last = [seat for result in draw.results[-1:] for seat in result.seats]
+        king = max(last, key=lambda seat: seat.metrics["value"]).submission if last else queue[0]
+        [problem] = draw.seats
+        yield Lobby(problem, (king, queue[draw.number]), draw.seed, stage=f"Challenge {draw.number}")
 
 
 class Shout(AgentChallenge):

@@ -1,0 +1,1 @@
+"""Challenges that play the environments of Gymnasium and PettingZoo as they are."""

@@ -1,0 +1,1 @@
+"""Draws, plays and reveals the stages."""
