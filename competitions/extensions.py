@@ -226,6 +226,10 @@ class Extension:
         """Return, by team id, the number of the submission that plays for the team in the next round."""
         return None
 
+    def admitted_teams(self, phase: Phase) -> set[int] | None:
+        """Return the ids of the teams in a phase that admits only the top, if a draw has fixed them."""
+        return None
+
     def run_inputs(self, phase: Phase) -> Mapping[str, Sequence[int]]:
         """Return the ids of the phase's inputs, by split. A schedule gets them as `Situation.cases`."""
         return {}

@@ -18,7 +18,9 @@ Data = dict[str, Any]
 
 
 def profile(viewer: disclosure.Viewer, phase: Phase, team: Team) -> Data:
-    own = Seat.objects.filter(submission__team=team, run__match__isnull=False).values("run__match")
+    own = Seat.objects.filter(
+        submission__team=team, run__match__isnull=False, run__is_superseded=False
+    ).values("run__match")
     results = list(results_in(phase, is_public=True).filter(match__in=own))
     passed = team.submissions.filter(status=Submission.Status.SUCCEEDED).order_by("number")
     if not viewer.is_organizer:

@@ -18,12 +18,12 @@ MODULES_VARIABLE = "PODIUM_ENVIRONMENT_MODULES"
 Api = Literal["gymnasium", "aec", "parallel"]
 
 
-class Environment(BaseModel):
+class Environment(BaseModel):  # type: ignore[no-redef]  # pydantic's mypy plugin has a `kwargs` too
     """All that is needed to make an environment. A replay stores it."""
 
     api: Api
     env: str
-    kwargs: dict[str, Any]  # type: ignore[no-redef]  # pydantic's mypy plugin has its own
+    kwargs: dict[str, Any]
     max_steps: int
 
     def open(self, *, renders: bool = False) -> Episodes:

@@ -34,7 +34,9 @@ from competitions.setup.policy_versions import is_locked
 from scoring.plugin import SettingsError
 
 MARKDOWN_HELP = "Markdown. To show an image, upload it under Images, and write ![Its description](NAME)."
-SWITCH_HELP = "If you switch plugins, the new one starts with its defaults, which appear here after you save."
+SWITCH_HELP = (
+    "After you switch plugins and save, the new one's settings appear here. Those it shares are kept."
+)
 
 
 def select(values: list[str], **options: Any) -> forms.ChoiceField:

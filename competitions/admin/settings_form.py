@@ -88,7 +88,7 @@ class SettingsField(forms.Field):
 def show_settings(
     form: Any, plugin_field: str, name: str, registry: Registry[Any], base: Plugin | None = None
 ) -> None:
-    """Fill the `SettingsField` called `name`. A newly chosen plugin starts with its defaults."""
+    """Fill the `SettingsField` called `name`. A newly chosen plugin keeps only shared settings."""
     if name not in form.fields:
         return
     chosen = saved = getattr(form.instance, plugin_field)
@@ -101,8 +101,26 @@ def show_settings(
     prefix, widget = form.add_prefix(name), form.fields[name].widget
     stored = getattr(form.instance, name) if chosen == saved else {}
     data = form.data if form.is_bound and form.data.get(f"{prefix}_of") == chosen else None
+    if form.is_bound and data is None:
+        stored = {**stored, **_carried_over(form, name, registry, plugin)}
     widget.plugin_name = chosen
     widget.form = SettingsForm(base if base and type(base) is plugin else plugin, stored, data, prefix)
+
+
+def _carried_over(form: Any, name: str, registry: Registry[Any], plugin: type[Plugin]) -> dict[str, Any]:
+    """Return the values typed for the plugin that the page showed, where the new one has those settings."""
+    try:
+        shown = registry.load(form.data.get(f"{form.add_prefix(name)}_of", ""))
+    except SettingsError:
+        return {}
+    (typed := SettingsForm(shown, {}, form.data, form.add_prefix(name))).is_valid()
+    old, new = shown.setting_fields(), plugin.setting_fields()
+    shared = (key for key in old.keys() & new.keys() if repr(old[key]) == repr(new[key]))
+    return {
+        key: typed.cleaned_data[key]
+        for key in shared
+        if key in typed.cleaned_data and key in typed.changed_data
+    }
 
 
 def _field(name: str, info: FieldInfo) -> forms.Field:

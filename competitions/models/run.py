@@ -79,6 +79,7 @@ class Run(models.Model):
     is_hidden = models.BooleanField(
         default=False, help_text="Only organizers know of it, until it is revealed."
     )
+    is_superseded = models.BooleanField(default=False, help_text="Its cause no longer counts its result.")
     key = models.CharField(max_length=200)
     purpose = models.CharField(max_length=16, choices=choices_of(Purpose))
     seeds = models.JSONField(default=list)

@@ -31,7 +31,7 @@ def unsettled(phase: Phase) -> str:
 
 def undecided(phase: Phase) -> str:
     """Return why it is not known yet which teams the phase admits, for organizers, or "" if it is."""
-    source = phase.ranking_phase() if phase.admits else None
+    source = phase.ranking_phase() if phase.admits and not admitted(phase) else None
     return unsettled(source) if source else ""
 
 
@@ -39,6 +39,9 @@ def admitted(phase: Phase) -> set[int] | None:
     """Return the ids of the admitted teams, or None if the phase admits all. Tied teams all get in."""
     if not (phase.admits and (source := phase.ranking_phase())):
         return None
+    for extension in extensions.of(phase.competition):
+        if (fixed := extension.admitted_teams(phase)) is not None:
+            return fixed
     ranks = {} if unsettled(source) else board_store().ranks(source)
     return {team for team, rank in ranks.items() if rank <= phase.admits}
 

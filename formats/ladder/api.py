@@ -42,6 +42,7 @@ class MatchSerializer(serializers.Serializer[ShownMatch]):
     status = serializers.ChoiceField(Submission.Status.choices)
     played_at = serializers.DateTimeField(allow_null=True)
     voided = serializers.BooleanField()
+    superseded = serializers.BooleanField(help_text="Its tournament stage no longer counts it.")
     outdated = serializers.BooleanField(help_text="Another version of the challenge played it.")
     url = serializers.SerializerMethodField()
     page_url = serializers.SerializerMethodField()

@@ -53,6 +53,7 @@ class ShownMatch:
     status: str
     played_at: datetime | None
     voided: bool
+    superseded: bool  # a ruling on another match means that it no longer counts
     outdated: bool  # it was played by another version of the challenge
     seats: Sequence[ShownSeat]
     artifacts: Sequence[ShownArtifact]
@@ -153,6 +154,7 @@ def _show_match(viewer: Viewer, competition: Competition, run: Run) -> ShownMatc
         if isinstance(run.cause, PracticeMatch)
         else result and result.recorded_at,
         voided=bool(result and result.is_void),
+        superseded=run.is_superseded,
         outdated=run.challenge_version not in ("", challenge.version),
         seats=[_show_seat(viewer, seat, places[seat.index] if places else None) for seat in seats],
         artifacts=artifacts(viewer, run, lambda pk: reverse(route, args=[*args, pk])),
@@ -179,7 +181,9 @@ def _show_seat(viewer: Viewer, seat: Seat, place: int | None) -> ShownSeat:
 
 def latest_matches(phase: Phase) -> list[dict[str, Any]]:
     competition = phase.competition
-    played = matches(disclosure.VISITOR, competition).filter(phase=phase, status=Status.SUCCEEDED)
+    played = matches(disclosure.VISITOR, competition).filter(
+        phase=phase, status=Status.SUCCEEDED, is_superseded=False
+    )
     return [
         {
             "match": shown.number,

@@ -55,6 +55,9 @@ class TournamentExtension(Extension):
         coming = phase if stage and not stage.drawn_at else _following(phase)
         return drawing.entries(coming, among) if coming and _is_stage(coming) else None
 
+    def admitted_teams(self, phase: Phase) -> set[int] | None:
+        return {team for team, _ in stage.entries} if (stage := stage_of(phase)) and stage.drawn_at else None
+
     def consequences(
         self, phase: Phase, results: Sequence[ledger.Result], rulings: Sequence[ledger.Ruling]
     ) -> Iterable[str]:

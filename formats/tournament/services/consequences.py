@@ -35,13 +35,16 @@ def of(phase: Phase, results: Sequence[Result], rulings: Sequence[Ruling]) -> It
 
 
 def _changes(before: Progress, after: Progress, names: Mapping[int, str]) -> Iterator[str]:
-    kept = {(match.slot, match.teams): match for match in after.matches}
-    for old in (each for each in before.matches if each.series.games):
-        title = f"{old.name} ({' v '.join(names[team] for team in old.teams if team)})"
-        if (new := kept.get((old.slot, old.teams))) is None:
+    old, new = ({(match.slot, match.teams): match for match in each.matches} for each in (before, after))
+    for key, match in sorted((new | old).items(), key=lambda each: each[0][0]):
+        title = f"{match.name} ({' v '.join(names[team] for team in match.teams if team)})"
+        if key in old and key in new:
+            if match.series.is_decided and (was := _result(match, names)) != _result(new[key], names):
+                yield f"{title} was {was}, and will be {_result(new[key], names)}."
+        elif match.series.games and key in old:
             yield f"{title} no longer stands. It is played again if other teams reach it."
-        elif _result(new, names) != _result(old, names):
-            yield f"{title} was {_result(old, names)}, and will be {_result(new, names)}."
+        elif match.series.games:
+            yield f"{title} stands again, and is {_result(match, names)}."
 
 
 def _result(match: Match, names: Mapping[int, str]) -> str:

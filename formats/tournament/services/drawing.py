@@ -121,6 +121,7 @@ def discard(phase: Phase) -> None:
         if not ((stage := stage_of(current)) and stage.drawn_at):
             raise Refusal("no_change", f"{phase} has not been drawn.")
         results.drop_unplayed(stage, keep=())
+        results.mark_superseded(stage, public=())
         stage.drawn_at, stage.entries, stage.pairings, stage.is_over, stage.seen_length = (
             None,
             [],

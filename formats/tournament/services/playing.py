@@ -58,14 +58,18 @@ def advance(phase: Phase) -> None:
         _queue_games(stage, progress)
         stage.seen_length = Ledger.lock(phase.competition_id).length
     is_hiding = stage.runs.filter(is_hidden=True).exists()
-    stage.is_over = (results.progress(stage, is_public=True) if is_hiding else progress).is_over
-    stage.save()
-    if is_hiding and (stage.is_over or not stage.holds_results):
+    public = results.progress(stage, is_public=True) if is_hiding else progress
+    if is_hiding and (public.is_over or not stage.holds_results):
         hidden_runs.reveal(phase, stage.runs.all())
-        stage.is_over = progress.is_over
-        stage.save()
+        is_hiding, public = False, progress
+    stage.is_over = public.is_over
+    stage.save()
+    has_marked = results.mark_superseded(stage, public.matches)
     # The board's version is public, so a round that is paired on hidden results must not raise it.
-    if (stage.drawn_at, stage.is_over, before[2] if is_hiding else len(stage.pairings)) != before:
+    if (
+        has_marked
+        or (stage.drawn_at, stage.is_over, before[2] if is_hiding else len(stage.pairings)) != before
+    ):
         board_store().refresh(phase)
 
 

@@ -40,3 +40,15 @@ def drop_unplayed(stage: Stage, keep: Collection[str]) -> None:
     unplayed = stage.runs.exclude(state__in=(Run.State.RUNNING, Run.State.DONE)).values_list("pk", "key")
     for key in (pk for pk, run_key in list(unplayed) if run_key.rpartition("/")[0] not in keep):
         Run.objects.filter(pk=key).delete()
+
+
+def mark_superseded(stage: Stage, public: Collection[Match]) -> bool:
+    """Mark exactly the public games that these matches do not need. Return whether any changed."""
+    lineup, has_changed = stage.lineup(), False
+    counted = {game.number for match in public for game in match.series.games}
+    open_matches = tuple(key_prefix(match, lineup) for match in public if match.series.due)
+    played = stage.runs.filter(is_hidden=False, state=Run.State.DONE)
+    for pk, key, number, is_marked in list(played.values_list("pk", "key", "match", "is_superseded")):
+        if is_marked == (number in counted or key.startswith(open_matches)):
+            has_changed = bool(Run.objects.filter(pk=pk).update(is_superseded=not is_marked))
+    return has_changed

@@ -175,10 +175,43 @@ def test_a_disqualification_shows_what_it_changes_and_a_reinstatement_undoes_it(
     knockout.act_on([knockout.team("A")], "disqualify", reason="x")
     knockout.play_on()
     assert knockout.results()[2] == ("Final", "D", "B", "B")
+    assert superseded(knockout) == ["A D", "A B"]
     count = Run.objects.count()
+    page = knockout.organizer.post(f"{ADMIN}team/", form | {"action": "reinstate"}).text
+    assert ("was a walkover for D, and will be won by A" in page, "(A v B) stands again" in page) == (
+        True,
+        True,
+    )
     knockout.act_on([knockout.team("A")], "reinstate", reason="x")
     knockout.play_on()
     assert (knockout.results(), Run.objects.count()) == (PLAYED, count)
+    assert (superseded(knockout), knockout.board()["matches"][0]["teams"]) == (["D B"], ["A", "B"])
+    rivals = Client().get(f"{knockout.api}teams/{knockout.team('D').pk}/").json()["head_to_head"]
+    assert [each["team"] for each in rivals] == ["A"]
+
+
+def superseded(cup):
+    matches = Client().get(f"{cup.api}matches/").json()["results"][::-1]
+    return [" ".join(seat["team"] for seat in each["seats"]) for each in matches if each["superseded"]]
+
+
+def test_a_stage_keeps_admitting_the_teams_of_its_draw(make_cup):
+    cup = make_cup(stage(KNOCKOUT, admits=2), stage("swiss"), **FOUR)
+    cup.begin(KNOCKOUT)
+    cup.act_on([cup.team("A")], "disqualify", reason="x")
+    assert [cup.upload(bidding(1), team).status_code for team in "BC"] == [201, 403]
+
+
+def test_a_change_of_schedule_keeps_the_settings_that_both_have(make_cup):
+    cup = make_cup(stage(KNOCKOUT, games=4))
+    change(
+        cup.organizer,
+        cup.competition,
+        phases_1_schedule="swiss",
+        phases_1_schedule_settings__hold_results="on",
+    )
+    stored = cup.stage(KNOCKOUT).schedule_settings
+    assert (stored["games"], stored["hold_results"], "extra_pairs" in stored) == (4, True, False)
 
 
 def test_a_disqualified_teams_queued_games_are_not_played(knockout):
