@@ -4,7 +4,7 @@ An event may be about something that a frozen board hides. Ask `disclosure` befo
 """
 
 import logging
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import timedelta
 
 from django.db import transaction
@@ -41,11 +41,45 @@ class SubmissionScored(Event):
 
 
 @dataclass(frozen=True)
+class SubmissionJudged(Event):
+    """A submission has its verdict, whether it succeeded or failed."""
+
+    submission_id: int
+    status: str
+
+
+@dataclass(frozen=True)
+class MatchPlayed(Event):
+    """A match or an attempt has a result. For a hidden match, the event comes again on the reveal."""
+
+    result_id: int
+
+
+@dataclass(frozen=True)
+class RoundOpened(Event):
+    """A round has been drawn, or can be joined. Everything here is public."""
+
+    phase_id: int
+    title: str
+    details: dict[str, str | int]
+
+
+@dataclass(frozen=True)
+class MessageSent(Event):
+    """An organizer has sent an announcement or an answer, to everybody or to one team."""
+
+    message_id: int
+    at: str
+
+
+@dataclass(frozen=True)
 class RecordBroken(Event):
     """The public board has a better record than before."""
 
     phase_id: int
     submission_number: int
+    score: float | None = field(default=None, compare=False)
+    previous_team_id: int | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -61,15 +95,17 @@ class PhaseChanged(Event):
 
     phase_id: int
     state: str
+    at: str = field(default="", compare=False)
 
 
-def subscribers(kind: type[Event]) -> list[extensions.Extension]:
-    return [each for each in extensions.installed() if kind in each.events]
+def subscribers(kind: type[Event], competition_id: int | None = None) -> list[extensions.Extension]:
+    listed = (each for each in extensions.installed() if kind in each.events)
+    return [each for each in listed if competition_id is None or each.wants_events(competition_id)]
 
 
 def publish(event: Event) -> None:
     """Store the event for each extension that subscribes to it. Call it in the transaction of the change."""
-    for extension in subscribers(type(event)):
+    for extension in subscribers(type(event), event.competition_id):
         PendingEvent.objects.create(extension=extension.name, name=type(event).__name__, fields=asdict(event))
 
 
@@ -103,4 +139,4 @@ def publish_phase_changes() -> None:
             with transaction.atomic():
                 # A phase that had ended before anything subscribed is no news.
                 if unchanged.update(published_state=state) and (phase.published_state or state != "closed"):
-                    publish(PhaseChanged(phase.competition_id, phase.pk, state))
+                    publish(PhaseChanged(phase.competition_id, phase.pk, state, timezone.now().isoformat()))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from django import forms
+    from django.contrib.auth.models import User
     from django.db.models import QuerySet
     from django.http import HttpRequest, HttpResponse
 
@@ -110,6 +111,10 @@ class Extension:
         """Return functions to call regularly, each with its interval in seconds. Each gets its own thread."""
         return {}
 
+    def wants_events(self, competition_id: int) -> bool:
+        """Return whether to store `events` for a competition. It is called in the change's transaction."""
+        return True
+
     def handle_event(self, event: Event) -> None:
         """React to an event after it is committed. An event may arrive twice, and is retried on an error."""
 
@@ -147,8 +152,11 @@ class Extension:
         """Describe the organizer's own entries, by submission number. It is called for every competition."""
         return {}
 
-    # The admin
+    def account_data(self, user: User) -> Mapping[str, Any]:
+        """Return JSON data to add to the export of an account's own data. It is called for every account."""
+        return {}
 
+    # The admin
     def settings_sections(self, competition: Competition) -> Iterable[tuple[str, Mapping[str, Any]]]:
         """Return fieldsets to add to the competition's Settings page."""
         return ()

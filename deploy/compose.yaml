@@ -15,6 +15,7 @@ x-podium: &podium
     PODIUM_S3_SECRET: ${PODIUM_S3_SECRET:?}
     PODIUM_SECRET_KEY: ${PODIUM_SECRET_KEY:?}
     PODIUM_HOSTS: ${PODIUM_HOST:?}
+    PODIUM_EMAIL_URL: ${PODIUM_EMAIL_URL:-}
     FORWARDED_ALLOW_IPS: "*" # only the proxy is open to the outside
 
 services:

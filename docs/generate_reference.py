@@ -130,7 +130,7 @@ def extension_reference() -> Iterator[str]:
 
 def public_modules() -> list[str]:
     contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"]
-    [rules] = (each["ignored_imports"] for each in contracts if each.get("source_modules") == ["formats"])
+    [rules] = (each["ignored_imports"] for each in contracts if "formats" in each.get("source_modules", ()))
     return [rule.split()[-1] for rule in rules]
 
 

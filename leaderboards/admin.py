@@ -55,8 +55,8 @@ def download_file(visit: AdminVisit, name: str, form: str) -> FileResponse | Htt
         return download(content, f"{competition.slug}{'-with-seeds' * with_seeds}.{form}")
     if form not in ("csv", "json"):
         raise Http404
-    if name in ("teams", "submissions"):
-        rows = downloads.teams(competition) if name == "teams" else downloads.submissions(competition)
+    if name in ("teams", "members", "submissions"):
+        rows = getattr(downloads, name)(competition)
     elif table := downloads.tables(phase := chosen_phase(visit.competition, query.get("phase"))).get(name):
         rows, filename = downloads.standings(table), f"{competition.slug}-{phase.slug}-{name}.{form}"
     else:

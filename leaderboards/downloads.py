@@ -5,7 +5,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from competitions import disclosure, extensions
-from competitions.models import Competition, Phase
+from competitions.models import Acceptance, Competition, Phase, Team
 from competitions.schedules.contract import Purpose
 from competitions.teams.rosters.parsing import LIST_SEPARATOR
 from leaderboards import recomputing
@@ -31,7 +31,7 @@ def standings(table: dict[str, Any]) -> Rows:
 
 def teams(competition: Competition) -> Rows:
     """Return a row for each team, in a form that can be imported as a roster."""
-    listed = competition.teams.filter(is_house=False, is_baseline=False, is_pending=False)
+    listed = competition.teams.filter(Team.ENTRANTS, is_pending=False)
     return [
         {
             "team": team.name,
@@ -41,6 +41,26 @@ def teams(competition: Competition) -> Rows:
         }
         for team in listed.prefetch_related("members__user")
     ]
+
+
+def members(competition: Competition) -> Rows:
+    """Return a row for each member, with their address, answers and last acceptance of the terms."""
+    accepted = Acceptance.objects.filter(version__competition=competition).select_related("version")
+    last = {each.user_id: each for each in accepted}
+    listed = list(competition.members.select_related("user", "team").prefetch_related("team__divisions"))
+    questions, zone = (
+        dict.fromkeys(key for each in listed for key in each.answers),
+        ZoneInfo(competition.time_zone),
+    )
+    rows = []
+    for member in listed:
+        own = last.get(member.user_id)
+        row = {"account": str(member), "email": member.user.email, "team": member.team.name}
+        row["divisions"] = "; ".join(map(str, member.team.divisions.all()))
+        row["terms_version"] = str(own.version.number) if own else ""
+        row["accepted_at"] = own.accepted_at.astimezone(zone).isoformat(timespec="seconds") if own else ""
+        rows.append(row | {f"answer/{text}": member.answers.get(text, "") for text in questions})
+    return rows
 
 
 def _members_cell(people: list[str]) -> str:
@@ -65,6 +85,7 @@ def _uploads(competition: Competition) -> Iterator[dict[str, Any]]:
             row |= {key: getattr(each, key) for key in ("status", "score", "set_aside", "outdated")}
             row |= {key: getattr(each, key) or "" for key in ("claim_status", "verdict", "label", "digest")}
             row |= {"problem": each.problem, "grade": each.grade} if each.problem else {}
+            row |= each.about
             scored = [run for run in each.runs if run.purpose == Purpose.SCORE]
             cells: dict[str, Any] = {
                 f"{run.problem}/{name}" if scored[1:] else name: value

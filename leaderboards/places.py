@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from competitions.models import Competition, Phase, Team
 from competitions.phases import finals
@@ -42,17 +42,17 @@ def awaits_final(phase: Phase) -> bool:
 
 
 def unranked_teams(competition: Competition) -> set[int]:
-    """Return the ids of house bots and baselines, which are on the board only for comparison."""
-    return set(competition.teams.filter(Q(is_house=True) | Q(is_baseline=True)).values_list("pk", flat=True))
+    """Return the ids of house bots, baselines and guests, which are on the board only for comparison."""
+    return set(competition.teams.filter(Team.UNRANKED).values_list("pk", flat=True))
 
 
 def ranks(table: Table, rows: list[Row], among: QuerySet[Row], are_first: bool = False) -> list[int | None]:
     """Return the ranks of consecutive rows of `among`. Unless `are_first`, earlier rows are counted too."""
-    unranked = {row.team_id for row in rows if row.team.is_house or row.team.is_baseline}
+    unranked = {row.team_id for row in rows if not row.team.is_ranked}
     by_key = {row.key: rank for rank, row in with_ranks(table, map(Row.as_value, rows), unranked)}
     if rows and not are_first:
         first = rows[0]
-        rivals = among.filter(team__is_house=False, team__is_baseline=False)
+        rivals = among.filter(team__is_house=False, team__is_baseline=False, team__is_guest=False)
         if table.is_grouped:
             rivals = rivals.filter(division=first.division, is_qualified=True)
         better = rivals.filter(sort_key__lt=first.sort_key).count()

@@ -60,12 +60,13 @@ def recount(phase: Phase) -> None:
 
 @contextmanager
 def _publishing_new_record(board: Board) -> Iterator[None]:
-    has_subscribers = events.subscribers(events.RecordBroken)
+    has_subscribers = events.subscribers(events.RecordBroken, board.phase.competition_id)
     records = board.rows.filter(table=RECORDS) if has_subscribers else Row.objects.none()
     before = records.last()
     yield
     if (after := records.last()) and (before is None or after.order > before.order):
-        events.publish(events.RecordBroken(board.phase.competition_id, board.pk, after.submission))
+        record = after.submission, after.cells.get("score"), before.team_id if before else None
+        events.publish(events.RecordBroken(board.phase.competition_id, board.pk, *record))
 
 
 def recount_outdated() -> None:
@@ -263,10 +264,8 @@ def measures_of(phase: Phase) -> Measures:
     before = plugins.scoring.looks_back and phase.previous()
     ranks = {team: rank for rank, team in enumerate(ranking(before), 1)} if before else {}
     measures = replace(plugins.measures, previous=ranks, started_at=phase.starts_at.timestamp())
-    if measures.seats > 1:
-        house = phase.competition.teams.filter(is_house=True).values_list("pk", flat=True)
-        measures = replace(measures, house=tuple(house))
-    return extensions.phase_measures(phase, measures)
+    house = phase.competition.teams.filter(Q(is_house=True) | Q(is_guest=True)).values_list("pk", flat=True)
+    return extensions.phase_measures(phase, replace(measures, house=tuple(house)))
 
 
 def _newest_input(phase: Phase) -> object:

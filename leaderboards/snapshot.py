@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from competitions import disclosure, extensions
 from competitions.models import Phase, Result, Submission
+from competitions.models.submission import DESCRIPTION
 from leaderboards import places, recomputing
 from leaderboards.models import Board, Row
 from scoring.board import Table
@@ -31,13 +32,21 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
     awaited = recomputing.awaited(phase)
     figures = plugins.scoring.headline_values(board.summary, plugins.measures)
     tables = filter(None, [final, *plugins.scoring.tables(plugins.measures)])
+    divisions = _divisions(board, plugins.scoring.least_for_a_title())
+    of_teams = any(each["of_teams"] and each["name"] == division for each in divisions)
+    key = "team__divisions__slug" if of_teams else "division"
+    shown = {
+        each.key: _table(board, each, page, {key: division} if division else {}, awaited.oldest)
+        for each in tables
+    }
+    _describe(phase, [row for table in shown.values() for row in table["rows"]])
     return {
         "number": board.version,
         "competition": competition.slug,
         "phase": phase.slug,
         "page": page,
         "division": division,
-        "divisions": _divisions(board, plugins.scoring.least_for_a_title()),
+        "divisions": divisions,
         "takes_uploads": plugins.kind.takes_uploads,
         "stale": board.is_stale,
         "paused": phase.paused_at is not None,
@@ -49,7 +58,7 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
             for column in plugins.scoring.headlines(plugins.measures)
             if column.key not in plugins.scoring.targets or phase.state(timezone.now()) != "closed"
         ],
-        "tables": {table.key: _table(board, table, page, division, awaited.oldest) for table in tables},
+        "tables": shown,
         "official": places.official_table(phase).key,
         "awaits_final": places.awaits_final(phase),
         "records": _records(board, phase),
@@ -80,7 +89,7 @@ def leaders(phase: Phase) -> dict[str, Any] | None:
     except SettingsError:  # one broken plugin must not take the list of competitions down
         return None
     oldest = recomputing.awaited(phase).oldest
-    shown = _table(_board(phase), table, page=1, division="", oldest=oldest)
+    shown = _table(_board(phase), table, page=1, only={}, oldest=oldest)
     top = [row for row in shown["rows"] if row["rank"] and not table.is_grouped][:3]
     is_provisional = places.awaits_final(phase) or phase.hidden_from or (oldest and not phase.shows_final)
     unranked = Row.objects.filter(
@@ -135,12 +144,34 @@ def _under_way(published: QuerySet[Submission]) -> list[dict[str, Any]]:
 
 
 def _divisions(board: Board, minimum: int) -> list[dict[str, Any]]:
-    """Return the divisions, largest first. Each is labelled with its alphabetically first spelling."""
+    """Return the organizer's divisions of teams, and then the divisions of entries, largest first.
+
+    A division of entries is labelled with its alphabetically first spelling.
+    """
+    on_board = Q(teams__in=board.rows.filter(table=STANDINGS).values("team"))
+    of_teams = board.phase.competition.divisions.annotate(count=Count("teams", filter=on_board)).order_by(
+        "pk"
+    )
+    listed = [
+        {"name": each.slug, "label": each.title, "teams": each.count, "qualified": each.count}
+        | {"provisional": False, "of_teams": True}
+        for each in of_teams
+    ]
     groups = board.rows.filter(table=STANDINGS).exclude(division="").values(name=F("division"))
     qualified = Count("pk", filter=Q(is_qualified=True))
     counted = groups.annotate(label=Min("division_label"), teams=Count("pk"), qualified=qualified)
     ordered = counted.order_by("-teams", "name")
-    return [{**each, "provisional": each["qualified"] < minimum} for each in ordered]
+    return listed + [
+        {**each, "provisional": each["qualified"] < minimum, "of_teams": False} for each in ordered
+    ]
+
+
+def _describe(phase: Phase, rows: list[dict[str, Any]]) -> None:
+    """Add to each row the method, note and link of its submission."""
+    listed = phase.submissions.filter(number__in={row["submission"] for row in rows})
+    found = {each.number: each.description for each in listed.only("phase", "number", *DESCRIPTION)}
+    for row in rows:
+        row["about"] = about if any((about := found.get(row["submission"], {})).values()) else None
 
 
 def _baselines(phase: Phase, rows: list[Row]) -> dict[int, str]:
@@ -149,8 +180,8 @@ def _baselines(phase: Phase, rows: list[Row]) -> dict[int, str]:
     return disclosure.baseline_summaries(list(phase.submissions.filter(number__in=numbers)))
 
 
-def _table(board: Board, table: Table, page: int, division: str, oldest: int | None) -> dict[str, Any]:
-    all_rows = board.rows.filter(table=table.key, **({"division": division} if division else {}))
+def _table(board: Board, table: Table, page: int, only: dict[str, str], oldest: int | None) -> dict[str, Any]:
+    all_rows = board.rows.filter(table=table.key, **only)
     all_rows = all_rows.order_by("division", "sort_key", "key") if table.is_grouped else all_rows
     start = (page - 1) * PAGE_ROWS
     rows = list(all_rows.select_related("team")[start : start + PAGE_ROWS])
@@ -163,7 +194,7 @@ def _table(board: Board, table: Table, page: int, division: str, oldest: int | N
         "grouped": table.is_grouped,
         "links_to": table.links_to,
         "interval": list(table.interval or ()),
-        "count": all_rows.count() if division else board.sizes.get(table.key, 0),
+        "count": all_rows.count() if only else board.sizes.get(table.key, 0),
         "rows": [
             {
                 **cells,
@@ -171,6 +202,7 @@ def _table(board: Board, table: Table, page: int, division: str, oldest: int | N
                 "team": row.team.name,
                 "team_id": row.team_id,
                 "house": row.team.is_house,
+                "guest": row.team.is_guest,
                 "baseline": baselines.get(row.submission, ""),
                 "division": row.division_label,
                 "submission": row.submission,

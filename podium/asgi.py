@@ -29,13 +29,15 @@ sockets = URLRouter([*socket_urlpatterns, re_path("", no_such_socket)])  # type:
 
 
 async def http(scope: Message, receive: Receive, send: Send) -> None:
-    await mounted.get(scope["path"].removesuffix("/"), site)(scope, receive, send)
+    """Pass the request on. An application mounted at a path that ends with "/" gets the paths just below."""
+    path = scope["path"].removesuffix("/")
+    await (mounted.get(path) or mounted.get(f"{path.rpartition('/')[0]}/", site))(scope, receive, send)
 
 
 async def lifespan(scope: Message, receive: Receive, send: Send) -> None:
     await receive()
     async with AsyncExitStack() as stack:
-        for app in (each for each in mounted.values() if hasattr(each, "lifespan")):
+        for app in (each for each in set(mounted.values()) if hasattr(each, "lifespan")):
             await stack.enter_async_context(app.lifespan())
         await send({"type": "lifespan.startup.complete"})
         await receive()

@@ -2,14 +2,14 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import httpx
 
 if TYPE_CHECKING:
-    from challenges.contracts.submission_kind import Entry
+    from challenges.contracts.entry import Entry
 
 Json = dict[str, Any]
 POLL_SECONDS = 0.2
@@ -60,16 +60,21 @@ class Client:
             raise ApiError(message, error.code, error.status) from None
 
     def submit(self, file: Path, idempotency_key: str = "", problem: str = "") -> Json:
-        from challenges.contracts.submission_kind import Entry
+        from challenges.contracts.entry import Entry
 
         return self.send(Entry.read(file), idempotency_key, problem=problem)
 
     def send(
-        self, entry: "Entry", idempotency_key: str = "", based_on: Sequence[int] = (), problem: str = ""
+        self,
+        entry: "Entry",
+        idempotency_key: str = "",
+        based_on: Sequence[int] = (),
+        problem: str = "",
+        description: Mapping[str, str] | None = None,
     ) -> Json:
         headers = {"Idempotency-Key": idempotency_key} if idempotency_key else {}
         files = {"file": (entry.filename.encode(errors="replace").decode(), entry.content)}
-        fields = {"based_on": ",".join(map(str, based_on)), "problem": problem}
+        fields = {"based_on": ",".join(map(str, based_on)), "problem": problem, **(description or {})}
         response = self._request("POST", "submissions/", files=files, data=fields, headers=headers)
         return self._json(response)
 

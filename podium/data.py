@@ -6,6 +6,7 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
 
@@ -150,3 +151,13 @@ def manage(arguments: list[str]) -> None:
 
     start_django()
     execute_from_command_line(["podium manage", *arguments])
+
+
+def networks(variable: str) -> list[IPv4Network | IPv6Network]:
+    """Return the networks that an environment variable lists. Raises SetupError."""
+    try:
+        return [
+            ip_network(each, strict=False) for each in os.environ.get(variable, "").replace(",", " ").split()
+        ]
+    except ValueError as error:
+        raise SetupError(f"{variable} must list networks such as 10.0.0.0/8: {error}.") from None

@@ -3,7 +3,7 @@
     python -m podium.example_bot http://127.0.0.1:8000/mcp TOKEN [--practice] [--agent NAME]
 
 Its decisions come from one of the challenge's scripted example agents. To make it yours, change `attempt`:
-give a model the briefing and `game_tools`, and pass on the calls that it asks for.
+give a model the briefing and `game_tool_details`, and pass on the calls that it asks for.
 """
 
 import asyncio

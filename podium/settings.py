@@ -8,6 +8,8 @@ from pythonjsonlogger.core import RESERVED_ATTRS
 
 from competitions.plugins.extension_apps import EXTENSIONS, disabled_extensions, extension_apps
 from podium import data
+from podium.log_redaction import without_tokens
+from podium.mail_settings import mail_settings
 from podium.scaled.settings import MAX_RATE_KEYS, scaled
 from podium.web.sign_in_providers import sign_in_providers
 from sandboxing.endpoint import Endpoint
@@ -34,6 +36,14 @@ if unknown := disabled_extensions() - set(EXTENSIONS.names()):
 
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *map(str.strip, env.list("PODIUM_HOSTS", default=[]))]
+# Links in mail and webhooks are made outside any request.
+_NAMED = next(
+    (f"https://{host}" for host in ALLOWED_HOSTS[3:] if host[:1] not in "*."), "http://localhost:8000"
+)
+PODIUM_URL = env.str("PODIUM_URL", default=_NAMED).strip().rstrip("/")
+if not PODIUM_URL.startswith(("http://", "https://")):
+    raise data.SetupError("PODIUM_URL must be the site's address, such as https://contest.example.org.")
+PODIUM_WEBHOOK_NETWORKS = data.networks("PODIUM_WEBHOOK_NETWORKS")
 CSRF_FAILURE_VIEW = "podium.urls.stale_form"
 ROOT_URLCONF = "podium.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -95,11 +105,16 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
-EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
+PODIUM_MAIL = False
+globals().update(mail_settings(env.ENVIRON.get("PODIUM_EMAIL_URL", "").strip(), PODIUM_URL))
 ACCOUNT_ADAPTER = "podium.web.accounts.Accounts"
-ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", "password2*"]
-ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_CHANGE_EMAIL = True  # an account has one address
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Podium] "
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_REAUTHENTICATION_METHODS = ["password"]
+ACCOUNT_PREVENT_ENUMERATION = "strict"
 ACCOUNT_USERNAME_BLACKLIST = ["admin", "example-maintainer"]
 ACCOUNT_SESSION_REMEMBER = True
 # The limits are high because a whole venue may share one IP address.
@@ -183,7 +198,11 @@ LOGGING = {
         },
     },
     "handlers": {
-        "console": {"class": "logging.StreamHandler", "formatter": "json" if PODIUM_JSON_LOG else "plain"}
+        "console": {
+            "class": "logging.StreamHandler",
+            "formatter": "json" if PODIUM_JSON_LOG else "plain",
+            "filters": [without_tokens],
+        }
     },
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {"django": {"level": "WARNING"}, "django.request": {"level": "ERROR"}},

@@ -45,7 +45,7 @@ class Measures:
     cases: CaseCounts | None = None  # where the problem is played on cases
     has_claims: bool = False  # each result has a division, and may not be ranked outside it
     lower_seat_wins_ties: tuple[str, ...] = ()  # the problems whose challenge has no draws
-    house: tuple[int, ...] = ()  # the teams that are house bots, and so take no place
+    house: tuple[int, ...] = ()  # house bots and guests, which take no place and set no record
     started_at: float = 0  # when the phase started, as in `Result.entered_at`
     has_final_cases: bool = False  # a final plays each entry in one run, on cases that were kept back
     schedule: Plugin | None = None  # the phase's

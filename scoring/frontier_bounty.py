@@ -84,7 +84,9 @@ class FrontierBounty(Scoring):
     def count(self, board: Board, result: Result, measures: Measures) -> None:
         metrics = measures.of_only_problem(self.metric)
         for seat in result.seats:
-            points = self._advance_record(board, result, seat, metrics[0])
+            points = (
+                0 if seat.team in measures.house else self._advance_record(board, result, seat, metrics[0])
+            )
             board.put(self._result_row(seat, metrics, points))
             board.put(self._standing(board, seat, metrics[0], points))
 

@@ -49,7 +49,7 @@ class Icpc(Scoring):
             if seat.metrics[SOLVED]:
                 minute = max(0, int((result.entered_at - measures.started_at) // 60))
                 own["right"] = min(filter(None, (own["right"], [seat.submission, minute])))
-                if first is None or seat.submission < int(first):
+                if seat.team not in measures.house and (first is None or seat.submission < int(first)):
                     if former := board.get(STANDINGS, int(board.summary.get(f"{first_key}/team") or 0)):
                         teams.setdefault(former.team, former.memory["tries"])
                     board.summary |= {first_key: seat.submission, f"{first_key}/team": seat.team}
@@ -72,7 +72,7 @@ class Icpc(Scoring):
                 minutes.append(minute)
                 penalty += minute + wrong * self.penalty_minutes
                 text, tone = f"{minute} ({wrong + 1})", "good"
-                if submission == summary[f"first/{problem}"]:
+                if submission == summary.get(f"first/{problem}"):
                     text, tone = f"{FIRST_MARK} {text}", "best"
             cells |= {f"{PREFIX}{problem}": text, f"{PREFIX}{problem}/tone": tone}
         return Row(

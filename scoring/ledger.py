@@ -56,6 +56,7 @@ class Action(StrEnum):
     DISQUALIFY = "disqualify"
     REINSTATE = "reinstate"
     WARN = "warn"
+    MERGE = "merge"  # the team's results count for the team `into`
     APPROVE = "approve"
     REJECT = "reject"
     ATTEST = "attest"
@@ -101,6 +102,7 @@ class Ruling:
     result: int | None = None
     team: int | None = None
     submission: int | None = None
+    into: int | None = None
 
 
 def withdrawals(submissions: Iterable[int]) -> list[Ruling]:
@@ -111,8 +113,20 @@ def withdrawals(submissions: Iterable[int]) -> list[Ruling]:
 def disqualified(rulings: Iterable[Ruling]) -> set[int | None]:
     """Return the disqualified teams. The latest ruling about a team is the one in force."""
     ordered = sorted(rulings, key=lambda ruling: ruling.number)
-    last = {ruling.team: ruling.action for ruling in ordered if ruling.action is not Action.WARN}
+    last = {
+        each.team: each.action for each in ordered if each.action in (Action.DISQUALIFY, Action.REINSTATE)
+    }
     return {team for team, action in last.items() if action is Action.DISQUALIFY}
+
+
+def successors(rulings: Iterable[Ruling]) -> dict[int, int]:
+    """Return, for each team that was merged, the team that now has its results."""
+    found: dict[int, int] = {}
+    for ruling in sorted(rulings, key=lambda ruling: ruling.number):
+        if ruling.team and ruling.into:
+            found = {old: ruling.into if new == ruling.team else new for old, new in found.items()}
+            found[ruling.team] = ruling.into
+    return found
 
 
 def claim_statuses(rulings: Iterable[Ruling]) -> dict[int | None, ClaimStatus]:
@@ -129,12 +143,16 @@ def claim_statuses(rulings: Iterable[Ruling]) -> dict[int | None, ClaimStatus]:
 def counting(results: Iterable[Result], rulings: Iterable[Ruling]) -> list[Result]:
     """Return the results that count, minus the seats that are disqualified, disputed or withdrawn.
 
-    If several results have the same number, the last one counts.
+    If several results have the same number, the last one counts. A merged team's seats go to its successor.
     """
     rulings = sorted(rulings, key=lambda ruling: ruling.number)
     barred, last = disqualified(rulings), {ruling.result: ruling.action for ruling in rulings}
     statuses, counted = claim_statuses(rulings), []
+    merged = successors(rulings)
     for result in {result.number: result for result in results}.values():
+        if merged:
+            moved = (replace(seat, team=merged.get(seat.team, seat.team)) for seat in result.seats)
+            result = replace(result, seats=tuple(moved))
         seats = tuple(
             replace(seat, is_verified=not seat.metrics.get(CHECKS_FAILED))
             if status is ClaimStatus.VERIFIED

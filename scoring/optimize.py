@@ -108,16 +108,18 @@ def _update_bests(board: Board, problem: str, seat: Performance, measures: Measu
     merits = [None if (score := scores.get(name)) is None else metric.merit(score) for name in names]
     pairs = zip_longest(old["merits"], merits)
     best = [max((each for each in pair if each is not None), default=None) for pair in pairs]
+    if seat.team in measures.house:  # a guest must not lower the others' points
+        best = [*old["merits"], *[None] * (len(names) - len(old["merits"]))]
     if best != old["merits"]:
         board.put(_private_row(BESTS, 0, seat, {**memory, problem: {"cases": names, "merits": best}}))
         board.summary[HAS_NEW_BEST] = True
     return merits
 
 
-def _share(merits: Merits, bests: Sequence[float]) -> float:
+def _share(merits: Merits, bests: Merits) -> float:
     """Add up the ratios to the best scores. A score with the opposite sign of the best earns nothing."""
     ratios = [
-        1 if merit == best else merit / best if merit > 0 else best / merit if best < 0 else 0
+        1 if best is None or merit >= best else merit / best if merit > 0 else best / merit if best < 0 else 0
         for merit, best in zip(merits, bests, strict=False)
         if merit is not None
     ]

@@ -35,7 +35,7 @@ class PassRate(Scoring):
     def count_subtotal(self, board: Board, subtotal: Subtotal, measures: Measures) -> None:
         """Rank an entry from its first case on. Keep all unfinished entries, since their time can grow."""
         [seat], rate = subtotal.result.seats, measures.of_only_problem()[0]
-        if not subtotal.missing and is_record(board, seat, rate):
+        if not subtotal.missing and seat.team not in measures.house and is_record(board, seat, rate):
             put_record(board, subtotal.result, seat, rate)
         new = _row(STANDINGS, subtotal, measures)
         old = board.get(STANDINGS, new.team)

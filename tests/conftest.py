@@ -1,5 +1,6 @@
 import gc
 from functools import partial
+from ipaddress import ip_network
 
 import pytest
 from django.core.cache import cache
@@ -7,6 +8,7 @@ from hypothesis import settings
 
 from competitions import tasks
 from podium import gc_tuning
+from podium.mail_settings import mail_settings
 from tests.support import constant_entries, packages
 from tests.support.contest import Contest
 from tests.support.event import Event, Preset
@@ -16,6 +18,7 @@ from tests.support.ladder import Ladder
 from tests.support.ml import Predicting
 from tests.support.programs import Programs
 from tests.support.provider import Provider
+from tests.support.receivers import Receiver, smtp_server
 from tests.support.season import Season
 from tests.support.tournament import Cup
 
@@ -117,6 +120,23 @@ def prediction(make_event, installed_examples, monkeypatch):
 def provider():
     with in_background(Provider()) as server:
         yield server
+
+
+@pytest.fixture
+def mailbox(settings):
+    """The server sends mail, to a real SMTP server."""
+    with smtp_server() as box:
+        for name, value in mail_settings(box.url, settings.PODIUM_URL).items():
+            setattr(settings, name, value)
+        yield box
+
+
+@pytest.fixture
+def receiver(settings):
+    settings.PODIUM_WEBHOOK_NETWORKS = [ip_network("127.0.0.1/32")]
+    with in_background(Receiver()) as server:
+        yield server
+        server.gate.set()
 
 
 def pytest_collection_finish():

@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import capfirst
 from unfold.admin import StackedInline
+from unfold.widgets import UnfoldAdminTextareaWidget
 
 from competitions import extensions
 from competitions.admin import forms
@@ -23,6 +24,7 @@ from competitions.admin.settings_form import SettingsField
 from competitions.admin_site import MAY_CREATE
 from competitions.models import (
     Competition,
+    Division,
     Image,
     Ledger,
     Maintainer,
@@ -30,6 +32,7 @@ from competitions.models import (
     Page,
     Phase,
     Problem,
+    Question,
     Submission,
 )
 from competitions.setup import changes, definitions
@@ -76,10 +79,28 @@ class PageInline(ForOrganizers, StackedInline):
     tab = True
 
 
+class QuestionInline(ForOrganizers, StackedInline):
+    model = Question
+    fields = ("text", "choices", "is_required")
+    formfield_overrides = {models.TextField: {"widget": UnfoldAdminTextareaWidget({"rows": 3})}}
+    extra = 0
+    tab = True
+
+
+class DivisionInline(ForOrganizers, StackedInline):
+    model = Division
+    form = forms.DivisionForm
+    fields = ("title", "slug")
+    extra = 0
+    tab = True
+
+
 class ImageInline(ForOrganizers, StackedInline):
     model = Image
     form = forms.ImageForm
-    fields = ("file", "name", "preview", "received")
+    formset = forms.ImageFormSet
+    formfield_overrides = {models.URLField: {"assume_scheme": "https"}}
+    fields = ("file", "name", "use", "sponsor", "link", "preview", "received")
     readonly_fields = ("preview",)
     extra = 0
     tab = True
@@ -95,13 +116,15 @@ class ImageInline(ForOrganizers, StackedInline):
 @admin.register(Competition)
 class CompetitionAdmin(ScopedAdmin):
     form = forms.CompetitionForm
-    inlines = (PhaseInline, ProblemInline, PageInline, ImageInline)
+    inlines = (PhaseInline, ProblemInline, PageInline, ImageInline, QuestionInline, DivisionInline)
     change_form_before_template = "podium/admin/_errors.html"
     tab = "settings"
-    readonly_fields = ("people", "resources")
+    readonly_fields = ("people", "resources", "embedding")
     fieldsets = (
         (None, {"fields": ("title", "slug", "description", "time_zone", "rules", "stamp")}),
         ("Who takes part", {"fields": ("registration", "team_size", "is_private", "people")}),
+        ("Terms", {"fields": ("terms", "are_terms_minor")}),
+        ("Appearance", {"fields": ("accent", "embedding")}),
         ("What is handed in", {"fields": ("kind", "kind_settings", "review", "resources")}),
         ("What results add up to", {"fields": ("scoring", "scoring_settings")}),
         ("When runs happen", {"fields": ("schedule", "schedule_settings")}),
@@ -117,6 +140,11 @@ class CompetitionAdmin(ScopedAdmin):
             "List a maintainer": add_url(Maintainer, competition=competition.pk),
         }
         return links(urls)
+
+    @admin.display(description="On other sites")
+    def embedding(self, competition: Competition) -> str:
+        url = reverse("podium:embedding", args=[competition.slug])
+        return links({"Embed the board in another site": url})
 
     @admin.display(description="Runtimes and datasets")
     def resources(self, competition: Competition) -> str:
@@ -178,7 +206,8 @@ class CompetitionAdmin(ScopedAdmin):
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
         if form.has_changed() or any(formset.has_changed() for formset in formsets):
-            definitions.complete(form.instance, form.cleaned_data["announcement"])
+            announcement, is_minor = form.cleaned_data["announcement"], form.cleaned_data["are_terms_minor"]
+            definitions.complete(form.instance, announcement, are_terms_minor=is_minor)
         for caution in definitions.cautions(form.instance):
             self.message_user(request, caution, messages.WARNING)
 

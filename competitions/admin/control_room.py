@@ -96,6 +96,12 @@ def _alerts(competition: Competition, all_runs: QuerySet[Run]) -> Iterator[tuple
     yield competition.messages.filter(text="", is_withdrawn=False).count(), "Open questions", page("messages")
     pending = competition.teams.filter(is_pending=True).count()
     yield pending, "Teams that await approval", f"{list_url(Team, competition)}&is_pending__exact=1"
+    repeated = competition.submissions.exclude(same_as=None).count()
+    yield (
+        repeated,
+        "Entries that a rival had handed in",
+        f"{list_url(Submission, competition)}&flag=duplicate",
+    )
     for extension in extensions.of(competition):
         yield from extension.alerts(competition)
     yield batches.count(), "Rejudges to apply or discard", page("rejudge")

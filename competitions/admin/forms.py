@@ -14,6 +14,7 @@ from unfold.widgets import (
     UnfoldAdminSelectWidget,
     UnfoldAdminTextareaWidget,
     UnfoldAdminTextInputWidget,
+    UnfoldBooleanSwitchWidget,
 )
 
 from challenges.files import pictures
@@ -79,6 +80,18 @@ class CompetitionForm(StampedForm):
         max_length=500,
         widget=UnfoldAdminTextInputWidget,
         help_text="What the teams are told, if this save changes a locked policy.",
+    )
+    terms = TextField(
+        required=False,
+        max_length=100_000,
+        widget=UnfoldAdminTextareaWidget({"rows": 5}),
+        help_text="Markdown. A team cannot enter until each member has accepted them, also after a change.",
+    )
+    are_terms_minor = forms.BooleanField(
+        label="This change to the terms is a minor correction",
+        required=False,
+        widget=UnfoldBooleanSwitchWidget,
+        help_text="Then nobody has to accept them again.",
     )
     save_error: str | None = None  # an error that was found only after all forms were saved
 
@@ -163,6 +176,18 @@ class ImageForm(forms.ModelForm):  # type: ignore[type-arg]
             received = signing.dumps([name, image.digest, image.media_type], salt=__name__)
             self.data = self.data.copy()  # type: ignore[attr-defined]
             self.data.update({self.add_prefix("name"): name, self.add_prefix("received"): received})
+
+
+class ImageFormSet(forms.BaseInlineFormSet):  # type: ignore[type-arg]
+    def clean(self) -> None:
+        super().clean()
+        uses = [each.cleaned_data.get("use") for each in self.forms if not each.cleaned_data.get("DELETE")]
+        for use in (each for each in ("logo", "banner") if uses.count(each) > 1):
+            raise ValidationError(f"Only one image can be the {use}.")
+
+
+class DivisionForm(TitledForm):
+    pass
 
 
 class PhaseForm(TitledForm):

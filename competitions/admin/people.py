@@ -18,11 +18,10 @@ from unfold.widgets import UnfoldAdminTextInputWidget
 
 from competitions.admin.scope import ScopedAdmin
 from competitions.admin.stale_form_guard import StampedForm
-from competitions.models import Competition, Ledger, Maintainer, Organizer
+from competitions.models import Ledger, Maintainer, Organizer
+from competitions.teams.accounts import LAST_SUPERUSER, includes_every_superuser, last_organizers
 
-LAST_SUPERUSER = "This is the last superuser. Make another account a superuser first."
-
-# Accounts have no mail address, and providers are set by the operator.
+# An account confirms its own address, and providers are set by the operator.
 admin.site.unregister([User, Group, EmailAddress, SocialAccount, SocialApp, SocialToken])
 
 
@@ -65,13 +64,6 @@ class RoleAdmin(ScopedAdmin):
         return ("competition", "user") if obj else ()
 
 
-def last_organizers(leaving: QuerySet[Organizer]) -> list[str]:
-    """Return an error message for each competition that would be left without an active organizer."""
-    staying = Organizer.objects.filter(user__is_active=True).exclude(pk__in=leaving)
-    orphaned = Competition.objects.filter(organizers__in=leaving).exclude(organizers__in=staying)
-    return [f"This is the last organizer of {each}. List another one first." for each in orphaned.distinct()]
-
-
 @admin.register(Organizer)
 class OrganizerAdmin(RoleAdmin):
     @transaction.atomic
@@ -92,16 +84,11 @@ class MaintainerAdmin(RoleAdmin):
     autocomplete_fields = ("teams",)
 
 
-def _includes_every_superuser(user_ids: list[int]) -> bool:
-    superusers = set(User.objects.filter(is_superuser=True, is_active=True).values_list("pk", flat=True))
-    return bool(superusers) and superusers <= set(user_ids)
-
-
 class UserForm(UserChangeForm):
     def clean(self) -> None:
         super().clean()
         is_superuser = self.cleaned_data.get("is_superuser") and self.cleaned_data.get("is_active")
-        if not is_superuser and _includes_every_superuser([self.instance.pk]):
+        if not is_superuser and includes_every_superuser([self.instance.pk]):
             raise ValidationError(LAST_SUPERUSER)
         is_deactivated = "is_active" in self.changed_data and not self.cleaned_data.get("is_active")
         if is_deactivated and (errors := last_organizers(Organizer.objects.filter(user=self.instance))):
@@ -118,7 +105,7 @@ class UserAdmin(auth.UserAdmin, ModelAdmin):  # type: ignore[type-arg]
         *summary, protected = super().get_deleted_objects(objs, request)
         user_ids = [each.pk for each in objs]
         protected += last_organizers(Organizer.objects.filter(user__in=user_ids))
-        if _includes_every_superuser(user_ids):
+        if includes_every_superuser(user_ids):
             protected.append(LAST_SUPERUSER)
         return *summary, protected
 

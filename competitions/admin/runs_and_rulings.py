@@ -143,7 +143,7 @@ class RulingAdmin(ReadOnlyAdmin):
         return field
 
     def formfield_for_choice_field(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
-        excluded = (Action.APPROVE, Action.REJECT, Action.REJUDGE, *CLAIM_ACTIONS)
+        excluded = (Action.APPROVE, Action.REJECT, Action.REJUDGE, Action.MERGE, *CLAIM_ACTIONS)
         choices = [each for each in db_field.choices if each[0] not in excluded]
         elsewhere = "Held reviews and claims are decided on their own pages, claims by a listed maintainer."
         options |= {"choices": choices, "error_messages": {"invalid_choice": elsewhere}}

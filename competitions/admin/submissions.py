@@ -16,11 +16,22 @@ from competitions.admin.form_page import confirm_rulings
 from competitions.admin.scope import ReadOnlyAdmin
 from competitions.boards import board_store
 from competitions.judging import results, runs
-from competitions.judging.rulings import set_aside
+from competitions.judging.rulings import refresh_boards, set_aside
 from competitions.models import Result, Run, Submission
+from competitions.models.submission import DESCRIPTION
 from competitions.schedules.contract import Purpose
 from competitions.wording import counted, listed
 from scoring.ledger import Action
+
+
+class DuplicateFilter(admin.SimpleListFilter):
+    title, parameter_name = "flag", "flag"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("duplicate", "The same file as a rival's")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Submission]) -> QuerySet[Submission]:
+        return queryset.exclude(same_as=None) if self.value() else queryset
 
 
 @admin.register(Submission)
@@ -34,13 +45,14 @@ class SubmissionAdmin(ReadOnlyAdmin):
         "score",
         "points",
         "set_aside",
+        "duplicate",
         "submitted_at",
     )
-    list_filter = ("status",)
+    list_filter = ("status", DuplicateFilter)  # type: ignore[assignment]
     search_fields = ("team__name", "^digest")
     number_fields = ("number",)
     search_help_text = "A team, a number, or the start of a SHA-256"
-    actions = ("rejudge", "void", "restore", "cancel")
+    actions = ("rejudge", "void", "restore", "cancel", "dismiss", "remove_description")
     tab = "submissions"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
@@ -51,6 +63,14 @@ class SubmissionAdmin(ReadOnlyAdmin):
 
     def set_aside(self, submission: Submission) -> str:
         return set_aside(submission)
+
+    @admin.display(description="Flag")
+    def duplicate(self, submission: Submission) -> str:
+        if not submission.same_as:
+            return ""
+        return (
+            f"The same file as {_names(submission.competition.submissions.filter(number=submission.same_as))}"
+        )
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         changelist = super().get_changelist_instance(request)
@@ -105,6 +125,25 @@ class SubmissionAdmin(ReadOnlyAdmin):
         for submission in cancelled:
             self.note(request, submission, f"Cancelled {_names([submission])}.")
         self.message_user(request, f"Cancelled {_names(cancelled)}." if cancelled else "All have a verdict.")
+
+    @admin.action(description="Dismiss their flags")
+    @transaction.atomic
+    def dismiss(self, request: HttpRequest, selected: QuerySet[Submission]) -> None:
+        for each in (flagged := list(selected.exclude(same_as=None))):
+            self.note(request, each, f"Dismissed the flag that {_names([each])} repeats No. {each.same_as}.")
+        selected.update(same_as=None)
+        self.message_user(request, f"Dismissed {counted(len(flagged), 'flag')}.")
+
+    @admin.action(description="Remove their method, note and link")
+    @transaction.atomic
+    def remove_description(self, request: HttpRequest, selected: QuerySet[Submission]) -> None:
+        for each in (chosen := list(selected)):
+            text = " ".join(each.description.values())
+            self.note(request, each, f"Removed the description of {_names([each])}: {text}")
+        selected.update(**dict.fromkeys(DESCRIPTION, ""))
+        for competition in {each.competition_id for each in chosen}:
+            refresh_boards(competition)
+        self.message_user(request, f"Removed the description of {_names(chosen)}.")
 
     def _rule(
         self, request: HttpRequest, selected: QuerySet[Submission], action: Action, effect: str

@@ -12,16 +12,17 @@ from django.http.request import split_domain_port
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from unfold.admin import TabularInline
-from unfold.widgets import UnfoldAdminIntegerFieldWidget
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminIntegerFieldWidget
 
+from competitions.admin import team_actions
 from competitions.admin.competition_page import site
 from competitions.admin.form_page import confirm_rulings, confirmation_page, confirmed
 from competitions.admin.scope import ForOrganizers, ScopedAdmin
 from competitions.admin.stale_form_guard import StampedForm
 from competitions.judging import rulings
-from competitions.models import FormerMember, Ledger, Member, Team
+from competitions.models import Division, FormerMember, Ledger, Member, Team
 from competitions.teams import sessions, token_display
 from competitions.teams import tokens as teams
 from competitions.wording import counted, listed
@@ -40,8 +41,12 @@ class GrantForm(forms.Form):
 
 class MemberInline(ForOrganizers, TabularInline):
     model: type[Member | FormerMember] = Member
-    fields = readonly_fields = ("user",)
+    fields = readonly_fields = ("user", "answered")
     extra = 0
+
+    @admin.display(description="Answers")
+    def answered(self, member: Member) -> str:
+        return format_html_join("", "<p>{} <b>{}</b></p>", member.answers.items())
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
@@ -49,6 +54,7 @@ class MemberInline(ForOrganizers, TabularInline):
 
 class FormerMemberInline(MemberInline):
     model = FormerMember
+    fields = readonly_fields = ("user",)  # type: ignore[assignment]
     verbose_name_plural = "Removed by the team: delete a row to let that account join another team"
 
 
@@ -66,18 +72,40 @@ def redirect_to_cards(request: HttpRequest, tokens: list[str]) -> HttpResponse:
 @admin.register(Team)
 class TeamAdmin(ScopedAdmin):
     form = TeamForm
-    list_display = ("name", "competition", "affiliation", "accounts", "standing", "extra_entries")
-    list_filter = ("is_pending",)
+    list_display = (
+        "name",
+        "competition",
+        "affiliation",
+        "accounts",
+        "in_divisions",
+        "standing",
+        "extra_entries",
+    )
+    list_filter = ("is_pending", "is_guest")
     list_before_template = "podium/admin/_team_tools.html"
     ordering = ("id",)
     readonly_fields = ("created_at", "invitation_link")
     search_fields = ("name", "affiliation", "people")
-    actions = ("view_as", "approve", "grant", "replace_tokens", "disqualify", "reinstate")
+    actions = (
+        "view_as",
+        "approve",
+        "grant",
+        team_actions.set_division,
+        team_actions.merge,
+        "replace_tokens",
+        "disqualify",
+        "reinstate",
+    )
     tab = "teams"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Team]:
-        listed = super().get_queryset(request).filter(is_house=False).select_related("competition")
-        return listed.prefetch_related("members__user", "rulings", "competition__phases")
+        listed = (
+            super()
+            .get_queryset(request)
+            .filter(is_house=False, merged_into=None)
+            .select_related("competition")
+        )
+        return listed.prefetch_related("members__user", "rulings", "divisions", "competition__phases")
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Team], search_term: str) -> Any:
         """Limit a `TeamField`'s suggestions to its competition."""
@@ -91,7 +119,12 @@ class TeamAdmin(ScopedAdmin):
     def standing(self, team: Team) -> str:
         if any(map(team.is_disqualified, team.competition.phases.all())):
             return "Disqualified"
-        return "Awaits approval" if team.is_pending else "Baseline" if team.is_baseline else "In"
+        states = {"Awaits approval": team.is_pending, "Baseline": team.is_baseline, "Guest": team.is_guest}
+        return next((state for state, applies in states.items() if applies), "In")
+
+    @admin.display(description="Divisions")
+    def in_divisions(self, team: Team) -> str:
+        return ", ".join(map(str, team.divisions.all()))
 
     def invitation_link(self, team: Team) -> str:
         link = '<a class="text-primary-600" href="{0}">{0}</a> lets an account join this team.'
@@ -105,9 +138,19 @@ class TeamAdmin(ScopedAdmin):
         form = super().get_form(request, obj, **options)
         if obj and "competition" in form.base_fields:
             form.base_fields["competition"].disabled = True
+        if "divisions" in form.base_fields:
+            form.base_fields["divisions"].queryset = Division.objects.filter(
+                competition=(obj and obj.competition_id) or 0
+            )
         if "extra_entries" in form.base_fields:
             form.base_fields["extra_entries"].required = False
         return form
+
+    def get_exclude(self, request: HttpRequest, obj: Team | None = None) -> tuple[str, ...]:
+        return () if obj and obj.competition.divisions.exists() else ("divisions",)
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        return db_field.formfield(widget=UnfoldAdminCheckboxSelectMultipleWidget)
 
     def get_inlines(self, request: HttpRequest, obj: Team | None) -> tuple[type[MemberInline], ...]:
         if obj and obj.former_members.exists():
@@ -138,9 +181,12 @@ class TeamAdmin(ScopedAdmin):
 
     def save_model(self, request: HttpRequest, obj: Team, form: Any, change: bool) -> None:
         obj.extra_entries = obj.extra_entries or 0
-        obj.save(update_fields=form.changed_data if change else None)
-        if change and "name" in form.changed_data:
-            rulings.refresh_boards(obj.competition_id)
+        obj.save(update_fields=set(form.changed_data) - {"divisions"} if change else None)
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        if change and {"name", "is_guest", "divisions"}.intersection(form.changed_data):
+            rulings.refresh_boards(form.instance.competition_id)
 
     def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
         super().save_formset(request, form, formset, change)

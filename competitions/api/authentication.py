@@ -13,7 +13,7 @@ from competitions.teams import rate_limits, tokens
 
 
 class TeamToken(BaseAuthentication):
-    """Sets `request.auth` to the team whose token was sent."""
+    """Sets `request.auth` to the team whose token was sent, if it suits the view's `token_purpose`."""
 
     def authenticate(self, request: Request) -> tuple[AnonymousUser, Team] | None:
         scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
@@ -21,11 +21,13 @@ class TeamToken(BaseAuthentication):
             return None
         if scheme.lower() != "bearer":
             raise AuthenticationFailed("Send your token as 'Authorization: Bearer TOKEN'.", "invalid_token")
-        if team := tokens.team_with(tokens.token_digest(token)):
+        purpose: tokens.Purpose = getattr(
+            (request.parser_context or {}).get("view"), "token_purpose", "submit"
+        )
+        if team := tokens.team_with(digest := tokens.token_digest(token), purpose):
             return AnonymousUser(), team
         rate_limits.wrong_token(request.META["REMOTE_ADDR"])
-        message = "This token is not known. Check it, or ask for a new one."
-        raise AuthenticationFailed(message, "invalid_token")
+        raise AuthenticationFailed(tokens.why_refused(digest), "invalid_token")
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"

@@ -25,6 +25,7 @@ ERRORS = {"4XX": OpenApiResponse(ErrorSerializer, "The request was refused. The 
 
 class CompetitionView(GenericAPIView[Any]):
     queryset = Competition.objects.all()
+    token_purpose = "submit"  # or "play" to take any token, or "manage" to take no limited one
 
     @cached_property
     def _requested(self) -> Competition:

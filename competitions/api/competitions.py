@@ -64,6 +64,8 @@ class TeamOfToken(OwnTeam):
 
 
 class NewToken(CompetitionView):
+    token_purpose = "manage"
+
     @extend_schema(operation_id="team_token_create", request=None, responses={200: TokenSerializer, **ERRORS})
     def post(self, request: Request, slug: str) -> Response:
         """Get a new token. Your team's other tokens and its invitation link stop working at once."""

@@ -27,6 +27,7 @@ REFUSALS = {
         "not_entrant",
         "not_admitted",
         "total_limit",
+        "terms_not_accepted",
     ),
     HTTPStatus.NOT_FOUND: ("no_final_entry",),
     HTTPStatus.CONFLICT: ("idempotency_key_reused", "final_started", "no_change", "not_cancellable"),

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from django.core.validators import URLValidator
 from django.urls import reverse
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
@@ -12,9 +13,13 @@ from rest_framework.fields import empty
 from competitions.api.errors import CauseSerializer
 from competitions.disclosure import ShownArtifact, ShownSubmission
 from competitions.models import Competition, Dataset, Phase, PolicyVersion, Problem, Submission
+from competitions.models.submission import DESCRIPTION
 from competitions.phases.countdown import Moment
+from competitions.teams.names import plain_text
 
 NO_FILE = "Send the entry in the multipart field 'file', as in curl -F file=@entry.py."
+ON_THE_BOARD = "Shown on the board, once the submission is scored."
+WEB_ADDRESS = URLValidator(["http", "https"], message="Give an address that begins with https://.")
 WITH_LOG = "Shown with the log."
 
 
@@ -73,7 +78,7 @@ class CompetitionSerializer(serializers.ModelSerializer[Competition]):
             *("slug", "title", "description", "rules", "time_zone", "review", "problems", "phases"),
             *("kind", "kind_settings", "scoring", "scoring_settings", "schedule", "schedule_settings"),
             *("locks_policies", "policy_versions", "open_baselines", "closed_baselines"),
-            *("state", "registration", "team_size", "archive"),
+            *("state", "registration", "team_size", "terms", "archive"),
         )
 
     def get_state(self, competition: Competition) -> str:
@@ -108,6 +113,11 @@ class BasedOnField(serializers.RegexField):
 
 
 class UploadSerializer(serializers.Serializer[Any]):
+    method = serializers.CharField(default="", allow_blank=True, max_length=80, help_text=ON_THE_BOARD)
+    note = serializers.CharField(default="", allow_blank=True, max_length=300, help_text=ON_THE_BOARD)
+    link = serializers.CharField(
+        default="", allow_blank=True, max_length=300, validators=[WEB_ADDRESS], help_text=ON_THE_BOARD
+    )
     based_on = BasedOnField(default="", help_text="The submissions that it builds on, as in 12,15.")
     problem = serializers.CharField(
         default="", allow_blank=True, help_text="If entries name their problem. By default the file's name."
@@ -117,6 +127,10 @@ class UploadSerializer(serializers.Serializer[Any]):
         max_length=255,
         error_messages={"required": NO_FILE, "invalid": NO_FILE},
     )
+
+    @property
+    def description(self) -> dict[str, str]:
+        return {name: plain_text(self.validated_data[name]) for name in DESCRIPTION}
 
 
 class ArtifactSerializer(serializers.Serializer[ShownArtifact]):
@@ -189,6 +203,9 @@ class SubmissionSerializer(serializers.Serializer[ShownSubmission]):
     digest = serializers.CharField(help_text="The SHA-256 of the file.")
     size = serializers.IntegerField()
     label = serializers.CharField(allow_blank=True, help_text="The entry's own name.")  # type: ignore[assignment]
+    method = serializers.CharField(source="about.method", allow_blank=True)
+    note = serializers.CharField(source="about.note", allow_blank=True)
+    link = serializers.CharField(source="about.link", allow_blank=True)
     baseline = serializers.CharField(allow_blank=True, help_text="For a baseline, a summary of its setup.")
     progress = ProgressSerializer(allow_null=True, help_text="Counts the cases that `cases/` lists.")
     submitted_at = serializers.DateTimeField()

@@ -79,7 +79,9 @@ class SubmissionList(CompetitionView):
         file, based_on = upload.validated_data["file"], upload.validated_data["based_on"]
         entry, received_at = Entry(file.name, file.read()), pending_uploads.received_at(request._request)
         problem = upload.validated_data["problem"]
-        submission, is_new = intake.submit(team, entry, key, based_on, received_at, problem)
+        submission, is_new = intake.submit(
+            team, entry, key, based_on, received_at, problem, upload.description
+        )
         data = self.get_serializer(disclosure.show(self.viewer, [submission])[0]).data
         status = HTTPStatus.CREATED if is_new else HTTPStatus.OK
         return Response(data, status, headers={"Location": data["url"]})

@@ -81,6 +81,7 @@ class ShownSubmission(Mention):
     digest: str
     size: int
     label: str
+    about: Mapping[str, str]  # its method, note and link
     baseline: str  # the summary of an organizer's baseline; empty for other entries
     submitted_at: datetime
     finished_at: datetime | None
@@ -221,6 +222,7 @@ def _submission(
         digest=submission.digest,
         size=submission.size,
         label=submission.label,
+        about=submission.description,
         baseline=summaries.get(submission.number, ""),
         submitted_at=submission.submitted_at,
         finished_at=submission.finished_at,

@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
+from competitions import events
 from competitions.boards import board_store
 from competitions.models import Phase, Run
 from competitions.phases import lookup
@@ -12,5 +13,8 @@ from competitions.phases import lookup
 def reveal(phase: Phase, runs: QuerySet[Run]) -> None:
     """Make these runs of the phase public, and count their results on its board."""
     phase = lookup.lock_phase(phase)
-    if runs.filter(phase=phase, is_hidden=True).update(is_hidden=False):
+    hidden = runs.filter(phase=phase, is_hidden=True)
+    for result in hidden.filter(result__match__isnull=False).values_list("result", flat=True):
+        events.publish(events.MatchPlayed(phase.competition_id, result))
+    if hidden.update(is_hidden=False):
         board_store().recount(phase)

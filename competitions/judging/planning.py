@@ -101,6 +101,11 @@ def _settle(submission: Submission, steps: Collection[_Step]) -> None:
     submission.save(update_fields=["status", "finished_at", "has_cases"])
     if submission.status != before and submission.status == Submission.Status.SUCCEEDED:
         events.publish(events.SubmissionScored(submission.competition_id, submission.pk))
+    if submission.status != before and submission.status in (
+        Submission.Status.SUCCEEDED,
+        *Submission.FAILURES,
+    ):
+        events.publish(events.SubmissionJudged(submission.competition_id, submission.pk, submission.status))
     # An extra entry is given back if it is cancelled or breaks, and taken again if it is retried.
     refund = (submission.status in Submission.UNCHARGED) - (before in Submission.UNCHARGED)
     if submission.is_extra and refund:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from competitions import events
 from competitions.models import Ledger, Result, Run, Seat
 from competitions.schedules.contract import Purpose
 from scoring.values import Status
@@ -58,3 +59,5 @@ def _seat_json(seat: Seat) -> dict[str, object]:
 def append(result: Result, ledger: Ledger) -> None:
     result.number = ledger.next_number()
     result.save()
+    if (result.match or result.window) and not result.replaces:
+        events.publish(events.MatchPlayed(result.competition_id, result.pk))

@@ -16,6 +16,7 @@ from competitions.models.phase import SEEN_BY_OWNER, Phase, not_hidden
 from competitions.models.policy_version import PolicyVersion
 from competitions.models.run import Artifact, HeldReview, Run, Seat
 from competitions.models.submission import Finalist, Submission
-from competitions.models.team import Team, Token
+from competitions.models.team import Division, Team, Token
+from competitions.models.terms import Acceptance, Question, TermsVersion
 from competitions.models.withdrawals import is_void
 from competitions.models.worker import Worker

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
 from django.db import models
 from django.urls import reverse
 
@@ -50,6 +51,16 @@ class Competition(models.Model):
         help_text="Invite only: you add the teams. Approved: anyone may apply. Open: anyone may register.",
     )
     team_size = models.PositiveSmallIntegerField(default=0, help_text="Maximum members. 0 means no limit.")
+    terms = models.TextField(
+        blank=True, max_length=100_000, help_text="Markdown. Each member must accept them to take part."
+    )
+    accent = models.CharField(
+        "accent colour",
+        max_length=7,
+        blank=True,
+        validators=[RegexValidator(r"^#[0-9a-fA-F]{6}\Z", "Give a colour such as #0b7a75.")],
+        help_text="Such as #0b7a75. Pages use a darker or lighter shade where text would be hard to read.",
+    )
     kind = models.CharField("submission kind", max_length=64)
     kind_settings = models.JSONField("submission settings", default=dict, blank=True)
     scoring = models.CharField(max_length=64)

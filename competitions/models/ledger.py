@@ -165,6 +165,7 @@ VERBS = {
     "disqualify": "Disqualified",
     "reinstate": "Reinstated",
     "warn": "Warned",
+    "merge": "Merged",
     "approve": "Approved",
     "reject": "Rejected",
     "rejudge": "Applied",
@@ -227,6 +228,7 @@ class Ruling(LedgerItem):
                 & (_names_only("result") | _names_only("target_id"))
                 | Q(action="rejudge", phase=None) & _names_only("batch")
                 | Q(action__in=["disqualify", "reinstate", "warn"]) & _names_only("team")
+                | Q(action="merge", phase=None) & _names_only("team")
                 | Q(action__in=["approve", "reject"], phase=None) & _names_only("submission")
                 | Q(action__in=[each.value for each in ledger.CLAIM_ACTIONS], phase=None)
                 & _names_only("submission")
@@ -253,6 +255,8 @@ class Ruling(LedgerItem):
     @property
     def subject_name(self) -> str:
         """The subject as the object of a sentence, such as "submission 12 by Red"."""
+        if self.team and self.action == ledger.Action.MERGE:
+            return f"{self.team} into {self.team.merged_into}"
         if self.team:
             return f"{self.team} in {self.phase}" if self.phase else str(self.team)
         if self.submission:
@@ -296,7 +300,8 @@ class Ruling(LedgerItem):
             results = list(self.target.results().values_list("number", flat=True))
         submission = self.submission.number if self.submission else None
         action = ledger.Action(self.action)
-        return [ledger.Ruling(self.number, action, each, self.team_id, submission) for each in results]
+        into = self.team.merged_into_id if action is ledger.Action.MERGE and self.team else None
+        return [ledger.Ruling(self.number, action, each, self.team_id, submission, into) for each in results]
 
 
 def results_in(phase: Phase, *, is_public: bool) -> models.QuerySet[Result]:

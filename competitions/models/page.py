@@ -1,5 +1,7 @@
 """The pages that an organizer writes for the site, and the images in them."""
 
+from django.core.exceptions import ValidationError
+from django.core.validators import URLValidator
 from django.db import models
 from django.urls import reverse
 
@@ -24,12 +26,21 @@ class Page(models.Model):
 
 
 class Image(models.Model):
-    """An uploaded picture, which the rules and the pages refer to by its name."""
+    """An uploaded picture, which the rules and the pages refer to by its name, or which brands the site."""
+
+    class Use(models.TextChoices):
+        TEXT = "", "Only where Markdown names it"
+        LOGO = "logo", "The logo, beside the title"
+        BANNER = "banner", "The banner, on the overview and in link previews"
+        SPONSOR = "sponsor", "A sponsor, at the foot of each page"
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="images")
     name = models.CharField(max_length=80)
     digest = models.CharField("SHA-256", max_length=64, editable=False)
     media_type = models.CharField(max_length=20, editable=False)
+    use = models.CharField(max_length=10, blank=True, choices=Use)
+    sponsor = models.CharField("sponsor's name", max_length=80, blank=True)
+    link = models.URLField("sponsor's site", blank=True, validators=[URLValidator(["http", "https"])])
 
     class Meta:
         ordering = ["id"]
@@ -40,3 +51,7 @@ class Image(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("podium:image", args=[self.competition.slug, self.name])
+
+    def clean(self) -> None:
+        if self.use == self.Use.SPONSOR and not self.sponsor:
+            raise ValidationError({"sponsor": "Name the sponsor, for readers who cannot see the image."})

@@ -40,6 +40,7 @@ class Member(Role):
     is_founder = models.BooleanField(
         "registered the team", default=False, help_text="Only an organizer can remove this member."
     )
+    answers = models.JSONField(default=dict, editable=False, help_text="By the text of the question.")
 
 
 class FormerMember(Role):

@@ -10,6 +10,8 @@ from competitions.models.competition import Competition
 from competitions.models.phase import Phase, not_hidden
 from competitions.models.team import Team
 
+DESCRIPTION = ("method", "note", "link")
+
 
 class Submission(models.Model):
     """An accepted entry, which never changes, and the status of its evaluation."""
@@ -41,6 +43,12 @@ class Submission(models.Model):
     digest = models.CharField("SHA-256", max_length=64)
     size = models.PositiveIntegerField()
     label = models.CharField(max_length=200, blank=True, help_text="The name that the entry gives itself.")
+    method = models.CharField(max_length=80, blank=True)  # the team writes these three for the board
+    note = models.CharField(max_length=300, blank=True)
+    link = models.URLField(max_length=300, blank=True)
+    same_as = models.PositiveIntegerField(
+        null=True, help_text="A rival's private submission with the same file. Only organizers see it."
+    )
     problem = models.SlugField(blank=True, db_index=False, help_text="Empty if it is for every problem.")
     needs = models.CharField(max_length=255, blank=True, help_text="As in `Run.needs`.")
     is_upload = models.BooleanField(default=True, help_text="Not a house bot, nor a declaration of a model.")
@@ -58,7 +66,7 @@ class Submission(models.Model):
 
     class Meta:
         ordering = ["-number"]
-        indexes = [models.Index(fields=["phase", "status", "number"])]
+        indexes = [models.Index(fields=["phase", "status", "number"]), models.Index(fields=["digest"])]
         constraints = [
             models.UniqueConstraint(fields=["competition", "number"], name="podium_submission_number"),
             models.UniqueConstraint(
@@ -81,6 +89,10 @@ class Submission(models.Model):
     @property
     def is_published(self) -> bool:
         return self.is_scored and not self.phase.hides(self.submitted_at)
+
+    @property
+    def description(self) -> dict[str, str]:
+        return {name: getattr(self, name) for name in DESCRIPTION}
 
     def entry(self) -> Entry:
         return Entry(self.filename, blobs.read(self.digest))

@@ -19,6 +19,21 @@ def new_invitation() -> str:
     return secrets.token_hex(12)
 
 
+class Division(models.Model):
+    """A group of teams, such as students, by which any board can be filtered."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="divisions")
+    title = models.CharField(max_length=60)
+    slug = models.SlugField(help_text="Its name in URLs.")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["competition", "slug"], name="podium_division_slug")]
+
+    def __str__(self) -> str:
+        return self.title
+
+
 class Team(models.Model):
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="teams")
     name = models.CharField(max_length=80)
@@ -36,6 +51,14 @@ class Team(models.Model):
     is_author = models.BooleanField("wrote a challenge", default=False, help_text="Then it cannot enter.")
     is_house = models.BooleanField(default=False, editable=False, help_text="A house bot of the challenge.")
     is_baseline = models.BooleanField(default=False, editable=False, help_text="The organizer's own.")
+    is_guest = models.BooleanField(
+        "guest", default=False, help_text="It is on the board for comparison, and takes no place or record."
+    )
+    divisions = models.ManyToManyField(Division, blank=True, related_name="teams")
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, editable=False, related_name="+")
+
+    UNRANKED = models.Q(is_house=True) | models.Q(is_baseline=True) | models.Q(is_guest=True)
+    ENTRANTS = models.Q(is_house=False, is_baseline=False, merged_into=None)
 
     class Meta:
         ordering = ["id"]
@@ -64,6 +87,10 @@ class Team(models.Model):
         if objection := TeamNames(map(str, others.only("name", "is_house"))).objection_to(self.name):
             raise ValidationError({"name": objection})
 
+    @property
+    def is_ranked(self) -> bool:
+        return not (self.is_house or self.is_baseline or self.is_guest)
+
     def invitation_path(self) -> str:
         return reverse("podium:invitation", args=[self.invitation])
 
@@ -86,6 +113,16 @@ class Token(models.Model):
     team = models.ForeignKey(Team, models.CASCADE, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    name = models.CharField(max_length=80, blank=True)
+    expires_at = models.DateTimeField(null=True, blank=True)
+    is_play_only = models.BooleanField(default=False, help_text="It can only make a remote agent's calls.")
+
+    # Any other token could get round its limits by making a new token, or by inviting its holder.
+    MANAGES_TEAM = models.Q(expires_at=None, is_play_only=False)
 
     def __str__(self) -> str:
         return f"Token of {self.team}"
+
+    @property
+    def has_expired(self) -> bool:
+        return bool(self.expires_at and self.expires_at <= timezone.now())

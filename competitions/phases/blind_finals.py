@@ -35,7 +35,12 @@ def seat_finalists(phase: Phase) -> None:
         if not intake.exclusion(finalist.team, phase):
             chosen = finalist.submission
             intake.accept(
-                finalist.team, phase, chosen.entry(), is_sealed=chosen.is_sealed, problem=chosen.problem
+                finalist.team,
+                phase,
+                chosen.entry(),
+                is_sealed=chosen.is_sealed,
+                problem=chosen.problem,
+                fields=chosen.description,
             )
     phase.is_seated = True
     phase.save(update_fields=["is_seated"])

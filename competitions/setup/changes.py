@@ -6,18 +6,26 @@ from typing import Any
 from competitions.setup.competition_file import Definition
 from competitions.wording import describe_change, setting_label
 
-LISTS = {"phases": "phase", "problems": "problem", "pages": "page"}
+LISTS = {
+    "phases": "phase",
+    "problems": "problem",
+    "pages": "page",
+    "divisions": "division",
+    "questions": "question",
+}
 PLUGINS = {"submission": "Submission kind", "scoring": "Scoring", "schedule": "Schedule"}
 
 
 def between(old: Definition, new: Definition) -> Iterator[str]:
     before, after, zone = old.model_dump(), new.model_dump(), new.time_zone
     for key, noun in LISTS.items():
-        olds, news = ({each["slug"]: each for each in side.pop(key)} for side in (before, after))
+        olds, news = (
+            {each.get("slug") or each["text"]: each for each in side.pop(key)} for side in (before, after)
+        )
         for slug, item in (olds | news).items():
             name = item.get("title", slug)
             if slug in olds and slug in news:
-                place = name if len(news) > 1 or key == "pages" else ""
+                place = name if len(news) > 1 or noun not in ("phase", "problem") else ""
                 yield from _changes(olds[slug], item, zone, place, "Challenge")
             else:
                 yield f"{'Added' if slug in news else 'Removed'} the {noun} {name}"

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from competitions.extensions import ChecklistItem
 from competitions.judging import provisioning, queueing, reference_runs, workers
-from competitions.models import Batch, Competition, Ledger, Run
+from competitions.models import Batch, Competition, Ledger, Run, Team
 from competitions.plugins.plugin_set import Registration
 from competitions.schedules.contract import Purpose
 from competitions.setup import definitions
@@ -87,6 +87,6 @@ def _references(competition: Competition) -> ChecklistItem:
 def _teams(competition: Competition) -> ChecklistItem:
     if competition.registration != Registration.INVITE_ONLY:
         return ChecklistItem("succeeded", "Teams can register themselves once it is open.")
-    if count := competition.teams.filter(is_house=False, is_baseline=False).count():
+    if count := competition.teams.filter(Team.ENTRANTS).count():
         return ChecklistItem("succeeded", f"Teams: {count}.")
     return ChecklistItem("caution", "It is invite only, and has no teams yet.")

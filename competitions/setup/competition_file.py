@@ -64,6 +64,29 @@ class PageDefinition(BaseModel):
     text: str
 
 
+class DivisionDefinition(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    slug: str
+    title: str
+
+
+class QuestionDefinition(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: str
+    choices: list[str] = []
+    required: bool = True
+
+
+class SponsorDefinition(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str
+    image: str
+    link: str = ""
+
+
 class PhaseDefinition(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
@@ -124,6 +147,8 @@ class Definition(BaseModel):
     private: bool = False
     registration: Registration = Registration.INVITE_ONLY
     team_size: int = 0
+    terms: str = ""
+    accent: str = ""
     review: Reviewing = Reviewing.OFF
     locks_policies: bool = False
     open_baselines: int = 0
@@ -135,6 +160,11 @@ class Definition(BaseModel):
     phases: list[PhaseDefinition]
     pages: list[PageDefinition] = []
     images: list[str] = []  # files in the folder `images` beside the file
+    logo: str | None = None  # these three name such files too
+    banner: str | None = None
+    sponsors: list[SponsorDefinition] = []
+    divisions: list[DivisionDefinition] = []
+    questions: list[QuestionDefinition] = []
     briefs: str | None = None  # a zip or folder beside the file; by default the challenge's own
 
     _attachments: Path | Archive | None = PrivateAttr(default=None)  # the folder or the zip that it came from
@@ -288,6 +318,9 @@ TABLES: dict[str, type[BaseModel]] = {
     "[[problems]]": ProblemDefinition,
     "[[phases]]": PhaseDefinition,
     "[[pages]]": PageDefinition,
+    "[[sponsors]]": SponsorDefinition,
+    "[[divisions]]": DivisionDefinition,
+    "[[questions]]": QuestionDefinition,
 }
 
 

@@ -17,19 +17,27 @@ from competitions import extensions
 from competitions.extensions import ChecklistItem
 from competitions.judging import rejudging
 from competitions.judging.rulings import refresh_boards
-from competitions.models import Competition, Dataset, Page, Phase, Problem
+from competitions.models import Competition, Dataset, Division, Page, Phase, Problem, Question
 from competitions.models.phase import validate_calendar
 from competitions.phases import planned_times
 from competitions.phases.local_times import to_utc
 from competitions.plugins.plugin_set import Choice, PluginSet, own_kind
 from competitions.setup import images, policy_versions, resources
-from competitions.setup.competition_file import Definition, PageDefinition, PhaseDefinition, ProblemDefinition
+from competitions.setup.competition_file import (
+    Definition,
+    DivisionDefinition,
+    PageDefinition,
+    PhaseDefinition,
+    ProblemDefinition,
+    QuestionDefinition,
+)
 from competitions.submissions.cooldown_and_limits import Allowance
+from competitions.teams import acceptance
 from scoring.plugin import SettingsError
 
 COPIED = (
     *("slug", "title", "description", "time_zone", "rules", "review", "registration", "team_size"),
-    *("locks_policies", "open_baselines", "closed_baselines"),
+    *("locks_policies", "open_baselines", "closed_baselines", "terms", "accent"),
 )
 COPIED_IF_SET = ("practice_limit", "admits", "ranked_by", "problem_settings")  # of a phase
 COPIED_FOR_PHASES = ("slug", "title", *(field.name for field in fields(Allowance)))
@@ -108,6 +116,11 @@ def _create(
     competition.plugins = competition.plugins_with(problems, competition.phases.all())
     for page in definition.pages:
         _save(Page(competition=competition, **dict(page)))
+    for division in definition.divisions:
+        _save(Division(competition=competition, **dict(division)))
+    for each in definition.questions:
+        choices = "\n".join(each.choices)
+        _save(Question(competition=competition, text=each.text, choices=choices, is_required=each.required))
     images.populate(competition, definition, like)
     if any(each.cases for each in definition.phases) and not competition.plugins.measures.cases:
         raise SettingsError(f"The file names cases, but {competition} is not played on cases.")
@@ -135,7 +148,7 @@ def create_hurried(definition: Definition, seconds: float) -> Competition:
 
 
 @transaction.atomic
-def complete(competition: Competition, announcement: str = "") -> None:
+def complete(competition: Competition, announcement: str = "", *, are_terms_minor: bool = False) -> None:
     """Draw missing seeds, store the defaults and refresh the boards. Call this after any settings change.
 
     With the defaults stored, an upgrade of a plugin cannot change a running event. Raises SettingsError.
@@ -162,6 +175,7 @@ def complete(competition: Competition, announcement: str = "") -> None:
     for extension in extensions.installed():
         extension.settings_saved(competition)
     policy_versions.save_if_changed(competition, announcement)
+    acceptance.save_if_changed(competition, is_minor=are_terms_minor)
     refresh_boards(competition.pk)
 
 
@@ -210,6 +224,11 @@ def define(competition: Competition, *, with_seeds: bool = False) -> Definition:
         **{name: getattr(competition, name) for name in COPIED},
         private=competition.is_private,
         pages=[PageDefinition(**page) for page in competition.pages.values("slug", "title", "text")],
+        divisions=[DivisionDefinition(**each) for each in competition.divisions.values("slug", "title")],
+        questions=[
+            QuestionDefinition(text=each.text, choices=each.options, required=each.is_required)
+            for each in competition.questions.all()
+        ],
         submission=Choice(plugin=competition.kind, settings=competition.kind_settings),
         scoring=Choice(plugin=competition.scoring, settings=competition.scoring_settings),
         schedule=Choice(plugin=competition.schedule, settings=competition.schedule_settings),

@@ -27,7 +27,7 @@ def _with_attachments(competition: Competition, with_seeds: bool) -> tuple[Defin
     definition = definitions.define_copy(competition, with_seeds=with_seeds)
     attachments: FileMakers = {}
     for image in competition.images.all():
-        definition.images = [*definition.images, image.name]
+        images.name_in(definition, image)
         attachments[f"{images.FOLDER}/{image.name}"] = partial(blobs.read, image.digest)
     attachments |= resources.export_files(competition, definition)
     for extension in extensions.of(competition):

@@ -4,12 +4,13 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
+from django.core.exceptions import ValidationError
 from markdown_it import MarkdownIt
 
 from challenges.files.pictures import format_of
 from competitions import blobs
 from competitions.models import Competition, Image
-from competitions.setup.competition_file import Definition
+from competitions.setup.competition_file import Definition, SponsorDefinition
 from scoring.plugin import SettingsError
 
 FOLDER = "images"  # beside a competition file, or in an exported zip
@@ -29,17 +30,36 @@ def fill(image: Image, content: bytes) -> None:
 
 def populate(competition: Competition, definition: Definition, source: Competition | None) -> None:
     """Give a new competition the images of `source`, or those that its file names. Raises SettingsError."""
-    for values in source.images.values("name", "digest", "media_type") if source else ():
+    for values in (
+        source.images.values("name", "digest", "media_type", "use", "sponsor", "link") if source else ()
+    ):
         competition.images.create(**values)
-    for name in dict.fromkeys(definition.images):
+    uses = {name: {"use": use} for use in ("logo", "banner") if (name := getattr(definition, use))}
+    for each in definition.sponsors:
+        uses[each.image] = {"use": Image.Use.SPONSOR, "sponsor": each.name, "link": each.link}
+    for name in dict.fromkeys([*definition.images, *uses]):
         if name != safe_name(name):
             raise SettingsError(f"The image {name!r} needs a simpler name, such as {safe_name(name)!r}.")
-        image, found = Image(competition=competition, name=name), definition.attachment(f"{FOLDER}/{name}")
+        image = Image(competition=competition, name=name, **uses.get(name, {}))
+        found = definition.attachment(f"{FOLDER}/{name}")
         try:
             fill(image, found.read_bytes() if isinstance(found, Path) else found)
+            image.full_clean()
+        except ValidationError as error:
+            raise SettingsError(f"For {FOLDER}/{name}: {error.messages[0]}") from None
         except (SettingsError, OSError) as error:
             raise SettingsError(f"In {FOLDER}/{name}: {error}") from None
         image.save()
+
+
+def name_in(definition: Definition, image: Image) -> None:
+    """Add an image, with its use, to a definition that is being exported."""
+    definition.images = [*definition.images, image.name]
+    if image.use == Image.Use.SPONSOR:
+        sponsor = SponsorDefinition(name=image.sponsor, image=image.name, link=image.link)
+        definition.sponsors = [*definition.sponsors, sponsor]
+    elif image.use:
+        setattr(definition, image.use, image.name)
 
 
 def missing(competition: Competition) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from competitions import extensions
-from competitions.models import Competition, PolicyVersion
+from competitions.models import Competition, PolicyVersion, Team
 from competitions.teams import messages
 from scoring.plugin import SettingsError
 
@@ -18,7 +18,7 @@ class Unannounced(SettingsError):
 
 def is_locked(competition: Competition) -> bool:
     has_opened = competition.phases.filter(starts_at__lte=timezone.now()).exists()
-    entrants = competition.teams.filter(is_house=False, is_baseline=False)
+    entrants = competition.teams.filter(Team.ENTRANTS)
     return competition.locks_policies and has_opened and not competition.is_draft and entrants.exists()
 
 

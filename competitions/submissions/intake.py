@@ -1,7 +1,7 @@
 """Checks and accepts an entry."""
 
 import math
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -19,8 +19,9 @@ from competitions.models import Competition, Ledger, Phase, Submission, Team
 from competitions.phases import admission
 from competitions.phases.local_times import format_time
 from competitions.refusal import Refusal
-from competitions.submissions import lineage, storing
+from competitions.submissions import duplicates, lineage, storing
 from competitions.submissions.cooldown_and_limits import History, wait_for
+from competitions.teams import acceptance
 from scoring.plugin import SettingsError
 
 NOT_OPENED = "The organizer has not opened this competition yet."
@@ -33,6 +34,7 @@ def submit(
     based_on: Collection[int] = (),
     received_at: datetime | None = None,
     problem: str = "",
+    description: Mapping[str, str] | None = None,
 ) -> tuple[Submission, bool]:
     """Accept an upload, and return its submission and whether it is new. A Refusal costs the team nothing.
 
@@ -47,11 +49,14 @@ def submit(
         if earlier := _sent_before(team, entry, idempotency_key, problem):
             return earlier, False
         phase = team.competition.current_phase(now)
-        team.refresh_from_db(fields=["extra_entries"])
+        team.refresh_from_db(fields=["extra_entries", "merged_into"])
         if refusal := obstacle(team, phase, now):
             raise refusal
         is_extra = team.extra_entries and wait_for(phase.allowance, _history(team, phase, now), now)
-        submission = accept(team, phase, entry, idempotency_key, now, on_accept, problem=problem)
+        fields = {**(description or {}), "same_as": duplicates.original(team, phase, entry)}
+        submission = accept(
+            team, phase, entry, idempotency_key, now, on_accept, problem=problem, fields=fields
+        )
         lineage.save_origin(submission, origin)
         if is_extra:
             Team.objects.filter(pk=team.pk).update(extra_entries=F("extra_entries") - 1)
@@ -119,11 +124,12 @@ def accept(
     *,
     is_sealed: bool = False,
     problem: str = "",
+    fields: Mapping[str, object] | None = None,
 ) -> Submission:
     """Store an entry that has passed `check`, and queue its runs. Call it in a transaction."""
     label = phase.plugins.kind.label(entry)[:200]
     is_sealed = is_sealed or phase.source_audience == Audience.NOBODY
-    fields = {"label": label, "is_sealed": is_sealed, "idempotency_key": idempotency_key}
+    fields = {**(fields or {}), "label": label, "is_sealed": is_sealed, "idempotency_key": idempotency_key}
     fields |= {"problem": problem, "needs": provisioning.joined(phase.plugins.kind.needs(entry))}
     submission = storing.create(team, phase, entry, now or timezone.now(), **fields)
     for function in on_accept:
@@ -147,6 +153,8 @@ def exclusion(team: Team, phase: Phase) -> Refusal | None:
         return Refusal("not_open", NOT_OPENED)
     if team.is_pending:
         return Refusal("not_open", "Your team awaits the organizer's approval.")
+    if team.merged_into_id:
+        return Refusal("not_entrant", f"Your team has been merged into {team.merged_into}. Try again.")
     if team.is_disqualified(phase):
         return Refusal("disqualified", "Your team is disqualified. Talk to the organizer.")
     if team.is_author or team.is_baseline:
@@ -171,6 +179,8 @@ def obstacle(team: Team, phase: Phase, now: datetime) -> Refusal | None:
             opening = f"Submissions open on {start}. Submit then."
             return Refusal("not_open", opening, math.ceil((coming.starts_at - now).total_seconds()))
         return Refusal("not_open", "The competition takes no more entries.")
+    if refusal := acceptance.refusal(team):
+        return refusal
     allowance = phase.allowance.waived() if team.extra_entries else phase.allowance
     if wait := wait_for(allowance, _history(team, phase, now), now):
         return Refusal(wait.code, wait.reason, wait.seconds)

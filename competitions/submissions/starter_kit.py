@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+import zlib
 from dataclasses import asdict
 
 import tomli_w
@@ -10,6 +11,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from challenges.contracts.requests import Audience
+from challenges.contracts.submission_kind import Entry
 from challenges.files.archive import pack
 from challenges.files.kit import POLICIES, VERSION
 from competitions import blobs, extensions
@@ -31,6 +33,19 @@ def packed(phase: Phase, server: str) -> bytes:
         member.external_attr = 0o644 << 16
         archive.writestr(member, _guide(phase, server), zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
+
+
+def offers(phase: Phase, entry: Entry) -> bool:
+    """Return whether the entry is a file of the kit, or a zip of nothing but such files."""
+    with zipfile.ZipFile(io.BytesIO(blobs.read(_stored(phase)))) as kit:
+        known = {(each.file_size, each.CRC) for each in kit.infolist()}
+    if (len(entry.content), zlib.crc32(entry.content)) in known:
+        return True
+    try:
+        with zipfile.ZipFile(io.BytesIO(entry.content)) as own:
+            return all((each.file_size, each.CRC) in known for each in own.infolist() if each.file_size)
+    except zipfile.BadZipFile:
+        return False
 
 
 def folder(phase: Phase) -> str:

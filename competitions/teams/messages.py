@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.utils import timezone
 
-from competitions import notifications
+from competitions import events, notifications
 from competitions.models import Competition, Ledger, Message, Team
 from competitions.models.message import MAX_MESSAGE_LENGTH
 from competitions.refusal import Refusal
@@ -47,5 +47,7 @@ def _send(message: Message) -> Message:
     ledger.messages, message.sent_at = ledger.messages + 1, timezone.now()
     ledger.save(update_fields=["messages"])
     message.save()
+    if message.text and not message.is_withdrawn:
+        events.publish(events.MessageSent(message.competition_id, message.pk, message.sent_at.isoformat()))
     notifications.notify_changed()
     return message

@@ -1,7 +1,10 @@
 """Creates teams, and adds and removes their members. Each function may raise Refusal."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
 
+from allauth.account.models import EmailAddress
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -11,7 +14,20 @@ from competitions import audit
 from competitions.models import Competition, FormerMember, Ledger, Member, Team
 from competitions.plugins.plugin_set import Registration
 from competitions.refusal import Refusal
+from competitions.teams import acceptance
 from competitions.teams.tokens import issue_token
+
+MAX_ANSWER_LENGTH = 500
+
+
+class Application(NamedTuple):
+    """What a person fills in to join a team."""
+
+    terms: str = ""  # the number of the version that they accept
+    answers: Mapping[int, str] = {}  # by the id of the question
+
+
+BLANK = Application()
 
 
 def obstacle(competition: Competition) -> Refusal | None:
@@ -23,18 +39,18 @@ def obstacle(competition: Competition) -> Refusal | None:
 
 
 @transaction.atomic
-def register(competition: Competition, user: User, name: str) -> Team:
+def register(competition: Competition, user: User, name: str, application: Application = BLANK) -> Team:
     Ledger.lock(competition.pk)
     if refusal := obstacle(competition):
         raise refusal
     team = Team(competition=competition, name=name, is_pending=competition.registration != Registration.OPEN)
     save_new_team(team)
-    join(team, user, is_founder=True)
+    join(team, user, application, is_founder=True)
     return team
 
 
 @transaction.atomic
-def join(team: Team, user: User, *, is_founder: bool = False) -> None:
+def join(team: Team, user: User, application: Application = BLANK, *, is_founder: bool = False) -> None:
     Ledger.lock(team.competition_id)
     if not Team.objects.filter(pk=team.pk, invitation=team.invitation).exists():
         raise Refusal("invalid", "This link has been replaced. Ask the team for the new one.")
@@ -47,8 +63,36 @@ def join(team: Team, user: User, *, is_founder: bool = False) -> None:
     if 0 < (maximum := team.competition.team_size) <= team.members.count():
         raise Refusal("team_full", f"{team} is full: a team may have {maximum} member(s).")
     earlier.delete()
-    team.members.create(competition=team.competition, user=user, is_founder=is_founder)
+    if needs_confirmation(team.competition, user):
+        raise Refusal("invalid", "Confirm your email address first, with the link that was mailed to you.")
+    answers = _checked_answers(team.competition, application.answers)
+    acceptance.accept(team, user, application.terms)
+    team.members.create(competition=team.competition, user=user, is_founder=is_founder, answers=answers)
     audit.note(team.competition_id, user, f"Joined the team {team}.")
+
+
+def is_confirmed(user: User) -> bool:
+    return bool(EmailAddress.objects.filter(user=user, verified=True).exists())
+
+
+def needs_confirmation(competition: Competition, user: User) -> bool:
+    """Return whether the user must confirm an address first. Whom the organizer has invited need not."""
+    is_public = competition.registration != Registration.INVITE_ONLY
+    return bool(settings.PODIUM_MAIL) and is_public and not is_confirmed(user)
+
+
+def _checked_answers(competition: Competition, given: Mapping[int, str]) -> dict[str, str]:
+    answers = {}
+    for question in competition.questions.all():
+        answer = answers[question.text] = " ".join(given.get(question.pk, "").replace("\0", "").split())
+        options = [" ".join(each.split()) for each in question.options]
+        if not answer and question.is_required:
+            raise Refusal("invalid", f"Answer this question: {question}")
+        if answer and options and answer not in options:
+            raise Refusal("invalid", f"Choose one of the answers to this question: {question}")
+        if len(answer) > MAX_ANSWER_LENGTH:
+            raise Refusal("invalid", f"Use at most {MAX_ANSWER_LENGTH} characters to answer: {question}")
+    return answers
 
 
 @transaction.atomic
@@ -67,7 +111,7 @@ def leave(member: Member) -> None:
 
 def obstacle_to_leaving(team: Team) -> Refusal | None:
     """Refuse leaving once the team has entered, or people could take its work or a fresh quota elsewhere."""
-    if _has_entered(team):
+    if has_entered(team):
         message = "Your team has entered already, so you cannot leave it. Ask the organizer."
         return Refusal("has_entered", message)
     return None
@@ -93,13 +137,15 @@ def remove_members(team: Team, member_ids: Collection[str], among: Iterable[Memb
         raise Refusal("invalid", message)
     for member in (removable[each] for each in set(member_ids)):
         member.delete()
-        if _has_entered(team):
+        if has_entered(team):
             team.former_members.create(competition=team.competition, user=member.user)
         audit.note(team.competition_id, who, f"Removed {member} from the team {team}.")
 
 
-def _has_entered(team: Team) -> bool:
-    return team.submissions.exists() or team.rulings.exists()
+def has_entered(team: Team) -> bool:
+    return (
+        team.submissions.exists() or team.rulings.exists() or Team.objects.filter(merged_into=team).exists()
+    )
 
 
 @transaction.atomic

@@ -66,7 +66,7 @@ def joined_by(request: HttpRequest) -> QuerySet[Competition]:
 
 def sign_in(request: HttpRequest, competition: Competition, token: str) -> bool:
     digest = tokens.token_digest(token)
-    team = tokens.team_with(digest)
+    team = tokens.team_with(digest, "manage")
     if team is None or team.competition_id != competition.pk:
         return False
     request.session.cycle_key()

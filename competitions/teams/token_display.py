@@ -14,7 +14,7 @@ from competitions.models import Team, Token
 from competitions.teams.tokens import token_digest
 
 SHOWN_MINUTES = 15
-Page = Literal["cards", "team"]
+Page = Literal["cards", "team", "tokens", "address"]
 
 
 def redirect_showing(request: HttpRequest, page: Page, tokens: list[str], address: str) -> HttpResponse:
@@ -43,9 +43,9 @@ def shown_tokens(request: HttpRequest, page: Page) -> list[tuple[Team, str]]:
     return [(each.team, by_digest[each.digest]) for each in valid]
 
 
-def shown_token(request: HttpRequest, team: Team | None) -> str:
+def shown_token(request: HttpRequest, team: Team | None, page: Page = "team") -> str:
     """Return the token to show on the team's own pages, or "" if there is none."""
-    return dict(shown_tokens(request, "team")).get(team, "") if team else ""
+    return dict(shown_tokens(request, page)).get(team, "") if team else ""
 
 
 def _name(page: Page) -> str:

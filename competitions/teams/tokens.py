@@ -3,21 +3,43 @@
 import hashlib
 import re
 import secrets
+from datetime import datetime
+from typing import Literal
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from competitions.models import Ledger, Team, Token
 from competitions.models.team import new_invitation
+from competitions.refusal import Refusal
 from competitions.teams import rate_limits
 
 TOKEN_PREFIX = "podium_"  # lets people and secret scanners recognize one
+MAX_TOKENS = 50
+
+Purpose = Literal["play", "submit", "manage"]
 
 
-def issue_token(team: Team) -> str:
+def issue_token(
+    team: Team, name: str = "", expires_at: datetime | None = None, *, is_play_only: bool = False
+) -> str:
     """Create another token for the team, and return it. It cannot be read again later."""
-    token = TOKEN_PREFIX + secrets.token_urlsafe(32)
-    Token.objects.create(team=team, digest=token_digest(token))
+    token = new_token()
+    team.tokens.create(
+        digest=token_digest(token), name=name, expires_at=expires_at, is_play_only=is_play_only
+    )
     return token
+
+
+def new_token() -> str:
+    return TOKEN_PREFIX + secrets.token_urlsafe(32)
+
+
+def check_room(team: Team) -> None:
+    """Raise Refusal if the team may not have another token. Call it with the competition locked."""
+    if team.tokens.count() >= MAX_TOKENS:
+        raise Refusal("invalid", f"Your team has {MAX_TOKENS} tokens, which is the limit. Revoke one first.")
 
 
 def replace_own_tokens(team: Team) -> str:
@@ -51,6 +73,23 @@ def token_digest(token: str) -> str:
     return hashlib.sha256((found[0] if found else "").encode()).hexdigest()
 
 
-def team_with(digest: str) -> Team | None:
-    """Return the team that holds the token with this digest."""
-    return Team.objects.filter(tokens__digest=digest, is_pending=False).first()
+def valid() -> QuerySet[Token]:
+    return Token.objects.filter(Q(expires_at=None) | Q(expires_at__gt=timezone.now()), team__is_pending=False)
+
+
+def team_with(digest: str, purpose: Purpose = "submit") -> Team | None:
+    """Return the team that holds the token with this digest, if the token may be used for the purpose."""
+    allowed = {"play": Q(), "submit": Q(is_play_only=False), "manage": Token.MANAGES_TEAM}[purpose]
+    found = valid().filter(allowed, digest=digest).select_related("team").first()
+    return found.team if found else None
+
+
+def why_refused(digest: str) -> str:
+    """Return a message for a token that `team_with` did not take."""
+    if (token := Token.objects.filter(digest=digest, team__is_pending=False).first()) is None:
+        return "This token is not known. Check it, or ask for a new one."
+    if token.has_expired:
+        return "This token has expired. Make a new one on your team's page."
+    if token.is_play_only:
+        return "This token is only for playing. Use another of your team's tokens."
+    return "A token that expires cannot manage its team. Use a token with no expiry, or your account."

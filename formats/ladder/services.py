@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
+from competitions import events
 from competitions.boards import board_store
 from competitions.judging.queueing import enqueue
 from competitions.models import Ledger, Phase, Run, Submission, barred_in
@@ -138,6 +139,8 @@ def start_round(phase: Phase) -> Round | None:
         for index, lobby in enumerate(schedule.draw(draw), 1)
     ]
     enqueue(phase, plans, started.started_at, cause=started)
+    details: dict[str, str | int] = {"round": started.number}
+    events.publish(events.RoundOpened(phase.competition_id, phase.pk, f"Round {started.number}", details))
     if phase.rounds_left:
         phase.rounds_left -= 1
         phase.save(update_fields=["rounds_left"])

@@ -182,6 +182,7 @@ class ToolSerializer(serializers.Serializer[Any]):
 
 
 class ToolList(CompetitionView):
+    token_purpose = "play"
     pagination_class = None
 
     @extend_schema(operation_id="tools_list", responses={200: ToolSerializer(many=True), **ERRORS})
@@ -191,6 +192,8 @@ class ToolList(CompetitionView):
 
 
 class ToolCall(CompetitionView):
+    token_purpose = "play"
+
     @extend_schema(
         operation_id="tools_call",
         request={"application/json": OpenApiTypes.OBJECT},

@@ -47,7 +47,7 @@ class SeasonExtension(Extension):
 
     def periodic_tasks(self) -> Mapping[Callable[[], object], float]:
         tasks = [attempts.queue_due_attempts, fair_play_flags.examine_finished, outages.watch_sub_rounds]
-        return dict.fromkeys(tasks, 1)
+        return dict.fromkeys([*tasks, calendar.announce_openings], 1)
 
     def tabs(self, competition: Competition, viewer: Viewer) -> Iterator[Tab]:
         yield Tab("Schedule", reverse("podium:schedule", args=[competition.slug]))

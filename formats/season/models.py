@@ -20,6 +20,7 @@ from competitions.models import (
     RunCause,
     Submission,
     Team,
+    Token,
     choices_of,
 )
 from formats.season.contracts import transcript
@@ -57,6 +58,7 @@ class SubRound(RulingTarget):
     flaw = models.TextField(blank=True, help_text="What that check found. With a flaw it cannot be joined.")
     is_void = models.BooleanField(default=False, editable=False)
     is_examined = models.BooleanField(default=False, editable=False, help_text="Fair-play checks have run.")
+    is_announced = models.BooleanField(default=False, editable=False, help_text="Its opening is published.")
     clock_seen_at = models.DateTimeField(null=True, editable=False, help_text="The server's last heartbeat.")
 
     class Meta:
@@ -267,3 +269,28 @@ class Playbook(models.Model):
     def is_published(self) -> bool:
         is_agreed = self.published == self.consented == self.reviewed == self.digest
         return is_agreed and not self.team.is_disqualified(self.phase)
+
+
+class OAuthClient(models.Model):
+    """An MCP client that has registered itself. That gives it no rights."""
+
+    key = models.CharField(max_length=64, unique=True)
+    metadata = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return " ".join(str(self.metadata.get("client_name") or "An unnamed app").split())[:60]
+
+
+class OAuthGrant(models.Model):
+    """A team's consent that a client plays for it. Revoking its token on the team's page deletes it."""
+
+    client = models.ForeignKey(OAuthClient, models.CASCADE, related_name="grants")
+    token = models.OneToOneField(Token, models.CASCADE, related_name="+")
+    request = models.JSONField(help_text="The parameters of the client's request.")
+    code_digest = models.CharField(max_length=64, blank=True, db_index=True, help_text="Empty once used.")
+    refresh_digest = models.CharField(max_length=64, blank=True, db_index=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Grant to {self.client}"

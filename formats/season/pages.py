@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
@@ -12,10 +13,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 from pydantic import ValidationError
 
+from competitions import audit
+from competitions.models import Ledger, Team
 from competitions.phases.lookup import chosen_phase
 from competitions.refusal import Refusal
-from competitions.teams import sessions, token_display
+from competitions.teams import acceptance, sessions, token_display, tokens
 from formats.season import visibility
+from formats.season.client_snippets import snippets
 from formats.season.contracts.challenge import tools_of
 from formats.season.contracts.kind import Declaration
 from formats.season.models import Playbook, practice_id
@@ -65,6 +69,8 @@ def connect(request: HttpRequest, slug: str) -> HttpResponse:
         if not sessions.sign_in(request, visit.competition, token := request.POST["token"].strip()):
             return count_wrong_token(request) or _render_connect(visit, HTTPStatus.FORBIDDEN, refused=True)
         return token_display.redirect_showing(request, "team", [token], request.path)
+    if "secret_address" in request.POST and visit.viewer.team:
+        return _make_secret_address(visit, visit.viewer.team)
     if request.method == "POST" and visit.viewer.team:
         try:
             fields = {name: request.POST.get(name, "") for name in ("model", "version")}
@@ -78,16 +84,29 @@ def connect(request: HttpRequest, slug: str) -> HttpResponse:
     return _render_connect(visit)
 
 
+@transaction.atomic
+def _make_secret_address(visit: Visit, team: Team) -> HttpResponse:
+    Ledger.lock(team.competition_id)
+    try:
+        tokens.check_room(team)
+    except Refusal as refusal:
+        return _render_connect(visit, HTTPStatus.CONFLICT, address_error=str(refusal))
+    token = tokens.issue_token(team, "Secret address", is_play_only=True)
+    audit.note(team.competition_id, f"The team {team}", f"Made a secret address for {team}.")
+    return token_display.redirect_showing(visit.request, "address", [token], visit.request.path)
+
+
 def _render_connect(visit: Visit, status: int = HTTPStatus.OK, **context: Any) -> HttpResponse:
     token = token_display.shown_token(visit.request, visit.viewer.team)
     address, bearer = visit.request.build_absolute_uri("/mcp"), token or "YOUR_TOKEN"
-    server = {"type": "http", "url": address, "headers": {"Authorization": f"Bearer {bearer}"}}
+    secret = token_display.shown_token(visit.request, visit.viewer.team, "address")
     if team := visit.viewer.team:
         own = visibility.attempts(visit.viewer, visit.competition).filter(team=team)
         context |= {
             "declared": declarations.declared(team),
             "model_lock": declarations.change_refusal(team),
             "warnings": team.warnings(),
+            "terms_refusal": acceptance.refusal(team),
             "attempts": visibility.show_attempts(visit.viewer, list(own[:OWN_ATTEMPTS])),
         }
     return visit.render(
@@ -96,7 +115,8 @@ def _render_connect(visit: Visit, status: int = HTTPStatus.OK, **context: Any) -
         address=address,
         token=bearer,
         has_token=bool(token),
-        configuration={"mcpServers": {"podium": server}},
+        snippets=snippets(address, bearer),
+        secret_address=secret and f"{address}/t/{secret}",
         practice=[practice_id(problem) for problem in visit.competition.plugins.challenges],
         **context,
     )

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from formats.season import api, pages
+from formats.season.oauth.consent import consent
 
 COMPETITION = "competitions/<slug:slug>/"
 
@@ -10,6 +11,7 @@ urlpatterns = [
     path(f"{COMPETITION}attempts/", pages.attempts, name="attempts"),
     path(f"{COMPETITION}attempts/<int:id>/", pages.attempt, name="attempt"),
     path(f"{COMPETITION}playbooks/<int:id>/", pages.playbook, name="playbook"),
+    path("oauth/consent/", consent, name="consent"),
 ]
 
 api_urlpatterns = [

@@ -44,8 +44,8 @@ class TableSerializer(serializers.Serializer[Any]):
     count = serializers.IntegerField(help_text="The rows on all pages.")
     rows = serializers.ListField(
         child=serializers.DictField(),
-        help_text="Each has rank, team, team_id, house, baseline, division, submission, provisional and the "
-        "columns. A house bot or a baseline has no rank.",
+        help_text="Each has rank, team, team_id, house, guest, baseline, division, submission, provisional, "
+        "about (null, or a method, note and link) and the columns. Only a ranked team has a rank.",
     )
 
 
@@ -80,6 +80,7 @@ class DivisionSerializer(serializers.Serializer[Any]):
     teams = serializers.IntegerField()
     qualified = serializers.IntegerField(help_text="Teams with a counted attempt at every challenge.")
     provisional = serializers.BooleanField(help_text="Too few teams are qualified to award a title.")
+    of_teams = serializers.BooleanField(help_text="The organizer chose its teams. If not, entries name it.")
 
 
 class UnderWaySerializer(ProgressSerializer):

@@ -136,7 +136,7 @@ class Checker:
 
     def _boards(self) -> Iterator[tuple[str, dict[str, Any]]]:
         teams = self.event.teams
-        house = tuple(key for key, team in teams.items() if team.is_house)
+        house = tuple(key for key, team in teams.items() if team.is_house or team.is_guest)
         unranked = {*house, *(key for key, team in teams.items() if team.is_baseline)}
         previous: dict[int, int] = {}
         for slug, start in ((each.slug, each.starts_at) for each in self.definition.phases):

@@ -89,10 +89,12 @@ class Ruling(Stored):
     results: list[int]
     team: int | None
     submission: int | None
+    into: int | None = None  # new in version 4
 
     def as_values(self) -> list[ledger.Ruling]:
         results: list[int | None] = [*self.results] or [None]
-        return [ledger.Ruling(self.number, self.action, each, self.team, self.submission) for each in results]
+        subjects = self.team, self.submission, self.into
+        return [ledger.Ruling(self.number, self.action, each, *subjects) for each in results]
 
 
 LedgerItem = Annotated[Result | Ruling, Field(discriminator="type")]
@@ -102,6 +104,7 @@ class Team(Stored):
     name: str
     is_baseline: bool
     is_house: bool = False  # version 1 lacks this key, and ranks house bots
+    is_guest: bool = False  # new in version 4
 
 
 class Phase(Stored):

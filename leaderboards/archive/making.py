@@ -94,7 +94,9 @@ def _files(competition: Competition) -> dict[str, bytes]:
     event = contents.Event(
         scoring_version=competition.plugins.scoring.version,
         teams={
-            team.pk: contents.Team(name=str(team), is_baseline=team.is_baseline, is_house=team.is_house)
+            team.pk: contents.Team(
+                name=str(team), is_baseline=team.is_baseline, is_house=team.is_house, is_guest=team.is_guest
+            )
             for team in teams
         },
         phases={
@@ -188,4 +190,5 @@ def _ruling(ruling: Ruling) -> contents.Ruling:
         results=[value.result for value in ruling.as_values() if value.result],
         team=None if ruling.action == Action.WARN else ruling.team_id,
         submission=ruling.submission.number if ruling.submission else None,
+        into=ruling.team.merged_into_id if ruling.team and ruling.action == Action.MERGE else None,
     )

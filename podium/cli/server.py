@@ -37,7 +37,10 @@ def serve(
     if host != LOOPBACK and not os.environ.get("PODIUM_HOSTS"):
         from podium.server.hosts import own_names
 
-        os.environ["PODIUM_HOSTS"] = ",".join(own_names(host))
+        os.environ["PODIUM_HOSTS"] = ",".join(names := own_names(host))
+        os.environ.setdefault("PODIUM_URL", f"http://{names[0]}:{port}")
+    elif not os.environ.get("PODIUM_HOSTS"):
+        os.environ.setdefault("PODIUM_URL", f"http://{LOOPBACK}:{port}")
     data = data or (DEMO_DATA if demo else None)
     with suppress(KeyboardInterrupt), _prepared(data, sandbox if workers else None):
         from podium.server import demo as demos
@@ -46,8 +49,8 @@ def serve(
         competitions = demos.competitions() if demo else []
         with running(host, port, workers, web) as server:
             lines = [f"Podium is running at {server.address}/"]
-            if names := os.environ.get("PODIUM_HOSTS"):
-                lines.append(f"  Also answers to {names.replace(',', ', ')}  (PODIUM_HOSTS changes these)")
+            if hosts := os.environ.get("PODIUM_HOSTS"):
+                lines.append(f"  Also answers to {hosts.replace(',', ', ')}  (PODIUM_HOSTS changes these)")
             lines += _admin_lines(server.address)
 
             for competition in competitions:

@@ -40,7 +40,8 @@ def tables(board: Json, keys: list[str], width: int, own_team: int | None = None
                 table.add_column(plain(column["label"]), justify="right", min_width=min_width)
             for row in rows:
                 is_own = row["team_id"] == own_team
-                marks = " (house)" * row["house"] + " (baseline)" * bool(row["baseline"]) + " (you)" * is_own
+                marks = "".join(f" ({each})" for each in ("house", "baseline", "guest") if row.get(each))
+                marks += " (you)" * is_own
                 cells = [plain(figure(row.get(each["key"]), each["decimals"])) for each in columns]
                 table.add_row(figure(row["rank"]), plain(row["team"]) + marks, *cells, style="bold" * is_own)
             yield table

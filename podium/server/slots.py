@@ -7,6 +7,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import threading
 import time
 import warnings
 from collections.abc import Iterator
@@ -72,11 +73,20 @@ class Slots:
 
 def _consume() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_worker, daemon=True).start()
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would import the whole site in each slot
     warnings.simplefilter("ignore", SecurityWarning)  # a worker may be root; its sandboxes never are
     signals.worker_shutting_down.connect(_exit_when_idle)
     unused = dict.fromkeys(["without_gossip", "without_mingle", "without_heartbeat"], True)
     Worker(app=app, pool="solo", concurrency=1, quiet=True, **unused).start()  # type: ignore[arg-type]
+
+
+def _end_with_worker() -> None:
+    """If the worker and the supervisor are killed together, nothing else would stop this slot."""
+    worker = multiprocessing.parent_process()
+    assert worker
+    worker.join()
+    os.kill(os.getpid(), signal.SIGKILL)
 
 
 def _exit_when_idle(**_: object) -> None:

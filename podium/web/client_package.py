@@ -14,8 +14,18 @@ from django.views.decorators.http import require_safe
 
 from challenges.files.archive import pack
 from competitions.api.downloads import download
+from podium.web import light_client
 
-PACKAGES = ("sandboxing", "scoring", "challenges", "competitions", "leaderboards", "formats", "podium")
+PACKAGES = (
+    "sandboxing",
+    "scoring",
+    "challenges",
+    "competitions",
+    "leaderboards",
+    "formats",
+    "notifications",
+    "podium",
+)
 KITS = ("warehouse", "warehouse_api", "territory_api", "env_api")  # in a checkout, these are in `challenges`
 WHEEL = b"Wheel-Version: 1.0\nGenerator: podium\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
@@ -27,6 +37,8 @@ def filename() -> str:
 
 @require_safe
 def client(request: HttpRequest, name: str) -> FileResponse:
+    if name == light_client.NAME:
+        return download(light_client.packed(), name)
     if name != filename() or settings.PODIUM_CLIENT_SOURCE:
         raise Http404
     return download(_wheel(), name)

@@ -4,7 +4,17 @@ from competitions.plugins.extension_apps import extension_modules
 from leaderboards.live.board import BoardConsumer
 from podium.web import client_package
 from podium.web.message_socket import MessagesConsumer
-from podium.web.pages import competition, lineage, messages, own_team, sign_in, submissions, team
+from podium.web.pages import (
+    competition,
+    joining,
+    lineage,
+    messages,
+    own_team,
+    sign_in,
+    submissions,
+    team,
+    team_tokens,
+)
 from podium.web.team_socket import TeamConsumer
 
 app_name = "podium"
@@ -27,6 +37,10 @@ urlpatterns = [
     path("competitions/<slug:slug>/images/<str:name>", competition.image, name="image"),
     path("competitions/<slug:slug>/messages/", messages.messages, name="messages"),
     path("competitions/<slug:slug>/team/", own_team.own_team, name="own-team"),
+    path("competitions/<slug:slug>/team/tokens/", team_tokens.team_tokens, name="tokens"),
+    path("competitions/<slug:slug>/terms/", joining.terms, name="terms"),
+    path("competitions/<slug:slug>/embed/", competition.embedded, name="embedded"),
+    path("competitions/<slug:slug>/embedding/", competition.embedding, name="embedding"),
     path("invitations/<slug:code>/", own_team.invitation, name="invitation"),
     path("competitions/<slug:slug>/sign-in/", sign_in.sign_in, name="sign-in"),
     path("competitions/<slug:slug>/sign-out/", sign_in.sign_out, name="sign-out"),

@@ -15,6 +15,7 @@ from competitions.extensions import Tab
 from competitions.models import Competition
 from competitions.phases.countdown import Moment
 from competitions.teams import sessions
+from podium.web.branding import Brand
 
 EXPORTING = "podium.exporting"  # a key in request.META while a static site is being exported
 
@@ -45,6 +46,7 @@ class Visit:
         competition, now = self.competition, timezone.now()
         context |= {
             "competition": competition,
+            "brand": Brand.of(competition),
             "viewer": self.viewer,
             "tab": name,
             "is_export": EXPORTING in self.request.META,

@@ -56,6 +56,7 @@ def test_each_event_is_delivered_once_and_in_order(golf, listener, admin_user):
     assert listener.news() == [
         events.SubmissionReceived(key, first.pk),
         events.SubmissionScored(key, first.pk),
+        events.SubmissionJudged(key, first.pk, "succeeded"),
         events.RecordBroken(key, phase.pk, first.number),
     ]
     rulings.append(ruling := Ruling(action="disqualify", team=first.team, reason="Test.", author=admin_user))

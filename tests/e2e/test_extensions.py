@@ -15,7 +15,9 @@ from tests.support.waiting import until
 
 pytestmark = pytest.mark.slow
 
-NO_FORMATS = {"PODIUM_DISABLED_EXTENSIONS": "cases, lab, ladder, ml, programs, season, tournament"}
+NO_FORMATS = {
+    "PODIUM_DISABLED_EXTENSIONS": "cases, lab, ladder, ml, notifications, programs, season, tournament"
+}
 STARTER = ROOT / "challenges/warehouse/examples/starter.py"
 
 

@@ -11,6 +11,7 @@ atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 
 # No test may reach a real event's data through the developer's own environment.
 os.environ.pop("DATABASE_URL", None)
+os.environ.pop("PODIUM_EMAIL_URL", None)
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 with mock.patch.dict(os.environ, PODIUM_DATA=_folder):

@@ -5,19 +5,25 @@ from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from http import HTTPStatus
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
 
 from challenges.contracts.faults import ServiceFailure
 from challenges.contracts.requests import ModelBudget
 from challenges.contracts.submission_kind import Entry
 from challenges.files.documents import MAX_FINDINGS_LENGTH
 from challenges.kinds.agent_zip.chat import ChatRequest, UsageCounter, estimated_tokens
+from challenges.kinds.agent_zip.dialects.anthropic_messages import MessagesRequest
+from challenges.kinds.agent_zip.dialects.base import Completion, Dialect, Usage
+from challenges.kinds.agent_zip.dialects.openai_responses import ResponsesRequest
 from challenges.kinds.agent_zip.guest import MAX_CALL_BYTES
 from challenges.kinds.agent_zip.provider import EVENTS, Provider, ProviderError
 from sandboxing.endpoint import REQUEST_ERRORS, Endpoint, parse_json
 from scoring.plugin import explain
+
+T = TypeVar("T", bound=BaseModel)
 
 LIMIT_FIELDS = ("max_completion_tokens", "max_tokens")
 
@@ -25,7 +31,8 @@ LIMIT_FIELDS = ("max_completion_tokens", "max_tokens")
 class Refused(Exception):
     def __init__(self, status: int, code: str, message: str) -> None:
         self.status = status
-        self.body = json.dumps({"error": {"message": message, "type": code, "code": code}}).encode()
+        error = {"message": message, "type": code, "code": code}
+        self.body = json.dumps({"type": "error", "error": error}).encode()  # as both makers' clients expect
 
 
 @dataclass(frozen=True)
@@ -65,8 +72,15 @@ class Broker:
                     yield from (_head(HTTPStatus.OK), json.dumps({"object": "list", "data": listed}).encode())
                 case "POST /v1/chat/completions":
                     yield from self._chat(body, deadline)
+                case "POST /v1/responses":
+                    yield from self._translated(_parsed(ResponsesRequest, body), deadline)
+                case "POST /v1/messages":
+                    yield from self._translated(_parsed(MessagesRequest, body), deadline)
+                case "POST /v1/messages/count_tokens":
+                    tokens = estimated_tokens(len(_chat_body(_parsed(MessagesRequest, body))))
+                    yield from (_head(HTTPStatus.OK), json.dumps({"input_tokens": tokens}).encode())
                 case _:
-                    routes = "POST /v1/chat/completions and GET /v1/models"
+                    routes = "POST /v1/chat/completions, /v1/responses and /v1/messages, and GET /v1/models"
                     raise Refused(HTTPStatus.NOT_FOUND, "not_found", f"The broker serves only {routes}.")
         except Refused as refusal:
             yield from (_head(refusal.status), refusal.body)
@@ -94,14 +108,35 @@ class Broker:
         finally:
             self.usage.update(tokens=counter.tokens, tool_calls=counter.tool_calls)
 
-    def _validate(self, body: bytes) -> ChatRequest:
-        if len(body) > MAX_CALL_BYTES:
-            raise Refused(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "too_large", "A request may have 2 MiB.")
+    def _translated(self, question: Dialect, deadline: float) -> Iterator[bytes]:
+        """Answer with one chat completion. A stream is made from the whole reply, once that has arrived."""
+        body, tokens_before = _chat_body(question), self.usage["tokens"]
+        head, *pieces = self._chat(body, deadline)
+        if head != _head(HTTPStatus.OK):
+            yield from (head, *pieces)
+            return
+        spent = self.usage["tokens"] - tokens_before
+        read = min(spent, estimated_tokens(len(body)))
+        estimate = Usage(prompt_tokens=read, completion_tokens=spent - read)
         try:
-            question = ChatRequest.model_validate_json(body)
-        except ValidationError as error:
-            message = explain(error)[:MAX_FINDINGS_LENGTH]
-            raise Refused(HTTPStatus.BAD_REQUEST, "invalid_request_error", message) from None
+            completion = Completion.model_validate_json(b"".join(pieces))
+            reply = question.reply(
+                completion,
+                completion.usage if completion.usage and completion.usage.prompt_tokens else estimate,
+            )
+        except ValueError:
+            message = "The model's reply cannot be expressed in this API. Ask again."
+            raise Refused(HTTPStatus.BAD_GATEWAY, "provider_failed", message) from None
+        if not question.stream:
+            yield from (head, json.dumps(reply).encode())
+            return
+        yield _head(HTTPStatus.OK, EVENTS)
+        yield from (
+            f"event: {each['type']}\ndata: {json.dumps(each)}\n\n".encode() for each in question.events(reply)
+        )
+
+    def _validate(self, body: bytes) -> ChatRequest:
+        question = _parsed(ChatRequest, body)
         if question.model not in self.models and "model" not in self._entry.model_settings:
             message = f"The models that are allowed: {', '.join(self.models)}."
             raise Refused(HTTPStatus.FORBIDDEN, "model_not_allowed", message)
@@ -130,6 +165,20 @@ class Broker:
         return self._provider
 
 
+def _parsed(model: type[T], body: bytes) -> T:
+    if len(body) > MAX_CALL_BYTES:
+        raise Refused(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "too_large", "A request may have 2 MiB.")
+    try:
+        return model.model_validate_json(body)
+    except ValidationError as error:
+        message = explain(error)[:MAX_FINDINGS_LENGTH]
+        raise Refused(HTTPStatus.BAD_REQUEST, "invalid_request_error", message) from None
+
+
+def _chat_body(question: Dialect) -> bytes:
+    return to_json({name: value for name, value in question.as_chat().items() if value is not None})
+
+
 def _events(events: Iterator[str], counter: UsageCounter, *, wants_usage: bool) -> Iterator[bytes]:
     try:
         for data in events:
@@ -146,7 +195,7 @@ def _provider_failed(error: ProviderError) -> Refused:
 
 
 def _head(status: int, content_type: str = "application/json") -> bytes:
-    # The broker has already retried. This header tells OpenAI's client not to retry again.
+    # The broker has already retried. This header tells both makers' clients not to retry again.
     return json.dumps([status, {"Content-Type": content_type, "X-Should-Retry": "false"}]).encode()
 
 

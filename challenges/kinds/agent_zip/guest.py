@@ -154,7 +154,9 @@ def prepare(work: Workspace, referee: Referee, *, has_models: bool) -> dict[str,
         "PYTHONUNBUFFERED": "1",
     }
     if has_models:
-        environment |= {"OPENAI_BASE_URL": serve_models(referee), "OPENAI_API_KEY": "none-is-needed"}
+        broker = serve_models(referee)
+        environment |= {"OPENAI_BASE_URL": broker, "ANTHROPIC_BASE_URL": broker.removesuffix("/v1")}
+        environment |= dict.fromkeys(["OPENAI_API_KEY", "ANTHROPIC_API_KEY"], "none-is-needed")
     return environment
 
 

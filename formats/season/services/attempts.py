@@ -4,6 +4,7 @@ import copy
 import math
 import secrets
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from django.db import transaction
 from django.db.models import Q, QuerySet, prefetch_related_objects
@@ -14,6 +15,7 @@ from competitions.models import Ledger, Problem, Team
 from competitions.refusal import Refusal
 from competitions.schedules.contract import PlannedRun, Purpose
 from competitions.submissions.intake import exclusion
+from competitions.teams import acceptance
 from formats.season.contracts.schedule import CalendarSchedule
 from formats.season.contracts.watermarks import Marks
 from formats.season.models import Attempt, SubRound, practice_id, uses_up_turn
@@ -44,6 +46,10 @@ class Admission:
         is_open = attempt and attempt.sub_round_id == sub_round.pk and not attempt.ending_at(self.now)
         return attempt if is_open else None
 
+    @cached_property
+    def _unaccepted_terms(self) -> Refusal | None:
+        return acceptance.refusal(self.team)
+
     def refusal(self, sub_round: SubRound) -> Refusal | None:
         window, now = sub_round.window, self.now
         if self.resumable(sub_round):
@@ -64,7 +70,7 @@ class Admission:
             return Refusal("new_account", message)
         if window.phase.state(now) != "open":
             return Refusal("not_open", "The organizer has stopped this season's attempts.")
-        return exclusion(self.team, window.phase)
+        return exclusion(self.team, window.phase) or self._unaccepted_terms
 
 
 def join(team: Team, round_id: str, now: datetime) -> Joined:

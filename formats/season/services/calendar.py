@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Max, Q
 from django.utils import timezone
 
+from competitions import events
 from competitions.models import Ledger, Phase, Team
 from formats.season.contracts.challenge import ToolChallenge
 from formats.season.contracts.schedule import CalendarSchedule, PlannedWindow
@@ -96,3 +97,22 @@ def _draw_seed(sub_round: SubRound, phase: Phase) -> None:
         _check(sub_round, phase)
         if not sub_round.flaw:
             break
+
+
+def announce_openings() -> None:
+    """Publish the opening of each sub-round that can be joined now. This is a periodic task."""
+    now = timezone.now()
+    playing = SubRound.objects.filter(is_examined=False, deadline_at__gt=now, is_void=False, flaw="")
+    due = playing.filter(is_announced=False, opens_at__lte=now, gate_closes_at__gt=now)
+    for each in due.select_related("window__phase__competition", "problem"):
+        phase = each.window.phase
+        details: dict[str, str | int] = {"round_id": each.key, "problem": each.problem.slug}
+        details |= {"window": each.window.number, "wave": each.wave}
+        details |= {
+            name: getattr(each, name).isoformat() for name in ("opens_at", "gate_closes_at", "deadline_at")
+        }
+        with transaction.atomic():
+            if phase.state(now) == "open" and due.filter(pk=each.pk).update(is_announced=True):
+                events.publish(
+                    events.RoundOpened(phase.competition_id, phase.pk, f"Round {each.key}", details)
+                )

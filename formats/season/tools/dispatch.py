@@ -86,7 +86,8 @@ def _join(team: Team, round_id: str, now: datetime) -> Json:
         **calls.opening(attempt),
         "deadline_at": attempt.deadline_at.isoformat(),
         "call_budget": attempt.budget,
-        "game_tools": list(map(catalogue.game_tool, challenge.tools)),
+        "game_tools": [tool.name for tool in challenge.tools],
+        "game_tool_details": list(map(catalogue.game_tool, challenge.tools)),
         **calls.remaining(attempt, timezone.now()),
     }
 

@@ -1,15 +1,9 @@
 """The tools over MCP's Streamable HTTP. It is stateless, so any web process can take any request."""
 
-import asyncio
 import json
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager
-from typing import Any, TypeVar
+from typing import Any
 
-from django.conf import settings
-from django.db import connection
-from django.http.request import split_domain_port, validate_host
 from django.utils import timezone
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
@@ -21,14 +15,15 @@ from starlette.responses import JSONResponse
 from starlette.types import Message, Receive, Scope, Send
 
 from competitions.api.base import MAX_BODY_BYTES
+from competitions.models import Team
 from competitions.plugins.plugin_set import Stopped
 from competitions.refusal import Refusal
 from competitions.submissions.pending_uploads import RECEIVED_AT
 from competitions.teams import rate_limits, tokens
+from formats.season.oauth.endpoints import challenge, is_allowed_host
 from formats.season.tools.catalogue import catalogue
+from formats.season.tools.database import in_database
 from formats.season.tools.dispatch import TOO_LARGE, dispatch
-
-T = TypeVar("T")
 
 INSTRUCTIONS = (
     "Call ck_status to see what is open. ck_join starts an attempt and gives its briefing and "
@@ -36,26 +31,14 @@ INSTRUCTIONS = (
     "open, and do not count."
 )
 
-# One thread with one lasting connection: SQLite has a single writer anyway, and waiting for its lock is slow.
-_database = ThreadPoolExecutor(1, thread_name_prefix="podium-mcp")
-
-
-async def _in_database(function: Callable[..., T], *arguments: Any) -> T:
-    def call() -> T:
-        try:
-            return function(*arguments)
-        finally:
-            if connection.errors_occurred:
-                connection.close_if_unusable_or_obsolete()
-
-    return await asyncio.get_running_loop().run_in_executor(_database, call)
+SECRET_PATH = "/mcp/t/"
 
 
 async def _list_tools(context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
     assert context.request
     team = context.request.scope["team"]
     try:
-        listed = await _in_database(lambda: catalogue(team.competition))
+        listed = await in_database(lambda: catalogue(team.competition))
     except Stopped as stopped:
         raise MCPError(types.INTERNAL_ERROR, stopped.notice) from None
     return types.ListToolsResult(tools=[types.Tool(**tool) for tool in listed])
@@ -66,7 +49,7 @@ async def _call(
 ) -> types.CallToolResult:
     assert context.request
     scope = context.request.scope
-    result = await _in_database(dispatch, scope["team"], call.name, call.arguments or {}, scope[RECEIVED_AT])
+    result = await in_database(dispatch, scope["team"], call.name, call.arguments or {}, scope[RECEIVED_AT])
     text = types.TextContent(type="text", text=json.dumps(result, ensure_ascii=False))
     return types.CallToolResult(content=[text], structured_content=result, is_error="error" in result)
 
@@ -100,20 +83,24 @@ class Endpoint:
         await self._manager.handle_request(scope, replay_body, send)
 
     async def _team(self, request: Request) -> object:
-        if not _is_allowed_host(request.headers.get("host", "")):
+        if not is_allowed_host(request.headers.get("host", "")):
             message = "This server does not answer to that name. Its operator can add it to PODIUM_HOSTS."
             raise _Refused(421, message)
-        if (origin := request.headers.get("origin")) and not _is_allowed_host(origin.partition("://")[2]):
+        if (origin := request.headers.get("origin")) and not is_allowed_host(origin.partition("://")[2]):
             raise _Refused(403, "Pages of other sites may not call this server.")
         scheme, _, token = request.headers.get("authorization", "").strip().partition(" ")
-        team = await _in_database(tokens.team_with, tokens.token_digest(token))
+        if is_in_path := request.url.path.startswith(SECRET_PATH) and request.url.path != SECRET_PATH:
+            scheme, token = "bearer", request.url.path.removeprefix(SECRET_PATH)
+        team = await in_database(_player, token, is_in_path)
         if not (team and scheme.lower() == "bearer"):
             try:
-                await _in_database(rate_limits.wrong_token, request.client.host if request.client else "")
+                await in_database(rate_limits.wrong_token, request.client.host if request.client else "")
             except Refusal as refusal:
                 raise _Refused(429, str(refusal), {"Retry-After": str(refusal.retry_after)}) from None
-            message = "The token is missing or not known. Send it as 'Authorization: Bearer TOKEN'."
-            raise _Refused(401, message, {"WWW-Authenticate": "Bearer"})
+            if is_in_path:
+                raise _Refused(403, "This address is not valid, or no longer. Make one on the Connect page.")
+            message = "The token is missing, expired or not known. Send it as 'Authorization: Bearer TOKEN'."
+            raise _Refused(401, message, {"WWW-Authenticate": challenge(request)})
         return team
 
     async def _body(self, request: Request) -> bytes:
@@ -130,6 +117,12 @@ class Endpoint:
         return bytes(body)
 
 
+def _player(token: str, is_in_path: bool) -> Team | None:
+    """Return the token's team. A URL is easily seen or logged, so it takes only a token for playing."""
+    digest = tokens.token_digest(token)
+    return None if is_in_path and tokens.team_with(digest, "submit") else tokens.team_with(digest, "play")
+
+
 class _Refused(Exception):
     def __init__(
         self,
@@ -140,7 +133,3 @@ class _Refused(Exception):
     ) -> None:
         error = {"jsonrpc": "2.0", "id": None, "error": {"code": code, "message": message}}
         self.response = JSONResponse(error, status, headers)
-
-
-def _is_allowed_host(host: str) -> bool:
-    return validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from competitions import events
 from competitions.boards import board_store
 from competitions.judging.queueing import reserve_matches
 from competitions.models import Competition, Phase, Submission, barred_in, is_void
@@ -62,7 +63,8 @@ def entries(phase: Phase, among: QuerySet[Submission] | None = None) -> dict[int
         phase__starts_at__lt=phase.starts_at, status=Submission.Status.SUCCEEDED, is_upload=True
     )
     void = [each.pk for each in passed.filter(runs__result__rulings__action=Action.VOID) if is_void(each)]
-    eligible = passed.filter(team__is_baseline=False, team__is_author=False).exclude(pk__in=void)
+    ranked = passed.filter(team__is_baseline=False, team__is_guest=False)  # a guest could knock a team out
+    eligible = ranked.filter(team__is_author=False).exclude(pk__in=void)
     return dict(eligible.exclude(team__in=barred_in(phase)).order_by("number").values_list("team", "number"))
 
 
@@ -113,6 +115,8 @@ def draw(stage: Stage) -> None:
     count = stage.schedule.slots(len(stage.entries)) * stage.schedule.max_games
     stage.first_number = reserve_matches(stage.phase.competition, count).start
     stage.drawn_at, stage.rules = timezone.now(), _rules(stage.phase)
+    details: dict[str, str | int] = {"drawn_at": stage.drawn_at.isoformat()}
+    events.publish(events.RoundOpened(stage.phase.competition_id, stage.phase_id, str(stage.phase), details))
 
 
 def discard(phase: Phase) -> None:

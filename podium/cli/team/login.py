@@ -7,12 +7,13 @@ import sys
 import tempfile
 import tomllib
 from dataclasses import asdict, dataclass
+from getpass import getpass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from podium.cli.team.output import AsJson, CommandError, Exit, errors_reported, show
+from podium.cli.team.output import PROGRAM, AsJson, CommandError, Exit, errors_reported, show
 
 if TYPE_CHECKING:
     from podium.client import Client
@@ -43,7 +44,7 @@ def login(
         new, team = _verify_token(server, token or _ask_for_token())
         others = [old for old in _load_logins() if (old.server, old.competition) != (server, new.competition)]
         _save_logins([*others, new])
-    text = f"Logged in to {new.competition} as {team}. `podium kit` gets the starter kit."
+    text = f"Logged in to {new.competition} as {team}. `{PROGRAM} kit` gets the starter kit."
     show(as_json, {"server": server, "competition": new.competition, "team": team}, text)
 
 
@@ -79,7 +80,7 @@ def connected(competition: str = "", *paths: Path) -> "Client":
         logins = _load_logins()
     if not (matching := [each for each in logins if competition in ("", each.competition)]):
         where = f" to {competition}" if competition else ""
-        message = f"You are not logged in{where}: run `podium login ADDRESS` with your team's token."
+        message = f"You are not logged in{where}: run `{PROGRAM} login ADDRESS` with your team's token."
         raise CommandError(message, "not_logged_in", Exit.NO_TOKEN)
     return Client(matching[-1].server, matching[-1].competition, matching[-1].token)
 
@@ -103,7 +104,7 @@ def server_of(address: str) -> str:
 
 def _ask_for_token() -> str:
     if sys.stdin.isatty():
-        return str(typer.prompt("Your team's token", hide_input=True, err=True))
+        return getpass("Your team's token: ")
     return sys.stdin.buffer.readline(1024).replace(b"\0", b"").decode(errors="replace")  # UTF-16 too
 
 
@@ -131,7 +132,7 @@ def _load_logins() -> list[Login]:
         return []
     except (ValueError, KeyError, TypeError):
         pass
-    message = f"{_file()} is damaged, or is from a later Podium: run `podium logout`, and log in again."
+    message = f"{_file()} is damaged, or is from a later Podium: run `{PROGRAM} logout`, then log in."
     raise CommandError(message, "not_logged_in", Exit.NO_TOKEN)
 
 

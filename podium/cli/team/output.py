@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 from typing import Annotated, Any
+from zipimport import zipimporter
 
 import typer
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, also for an error.")]
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 NEW_TOKEN = "This token is unknown, and may have been replaced: get a new one and log in again."
+IS_LIGHT = isinstance(__spec__.loader, zipimporter)  # this is podium.pyz
+PROGRAM = "python podium.pyz" if IS_LIGHT else "podium"
 
 
 class Exit(IntEnum):
@@ -76,7 +79,7 @@ def errors_reported(as_json: bool) -> Iterator[None]:
     except ApiError as error:
         other = Exit.SERVER_FAILED if error.status >= 500 else Exit.MISTAKE
         exit = EXIT_OF_CODE.get(error.code) or EXIT_OF_STATUS.get(error.status, other)
-        message = NEW_TOKEN if error.code == "invalid_token" else str(error)
+        message = NEW_TOKEN if error.code == "invalid_token" and "not known" in str(error) else str(error)
         failure = CommandError(message, error.code, exit, error.retry_after)
     except BrokenPipeError:  # as with `| head`, which Typer ends quietly
         raise

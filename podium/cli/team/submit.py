@@ -3,6 +3,7 @@
 import time
 import uuid
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,11 +11,11 @@ import typer
 
 from podium.cli.options import SandboxName
 from podium.cli.team.login import Competition, connected
-from podium.cli.team.output import AsJson, CommandError, Exit, errors_reported, note, show
+from podium.cli.team.output import IS_LIGHT, PROGRAM, AsJson, CommandError, Exit, errors_reported, note, show
 from podium.cli.team.wording import has_bad_grade, outcome, stage
 
 if TYPE_CHECKING:
-    from challenges.contracts.submission_kind import Entry
+    from challenges.contracts.entry import Entry
     from podium.client import Client
 
 RETRY_SECONDS = 120  # how long to retry when the server stops answering
@@ -34,6 +35,9 @@ def submit(
     based_on: Annotated[
         list[int] | None, typer.Option(min=1, metavar="NUMBER", help="A parent submission. May be repeated.")
     ] = None,
+    method: Annotated[str, typer.Option(metavar="TEXT", help="The method's name, for the board.")] = "",
+    remark: Annotated[str, typer.Option("--note", metavar="TEXT", help="A note, for the board.")] = "",
+    link: Annotated[str, typer.Option(metavar="URL", help="A paper or repository, for the board.")] = "",
     wait: Annotated[bool, typer.Option("--wait", help="Wait for a cooldown to end, then submit.")] = False,
     check: Annotated[bool, typer.Option(help="Screen the entry and play its trial locally first.")] = True,
     follow: Annotated[bool, typer.Option(help="Wait for the verdict.")] = True,
@@ -52,7 +56,10 @@ def submit(
             if not (wait and retry_after):
                 raise CommandError(obstacle["message"], obstacle["code"], Exit.NOT_NOW, retry_after)
         entry = _check_locally(client, file, problem, sandbox if check else None)
-        submission = _send(client, entry, problem, based_on or [], wait)
+        description = {"method": method, "note": remark, "link": link}
+        submission = _send(
+            partial(client.send, entry, str(uuid.uuid4()), based_on or [], problem, description), wait
+        )
         note(f"Sent to {client.competition} as submission {submission['id']}.")
         submission = _follow(client, submission) if follow else submission
         standing = _with_retries(lambda: client.read(f"teams/{team['id']}/"))["standing"]
@@ -69,23 +76,30 @@ def submit(
 
 
 def _check_locally(client: "Client", file: Path, problem: str, sandbox: str | None) -> "Entry":
+    from challenges.contracts.entry import Entry
     from challenges.contracts.faults import EntryFault
-    from podium.cli.team.check import read_and_check
 
     try:
+        if IS_LIGHT:
+            if sandbox:
+                note("This client cannot check an entry here, so the server will.")
+            return Entry.read(file)
+        from podium.cli.team.check import read_and_check
+
         return read_and_check(file, client.read(""), sandbox, problem)
     except EntryFault as fault:
         message = f"Not sent: the entry fails the local check, which costs you nothing. {fault}"
         raise CommandError(message, "local_check", Exit.ENTRY_FAILED) from None
 
 
-def _send(client: "Client", entry: "Entry", problem: str, based_on: list[int], wait: bool) -> dict[str, Any]:
+def _send(request: Callable[[], dict[str, Any]], wait: bool) -> dict[str, Any]:
+    """Send the entry. The request has an idempotency key, so it is safe to repeat."""
     from podium.client import ApiError
 
-    key, last_note = str(uuid.uuid4()), ""  # the key makes it safe to send again
+    last_note = ""
     while True:
         try:
-            return _with_retries(lambda: client.send(entry, key, based_on, problem))
+            return _with_retries(request)
         except ApiError as error:
             if not (wait and error.retry_after):
                 raise
@@ -106,7 +120,7 @@ def _follow(client: "Client", submission: dict[str, Any]) -> dict[str, Any]:
             time.sleep(pause := min(pause * 1.1, MAX_POLL_SECONDS))
             submission = _with_retries(lambda: client.read(f"submissions/{number}/"))
     except KeyboardInterrupt:
-        note(f"Submission {number} continues on the server. `podium status {number}` shows it.")
+        note(f"Submission {number} continues on the server. `{PROGRAM} status {number}` shows it.")
         raise
     return submission
 

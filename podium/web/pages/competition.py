@@ -6,6 +6,7 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
+from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
 from competitions import blobs
@@ -15,11 +16,12 @@ from competitions.models import Batch
 from competitions.phases.countdown import Moment
 from competitions.phases.lookup import chosen_phase
 from competitions.plugins.registry import CHALLENGES
-from competitions.submissions import starter_kit, terms
+from competitions.submissions import terms
 from competitions.teams import sessions
 from leaderboards.api.board import BoardQuerySerializer
 from leaderboards.first_page_cache import CachedFirstPage
 from leaderboards.snapshot import leaders, snapshot
+from podium.web.middleware import POLICY
 from podium.web.visit import Visit
 from scoring.plugin import SettingsError
 
@@ -36,10 +38,8 @@ def home(request: HttpRequest) -> HttpResponse:
 @require_safe
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     visit = Visit(request, slug)
-    entry = starter_kit.starter_name(visit.competition.plugins) or "YOUR_ENTRY"
-    starter = f"{starter_kit.folder(visit.phase)}/{entry}"
     board, top = CachedFirstPage(visit.phase.pk).board, leaders(visit.phase)
-    return visit.render("overview", board=board, leaders=top, starter=starter, **_terms(visit))
+    return visit.render("overview", board=board, leaders=top, **_terms(visit))
 
 
 @require_safe
@@ -52,6 +52,27 @@ def projector(request: HttpRequest, slug: str) -> HttpResponse:
         CachedFirstPage(visit.phase.pk).board if query["page"] == 1 else snapshot(visit.phase, query["page"])
     )
     return visit.render("projector", board=shown, is_pinned="phase" in query)
+
+
+@require_safe
+@xframe_options_exempt
+def embedded(request: HttpRequest, slug: str) -> HttpResponse:
+    """Show the board for a frame on any site. It has only public data and no forms, whoever is signed in."""
+    visit = Visit(request, slug)
+    if not VISITOR.may_visit(visit.competition):
+        raise Http404
+    query, visit.viewer = _board_query(visit), VISITOR
+    first_page = None if query["division"] else CachedFirstPage(visit.phase.pk)
+    shown = first_page.board if first_page else snapshot(visit.phase, 1, query["division"])
+    response = visit.render("embedded", board=shown, live=first_page and first_page.html("board"))
+    response["Content-Security-Policy"] = POLICY.replace("frame-ancestors 'none'", "form-action 'none'")
+    return response
+
+
+@require_safe
+def embedding(request: HttpRequest, slug: str) -> HttpResponse:
+    visit = Visit(request, slug)
+    return visit.render("embedding", is_public=VISITOR.may_visit(visit.competition))
 
 
 def _board_query(visit: Visit) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from competitions.models import Member, Team
 from competitions.refusal import Refusal
 from competitions.submissions import lineage
 from competitions.teams import registration, sessions, token_display, tokens
-from podium.web.pages import team_access, uploads
+from podium.web.pages import joining, team_access, uploads
 from podium.web.visit import Visit
 
 
@@ -31,6 +31,11 @@ def own_team(request: HttpRequest, slug: str) -> HttpResponse:
         "removable": sessions.removable_members(request, team) if team else (),
         "closed": registration.obstacle(visit.competition),
     }
+    context |= (
+        joining.acceptance_context(request, team)
+        if team
+        else joining.form_context(request, visit.competition)
+    )
     if "upload" in request.POST and visit.viewer.team:
         return uploads.receive(visit, visit.viewer.team)
     if team and not team.is_pending:
@@ -54,7 +59,8 @@ def _handle_action(visit: Visit, team: Team | None, member: Member | None) -> Ht
     if "leave" in request.POST and member:
         return team_access.leave(visit, member)
     if "register" in request.POST and isinstance(request.user, User):
-        registration.register(visit.competition, request.user, request.POST.get("name", ""))
+        filled_in = joining.application(request, visit.competition)
+        registration.register(visit.competition, request.user, request.POST.get("name", ""), filled_in)
     elif "forget_parent" in request.POST and team:
         lineage.choose_parent(team, None)
     elif "invitation" in request.POST and team:
@@ -67,14 +73,15 @@ def _handle_action(visit: Visit, team: Team | None, member: Member | None) -> Ht
 @require_http_methods(["GET", "HEAD", "POST"])
 def invitation(request: HttpRequest, code: str) -> HttpResponse:
     """Show or accept an invitation. The link is secret, so the page may name a private competition."""
-    team = get_object_or_404(Team, invitation=code, is_house=False, is_baseline=False)
+    team = get_object_or_404(Team, Team.ENTRANTS, invitation=code)
+    context = {"team": team, **joining.form_context(request, team.competition)}
     if request.method != "POST" or not isinstance(request.user, User):
         has_joined = team.members.filter(user=request.user.pk or 0).exists()
-        return render(request, "podium/invitation.html", {"team": team, "has_joined": has_joined})
+        return render(request, "podium/invitation.html", context | {"has_joined": has_joined})
     try:
-        registration.join(team, request.user)
+        registration.join(team, request.user, joining.application(request, team.competition))
     except Refusal as refusal:
-        context = {"team": team, "refusal": refusal}
+        context["refusal"] = refusal
         return render(request, "podium/invitation.html", context, status=HTTPStatus.CONFLICT)
     if team.competition.is_draft:
         return redirect(request.path)

@@ -35,7 +35,7 @@ def sign_in(request: HttpRequest, slug: str) -> HttpResponse:
 def sign_in_anywhere(request: HttpRequest) -> HttpResponse:
     """Sign in to whichever competition the token is for."""
     token, is_post = request.POST.get("token", ""), request.method == "POST"
-    if is_post and (team := tokens.team_with(tokens.token_digest(token))):
+    if is_post and (team := tokens.team_with(tokens.token_digest(token), "manage")):
         sessions.sign_in(request, team.competition, token)
         return _signed_in(request, team.competition)
     if is_post and (throttled := count_wrong_token(request)):

@@ -13,6 +13,7 @@ from competitions.api.serializers import UploadSerializer
 from competitions.api.submissions import UploadThrottle
 from competitions.disclosure import Viewer
 from competitions.models import Phase, Team
+from competitions.models.submission import DESCRIPTION
 from competitions.refusal import Refusal
 from competitions.submissions import intake, lineage, pending_uploads, upload_limits
 from leaderboards.places import official_place
@@ -65,6 +66,7 @@ def receive(visit: Visit, team: Team) -> HttpResponse:
             "obstacle": refusal.code if obstacle and obstacle.code == refusal.code else "",
             "based_on": request.POST.get("based_on", "")[:60],
             "problem": request.POST.get("problem", "")[:50],
+            "about": {name: request.POST.get(name, "")[:300] for name in DESCRIPTION},
         }
     return redirect(request.path)
 
@@ -73,13 +75,14 @@ def _submit(request: HttpRequest, team: Team) -> None:
     """Submit an uploaded file, with the same checks as the API. Raises Refusal."""
     if not UploadThrottle().allows(team):
         raise Refusal("throttled", "Your team has sent too many files, so wait a minute.")
-    fields = {"file": request.FILES.get("file"), "based_on": request.POST.get("based_on", "")}
-    form = UploadSerializer(data=fields)
+    typed = {name: request.POST.get(name, "") for name in ("based_on", *DESCRIPTION)}
+    form = UploadSerializer(data={"file": request.FILES.get("file"), **typed})
     if not form.is_valid():
-        raise Refusal("invalid", str(form.errors.get("based_on", ["Choose a file first."])[0]))
+        causes = {name: f"{name.capitalize()}: " for name in DESCRIPTION} | {"based_on": ""}
+        found = (f"{prefix}{form.errors[name][0]}" for name, prefix in causes.items() if name in form.errors)
+        raise Refusal("invalid", next(found, "Choose a file first."))
     file, key = form.validated_data["file"], request.POST.get("key", "")
     key = key[:255] if key.isprintable() else ""
     entry, received_at = Entry(file.name, file.read()), pending_uploads.received_at(request)
-    intake.submit(
-        team, entry, key, form.validated_data["based_on"], received_at, request.POST.get("problem", "")
-    )
+    based_on, problem = form.validated_data["based_on"], request.POST.get("problem", "")
+    intake.submit(team, entry, key, based_on, received_at, problem, form.description)

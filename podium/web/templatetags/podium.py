@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 import nh3
 from django import template
@@ -19,9 +19,10 @@ from markdown_it import MarkdownIt
 from competitions import extensions
 from competitions.disclosure import ShownSubmission
 from competitions.judging import workers
-from competitions.models import Competition, Submission
+from competitions.models import Competition, Phase, Submission
 from competitions.phases.local_times import format_time
 from competitions.setup.images import safe_name
+from competitions.submissions import starter_kit
 from competitions.submissions.cooldown_and_limits import format_duration
 from leaderboards.number_format import figure
 from leaderboards.snapshot import PAGE_ROWS
@@ -178,10 +179,21 @@ def client_source(context: template.Context, server: str = "") -> str:
 
 
 @register.simple_tag
+def starter(phase: Phase) -> str:
+    """Return the path of the starter entry, once the kit has been unpacked."""
+    return f"{starter_kit.folder(phase)}/{starter_kit.starter_name(phase.plugins) or 'YOUR_ENTRY'}"
+
+
+@register.simple_tag
 def dot(team_id: int, colour: str = "") -> SafeString:
     if colour:
         return format_html('<i class="dot" style="--team: {}"></i>', colour)
     return format_html('<i class="dot team" style="--hue: {}"></i>', hue(team_id))
+
+
+@register.filter
+def host(address: str) -> str:
+    return urlsplit(address).hostname or ""
 
 
 @register.filter

@@ -25,7 +25,8 @@ KNOWN = {
         submission act case cases decide play compare gallery queue briefs brief matches match
         team schedule connect attempts attempt playbook viewer overview projector lineage diff image
         report client token-sign-in problems problem problem-file data
-        bracket bracket-projector series practice practice-match""",
+        bracket bracket-projector series practice practice-match tokens terms embedded embedding
+        notifications unsubscribe consent""",
     "podium-api": """competitions competition team token archive messages submissions submission cancellation
         source artifact submission-cases kit final-entry provider-key briefs briefs-zip records
         record withdrawal record-file matches match match-artifact schedule schedule-ics
@@ -37,13 +38,15 @@ KNOWN = {
         socialaccount_login_cancelled socialaccount_login_error socialaccount_signup
         socialaccount_connections github_login github_callback openid_connect_login
         openid_connect_callback openid_connect_logout openid_connect_logout_callback
-        openid_connect_backchannel_logout""",
+        openid_connect_backchannel_logout account account-export account-delete account_email
+        account_confirm_email account_reset_password_done account_reset_password_from_key
+        account_reset_password_from_key_done""",
     "admin": """index login logout search autocomplete jsi18n password_change password_change_done
         app_list auth_user_password_change podium_case_download podium_team_cards competition-room
         competition-checklist competition-artifact competition-messages competition-roster
         competition-rejudge competition-batch competition-problems competition-resources competition-answers
         competition-standings competition-download competition-afterwards competition-audit
-        competition-stages""",
+        competition-stages competition-notifications""",
 }
 LISTS = """user group competition organizer maintainer team submission run result ruling round
         heldreview subround attempt fairplayflag playbook case baseline brief"""
@@ -58,10 +61,14 @@ COMPETITION_PAGES = [
     "standings/",
     "afterwards/",
     "audit/",
+    "notifications/",
 ]
 COMPETITION_PAGES += [
     "batches/1/",
-    *(f"downloads/{name}" for name in ("teams.csv", "submissions.json", "standings.csv", "competition.toml")),
+    *(
+        f"downloads/{name}"
+        for name in ("teams.csv", "members.csv", "submissions.json", "standings.csv", "competition.toml")
+    ),
 ]
 
 
@@ -151,8 +158,14 @@ def test_the_admin_shows_and_changes_nothing_for_those_who_do_not_organize(
         assert ladder.organizer.get(f"/admin/desk/event/{page}").status_code == 200, page
 
 
-def test_the_pages_of_accounts_answer_every_role_and_name_no_competition(event):
+@pytest.mark.parametrize("has_mail", [False, True])
+def test_the_pages_of_accounts_answer_every_role_and_name_no_competition(event, request, has_mail):
+    if has_mail:
+        request.getfixturevalue("mailbox")
     paths = [re.sub("<.*?>", "sso", route) for space, _, route in named_routes() if space == "accounts"]
     for client, path in itertools.product((Client(), event.browser(), event.organizer), paths):
         reply = client.get(path)
-        assert (reply.status_code < 500, event.competition.title in reply.text) == (True, False), path
+        assert (reply.status_code < 500, event.competition.title.encode() in reply.getvalue()) == (
+            True,
+            False,
+        ), path

@@ -87,8 +87,10 @@ def test_the_page_of_a_server_error_needs_no_database(rf):
 def test_once_it_is_over_the_overview_offers_the_results_and_not_to_submit(event):
     def offers():
         page = Client().get(f"{event.site}overview/").text
-        return [text for text in ("Sign in to submit", "podium submit", "See the results") if text in page]
+        return [
+            text for text in ("Sign in to submit", "podium.pyz submit", "See the results") if text in page
+        ]
 
-    assert offers() == ["Sign in to submit", "podium submit"]
+    assert offers() == ["Sign in to submit", "podium.pyz submit"]
     event.press("", "end_now")
     assert offers() == ["See the results"]

@@ -72,6 +72,20 @@ def test_the_example_repairs_with_a_model_after_a_trial_build_has_failed(backend
     assert {request["key"] for request in provider.requests} == {f"Bearer {KEY}"}
 
 
+def test_an_agent_finds_the_other_apis_where_their_clients_look(backend, provider):
+    provider.replies = [says("Hello there.")]
+    source = """
+import urllib.request
+def post(variable, path, **body):
+    assert os.environ[variable + "_API_KEY"]
+    address = os.environ[variable + "_BASE_URL"] + path
+    print(urllib.request.urlopen(address, json.dumps({"model": "small", **body}).encode()).read().decode())
+post("OPENAI", "/responses", input="Hello")
+post("ANTHROPIC", "/v1/messages?beta=true", messages=[{"role": "user", "content": "Hello"}], stream=True)
+"""
+    assert play(backend, agent(source), **BROKERED).logs[0].count("Hello there.") == 2
+
+
 def test_an_agent_reaches_only_the_broker_never_sees_the_key_and_is_stopped_at_its_cap(backend, provider):
     provider.replies = [
         odd := {"body": f'{{"error": "{KEY} is odd"}}', "status": 400},

@@ -25,7 +25,11 @@ def nested(depth):
 def test_the_same_calls_work_and_the_examples_fit_the_schemas(season):
     listed = {tool["name"]: tool for tool in Client().get(f"{season.api}tools/").json()}
     joined = post(season, "ck_join", {"round_id": "practice-week"}).json()
-    assert (joined["game_tools"], joined["apps"][0]) == (list(listed.values())[4:], {"app": "calendar"})
+    assert joined["game_tools"] == list(listed)[4:]
+    assert (joined["game_tool_details"], joined["apps"][0]) == (
+        list(listed.values())[4:],
+        {"app": "calendar"},
+    )
     for tool in TOOLS:
         jsonschema.validate({"attempt_token": "a", **tool.example}, listed[tool.name]["input_schema"])
     result = post(

@@ -146,6 +146,7 @@ def test_a_division_filters_the_one_ranking_and_is_provisional_while_it_is_small
         "teams": 2,
         "qualified": 1,
         "provisional": True,
+        "of_teams": False,
     }
     page = Client().get(f"{season.site}?division=modelx").text
     assert ("gives no title" in page, "<b>Other" in page) == (True, False)

@@ -1,0 +1,1 @@
+"""OAuth for MCP clients that cannot be given a token. The MCP SDK speaks the protocol."""
