@@ -156,6 +156,9 @@ class Extension:
         """Return JSON data to add to the export of an account's own data. It is called for every account."""
         return {}
 
+    def forget_address(self, address: str, competitions: QuerySet[Competition]) -> None:
+        """Delete what you keep about a deleted account's email address in these competitions."""
+
     # The admin
     def settings_sections(self, competition: Competition) -> Iterable[tuple[str, Mapping[str, Any]]]:
         """Return fieldsets to add to the competition's Settings page."""

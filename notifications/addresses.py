@@ -24,9 +24,7 @@ def parsed(url: str) -> httpx.URL:
     except (httpx.InvalidURL, ValueError):
         is_valid = False
     if not is_valid or len(url) > MAX_URL_LENGTH or " " in url:
-        raise Refusal(
-            "invalid", f"Give a URL that begins with https://, of up to {MAX_URL_LENGTH} characters."
-        )
+        raise Refusal("invalid", f"Give a valid HTTP or HTTPS URL of up to {MAX_URL_LENGTH} characters.")
     return found
 
 

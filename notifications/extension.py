@@ -5,6 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from competitions import events
@@ -47,6 +48,9 @@ class Notifications(Extension):
         chosen = Subscription.objects.filter(user=user).values("competition__slug", *Subscription.TOPICS)
         sent = Delivery.objects.filter(user=user).values("address", "created_at", "content")
         return {"subscriptions": list(chosen), "mail": list(sent)}
+
+    def forget_address(self, address: str, competitions: QuerySet[Competition]) -> None:
+        Delivery.objects.filter(address__iexact=address, user=None, competition__in=competitions).delete()
 
 
 def _admin_url(competition: Competition) -> str:

@@ -13,6 +13,7 @@ from django.utils.text import Truncator
 
 from competitions import disclosure, events
 from competitions.models import Competition, Member, Submission, Team
+from competitions.teams.names import address_in
 from leaderboards.number_format import figure
 from notifications import outbox, payloads
 from notifications.models import Delivery, Subscription
@@ -101,7 +102,9 @@ def _queue(
 
 def unsent_invitations(competition: Competition) -> list[Delivery]:
     """Return a mail for each roster address that has neither joined nor got its team's current link."""
-    joined = {each.lower() for each in competition.members.values_list("user__email", flat=True)}
+    joined = {
+        each.lower() for both in competition.members.values_list("user__email", "address") for each in both
+    }
     sent = set(competition.deliveries.filter(kind="invitation").values_list("key", flat=True))
     found = {}
     for team in competition.teams.filter(Team.ENTRANTS).exclude(people=""):
@@ -118,10 +121,9 @@ def unsent_invitations(competition: Competition) -> list[Delivery]:
 
 
 def _addresses(team: Team) -> Iterator[str]:
-    """Yield the address of each line such as "Name <address>" or "address"."""
     for line in team.people.splitlines():
         try:
-            validate_email(address := line.strip().rpartition("<")[2].removesuffix(">"))
+            validate_email(address := address_in(line))
         except ValidationError:
             continue
         yield address

@@ -26,6 +26,8 @@ def add(
         Ledger.lock(competition.pk)
         if team:
             competition.webhooks.filter(team=team).delete()
+        elif competition.webhooks.filter(team=None, url=url).exists():
+            raise Refusal("invalid", "This URL has a webhook already. Remove that one to change its events.")
         elif competition.webhooks.filter(team=None).count() >= MAX_WEBHOOKS:
             raise Refusal("invalid", f"A competition may have {MAX_WEBHOOKS} webhooks. Remove one first.")
         return competition.webhooks.create(team=team, url=url, event_types=list(event_types))

@@ -68,8 +68,10 @@ def merge(page: ScopedAdmin, request: HttpRequest, selected: QuerySet[Team]) -> 
         else:
             page.message_user(request, f"Merged {team} into {into}.")
             return None
+    lost = set(selected[0].divisions.all()) ^ set(selected[1].divisions.all())
     intro = (
-        f"For {listed(selected)}. One team gets the other's members, tokens, submissions and results, and "
-        "stays only in the divisions that both are in. This cannot be undone."
+        f"For {listed(selected)}. One team gets the other's members, tokens, submissions and results. "
+        f"{f'It will not be in {listed(lost)}, because only one of them is. ' * bool(lost)}"
+        "The other team's invitation link and public page stop working. This cannot be undone."
     )
     return confirmation_page(page, request, form, "Merge two teams", intro, "Merge")

@@ -21,9 +21,7 @@ class TeamToken(BaseAuthentication):
             return None
         if scheme.lower() != "bearer":
             raise AuthenticationFailed("Send your token as 'Authorization: Bearer TOKEN'.", "invalid_token")
-        purpose: tokens.Purpose = getattr(
-            (request.parser_context or {}).get("view"), "token_purpose", "submit"
-        )
+        purpose: Any = getattr((request.parser_context or {}).get("view"), "token_purpose", "submit")
         if team := tokens.team_with(digest := tokens.token_digest(token), purpose):
             return AnonymousUser(), team
         rate_limits.wrong_token(request.META["REMOTE_ADDR"])

@@ -40,6 +40,7 @@ class Member(Role):
     is_founder = models.BooleanField(
         "registered the team", default=False, help_text="Only an organizer can remove this member."
     )
+    address = models.EmailField(blank=True, editable=False, help_text="As it was on joining.")
     answers = models.JSONField(default=dict, editable=False, help_text="By the text of the question.")
 
 

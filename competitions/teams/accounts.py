@@ -1,13 +1,13 @@
 """Exports and deletes an account's own data."""
 
+import re
 from typing import Any
 
 from allauth.account.models import EmailAddress
 from allauth.socialaccount.models import SocialAccount
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import CASCADE, ProtectedError, QuerySet, Value
-from django.db.models.functions import Replace
+from django.db.models import CASCADE, ProtectedError, Q, QuerySet
 
 from competitions import audit, disclosure, extensions
 from competitions.models import (
@@ -22,6 +22,7 @@ from competitions.models import (
 )
 from competitions.refusal import Refusal
 from competitions.teams import registration
+from competitions.teams.names import address_in
 
 LAST_SUPERUSER = "This is the last superuser. Make another account a superuser first."
 SUBMISSION_FIELDS = ("number", "submitted_at", "filename", "digest", "status", "method", "note", "link")
@@ -75,6 +76,7 @@ def _membership(member: Member) -> dict[str, Any]:
     return {
         "competition": member.competition.slug,
         "team": member.team.name,
+        "address_on_joining": member.address,
         "answers": member.answers,
         "submissions": list(visible.filter(team=member.team).values(*SUBMISSION_FIELDS)),
     }
@@ -93,31 +95,44 @@ def delete(user: User) -> None:
         Ledger.lock(competition_id)
     if reasons := obstacles_to_deleting(user):
         raise Refusal("invalid", " ".join(reasons))
-    name, pseudonym = user.get_username(), f"Deleted account {user.pk}"  # no username has spaces
+    pseudonym = f"Deleted account {user.pk}"  # no username has spaces
+    _forget_addresses(user)
     for member in Member.objects.filter(user=user):
-        _remove_from_roster(member.team, user.email)
         if registration.has_entered(member.team):
             audit.note(member.competition_id, user, f"Left the team {member.team}.")
         else:
             registration.leave(member)
-    AuditEntry.objects.filter(who=name).update(who=pseudonym)
-    removal = f"Removed {name} from the team "
-    renamed = Replace("what", Value(removal), Value(f"Removed {pseudonym} from the team "))
-    AuditEntry.objects.filter(what__startswith=removal).update(what=renamed)
+    _rename_in_audit_log(user.get_username(), pseudonym)
     try:
         user.delete()
     except ProtectedError:  # the ledger names the author of a ruling for good
         _empty(user, pseudonym)
 
 
-def _remove_from_roster(team: Team, address: str) -> None:
-    lines = team.people.splitlines()
-    kept = [
-        each
-        for each in lines
-        if not address or address.lower() != each.rpartition("<")[2].rstrip(">").lower()
-    ]
-    Team.objects.filter(pk=team.pk).update(people="\n".join(kept))
+def _forget_addresses(user: User) -> None:
+    """Anybody can type an address, so one that is not confirmed is removed only from the user's own teams."""
+    confirmed = EmailAddress.objects.filter(user=user, verified=True).values_list("email", flat=True)
+    places = [(address, Team.objects.all()) for address in confirmed]
+    for member in Member.objects.filter(user=user):
+        own = Team.objects.filter(Q(pk=member.team_id) | Q(merged_into=member.team_id))
+        places += [(address, own) for address in (member.address, user.email) if address]
+    for address, teams in places:
+        for team in teams.filter(people__icontains=address):
+            lines = team.people.splitlines()
+            kept = [each for each in lines if address_in(each).lower() != address.lower()]
+            teams.filter(pk=team.pk).update(people="\n".join(kept))
+        for extension in extensions.installed():
+            extension.forget_address(address, Competition.objects.filter(teams__in=teams))
+
+
+def _rename_in_audit_log(name: str, pseudonym: str) -> None:
+    AuditEntry.objects.filter(who=name).update(who=pseudonym)
+    mention = re.compile(
+        rf"(Removed|the organizer|the maintainer) {re.escape(name)}(?=\.?$|[;:]| from the team )"
+    )
+    for entry in AuditEntry.objects.filter(what__contains=f" {name}"):
+        entry.what = mention.sub(rf"\1 {pseudonym}", entry.what)
+        entry.save()
 
 
 def _empty(user: User, pseudonym: str) -> None:

@@ -26,7 +26,6 @@ def merge(team: Team, into: Team, author_id: int | None, reason: str) -> None:
     Finalist.objects.filter(team=team).delete()  # the picks of `into` stand
     for related in (team.members, team.former_members, team.tokens, team.messages, team.submissions):
         related.update(team=into)
-    into.submissions.filter(same_as__in=into.submissions.values("number")).update(same_as=None)
     into.divisions.set(set(into.divisions.all()) & set(team.divisions.all()))
     into.people = "\n".join(filter(None, (into.people, team.people)))
     into.extra_entries += team.extra_entries

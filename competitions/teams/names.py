@@ -23,6 +23,11 @@ def plain_text(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
+def address_in(person: str) -> str:
+    """Return what should be the address in a line of `Team.people`: "Name <address>" or "address"."""
+    return person.strip().rpartition("<")[2].removesuffix(">")
+
+
 def name_key(name: str) -> str:
     """Return a normalized form of the name. Names with the same key belong to the same team."""
     return unicodedata.normalize("NFKC", name).casefold()

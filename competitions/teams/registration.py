@@ -67,7 +67,9 @@ def join(team: Team, user: User, application: Application = BLANK, *, is_founder
         raise Refusal("invalid", "Confirm your email address first, with the link that was mailed to you.")
     answers = _checked_answers(team.competition, application.answers)
     acceptance.accept(team, user, application.terms)
-    team.members.create(competition=team.competition, user=user, is_founder=is_founder, answers=answers)
+    team.members.create(
+        competition=team.competition, user=user, is_founder=is_founder, answers=answers, address=user.email
+    )
     audit.note(team.competition_id, user, f"Joined the team {team}.")
 
 

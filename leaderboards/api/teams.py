@@ -31,7 +31,7 @@ class HistorySerializer(ColumnSerializer):
 
 
 class StandingSerializer(serializers.Serializer[Any]):
-    rank = serializers.IntegerField(allow_null=True, help_text="A house bot or a baseline has none.")
+    rank = serializers.IntegerField(allow_null=True, help_text="A house bot, baseline or guest has none.")
     table = serializers.CharField(help_text="The board's official table: standings, or final once published.")
     awaits_final = serializers.BooleanField(help_text="A final is still to come, so the rank is provisional.")
     columns = ColumnSerializer(many=True)

@@ -77,6 +77,7 @@ def test_settings_name_an_error_on_another_tab_and_take_an_image(site, page, eve
     page.locator("#tabs-items").get_by_role("link", name="Images").click()
     page.get_by_text("Add another Image").click()
     file = {"name": "场地 map.png", "mimeType": "image/png", "buffer": picture.getvalue()}
+    expect(page.locator("[name=images-0-name]")).to_be_visible()
     page.locator("[name=images-0-file]").set_input_files(file)
     site.press("Save")
     expect(page.locator("#errors")).to_contain_text("Phases · Ends at: A phase must end after it starts.")

@@ -76,6 +76,7 @@ def test_one_click_unsubscribes_from_one_topic_and_opening_the_link_does_not(eve
     [message] = mailbox.messages
     path = re.search(r"/unsubscribe/[^>]+", message["List-Unsubscribe"])[0]
     assert (path in message.get_content(), message["From"]) == (True, "contest@example.org")
+    assert f"{path}>".encode() in mailbox.last_bytes  # mail programs cannot read the header if it is encoded
     program = Client(enforce_csrf_checks=True)
     assert (program.get(path).status_code, program.post(path.replace("/W", "/X")).status_code) == (200, 404)
     messages.announce(event.competition, "Two")

@@ -40,6 +40,7 @@ def kinds(receiver):
 
 def test_an_organizer_adds_and_tests_a_webhook_and_the_reference_library_verifies_each_event(event, receiver):
     event.press("notifications/", "add", url=f" {receiver.url} ", event_types=list(EVENT_TYPES))
+    assert "already" in event.press("notifications/", "add", url=receiver.url, event_types=["round.opened"])
     hook = Webhook.objects.get()
     event.press("notifications/", "test", webhook=hook.pk)
     event.play(110)
@@ -194,7 +195,7 @@ def test_the_operator_can_allow_a_network_and_a_public_address_needs_no_leave(se
     "url", ["", "example.org", "file:///etc/passwd", "json://a", "http://a:0", "http://[:]", "http://a/\0"]
 )
 def test_what_is_no_http_url_is_refused(url):
-    with pytest.raises(Refusal, match="begins with https"):
+    with pytest.raises(Refusal, match="valid HTTP"):
         addresses.parsed(url)
 
 

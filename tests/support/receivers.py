@@ -34,6 +34,7 @@ class Mailbox:
         return self.refusal or "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        self.last_bytes = envelope.content
         self.messages.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return "250 OK"
 

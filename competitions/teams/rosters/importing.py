@@ -33,6 +33,10 @@ def steps(competition: Competition, listed: Iterable[ListedTeam]) -> list[Step]:
             team.people = team.people if each.members is None else "\n".join(map(str, each.members))
         is_same = before == (team.affiliation, team.people.splitlines())
         planned.append(Step(each, team, "new" if not team.pk else "unchanged" if is_same else "updated"))
+        if team.merged_into:
+            findings.append(
+                f"Row {each.row}: {team} was merged into {team.merged_into}. List its members there."
+            )
         if not team.pk:
             if objection := names.objection_to(team.name) or _invalid_field(team):
                 findings.append(f"Row {each.row}: {objection}")

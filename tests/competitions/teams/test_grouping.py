@@ -6,6 +6,9 @@ from django.utils import timezone
 
 from competitions import blobs
 from competitions.models import Competition, Team
+from competitions.teams.rosters import importing
+from competitions.teams.rosters.parsing import ListedTeam
+from competitions.teams.rosters.reading import RosterError
 from leaderboards.archive import making
 from leaderboards.archive.checking import Checker
 from tests.support.admin import ADMIN, Form, change
@@ -86,6 +89,8 @@ def test_merged_teams_share_results_members_tokens_and_limits(make_event):
     assert event.client("Red").get(f"{event.api}team/").json()["obstacle"]["code"] == "total_limit"
     assert list(map(str, event.team("Green").members.all())) == ["ada"]
     assert Client().get(event.team("Red").invitation_path()).status_code == 404
+    with pytest.raises(RosterError, match="Red was merged into Blue"):
+        importing.steps(event.competition, [ListedTeam(2, "Red", None, None)])
     event.act_on([event.team("Green")], "disqualify", reason="So")
     assert event.standings() == []
     event.act_on([event.team("Green")], "reinstate", reason="So")

@@ -1,11 +1,13 @@
 """Terms, registration questions, and what an account can do with its own data."""
 
 import json
+import re
 
 import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
+from competitions import audit
 from competitions.models import Acceptance, AuditEntry, Competition, Member, Team
 from competitions.setup import definitions, exports
 from competitions.setup.competition_file import Definition
@@ -135,6 +137,23 @@ def test_an_account_exports_its_own_data_and_deleting_it_keeps_the_teams_results
     assert "has been deleted" in delete(browser)
     assert (event.standings("score"), event.team().people) == ([("Red", 110)], "Bo")
     assert "ada-l" not in str([*AuditEntry.objects.values(), *User.objects.values()])
+
+
+def test_deleting_forgets_an_earlier_address_its_invitation_and_a_removal_but_no_strangers_address(
+    event, mailbox
+):
+    Team.objects.filter(pk=event.team().pk).update(people="Rita Real <old@example.org>")
+    Team.objects.filter(pk=event.team("Blue").pk).update(people="other@example.org")
+    event.press("notifications/", "invite")
+    browser = event.account("rita")
+    User.objects.filter(username="rita").update(email="old@example.org")
+    browser.post(event.team().invitation_path())
+    User.objects.filter(username="rita").update(email="other@example.org")  # and never confirmed
+    audit.note(event.competition.pk, "admin", "Changed the team Blue: Removed rita; Removed ritas")
+    delete(browser)
+    assert list(Team.objects.values_list("people", flat=True)) == ["", "other@example.org"]
+    assert not event.competition.deliveries.filter(address="old@example.org").exists()
+    assert re.findall(r"rita\w*", str(list(AuditEntry.objects.values()))) == ["ritas"]
 
 
 def test_an_organizer_who_has_ruled_is_emptied_and_the_last_one_stays(event):
