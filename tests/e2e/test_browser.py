@@ -45,8 +45,9 @@ def test_the_demos_season_shows_its_times_in_the_visitors_zone_and_lets_a_bot_pr
     page.goto(f"{board}connect/")
     page.get_by_label("Your bot's token").fill(token)
     page.keyboard.press("Enter")
-    expect(page.locator("#configuration")).to_contain_text(token)
-    server = json.loads(page.locator("#configuration").inner_text())["mcpServers"]["podium"]
+    page.get_by_text("Cursor", exact=True).click()
+    expect(page.locator("#cursor")).to_contain_text(token)
+    server = json.loads(page.locator("#cursor").inner_text())["mcpServers"]["podium"]
     page.get_by_label("Model", exact=True).fill("Mine")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("are for the division")).to_contain_text("Mine")
