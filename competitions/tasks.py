@@ -1,6 +1,7 @@
 """The workers' task and the periodic tasks. A message has no data, so a lost or repeated one is harmless."""
 
 import logging
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
@@ -12,6 +13,7 @@ from django.db import connection
 from challenges.resources.provision import GPU, IMAGES
 from competitions import events, extensions
 from competitions.judging import provisioning, queueing, referee, runs, workers
+from competitions.judging.shares import Shares
 from competitions.phases import blind_finals
 from competitions.plugins.registry import CHALLENGES, KINDS
 from sandboxing import backends, checkup, gpus
@@ -19,6 +21,7 @@ from sandboxing.contract import Sandbox, SandboxFailure
 from scoring.plugin import SettingsError
 
 logger = logging.getLogger(__name__)
+shares = Shares()  # of this slot
 
 
 @shared_task(name=queueing.WORK_TASK)
@@ -29,7 +32,8 @@ def work() -> bool:
         connection.close_if_unusable_or_obsolete()  # the database may have restarted since the last run
     with ExitStack() as loan:
         gpu = loan.enter_context(gpus.borrowed())  # before the claim too: with none free, its runs wait
-        run = runs.claim(workers.own_name(), lambda: abilities() if gpu else abilities() - {GPU})
+        due, started = shares.due(), time.monotonic()
+        run = runs.claim(workers.own_name(), lambda: abilities() if gpu else abilities() - {GPU}, due)
         if run and gpu and GPU in provisioning.split(run.needs):
             backend = gpus.WithGpu(backend, gpu)
         else:
@@ -37,6 +41,7 @@ def work() -> bool:
         if run:
             with queueing.waking_next_worker(), loan:  # the next run may have no message of its own
                 referee.judge(run, backend)
+            shares.spend(due, run.priority, time.monotonic() - started)
     return run is not None
 
 

@@ -2,8 +2,8 @@
 name: podium
 
 x-podium: &podium
-  build: { context: .., dockerfile: deploy/Dockerfile }
-  image: podium
+  image: podium # only `web` builds it, because parallel builds of one tag fail
+  pull_policy: never
   init: true
   restart: unless-stopped
   env_file: .env
@@ -15,7 +15,6 @@ x-podium: &podium
     PODIUM_S3_SECRET: ${PODIUM_S3_SECRET:?}
     PODIUM_SECRET_KEY: ${PODIUM_SECRET_KEY:?}
     PODIUM_HOSTS: ${PODIUM_HOST:?}
-    PODIUM_EMAIL_URL: ${PODIUM_EMAIL_URL:-}
     FORWARDED_ALLOW_IPS: "*" # only the proxy is open to the outside
 
 services:
@@ -28,6 +27,7 @@ services:
 
   web:
     <<: *podium
+    build: { context: .., dockerfile: deploy/Dockerfile }
     depends_on:
       postgresql: { condition: service_healthy }
       redis: { condition: service_started }

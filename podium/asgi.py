@@ -14,6 +14,7 @@ from competitions.plugins.extension_apps import extension_modules
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "podium.settings")
 django_application = get_asgi_application()  # the imports below need the apps loaded
 
+from podium.web import request_metrics  # noqa: E402
 from podium.web.request_body import Message, Receive, Receiver, Send  # noqa: E402
 from podium.web.urls import socket_urlpatterns  # noqa: E402
 
@@ -31,7 +32,9 @@ sockets = URLRouter([*socket_urlpatterns, re_path("", no_such_socket)])  # type:
 async def http(scope: Message, receive: Receive, send: Send) -> None:
     """Pass the request on. An application mounted at a path that ends with "/" gets the paths just below."""
     path = scope["path"].removesuffix("/")
-    await (mounted.get(path) or mounted.get(f"{path.rpartition('/')[0]}/", site))(scope, receive, send)
+    if mount := next((each for each in (path, f"{path.rpartition('/')[0]}/") if each in mounted), ""):
+        scope[request_metrics.ROUTE] = [mount]
+    await request_metrics.measured(mounted.get(mount, site), scope, receive, send)
 
 
 async def lifespan(scope: Message, receive: Receive, send: Send) -> None:

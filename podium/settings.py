@@ -72,6 +72,8 @@ INSTALLED_APPS = [
     *extension_apps().values(),
 ]
 MIDDLEWARE = [
+    "podium.web.request_metrics.naming_route",
+    "podium.web.middleware.probes_by_address",
     "podium.web.middleware.utf8_only",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",

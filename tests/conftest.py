@@ -1,4 +1,5 @@
 import gc
+import math
 from functools import partial
 from ipaddress import ip_network
 
@@ -7,6 +8,7 @@ from django.core.cache import cache
 from hypothesis import settings
 
 from competitions import tasks
+from competitions.judging import shares
 from podium import gc_tuning
 from podium.mail_settings import mail_settings
 from tests.support import constant_entries, packages
@@ -31,6 +33,8 @@ settings.load_profile("podium")
 @pytest.fixture
 def make_event(db, sandbox, monkeypatch):
     monkeypatch.setattr(tasks, "sandbox", lambda: sandbox)  # tests/e2e has the worker's self-test
+    monkeypatch.setattr(shares, "DUE_SECONDS", math.inf)  # or the order of runs would depend on speed
+    monkeypatch.setattr(tasks, "shares", shares.Shares())
     constant_entries.skip_sandbox(monkeypatch)
     cache.clear()  # the upload throttle's counts
     return Event

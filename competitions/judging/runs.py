@@ -26,13 +26,22 @@ class LeaseLost(Exception):
     """The run was cancelled or given to another worker, so this worker must discard its work."""
 
 
-def claim(worker: str = "", abilities: Callable[[], Collection[str]] = tuple) -> Run | None:
-    """Lease the next run in the queue, if there is one. A conditional update lets only one worker have it."""
+def claim(
+    worker: str = "", abilities: Callable[[], Collection[str]] = tuple, first: int | None = None
+) -> Run | None:
+    """Lease the next run of the priority `first`, or else the next in the queue, if there is one."""
     _requeue_expired()  # here too, in case the periodic sweep is not running
+    preferred = None if first is None else _claim(worker, abilities, Q(priority=first))
+    return preferred or _claim(worker, abilities, Q())
+
+
+def _claim(worker: str, abilities: Callable[[], Collection[str]], only: Q) -> Run | None:
+    """A conditional update lets only one worker have the run."""
     stopped: list[int] = []  # phases with a broken plugin; their runs wait, and lose no try
     unmet: list[str] = []  # the needs of runs that wait for another worker
     while (
         run := _ready()
+        .filter(only)
         .exclude(phase__in=stopped)
         .exclude(needs__in=unmet)
         .select_related("phase__competition", "problem")

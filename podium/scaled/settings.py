@@ -47,13 +47,13 @@ def _database(env: environ.Env, lease_seconds: float) -> dict[str, Any]:
     idle_timeout = {"web": 300, "worker": 3 * lease_seconds, "clock": 3 * lease_seconds}.get(role, 0)
     options: dict[str, Any] = {
         "connect_timeout": 5,
-        # Compiling a query over a large event takes longer than running it.
-        "options": f"-c idle_in_transaction_session_timeout={idle_timeout:.0f}s -c jit=off",
         "keepalives_idle": 30,
     }
     if role == "web":  # each request runs in its own thread
         options["pool"] = {"min_size": 2, "max_size": CONNECTIONS_PER_WEB_PROCESS, "timeout": 10}
     options |= database.get("OPTIONS", {})
+    # Compiling a query over a large event takes longer than running it.
+    database["SESSION"] = {"idle_in_transaction_session_timeout": f"{idle_timeout:.0f}s", "jit": "off"}
     return dict(database, CONN_HEALTH_CHECKS=True, CONN_MAX_AGE=0 if role == "web" else None, OPTIONS=options)
 
 

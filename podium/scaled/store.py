@@ -12,7 +12,13 @@ from django.core.files.base import ContentFile
 from storages.backends.s3 import S3Storage
 
 CLIENT_CONFIG = Config(
-    connect_timeout=3, read_timeout=30, retries={"total_max_attempts": 3}, s3={"addressing_style": "path"}
+    connect_timeout=3,
+    read_timeout=30,
+    retries={"total_max_attempts": 3},
+    s3={"addressing_style": "path"},
+    # Several compatible stores refuse a checksum in a trailer, or store it as part of the file.
+    request_checksum_calculation="when_required",
+    response_checksum_validation="when_required",
 )
 
 

@@ -6,10 +6,12 @@ import os
 import signal
 import socket
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 from podium import data
 from sandboxing.contract import SandboxFailure
@@ -24,6 +26,9 @@ def web(descriptor: str) -> None:
 
     from podium.server.sockets import Sockets
 
+    counts = Path(tempfile.gettempdir(), "request-counts")  # in the supervisor's own folder
+    counts.mkdir(mode=0o700, exist_ok=True)
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(counts)
     config = uvicorn.Config(
         "podium.asgi:application",
         lifespan="on",

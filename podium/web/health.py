@@ -21,6 +21,7 @@ from prometheus_client.registry import Collector
 from competitions.judging import runs, workers
 from competitions.models import Competition, Ledger, Run
 from leaderboards.models import Board
+from podium.web import request_metrics
 
 DISK_PROBE_BYTES = 64 * 1024
 # These endpoints are public, so a reply has only these fixed sentences. The details go to the log.
@@ -149,4 +150,5 @@ def metrics(request: HttpRequest) -> HttpResponse:
         may_read = not is_forwarded and ip_address(request.META["REMOTE_ADDR"]).is_loopback
     if not may_read:
         raise Http404
-    return HttpResponse(generate_latest(_DatabaseCollector()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+    text = generate_latest(_DatabaseCollector()) + request_metrics.exposition()
+    return HttpResponse(text, content_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -1,8 +1,11 @@
 """The site's middleware."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from ipaddress import ip_address
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http.request import split_domain_port
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
@@ -10,7 +13,21 @@ from competitions.api import errors
 from competitions.plugins.plugin_set import Stopped
 
 View = Callable[[HttpRequest], HttpResponse]
+PROBES = ("/healthz", "/readyz", "/metrics")
 POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'"
+
+
+def probes_by_address(get_response: View) -> View:
+    """Let a probe name the server by any IP address. A hostile page can rebind only a name."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path in PROBES:
+            with suppress(ValueError):
+                ip_address(split_domain_port(request.META.get("HTTP_HOST", ""))[0].strip("[]"))
+                request.META["HTTP_HOST"] = "localhost"
+        return get_response(request)
+
+    return middleware
 
 
 def content_policy(get_response: View) -> View:

@@ -107,6 +107,7 @@ def test_what_a_ruling_refers_to_cannot_be_deleted(season, admin_user):
         season.round().delete()
 
 
+@pytest.mark.slow
 def test_a_preset_of_a_disabled_format_is_refused_with_the_reason(tmp_path):
     variables = os.environ | {"PODIUM_DISABLED_EXTENSIONS": "ladder"}
     done = podium("competition", "import", "ladder", "--data", data_folder(tmp_path), env=variables)

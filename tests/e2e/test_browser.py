@@ -214,6 +214,7 @@ def test_the_demos_gallery_has_a_result_that_can_be_played(page, demo):
     page.goto("about:blank")
 
 
+@pytest.mark.release
 def test_axe_finds_nothing_serious_on_any_kind_of_page_in_light_on_a_desk_or_in_dark_on_a_phone(page, demo):
     for slug in ("frontier", "season"):
         page.goto(f"{demo.address}/competitions/{slug}/sign-in/")

@@ -9,6 +9,7 @@ from tests.support.packages import ROOT
 
 @pytest.mark.services
 @pytest.mark.slow
+@pytest.mark.release
 def test_nothing_is_lost_or_counted_twice_while_parts_die(sandbox):
     """test_serve.py kills each part of an embedded server."""
     services.require()

@@ -97,6 +97,7 @@ def test_the_tutorial_leads_from_the_wheel_to_a_score_and_a_broken_plugin_stops_
         )
 
 
+@pytest.mark.release
 def test_a_git_url_gives_a_whole_podium_for_which_a_scoring_can_be_made(environment):
     listed = subprocess.check_output(
         ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], cwd=ROOT, text=True

@@ -34,7 +34,7 @@ def server(tmp_path_factory, sandbox):
     folder = tmp_path_factory.mktemp("access")
     tokens = prepare(folder / "data", ["Red", "Blue"], season=preset("season"))["season"]
     podium("manage", "shell", "-c", OPEN_WINDOW, env=os.environ | {"PODIUM_DATA": str(folder / "data")})
-    with Server(folder, "--workers", "0", PODIUM_HOSTS="plain.example") as running:
+    with Server(folder, "--workers", "0", "--web", "2", PODIUM_HOSTS="plain.example") as running:
         running.tokens = tokens
         yield running
     assert not re.search("Traceback|podium_", running.log)
@@ -171,3 +171,12 @@ def test_a_secret_address_plays_and_takes_no_token_that_could_do_more(server, ht
     assert http.post(f"/mcp/t/{server.tokens['Blue']}", json=LIST).status_code == 403
     assert http.post(address, json=LIST, headers={"Host": "unknown.example"}).status_code == 421
     assert http.post(f"{address}/more").status_code == 404
+
+
+def test_metrics_count_the_requests_of_all_web_processes_by_route_and_name_no_secret(http):
+    for _ in range(20):
+        http.get("/competitions/season/rules/", headers={"Connection": "close"})
+    http.post("/mcp/t/hush")
+    text = http.get("/metrics").text
+    assert 'podium_request_seconds_count{method="GET",route="podium:rules",status="2xx"} 20.0' in text
+    assert ('route="/mcp/t/",status="4xx"' in text, "hush" in text) == (True, False)

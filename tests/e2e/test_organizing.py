@@ -151,6 +151,7 @@ def test_an_organizer_runs_an_event_from_nothing_to_its_archive(page, server, tm
     assert (verified.returncode, "Results played again: 3. All agree." in verified.stdout) == (0, True)
 
 
+@pytest.mark.release
 def test_every_other_format_makes_a_draft_that_passes_its_checklist(page, server):
     page.goto(f"{server.address}/admin/")
     sign_in(page, server)

@@ -13,13 +13,14 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.services import free_ports
 from podium.client import Client
 from tests.support.browser import findings
 from tests.support.commands import podium
 from tests.support.http_servers import in_background
 from tests.support.packages import ROOT
 from tests.support.processes import is_alive
-from tests.support.receivers import Receiver, free_port, smtp_server
+from tests.support.receivers import Receiver, smtp_server
 from tests.support.server import Server, prepare, preset
 from tests.support.waiting import until
 
@@ -45,7 +46,7 @@ print(hook.secret)
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, sandbox):
-    folder, port = tmp_path_factory.mktemp("public"), free_port()
+    folder, port = tmp_path_factory.mktemp("public"), free_ports(1)[0]
     tokens = prepare(folder / "data", ["Red"], open=OPEN + QUICK, quick=QUICK)
     with smtp_server() as box, Server(folder, "--port", str(port), PODIUM_EMAIL_URL=box.url) as server:
         server.token, server.box = tokens["quick"]["Red"], box
@@ -149,7 +150,7 @@ def test_in_an_empty_environment_the_pages_commands_go_from_login_to_a_score(ser
 
 
 def test_every_event_arrives_after_the_receiver_was_down_and_the_server_killed(tmp_path, sandbox):
-    token, port = prepare(tmp_path / "data", ["Red"], quick=QUICK)["quick"]["Red"], free_port()
+    token, port = prepare(tmp_path / "data", ["Red"], quick=QUICK)["quick"]["Red"], free_ports(1)[0]
     allowed, variables = (
         {"PODIUM_WEBHOOK_NETWORKS": "127.0.0.1"},
         os.environ | {"PODIUM_DATA": str(tmp_path / "data")},

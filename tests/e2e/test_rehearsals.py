@@ -19,6 +19,7 @@ from tests.support.waiting import until
 pytestmark = pytest.mark.slow
 
 
+@pytest.mark.release
 def test_rehearse_fails_if_an_example_does(tmp_path, sandbox):
     (tmp_path / "tight.toml").write_text(preset(budget_seconds=0.001))
     done = podium("rehearse", tmp_path / "tight.toml")
@@ -26,6 +27,7 @@ def test_rehearse_fails_if_an_example_does(tmp_path, sandbox):
     assert "starter.py did not succeed. The entry used up its time budget" in done.stderr
 
 
+@pytest.mark.release
 def test_rehearse_plays_the_ladder_preset(sandbox):
     done = podium("rehearse", "ladder")
     assert (done.returncode, done.stderr) == (0, "")
@@ -33,6 +35,7 @@ def test_rehearse_plays_the_ladder_preset(sandbox):
     assert "Final ranking" in done.stdout
 
 
+@pytest.mark.release
 def test_rehearse_plays_the_agent_zip_preset(sandbox):
     done = podium("rehearse", "agent-zip")
     assert (done.returncode, done.stderr) == (0, "")
@@ -40,6 +43,7 @@ def test_rehearse_plays_the_agent_zip_preset(sandbox):
     assert "rule_based succeeded, score 57.143" in done.stdout
 
 
+@pytest.mark.release
 def test_rehearse_plays_the_lab_preset(sandbox):
     done = podium("rehearse", "lab")
     assert (done.returncode, done.stderr) == (0, "")
@@ -76,6 +80,7 @@ def test_rehearse_plays_the_season_preset_though_its_bots_are_held_up(tmp_path, 
     assert (printed.count("careful scored 100"), printed.count("gullible scored 40")) == (3, 3)
 
 
+@pytest.mark.release
 def test_a_rehearsal_says_why_a_sub_round_cannot_be_played(tmp_path, sandbox):
     (file := tmp_path / "tight.toml").write_text(preset("season", call_budget=5))
     done = podium("rehearse", file)
@@ -83,6 +88,7 @@ def test_a_rehearsal_says_why_a_sub_round_cannot_be_played(tmp_path, sandbox):
     assert "s0-1-1-inbox cannot be played. The reference solver scores" in done.stderr
 
 
+@pytest.mark.release
 def test_rehearse_plays_the_icpc_preset(sandbox):
     need("c", "cpp", "go", "java", "javascript", "rust")
     done = podium("rehearse", "icpc")
@@ -96,6 +102,7 @@ def test_rehearse_plays_the_icpc_preset(sandbox):
         assert line in done.stdout
 
 
+@pytest.mark.release
 def test_rehearse_plays_the_optimize_preset_and_its_final(sandbox):
     need("c", "cpp", "java", "javascript")
     done = podium("rehearse", "optimize")

@@ -67,6 +67,7 @@ def one_sentence(done):
     return done.returncode, done.stderr
 
 
+@pytest.mark.slow
 def test_the_manuals_four_commands_give_a_score_and_then_a_cooldown_is_one_sentence(server, laptop, tmp_path):
     install, *rest = commands("From nothing to a score")
     assert (install[:2], len(rest)) == (["pipx", "install"], 3)  # the tests run in what that installs

@@ -15,6 +15,7 @@ PATIENT = {
 
 
 @pytest.mark.slow
+@pytest.mark.release
 def test_a_whole_match_is_that_of_the_librarys_own_runner_and_its_replay_loads_there(tmp_path, sandbox):
     (starter := tmp_path / "starter.py").write_text(STARTER_AGENT)
     bots = [starter, Papersseum.examples[1], *Papersseum.house_bots]

@@ -163,6 +163,7 @@ def test_a_team_is_told_the_rows_of_missing_extra_and_repeated_ids(prediction):
     )
 
 
+@pytest.mark.slow
 def test_the_public_board_is_of_one_split_and_the_final_of_another_which_nothing_shows_before(prediction):
     event = prediction()
     own = event.play(LINEAR, "Linear")

@@ -13,6 +13,7 @@ from tests.support.lab import brief_zip, bundle, example
 from tests.support.routes import everything
 
 
+@pytest.mark.slow
 def test_nothing_is_ranked_across_lanes_models_profiles_envelopes_or_the_showcase(lab):
     briefs.add(
         lab.competition, brief_zip(id="roomy", budget={"wall_clock_minutes": 10, "output_files_max": 2})
@@ -39,6 +40,7 @@ def test_nothing_is_ranked_across_lanes_models_profiles_envelopes_or_the_showcas
     assert Client().get(lab.site).text.count("<caption>") == len(differences)
 
 
+@pytest.mark.slow
 def test_within_a_group_distinct_briefs_rank_and_ranks_go_on_over_pages(lab, monkeypatch):
     briefs.add(lab.competition, brief_zip(id="twin", tier="T2"))
     lab.play(bundle(), "Hopeful")

@@ -102,6 +102,7 @@ def test_a_board_that_hides_or_awaits_results_is_not_offered_as_the_results(even
     assert ("See the results" in page, "See the provisional standings" in page) == (False, True)
 
 
+@pytest.mark.slow
 def test_house_bots_are_rated_and_labelled_but_take_no_place(ladder):
     ladder.wave_through("Red", "Blue")
     for _ in range(40):

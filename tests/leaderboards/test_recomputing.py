@@ -42,6 +42,7 @@ def test_sort_keys_sort_as_their_numbers_do(a, b):
         {"plugin": "best-score"},
     ],
 )
+@pytest.mark.slow
 def test_the_stored_board_always_equals_one_recomputed_from_the_ledger(make_event, admin_user, scoring):
     event, dice, unfinished = make_event(scoring=scoring, in_flight_limit=0), random.Random(1), []
     for turn in range(25):

@@ -144,6 +144,7 @@ HUGE = {
 
 
 @pytest.mark.parametrize("name", HUGE)
+@pytest.mark.slow
 def test_a_huge_or_deeply_nested_source_gets_a_short_answer(sandbox, name):
     findings = static.screen(HUGE[name], ALLOWED, sandbox)
     assert len("".join(findings)) < 5000
@@ -219,6 +220,7 @@ STATEMENTS = st.recursive(
 
 @settings(max_examples=200)
 @given(st.lists(STATEMENTS, max_size=4))
+@pytest.mark.slow
 def test_no_generated_program_crashes_it_or_hides_an_import(statements):
     source = "\n".join(["import os", *statements])
     findings = rules.check(source, ALLOWED)

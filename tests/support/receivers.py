@@ -3,7 +3,6 @@
 import email
 import email.policy
 import json
-import socket
 import threading
 from contextlib import contextmanager, suppress
 from http.server import ThreadingHTTPServer
@@ -13,20 +12,16 @@ from allauth.account.models import EmailAddress
 from django.contrib.auth.models import User
 from standardwebhooks import Webhook
 
+from benchmarks.services import free_ports
 from competitions import events
 from notifications import outbox
 from tests.support.http_servers import QuietHandler
 from tests.support.waiting import PATIENCE_SECONDS
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 class Mailbox:
     def __init__(self):
-        self.messages, self.port, self.refusal = [], free_port(), ""
+        self.messages, self.port, self.refusal = [], free_ports(1)[0], ""
         self.url = f"smtp://127.0.0.1:{self.port}?from=contest@example.org"
 
     async def handle_RCPT(self, server, session, envelope, address, options):

@@ -8,19 +8,21 @@ MARKERS = {
     "root": "needs to run as root",
     "slow": "takes long, as chaos, a rehearsal, a tour in the browser or an exhaustive sweep does",
 }
-EVERYDAY = f"not ({' or '.join(MARKERS)})"
+EVERYDAY = f"not ({' or '.join(MARKERS)} or release)"
 
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help=f"Also run the tests marked {', '.join(MARKERS)}.")
+    parser.addoption("--release", action="store_true", help="Run every test, also those marked release.")
 
 
 def pytest_configure(config):
     for name, meaning in MARKERS.items():
         config.addinivalue_line("markers", f"{name}: {meaning}; runs only with --all")
     config.addinivalue_line("markers", "both_databases: with --all, it runs on PostgreSQL too")
-    if not config.option.all:
-        config.option.markexpr = config.option.markexpr or EVERYDAY
+    config.addinivalue_line("markers", "release: too costly for CI's time limit; runs only with --release")
+    if not config.option.release:
+        config.option.markexpr = config.option.markexpr or ("not release" if config.option.all else EVERYDAY)
 
 
 def pytest_itemcollected(item):
@@ -29,6 +31,9 @@ def pytest_itemcollected(item):
         item.add_marker("docker")
     if item.get_closest_marker("docker"):
         item.add_marker(pytest.mark.xdist_group("docker"))
+        # CI checks that Docker conforms, and runs the challenges under bubblewrap.
+        if "[docker" in item.name and not item.nodeid.startswith("tests/sandboxing/"):
+            item.add_marker("release")
     elif item.nodeid.startswith("tests/e2e/"):
         item.add_marker(pytest.mark.xdist_group(item.path.stem))
 
@@ -42,3 +47,5 @@ def pytest_collection_modifyitems(items):
 def pytest_terminal_summary(terminalreporter, config):
     if config.option.markexpr == EVERYDAY:
         terminalreporter.line(f"Left out: the tests marked {', '.join(MARKERS)}. Add --all to run them.")
+    if "release" in config.option.markexpr:
+        terminalreporter.line("Left out: the tests marked release. Add --release to run every test.")

@@ -18,3 +18,10 @@ class DatabaseOperations(operations.DatabaseOperations):
 class DatabaseWrapper(base.DatabaseWrapper):
     data_types = {**base.DatabaseWrapper.data_types, "JSONField": "text"}
     ops_class = DatabaseOperations
+
+    def _configure_connection(self, connection: Any) -> bool:
+        """Apply the settings in SESSION. PgBouncer would refuse them as the startup parameter `options`."""
+        super()._configure_connection(connection)  # type: ignore[misc]
+        for setting in self.settings_dict.get("SESSION", {}).items():
+            connection.execute("SELECT set_config(%s, %s, false)", setting)
+        return True  # they need a commit

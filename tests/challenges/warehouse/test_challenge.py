@@ -114,6 +114,7 @@ def test_observations_are_as_documented_and_may_be_kept(play):
     assert play(policy("idle", checker)).fault is None
 
 
+@pytest.mark.slow
 def test_every_allowed_library_works_and_numba_may_cache(backend):
     report = play_in(
         backend,

@@ -72,6 +72,7 @@ def test_without_a_sandbox_it_runs_plainly_and_says_so(command, tmp_path):
     assert "runs as a plain process" in done.stderr
 
 
+@pytest.mark.slow
 def test_eval_runner_writes_the_result_and_the_long_replay(command, tmp_path):
     names = ("--submission-id", "s1", "--team-name", "Ñandú", "--replay-seed", "round-1")
     done = command("eval_runner", POLICIES / "convoy.py", *names, "--result-out", "r", "--replay-out", "p")

@@ -1,5 +1,6 @@
 from functools import partial
 
+import pytest
 from django.test import Client
 
 from competitions.admin.controls import ControlForm
@@ -12,6 +13,7 @@ def address(event):
     return f"/admin/desk/{event.competition.slug}/"
 
 
+@pytest.mark.slow
 def test_each_control_says_what_it_did_or_why_not_and_is_logged(ladder):
     press = partial(ladder.press, "")
 
@@ -68,6 +70,7 @@ def test_a_rounds_page_repeats_its_draw(ladder, admin_client):
     assert "It gives other matches" in admin_client.get(page).text
 
 
+@pytest.mark.slow
 def test_no_control_acts_before_it_is_confirmed(ladder):
     def stored():
         return list(Phase.objects.values()), Round.objects.count(), ladder.competition.audit.count()

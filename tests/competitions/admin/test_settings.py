@@ -236,6 +236,7 @@ def test_what_claims_cannot_have_is_refused(lab, admin_client, changes, cause):
     assert (cause in change(admin_client, lab.competition, **changes).text, stored()) == (True, before)
 
 
+@pytest.mark.slow
 def test_seeds_may_be_typed_or_drawn_until_the_first_submission(event, admin_client):
     assert (
         "which teams know"

@@ -237,6 +237,7 @@ def test_between_phases_the_site_says_what_comes_next(event):
     assert "This is a blind final" in Client().get(event.site).text
 
 
+@pytest.mark.slow
 def test_a_blind_final_plays_each_teams_choice_and_shows_it_only_when_revealed(event, time_machine):
     final = event.add_blind_final()
     assert "has not been played yet" in event.press("?phase=final", "reveal")

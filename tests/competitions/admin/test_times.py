@@ -82,6 +82,7 @@ def test_settings_can_be_saved_after_the_seeds_are_revealed(event, admin_client)
     assert (Competition.objects.get().title, Phase.objects.values().get()) == ("Over", before)
 
 
+@pytest.mark.slow
 def test_a_blind_final_that_is_added_after_the_end_does_not_start_on_save(event, admin_client, time_machine):
     event.play(110)
     time_machine.move_to((end := event.phase.ends_at) + timedelta(hours=1))
@@ -109,6 +110,7 @@ def test_a_copy_has_neither_the_freeze_nor_the_early_end_of_the_day(event, admin
     assert "board_frozen_at" not in exported
 
 
+@pytest.mark.slow
 def test_a_copy_has_the_times_that_were_last_set_in_settings(event, admin_client, time_machine):
     start = event.phase.starts_at
     change(

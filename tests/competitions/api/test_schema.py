@@ -1,6 +1,7 @@
 import itertools
 
 import jsonschema
+import pytest
 from django.core.management import call_command
 from django.test import Client
 
@@ -17,6 +18,7 @@ def test_the_schema_is_valid_and_has_no_gaps(db, tmp_path):
     assert "teamToken" in (tmp_path / "schema.yaml").read_text()
 
 
+@pytest.mark.slow
 def test_replies_match_the_schema(season, make_event, make_ladder, make_contest, make_lab):
     season.play()
     season.go(season.round().window.closes_at)

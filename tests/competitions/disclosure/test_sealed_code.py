@@ -58,6 +58,7 @@ def test_no_route_returns_a_bots_code_to_anyone(make_ladder, admin_client):
     assert "podium-territory-replay" in views["visitor"]
 
 
+@pytest.mark.slow
 def test_a_downloaded_replay_recomputes_the_recorded_result(make_ladder):
     ladder = make_ladder(challenge="territory", settings={"ticks": 120})
     ladder.play(entry(Territory.examples[0].read_bytes()))
@@ -71,6 +72,7 @@ def test_a_downloaded_replay_recomputes_the_recorded_result(make_ladder):
     assert len({seat["coverage"] for seat in recomputed}) > 2
 
 
+@pytest.mark.slow
 def test_a_match_on_hidden_seeds_shows_neither_its_replay_nor_its_log(make_ladder):
     ladder = make_ladder(challenge="territory", settings={"ticks": 2}, schedule={"plugin": "on-submission"})
     ladder.play(entry(BOT.replace("TICK", "3")))

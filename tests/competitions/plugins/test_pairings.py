@@ -29,6 +29,7 @@ def test_a_bounty_pays_for_each_step_down_of_a_real_valued_error(prediction):
     assert rows["Late"][0] == 0
 
 
+@pytest.mark.slow
 def test_territory_against_the_house_makes_a_best_score_board(make_event):
     event = make_event(challenge="territory", settings={"ticks": 60}, scoring=BEST_SCORE, seeds=["fixed"])
     idle = Entry(

@@ -63,6 +63,7 @@ def test_of_two_with_one_name_neither_is_used_and_both_are_named(tmp_path, monke
     assert [each.name for each in inventory() if each.fault] == ["warehouse", "frontier"]
 
 
+@pytest.mark.slow
 def test_the_commands_report_it_without_a_traceback(tmp_path):
     points = "".join(f"[podium.{each}]\nodd = oddity\n" for each in ("scorings", "presets", "sandboxes"))
     environment = os.environ | {"PYTHONPATH": str(written(tmp_path, "oddity", points))}

@@ -52,6 +52,7 @@ def test_a_division_has_its_own_ranks_and_counts_no_team_that_is_not_on_the_boar
     assert (students(event), event.board()["divisions"][0]["teams"]) == ([("Blue", 1), ("Red", 2)], 2)
 
 
+@pytest.mark.slow
 def test_a_ladder_a_season_and_a_lab_are_filtered_too(ladder, make_lab, make_season):
     ladder.enter(Red=50, Blue=60)
     ladder.play_round()

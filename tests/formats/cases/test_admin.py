@@ -1,3 +1,4 @@
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from competitions.models import Competition
@@ -29,6 +30,7 @@ def test_cases_are_uploaded_downloaded_and_withdrawn(contest, admin_client):
     assert contest.browser().get(f"{page}download/").status_code == 302
 
 
+@pytest.mark.slow
 def test_policies_lock_once_a_team_can_submit(contest, admin_client):
     def save(**fields):
         return change(admin_client, contest.competition, locks_policies="on", **fields)

@@ -21,6 +21,7 @@ def assert_kept_equals_recomputed(ladder):
     assert Board.objects.get().sizes == Counter(table for table, _ in recomputed.rows)
 
 
+@pytest.mark.slow
 def test_the_board_is_that_of_the_drawn_order_whichever_worker_is_faster(make_ladder, admin_user):
     ladder, rng, broken = make_ladder(settings={"seats": 3}), random.Random(1), []
     ladder.wave_through(*"ABCDEFGHIJ")

@@ -30,6 +30,7 @@ def knockout(make_cup):
     return cup
 
 
+@pytest.mark.slow
 def test_groups_lead_to_a_knockout_whose_archive_verifies(make_cup):
     cup = make_cup(
         stage("round-robin", groups=2, games=1), stage(KNOCKOUT, admits=4, games=1), **FOUR, E=5, F=1
@@ -127,6 +128,7 @@ def test_a_stage_waits_for_a_ladders_final_and_is_seeded_from_it(make_cup):
     assert cup.results() == [("Final", "B", "A", "B")]
 
 
+@pytest.mark.slow
 def test_an_organizer_seeds_by_hand_and_can_draw_again(make_cup):
     cup = make_cup(stage(KNOCKOUT, games=1), **FOUR)
     page = cup.press("stages/", "", seeds="d\nAa")
@@ -237,6 +239,7 @@ def test_a_rejudge_shows_which_matches_it_changes(knockout):
     assert knockout.results()[2] == ("Final", "A", "C", "A")
 
 
+@pytest.mark.slow
 def test_held_matches_are_revealed_one_by_one_and_in_order(make_cup):
     cup = make_cup(stage(KNOCKOUT, games=1, hold_results=True), **FOUR)
     cup.begin(KNOCKOUT)

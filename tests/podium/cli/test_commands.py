@@ -82,6 +82,7 @@ def test_import_prepares_a_new_data_folder_and_export_prints_it_back(tmp_path):
     assert (tmp_path / "new").stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.slow
 def test_a_command_leaves_the_whole_database_in_its_one_file(tmp_path):
     assert podium("competition", "import", "frontier", "--data", data_folder(tmp_path)).returncode == 0
     assert [path.name for path in tmp_path.glob("podium.sqlite3*")] == ["podium.sqlite3"]

@@ -24,6 +24,7 @@ def run(folder, *arguments, **changes):
     return podium(*arguments, env=os.environ | SCALED | {"PODIUM_DATA": str(folder), **changes})
 
 
+@pytest.mark.slow
 def test_djangos_check_for_deployment_is_clean(tmp_path):
     done = run(tmp_path, "manage", "check", "--deploy", "--fail-level", "WARNING")
     assert done.stdout == "System check identified no issues (0 silenced).\n", done.stderr

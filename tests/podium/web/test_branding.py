@@ -1,6 +1,7 @@
 import io
 
 import PIL.Image
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from hypothesis import given
@@ -47,6 +48,7 @@ def test_the_brand_is_on_the_pages_and_in_previews_and_survives_an_export(event)
         )
 
 
+@pytest.mark.slow
 def test_a_bad_brand_is_refused_with_its_cause(event):
     assert "Only one image can be the logo" in brand(event, ("logo", "logo", "")).text
     assert "such as #0b7a75" in brand(event, accent="red;x").text.partition("errorlist")[2]

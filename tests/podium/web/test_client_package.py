@@ -2,10 +2,13 @@ import io
 import re
 import zipfile
 
+import pytest
+
 from podium.web import client_package
 from tests.support.packages import ROOT, pip
 
 
+@pytest.mark.slow
 def test_the_wheel_that_the_overview_names_has_what_a_built_wheel_has(event, client, tmp_path):
     [path] = re.findall(
         r"pipx install http://testserver(\S+\.whl)", client.get(f"{event.site}overview/").text

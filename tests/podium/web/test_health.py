@@ -1,3 +1,4 @@
+import pytest
 from django.test import Client
 from django.utils import timezone
 
@@ -28,3 +29,11 @@ def test_readiness_fails_while_work_waits_and_nothing_is_judged(event, time_mach
     runs.claim()
     time_machine.shift(11)  # its slot has stalled
     assert failing() != []
+
+
+@pytest.mark.parametrize("path", ["/healthz", "/readyz", "/metrics"])
+def test_a_probe_may_ask_by_any_address_but_not_by_any_name(db, path):
+    workers.register("bubblewrap", slots=1)
+    hosts = ("10.1.2.3:8000", "[fd00::1]:8000", "unknown.example")
+    assert [Client().get(path, headers={"Host": host}).status_code for host in hosts] == [200, 200, 400]
+    assert Client().get("/", headers={"Host": hosts[0]}).status_code == 400

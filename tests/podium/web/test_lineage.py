@@ -92,6 +92,7 @@ def test_a_wrong_parent_is_refused_and_costs_nothing(event, based_on, cause):
     assert not event.team().submissions.exists()
 
 
+@pytest.mark.slow
 def test_what_a_viewer_may_not_read_is_in_no_diff_and_no_lineage(event):
     event.play(idea(101), "Red")
     event.play(idea("1 // 0", more="failed_secret = 1"), "Blue")

@@ -264,6 +264,7 @@ def test_a_rate_limit_that_lasts_is_the_platforms_failure(provider):
     assert failure.value.retry_after == 200
 
 
+@pytest.mark.slow
 def test_waiting_for_a_rate_limit_is_not_the_agents_time(sandbox, provider):
     first_asked = functools.cache(time.monotonic)
     limited = {"status": 429, "headers": {"Retry-After": "3"}}
