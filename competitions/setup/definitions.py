@@ -143,7 +143,7 @@ def create_hurried(definition: Definition, seconds: float) -> Competition:
         each.model_copy(update={"schedule": hurried(plugins.in_phase(each.slug))}) if each.schedule else each
         for each in definition.phases
     ]
-    changes = {"schedule": hurried(plugins), "phases": phases}
+    changes = {"schedule": hurried(plugins), "phases": phases, "terms": ""}  # no example can accept terms
     return create_competition(definition.model_copy(update=changes), is_demo=True)
 
 

@@ -46,7 +46,7 @@ class Visit:
         competition, now = self.competition, timezone.now()
         context |= {
             "competition": competition,
-            "brand": Brand.of(competition),
+            "brand": None if EXPORTING in self.request.META else Brand.of(competition),
             "viewer": self.viewer,
             "tab": name,
             "is_export": EXPORTING in self.request.META,

@@ -11,6 +11,7 @@ from competitions import audit
 from competitions.models import Acceptance, AuditEntry, Competition, Member, Team
 from competitions.setup import definitions, exports
 from competitions.setup.competition_file import Definition
+from competitions.teams import acceptance
 from tests.support.admin import change
 from tests.support.entries import claiming
 from tests.support.receivers import member
@@ -111,6 +112,13 @@ def test_a_file_keeps_the_terms_questions_and_divisions(public):
         ([], False),
     ]
     assert (copy.terms_versions.get().text, copy.divisions.get().title) == ("Be *fair*.", "Students")
+
+
+def test_a_rehearsals_examples_need_not_accept_the_terms(public):
+    rehearsed = definitions.create_hurried(
+        exports.export(public.competition).model_copy(update={"slug": "copy"}), 1
+    )
+    assert acceptance.refusal(rehearsed.teams.create(name="Example")) is None
 
 
 def delete(browser):
