@@ -6,11 +6,10 @@ import os
 import signal
 import socket
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from podium import data
@@ -25,10 +24,12 @@ def web(descriptor: str) -> None:
     import uvicorn
 
     from podium.server.sockets import Sockets
+    from podium.web import request_metrics
 
-    counts = Path(tempfile.gettempdir(), "request-counts")  # in the supervisor's own folder
-    counts.mkdir(mode=0o700, exist_ok=True)
-    os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(counts)
+    with suppress(OSError):  # a full disk must not keep the site from starting
+        request_metrics.counts.share_in(
+            Path(os.environ["TMPDIR"], "request-counts")
+        )  # the supervisor's folder
     config = uvicorn.Config(
         "podium.asgi:application",
         lifespan="on",

@@ -103,10 +103,11 @@ def readiness(request: HttpRequest) -> JsonResponse:
     return _health_response(PROBES)
 
 
-class _DatabaseCollector(Collector):
-    """Reads the metrics from the database, so that every web process reports the same values."""
+class _Collector(Collector):
+    """Reads the metrics from the database and shared files, so that all web processes report the same."""
 
     def collect(self) -> Iterator[Metric]:
+        yield request_metrics.counts.metric()
         states, now = (*Run.UNFINISHED, *Run.PARKED), timezone.now()
         pending = Run.objects.filter(state__in=states)
         counts = dict(pending.order_by().values_list("state").annotate(Count("pk")))
@@ -150,5 +151,4 @@ def metrics(request: HttpRequest) -> HttpResponse:
         may_read = not is_forwarded and ip_address(request.META["REMOTE_ADDR"]).is_loopback
     if not may_read:
         raise Http404
-    text = generate_latest(_DatabaseCollector()) + request_metrics.exposition()
-    return HttpResponse(text, content_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return HttpResponse(generate_latest(_Collector()), content_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -18,6 +18,7 @@ from mcp.shared.auth import AuthorizationCodeResult, OAuthClientMetadata
 from podium import example_bot
 from tests.support.commands import podium
 from tests.support.server import Server, prepare, preset
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.slow
 CALLBACK, VERIFIER = "http://127.0.0.1:1/callback", "v" * 43
@@ -177,6 +178,8 @@ def test_metrics_count_the_requests_of_all_web_processes_by_route_and_name_no_se
     for _ in range(20):
         http.get("/competitions/season/rules/", headers={"Connection": "close"})
     http.post("/mcp/t/hush")
-    text = http.get("/metrics").text
-    assert 'podium_request_seconds_count{method="GET",route="podium:rules",status="2xx"} 20.0' in text
-    assert ('route="/mcp/t/",status="4xx"' in text, "hush" in text) == (True, False)
+    expected = 'podium_request_seconds_count{method="GET",route="podium:rules",status="2xx"} 20.0'
+    until(
+        lambda: all(each in http.get("/metrics").text for each in (expected, 'route="/mcp/t/",status="4xx"'))
+    )
+    assert "hush" not in http.get("/metrics").text
