@@ -6,7 +6,7 @@ import re
 import signal
 import sqlite3
 import subprocess
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from importlib.resources import files
 
 import psutil
@@ -101,8 +101,14 @@ class Server:
         """Waits until the worker has started all of them."""
         worker = self.child("worker")
         count = int(worker.cmdline()[-1])
-        until(lambda: len(having("worker", worker.children())) == count)
-        return having("worker", worker.children())
+
+        def started():
+            """A child of the sandbox's self-test has the worker's command until its exec, but one thread."""
+            with suppress(psutil.NoSuchProcess):
+                found = [each for each in having("worker", worker.children()) if each.num_threads() > 1]
+                return len(found) == count and found
+
+        return until(started)
 
     def suspend(self, process):
         """Never in the middle of a write, or the whole server would wait for SQLite's lock."""
