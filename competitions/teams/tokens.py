@@ -36,10 +36,13 @@ def new_token() -> str:
     return TOKEN_PREFIX + secrets.token_urlsafe(32)
 
 
-def check_room(team: Team) -> None:
-    """Raise Refusal if the team may not have another token. Call it with the competition locked."""
+@transaction.atomic
+def add_own_token(team: Team, name: str, expires_at: datetime | None = None, *, is_play_only: bool) -> str:
+    """Issue another token at the team's own request. Raises Refusal if it has too many."""
+    Ledger.lock(team.competition_id)
     if team.tokens.count() >= MAX_TOKENS:
         raise Refusal("invalid", f"Your team has {MAX_TOKENS} tokens, which is the limit. Revoke one first.")
+    return issue_token(team, name, expires_at, is_play_only=is_play_only)
 
 
 def replace_own_tokens(team: Team) -> str:

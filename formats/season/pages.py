@@ -14,7 +14,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from pydantic import ValidationError
 
 from competitions import audit
-from competitions.models import Ledger, Team
+from competitions.models import Team
 from competitions.phases.lookup import chosen_phase
 from competitions.refusal import Refusal
 from competitions.teams import acceptance, sessions, token_display, tokens
@@ -86,12 +86,10 @@ def connect(request: HttpRequest, slug: str) -> HttpResponse:
 
 @transaction.atomic
 def _make_secret_address(visit: Visit, team: Team) -> HttpResponse:
-    Ledger.lock(team.competition_id)
     try:
-        tokens.check_room(team)
+        token = tokens.add_own_token(team, "Secret address", is_play_only=True)
     except Refusal as refusal:
         return _render_connect(visit, HTTPStatus.CONFLICT, address_error=str(refusal))
-    token = tokens.issue_token(team, "Secret address", is_play_only=True)
     audit.note(team.competition_id, f"The team {team}", f"Made a secret address for {team}.")
     return token_display.redirect_showing(visit.request, "address", [token], visit.request.path)
 

@@ -1,6 +1,5 @@
 """Stores OAuth clients and grants. An access token is one of the team's tokens, limited to playing."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 from typing import Any
@@ -8,7 +7,8 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from competitions.models import Ledger, Team, Token
+from competitions import blobs
+from competitions.models import Team, Token
 from competitions.teams import tokens
 from formats.season.models import OAuthClient, OAuthGrant
 
@@ -19,7 +19,7 @@ UNUSED_CLIENT_LIFETIME = timedelta(days=30)
 
 
 def digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+    return blobs.digest_of(secret.encode(errors="replace"))
 
 
 def register(key: str, metadata: dict[str, Any]) -> None:
@@ -34,10 +34,8 @@ def client_with(key: str) -> OAuthClient | None:
 @transaction.atomic
 def grant(team: Team, client: OAuthClient, request: dict[str, Any]) -> str:
     """Record the team's consent, and return the code for the client. Raises Refusal."""
-    Ledger.lock(team.competition_id)
-    tokens.check_room(team)
     # The token is listed at once, so that revoking it, or replacing all tokens, also stops the code.
-    unknown = tokens.issue_token(
+    unknown = tokens.add_own_token(
         team, f"{client} (renews itself)", timezone.now() + CODE_LIFETIME, is_play_only=True
     )
     token, code = team.tokens.get(digest=tokens.token_digest(unknown)), secrets.token_urlsafe(32)

@@ -33,8 +33,7 @@ def form_context(request: HttpRequest, competition: Competition) -> dict[str, An
 
 def acceptance_context(request: HttpRequest, team: Team) -> dict[str, Any]:
     awaited = acceptance.awaited(team)
-    is_own_turn = None in awaited or request.user in awaited
-    return {"terms_awaited": awaited, "must_accept": is_own_turn}
+    return {"must_accept": None in awaited or request.user in awaited}
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -58,8 +58,7 @@ def _act(visit: Visit, team: Team) -> HttpResponse:
     name, days = plain_text(posted.get("name", "")), posted.get("days", "")
     if not (0 < len(name) <= 80 and name.isprintable() and days in LIFETIMES):
         raise Refusal("invalid", "Give the token a name of up to 80 characters, and choose when it expires.")
-    tokens.check_room(team)
     expires_at = timezone.now() + timedelta(days=int(days)) if days else None
-    made = tokens.issue_token(team, name, expires_at, is_play_only="play_only" in posted)
+    made = tokens.add_own_token(team, name, expires_at, is_play_only="play_only" in posted)
     audit.note(team.competition_id, who, f"Made the token {name!r} of {team}.")
     return token_display.redirect_showing(request, "tokens", [made], request.path)

@@ -16,6 +16,7 @@ from challenges.kinds.agent_zip.dialects.base import (
     Part,
     Usage,
     function,
+    joined,
     tool_call,
 )
 
@@ -45,7 +46,7 @@ class Turn(Part):
     def as_chat(self) -> Iterator[Json]:
         blocks = [Text(type="text", text=self.content)] if isinstance(self.content, str) else self.content
         for result in (each for each in blocks if isinstance(each, ToolResult)):
-            text = "Error: " * bool(result.is_error) + _joined(result.content)
+            text = "Error: " * bool(result.is_error) + joined(result.content)
             yield {"role": "tool", "tool_call_id": result.tool_use_id, "content": text}
         texts = [each for each in blocks if isinstance(each, Text)]
         calls = [
@@ -56,7 +57,7 @@ class Turn(Part):
         if texts or calls:
             yield {
                 "role": self.role,
-                "content": _joined(texts) or None,
+                "content": joined(texts) or None,
                 **({"tool_calls": calls} if calls else {}),
             }
 
@@ -97,7 +98,7 @@ class MessagesRequest(Dialect):
     mcp_servers: None = None  # the provider would call them
 
     def as_chat(self) -> Json:
-        system = [{"role": "system", "content": _joined(self.system)}] if self.system else []
+        system = [{"role": "system", "content": joined(self.system)}] if self.system else []
         chat = self.model_dump(include={"model", "max_tokens", "temperature", "top_p", "top_k"})
         chat["messages"] = system + [message for turn in self.messages for message in turn.as_chat()]
         chat["stop"] = self.stop_sequences or None
@@ -156,7 +157,3 @@ class MessagesRequest(Dialect):
         ending = {"stop_reason": reply["stop_reason"], "stop_sequence": None}
         yield {"type": "message_delta", "delta": ending, "usage": usage}
         yield {"type": "message_stop"}
-
-
-def _joined(content: str | list[Text]) -> str:
-    return content if isinstance(content, str) else "\n\n".join(each.text for each in content)

@@ -84,3 +84,8 @@ def tool_call(key: str, name: str, arguments: str) -> Json:
 
 def function(**fields: object) -> Json:
     return {"type": "function", "function": {name: each for name, each in fields.items() if each is not None}}
+
+
+def joined(content: str | list[Any]) -> str:
+    """Return a message's content, which is a string or a list of parts with a `text`, as one string."""
+    return content if isinstance(content, str) else "\n\n".join(each.text for each in content)

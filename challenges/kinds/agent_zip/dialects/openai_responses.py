@@ -15,6 +15,7 @@ from challenges.kinds.agent_zip.dialects.base import (
     Part,
     Usage,
     function,
+    joined,
     tool_call,
 )
 
@@ -116,11 +117,11 @@ class ResponsesRequest(Dialect):
         for item in [Message(role="user", content=self.input)] if isinstance(self.input, str) else self.input:
             if isinstance(item, Message):  # many providers know no role "developer"
                 messages.append(
-                    {"role": item.role.replace("developer", "system"), "content": _joined(item.content)}
+                    {"role": item.role.replace("developer", "system"), "content": joined(item.content)}
                 )
             elif isinstance(item, FunctionOutput):
                 messages.append(
-                    {"role": "tool", "tool_call_id": item.call_id, "content": _joined(item.output)}
+                    {"role": "tool", "tool_call_id": item.call_id, "content": joined(item.output)}
                 )
             elif isinstance(item, FunctionCall):
                 if not (messages and messages[-1]["role"] == "assistant"):
@@ -193,7 +194,3 @@ def _item_events(index: int, item: Json) -> Iterator[tuple[str, Json]]:
         yield "function_call_arguments.delta", place | {"delta": item["arguments"]}
         yield "function_call_arguments.done", place | {"arguments": item["arguments"], "name": item["name"]}
     yield "output_item.done", {"output_index": index, "item": item}
-
-
-def _joined(content: str | list[Text]) -> str:
-    return content if isinstance(content, str) else "\n\n".join(each.text for each in content)
