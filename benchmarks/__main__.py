@@ -18,8 +18,10 @@ NAMES = (
     "programs",
     "predictions",
     "commands",
+    "memory",
     "papersseum",
     "chaos",
+    "large",
     "load",
 )
 

@@ -15,8 +15,7 @@ from competitions.models import Ledger, Phase, Run, Submission, Team
 from competitions.setup.competition_file import Definition
 from competitions.setup.definitions import create_competition
 from formats.ladder.controls import run_round
-from leaderboards import recomputing
-from leaderboards.models import Board
+from leaderboards import rebuilding, refreshing
 from scoring.values import Outcome
 
 BOTS = 252  # so that a lobby of each round has house bots
@@ -28,10 +27,8 @@ def figures() -> Iterator[Figure]:
     small, large = (_seconds_to_record(phase, matches, dice) for matches in (500, 5000))
     yield Figure("recording a match, out of order, after 500", 1000 * small, "ms")
     yield Figure("  after 5,000", 1000 * large, "ms", at_most=1000 * small * NOISE)
-    Board.objects.update(method="")
-    started = time.perf_counter()
-    recomputing.refresh(phase)
-    yield Figure("counting those again, as after a ruling", time.perf_counter() - started, "s")
+    seconds = statistics.median(_seconds_to_recompute(phase) for _ in range(5))
+    yield Figure("recomputing those, as after a ruling", seconds, "s", at_most=1)
 
     phase, times = _ladder("draw", 10_000), []
     for _ in range(3):
@@ -40,6 +37,14 @@ def figures() -> Iterator[Figure]:
         times.append(time.perf_counter() - started)
         phase.runs.update(state=Run.State.DONE)
     yield Figure("starting a round for 10,000 bots: read, draw and queue", min(times), "s", at_most=1)
+
+
+def _seconds_to_recompute(phase: Phase) -> float:
+    """Without the start of the process in which a server does it."""
+    started = time.perf_counter()
+    transaction.atomic(refreshing.recount)(phase)
+    rebuilding.rebuild_due()
+    return time.perf_counter() - started
 
 
 def _ladder(slug: str, bots: int) -> Phase:

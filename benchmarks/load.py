@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from benchmarks import cluster as clusters
+from benchmarks import large
 from benchmarks.cluster import Cluster, children
 from benchmarks.figure import Figure, p95
 from benchmarks.services import until
@@ -26,7 +27,7 @@ def create_layout():
 
 def figures() -> Iterator[Figure]:
     with clusters.running(is_scaled=True) as cluster:
-        from benchmarks import load_records, load_sockets
+        from benchmarks import load_sockets
 
         cluster.serve(webs=2)
         cluster.add_workers(1)
@@ -39,7 +40,7 @@ def figures() -> Iterator[Figure]:
         )
         yield from _uploads(cluster)
         yield from load_sockets.figures(cluster)
-        yield from load_records.figures(cluster)
+        yield from large.figures_on(cluster)
 
 
 def _seconds_for_heavy_entries(cluster: Cluster, slug: str) -> float:

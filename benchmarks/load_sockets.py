@@ -12,7 +12,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from benchmarks.cluster import Cluster
 from benchmarks.figure import Figure
 from competitions.models import Phase
-from leaderboards import recomputing
+from leaderboards import refreshing
 
 SOCKETS = 2000
 UPDATES = 10
@@ -41,7 +41,7 @@ async def _measured(address: str, phase: Phase) -> list[Figure]:
     for _ in range(UPDATES):
         await asyncio.sleep(1.5)
         started = time.perf_counter()
-        await asyncio.to_thread(transaction.atomic(recomputing.refresh), phase)
+        await asyncio.to_thread(transaction.atomic(refreshing.refresh), phase)
         messages = await asyncio.gather(*(socket.recv(decode=False) for socket in sockets))
         times.append(time.perf_counter() - started)
     await asyncio.gather(*(socket.close() for socket in sockets))
@@ -49,5 +49,5 @@ async def _measured(address: str, phase: Phase) -> list[Figure]:
     return [
         Figure(f"{SOCKETS:,} sockets connecting, with their first board", joining, "s"),
         Figure(f"{label}: median", sorted(times)[UPDATES // 2], "s"),
-        Figure(f"  slowest of {UPDATES}", max(times), "s", at_most=1),
+        Figure(f"  slowest of {UPDATES}", max(times), "s", at_most=0.35),
     ]

@@ -117,7 +117,7 @@ def _new_best(folder: Path) -> Iterator[Figure]:
     from competitions.judging import runs
     from competitions.models import Ledger, Result, Team
     from competitions.submissions import intake
-    from leaderboards import recomputing
+    from leaderboards import rebuilding, refreshing
     from leaderboards.snapshot import snapshot
     from scoring.values import Outcome
 
@@ -151,7 +151,8 @@ def _new_best(folder: Path) -> Iterator[Figure]:
         result._state.fields_cache = {}
     Result.objects.bulk_create(results)
     Ledger.objects.filter(pk=competition.pk).update(length=len(results) + 1, submissions=len(results) + 1)
-    transaction.atomic(recomputing.refresh)(competition.phases.get())
+    transaction.atomic(refreshing.refresh)(competition.phases.get())
+    rebuilding.rebuild_due()
     seconds = median(record(10**6 * factor) for factor in range(2, 7))
     yield Figure(f"a new best among {TEAMS:,} teams and {CASES} cases, to the board", seconds, "s", 1)
 

@@ -13,7 +13,17 @@ from scoring.standings import Standings
 
 
 class BoardStore(Protocol):
-    """Stores each phase's public board. Results are the public ones, unless a method says otherwise."""
+    """Stores each phase's board. Results are the public ones, unless a method says otherwise.
+
+    A large board is recomputed in the background, for example after a ruling. Meanwhile, a method that says
+    "as shown" reads the old board. The others are exact, but may take seconds.
+    """
+
+    def is_updating(self, phase: Phase) -> bool:
+        """Return whether the board is being recomputed. Work that can wait should do so."""
+
+    def is_stale(self, phase: Phase) -> bool:
+        """Return whether the scoring failed, so that the board lacks results."""
 
     def refresh(self, phase: Phase) -> None:
         """Bring the phase's board up to date. Called under the competition's lock, after any change."""
@@ -22,7 +32,7 @@ class BoardStore(Protocol):
         """Refresh the board, and count all results again, because earlier ones have become public."""
 
     def cells(self, submissions: Sequence[Submission]) -> Mapping[int, Mapping[str, Cell]]:
-        """Return each submission's cells on the board, such as its points, by primary key."""
+        """Return each submission's cells on the board as shown, such as its points, by primary key."""
 
     def strengths(self, phase: Phase, teams: Iterable[int]) -> Mapping[int, float]:
         """Return the scoring's estimate of each team's strength."""
@@ -34,10 +44,16 @@ class BoardStore(Protocol):
         """Return the official rank of each team that has one, best first. Teams may share a rank."""
 
     def record_entry(self, phase: Phase) -> int | None:
-        """Return the number of the submission that holds the record, if there is one."""
+        """Return the number of the submission that holds the record as shown, if there is one."""
+
+    def leader(self, phase: Phase) -> int | None:
+        """Return the team in the first official place as shown, if there is one."""
 
     def best_entries(self, phase: Phase, teams: Sequence[int] | None = None) -> Sequence[int]:
-        """Return the numbers of the submissions that make up the standings. Hidden results count."""
+        """Return the numbers of the submissions that make up the standings. Hidden results count.
+
+        With `teams`, return only theirs, as shown.
+        """
 
     def final(self, phase: Phase) -> Sequence[tuple[int | None, Row]]:
         """Return the final's current ranks and rows, even if it is unpublished or hidden."""

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db import connection
 
 from challenges.resources.provision import GPU, IMAGES
-from competitions import events, extensions
+from competitions import events, extensions, jobs
 from competitions.judging import provisioning, queueing, referee, runs, workers
 from competitions.judging.shares import Shares
 from competitions.phases import blind_finals
@@ -49,6 +49,7 @@ def periodic_tasks() -> dict[Callable[[], object], float]:
     """Return each periodic task with its interval in seconds. Several processes may call them at once."""
     own = runs.sweep, blind_finals.seat_due_finalists, events.publish_phase_changes, events.deliver_pending
     tasks: dict[Callable[[], object], float] = dict.fromkeys(own, 1)
+    tasks[jobs.delete_expired] = 60
     for extension in extensions.installed():
         tasks |= extension.periodic_tasks()
     return tasks

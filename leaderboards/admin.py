@@ -1,21 +1,21 @@
 """Admin pages for results: the full standings, downloads, fresh-seed checks and the archive."""
 
-import json
-
 from django.contrib import messages
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
+from competitions import jobs
 from competitions.admin.competition_page import AdminVisit, competition_page
 from competitions.api.downloads import download
 from competitions.judging import fresh_seeds
-from competitions.models import Batch, Ledger
+from competitions.models import Batch, Job, Ledger
 from competitions.phases.lookup import chosen_phase
 from competitions.setup import exports
-from competitions.teams.rosters.safe_csv import as_csv
-from leaderboards import downloads, recomputing
+from leaderboards import downloads, full_standings
 from leaderboards.archive import making
 from leaderboards.models import Board
+from leaderboards.refreshing import organizers_tally
 from scoring.plugin import SettingsError
 
 MAX_ROWS = 100
@@ -29,13 +29,12 @@ def standings(visit: AdminVisit) -> HttpResponse:
         Ledger.lock(visit.competition.pk)
         board.update(rank_changes=None)
         return visit.done(f"Dismissed the changed ranks of {phase}.", visit.request.get_full_path())
-    teams = visit.competition.teams.in_bulk()
-    tables = [
-        (table, len(rows), [(rank, teams[row.team], row) for rank, row in rows[:MAX_ROWS]])
-        for table, rows in recomputing.standings(phase)
-    ]
+    tally = organizers_tally(phase)
+    tables = full_standings.tops(phase, tally, MAX_ROWS)
     upgrades = board.values_list("rank_changes", flat=True).first()
-    return visit.render("standings", f"Standings of {phase}", phase=phase, tables=tables, upgrades=upgrades)
+    return visit.render(
+        "standings", f"Standings of {phase}", phase=phase, tally=tally, tables=tables, upgrades=upgrades
+    )
 
 
 @competition_page("downloads/<slug:name>.<slug:form>", "download")
@@ -55,17 +54,26 @@ def download_file(visit: AdminVisit, name: str, form: str) -> FileResponse | Htt
         return download(content, f"{competition.slug}{'-with-seeds' * with_seeds}.{form}")
     if form not in ("csv", "json"):
         raise Http404
-    if name in ("teams", "members", "submissions"):
-        rows = getattr(downloads, name)(competition)
-    elif table := downloads.tables(phase := chosen_phase(visit.competition, query.get("phase"))).get(name):
-        rows, filename = downloads.standings(table), f"{competition.slug}-{phase.slug}-{name}.{form}"
-    else:
-        raise Http404
-    if form == "json":
-        document = {"version": 1, "competition": competition.slug, "rows": rows}
-        return download(json.dumps(document, indent=1, ensure_ascii=False).encode(), filename)
-    header = list(dict.fromkeys(key for row in rows for key in row)) or ["team"]
-    return download(as_csv([header, *([row.get(key) for key in header] for row in rows)]), filename)
+    phase = chosen_phase(competition, query.get("phase"))
+    if name not in downloads.LISTS:
+        if name not in [table.key for table in full_standings.tables(phase)]:
+            raise Http404
+        filename = f"{competition.slug}-{phase.slug}-{name}.{form}"
+    if not downloads.is_large(competition, name, phase):
+        return download(downloads.content(competition, name, form, phase.pk), filename)
+    job = jobs.request(competition, filename, downloads.content, name, form, phase.pk)
+    return redirect("admin:competition-job", competition.slug, job.pk)
+
+
+@competition_page("jobs/<int:id>/", "job")
+def job_page(visit: AdminVisit, id: int) -> FileResponse | HttpResponse:
+    job = visit.competition.jobs.defer("compressed_output").filter(pk=id).first()
+    if job is None:
+        messages.warning(visit.request, "That file is no longer kept. Ask for it again.")
+        return redirect("admin:competition-afterwards", visit.competition.slug)
+    if "file" in visit.request.GET and job.state == Job.State.DONE:
+        return download(job.output, job.title)
+    return visit.render("job", job.title, tab="afterwards", job=job)
 
 
 @competition_page("afterwards/", "afterwards")
@@ -83,8 +91,12 @@ def afterwards(visit: AdminVisit) -> HttpResponse:
         case "archive":
             effect = "Anybody who can see the competition can then download it from the rules page."
             visit.confirm("Make the public archive?", effect, button="Make the archive")
-            making.make(competition)
-            return visit.done("Made the public archive. The rules page links to it.")
+            if not downloads.is_large(competition, "submissions", competition.phases.all()[0]):
+                making.make(competition)
+                return visit.done("Made the public archive. The rules page links to it.")
+            job = jobs.request(competition, f"{competition.slug}-archive.zip", making.make)
+            then = reverse("admin:competition-job", args=[competition.slug, job.pk])
+            return visit.done("Started the public archive. The rules page will link to it.", then)
     phases = list(competition.phases.all())
     return visit.render(
         "afterwards",

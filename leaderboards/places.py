@@ -23,7 +23,7 @@ def official_table(phase: Phase) -> Table:
 def official_place(phase: Phase, team: Team) -> dict[str, Any] | None:
     """Return the team's rank and cells in the official table, or None if it has no row there."""
     table = official_table(phase)
-    rows = Row.objects.filter(board_id=phase.pk, table=table.key)
+    rows = Row.objects.public(phase).filter(table=table.key)
     if (own := rows.filter(key=team.pk).select_related("team").first()) is None:
         return None
     return {
@@ -43,7 +43,7 @@ def awaits_final(phase: Phase) -> bool:
 
 def unranked_teams(competition: Competition) -> set[int]:
     """Return the ids of house bots, baselines and guests, which are on the board only for comparison."""
-    return set(competition.teams.filter(Team.UNRANKED).values_list("pk", flat=True))
+    return set(competition.teams.filter(Team.UNRANKED).order_by().values_list("pk", flat=True))
 
 
 def ranks(table: Table, rows: list[Row], among: QuerySet[Row], are_first: bool = False) -> list[int | None]:

@@ -41,7 +41,7 @@ def profile(viewer: disclosure.Viewer, phase: Phase, team: Team) -> Data:
 
 def history_after_match(phase: Phase, match: int, teams: Sequence[int]) -> dict[int, dict[str, Cell]]:
     """Return each team's cells in the history table after the match."""
-    rows = Row.objects.filter(board_id=phase.pk, table=HISTORY, team__in=teams).order_by()
+    rows = Row.objects.public(phase).filter(table=HISTORY, team__in=teams).order_by()
     return {team: cells for team, cells in rows.values_list("team", "cells") if cells.get("match") == match}
 
 
@@ -49,7 +49,7 @@ def _history(phase: Phase, team: Team, results: list[Result], versions: dict[int
     if (column := phase.plugins.scoring.history()) is None:
         return None
     times = {result.match: result.recorded_at for result in reversed(results)}
-    rows = Row.objects.filter(board_id=phase.pk, table=HISTORY, team=team).values_list("submission", "cells")
+    rows = Row.objects.public(phase).filter(table=HISTORY, team=team).values_list("submission", "cells")
     points = [
         {
             "value": cells[column.key],

@@ -1,13 +1,12 @@
 """Tells the organizer which ranks changed when an upgrade recomputed a stored board."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from competitions import audit
 from leaderboards import places
-from leaderboards.models import Board
+from leaderboards.models import Board, Tally
+from leaderboards.row_storage import stored_rows
 from scoring.contract import Scoring
 from scoring.standings import with_ranks
 
@@ -24,28 +23,31 @@ def is_outdated(board: Board, scoring: type[Scoring] | Scoring) -> bool:
     return (board.core_version, board.scoring_version) != (CORE_VERSION, scoring.version)
 
 
-@contextmanager
-def reporting_changed_ranks(board: Board) -> Iterator[None]:
-    """Wrap a board's recomputation, and note any ranks that an upgrade changed. The caller saves."""
-    scoring = board.phase.plugins.scoring
-    before = _ranks(board) if is_outdated(board, scoring) and board.sizes else None
-    causes = [text for version, text in CORE_CHANGES.items() if version > board.core_version]
-    if board.scoring_version != scoring.version:
-        causes += scoring.changes_since(board.scoring_version)
-    yield
-    board.core_version, board.scoring_version = CORE_VERSION, scoring.version
-    if before is not None and (rows := _differences(board, before, _ranks(board))):
-        board.rank_changes = [*(board.rank_changes or ()), {"causes": causes, "rows": rows}]
-        audit.note(board.phase.competition_id, "Podium", _summary(board, rows))
-
-
 Ranks = dict[tuple[str, int], tuple[int | None, int, int]]
 """Maps a table's title and a row's key to the rank, the team and the submission."""
 
 
-def _ranks(board: Board) -> Ranks:
+def before_upgrade(tally: Tally) -> Ranks | None:
+    """Return the stored ranks if another version computed them. Pass them to `after_upgrade`."""
+    return _ranks(tally) if is_outdated(tally.board, tally.board.phase.plugins.scoring) else None
+
+
+def after_upgrade(tally: Tally, before: Ranks) -> None:
+    """Save the versions that have recomputed the board, and note any ranks that changed."""
+    board, scoring = tally.board, tally.board.phase.plugins.scoring
+    causes = [text for version, text in CORE_CHANGES.items() if version > board.core_version]
+    if board.scoring_version != scoring.version:
+        causes += scoring.changes_since(board.scoring_version)
+    board.core_version, board.scoring_version = CORE_VERSION, scoring.version
+    if before and (rows := _differences(board, before, _ranks(tally))):
+        board.rank_changes = [*(board.rank_changes or ()), {"causes": causes, "rows": rows}]
+        audit.note(board.phase.competition_id, "Podium", _summary(board, rows))
+    board.save()
+
+
+def _ranks(tally: Tally) -> Ranks:
     """Return the ranks of the stored rows, by the rules of the version that stored them."""
-    competition, ranks = board.phase.competition, Ranks()
+    board, competition, ranks = tally.board, tally.board.phase.competition, Ranks()
     plugins, unranked = board.phase.plugins, places.unranked_teams(competition)
     final = plugins.scoring.final_table(plugins.measures)
     tables = list(filter(None, [final, *plugins.scoring.tables(plugins.measures)]))
@@ -53,8 +55,7 @@ def _ranks(board: Board) -> Ranks:
         unranked -= set(competition.teams.filter(is_house=True).values_list("pk", flat=True))
         tables = [replace(table, shares_ranks=False) for table in tables]
     for table in tables:
-        stored = (row.as_value() for row in board.rows.filter(table=table.key))
-        for rank, row in with_ranks(table, stored, unranked):
+        for rank, row in with_ranks(table, stored_rows(tally.rows.filter(table=table.key)), unranked):
             ranks[table.title, row.key] = rank, row.team, row.submission
     return ranks
 

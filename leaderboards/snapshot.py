@@ -2,16 +2,21 @@
 
 import itertools
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
-from django.db.models import Count, F, Min, Q, QuerySet
+from django.db import transaction
+from django.db.models import Count, Exists, F, Func, Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import JSONArray
 from django.utils import timezone
 
 from competitions import disclosure, extensions
-from competitions.models import Phase, Result, Submission
+from competitions.models import Division, Phase, PolicyVersion, Result, Submission
 from competitions.models.submission import DESCRIPTION
-from leaderboards import places, recomputing
-from leaderboards.models import Board, Row
+from competitions.phases.lookup import lock_phase
+from leaderboards import places
+from leaderboards.models import Row, Tally
+from leaderboards.provisional import shown_cells, undecided
+from leaderboards.refreshing import refresh
 from scoring.board import Table
 from scoring.contract import RECORDS, STANDINGS
 from scoring.plugin import SettingsError
@@ -20,39 +25,48 @@ PAGE_ROWS = 50
 LATEST = 6
 LATEST_RECORDS = 100
 
+if TYPE_CHECKING:
 
-def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
-    """Return one page of each table. A change made during the read has a higher number, so it is resent."""
+    class ShownTally(Tally):
+        oldest_undecided: int | None  # the number of the oldest submission that has no verdict
+        evaluating: int  # those of them that do not wait for the organizer
+        announcement: str | None
+        has_team_divisions: bool
+
+
+def snapshot(
+    phase: Phase, page: int = 1, division: str = "", tally: "ShownTally | None" = None
+) -> dict[str, Any]:
+    """Return one page of each table. A change made during the read has a higher number, so it is resent.
+
+    `tally` is the result of `shown_tally`, if the caller has it already.
+    """
     competition, plugins = phase.competition, phase.plugins
-    board = _board(phase)
+    tally = tally or shown_tally(phase)
     published = disclosure.submissions(disclosure.VISITOR, competition).filter(phase=phase)
-    latest = published.exclude(status__in=Submission.UNFINISHED)[:LATEST]
-    policy_version = competition.policy_versions.only("announcement", "competition").last()
     final = plugins.scoring.final_table(plugins.measures) if phase.shows_final else None
-    awaited = recomputing.awaited(phase)
-    figures = plugins.scoring.headline_values(board.summary, plugins.measures)
+    figures = plugins.scoring.headline_values(tally.summary, plugins.measures)
     tables = filter(None, [final, *plugins.scoring.tables(plugins.measures)])
-    divisions = _divisions(board, plugins.scoring.least_for_a_title())
+    divisions = _divisions(phase, tally, plugins.scoring.least_for_a_title())
     of_teams = any(each["of_teams"] and each["name"] == division for each in divisions)
     key = "team__divisions__slug" if of_teams else "division"
     shown = {
-        each.key: _table(board, each, page, {key: division} if division else {}, awaited.oldest)
-        for each in tables
+        each.key: _table(phase, tally, each, page, {key: division} if division else {}) for each in tables
     }
-    _describe(phase, [row for table in shown.values() for row in table["rows"]])
     return {
-        "number": board.version,
+        "number": tally.board.version,
         "competition": competition.slug,
         "phase": phase.slug,
         "page": page,
         "division": division,
         "divisions": divisions,
         "takes_uploads": plugins.kind.takes_uploads,
-        "stale": board.is_stale,
+        "stale": tally.is_stale,
+        "updating": tally.is_updating,
         "paused": phase.paused_at is not None,
         "blind": phase.is_blind and not phase.is_revealed,
         "frozen_at": None if phase.is_blind or not phase.hidden_from else phase.hidden_from.isoformat(),
-        "evaluating": awaited.evaluating,
+        "evaluating": tally.evaluating,
         "headlines": [
             {**asdict(column), "value": figures.get(column.key)}
             for column in plugins.scoring.headlines(plugins.measures)
@@ -61,9 +75,9 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
         "tables": shown,
         "official": places.official_table(phase).key,
         "awaits_final": places.awaits_final(phase),
-        "records": _records(board, phase),
+        "records": _records(tally, phase),
         "under_way": _under_way(published) if plugins.measures.cases else [],
-        "announcement": policy_version.announcement if policy_version else "",
+        "announcement": tally.announcement or "",
         "latest": [
             {
                 "submission": shown.number,
@@ -76,7 +90,7 @@ def snapshot(phase: Phase, page: int = 1, division: str = "") -> dict[str, Any]:
                 "problem": shown.problem,
                 "grade": shown.grade,
             }
-            for shown in disclosure.mentions(list(latest))
+            for shown in disclosure.mentions(published.exclude(status__in=Submission.UNFINISHED)[:LATEST])
         ],
         **{key: value for each in extensions.installed() for key, value in each.board_data(phase).items()},
     }
@@ -88,13 +102,11 @@ def leaders(phase: Phase) -> dict[str, Any] | None:
         table = places.official_table(phase)
     except SettingsError:  # one broken plugin must not take the list of competitions down
         return None
-    oldest = recomputing.awaited(phase).oldest
-    shown = _table(_board(phase), table, page=1, only={}, oldest=oldest)
+    tally = shown_tally(phase)
+    shown, oldest = _table(phase, tally, table, page=1, only={}), tally.oldest_undecided
     top = [row for row in shown["rows"] if row["rank"] and not table.is_grouped][:3]
     is_provisional = places.awaits_final(phase) or phase.hidden_from or (oldest and not phase.shows_final)
-    unranked = Row.objects.filter(
-        board_id=phase.pk, table=table.key, team__in=places.unranked_teams(phase.competition)
-    )
+    unranked = tally.rows.filter(table=table.key, team__in=places.unranked_teams(phase.competition))
     return shown | {
         "rows": top,
         "count": shown["count"] - unranked.count(),
@@ -102,21 +114,35 @@ def leaders(phase: Phase) -> dict[str, Any] | None:
     }
 
 
-def _board(phase: Phase) -> Board:
-    board = Board.objects.filter(phase=phase).first() or Board()
-    board.phase = phase
-    return board
+def shown_tally(phase: Phase) -> "ShownTally":
+    """Return the public tally, annotated with the small facts that the board shows beside its rows."""
+    competition, waiting = phase.competition_id, undecided(phase).order_by()
+    evaluating = waiting.filter(status__in=Submission.UNFINISHED)
+    announcements = PolicyVersion.objects.filter(competition=competition).reverse().values("announcement")
+    tallies = Tally.objects.current(phase).select_related("board").defer("board__rank_changes")
+    for tally in tallies.annotate(
+        oldest_undecided=Subquery(waiting.values(oldest=Func("number", function="MIN"))),
+        evaluating=Subquery(evaluating.values(count=Func("number", function="COUNT"))),
+        announcement=Subquery(announcements[:1]),
+        has_team_divisions=Exists(Division.objects.filter(competition=competition)),
+    ):
+        return cast("ShownTally", tally)
+    with transaction.atomic():  # the stored board has been deleted
+        refresh(lock_phase(phase))
+        return shown_tally(phase)
 
 
-def _records(board: Board, phase: Phase) -> dict[str, Any] | None:
+def _records(tally: Tally, phase: Phase) -> dict[str, Any] | None:
     plugins = phase.plugins
     if (column := plugins.scoring.record(plugins.measures)) is None:
         return None
-    rows = list(board.rows.filter(table=RECORDS).select_related("team").reverse()[:LATEST_RECORDS])[::-1]
-    results = Result.objects.filter(competition=phase.competition, number__in=[row.key for row in rows])
-    recorded = dict(results.values_list("number", "recorded_at"))
+    result = Result.objects.filter(competition=phase.competition_id, number=OuterRef("key")).order_by()
+    latest = tally.rows.filter(table=RECORDS).select_related("team").reverse()
+    rows: list[Any] = list(
+        latest.annotate(recorded_at=Subquery(result.values("recorded_at")))[:LATEST_RECORDS]
+    )[::-1]
     # If results count in upload order, a record dates from when all earlier records were in the ledger.
-    times = itertools.accumulate((recorded[row.key] for row in rows), max)
+    times = itertools.accumulate((row.recorded_at for row in rows), max)
     steps = [
         {
             "submission": row.submission,
@@ -143,21 +169,22 @@ def _under_way(published: QuerySet[Submission]) -> list[dict[str, Any]]:
     ]
 
 
-def _divisions(board: Board, minimum: int) -> list[dict[str, Any]]:
+def _divisions(phase: Phase, tally: "ShownTally", minimum: int) -> list[dict[str, Any]]:
     """Return the organizer's divisions of teams, and then the divisions of entries, largest first.
 
     A division of entries is labelled with its alphabetically first spelling.
     """
-    on_board = Q(teams__in=board.rows.filter(table=STANDINGS).values("team"))
-    of_teams = board.phase.competition.divisions.annotate(count=Count("teams", filter=on_board)).order_by(
-        "pk"
-    )
+    standings = tally.rows.filter(table=STANDINGS)
+    on_board = Count("teams", filter=Q(teams__in=standings.values("team")))
+    of_teams = phase.competition.divisions.annotate(count=on_board).order_by("pk")
     listed = [
         {"name": each.slug, "label": each.title, "teams": each.count, "qualified": each.count}
         | {"provisional": False, "of_teams": True}
-        for each in of_teams
+        for each in (of_teams if tally.has_team_divisions else ())
     ]
-    groups = board.rows.filter(table=STANDINGS).exclude(division="").values(name=F("division"))
+    if not tally.has_divisions:
+        return listed
+    groups = standings.exclude(division="").values(name=F("division"))
     qualified = Count("pk", filter=Q(is_qualified=True))
     counted = groups.annotate(label=Min("division_label"), teams=Count("pk"), qualified=qualified)
     ordered = counted.order_by("-teams", "name")
@@ -166,12 +193,12 @@ def _divisions(board: Board, minimum: int) -> list[dict[str, Any]]:
     ]
 
 
-def _describe(phase: Phase, rows: list[dict[str, Any]]) -> None:
-    """Add to each row the method, note and link of its submission."""
-    listed = phase.submissions.filter(number__in={row["submission"] for row in rows})
-    found = {each.number: each.description for each in listed.only("phase", "number", *DESCRIPTION)}
-    for row in rows:
-        row["about"] = about if any((about := found.get(row["submission"], {})).values()) else None
+def _with_descriptions(phase: Phase, rows: QuerySet[Row]) -> QuerySet[Any]:
+    """Annotate each row with its submission's method, note and link, as `about`, if it has any."""
+    own = phase.competition.submissions.filter(number=OuterRef("submission"), phase=phase).order_by()
+    described = own.exclude(**dict.fromkeys(DESCRIPTION, ""))
+    about = described.values(about=JSONArray(*DESCRIPTION))
+    return rows.annotate(about=Subquery(about))
 
 
 def _baselines(phase: Phase, rows: list[Row]) -> dict[int, str]:
@@ -180,13 +207,16 @@ def _baselines(phase: Phase, rows: list[Row]) -> dict[int, str]:
     return disclosure.baseline_summaries(list(phase.submissions.filter(number__in=numbers)))
 
 
-def _table(board: Board, table: Table, page: int, only: dict[str, str], oldest: int | None) -> dict[str, Any]:
-    all_rows = board.rows.filter(table=table.key, **only)
+def _table(
+    phase: Phase, tally: "ShownTally", table: Table, page: int, only: dict[str, str]
+) -> dict[str, Any]:
+    all_rows = tally.rows.filter(table=table.key, **only)
     all_rows = all_rows.order_by("division", "sort_key", "key") if table.is_grouped else all_rows
     start = (page - 1) * PAGE_ROWS
-    rows = list(all_rows.select_related("team")[start : start + PAGE_ROWS])
+    on_page = all_rows.filter(pk__in=all_rows.values("pk")[start : start + PAGE_ROWS]) if start else all_rows
+    rows = list(_with_descriptions(phase, on_page.select_related("team"))[:PAGE_ROWS])
     ranks = places.ranks(table, rows, all_rows, are_first=not start)
-    baselines, shown = _baselines(board.phase, rows), recomputing.shown_cells(board.phase, rows, oldest)
+    baselines, shown = _baselines(phase, rows), shown_cells(phase, rows, tally.oldest_undecided)
     return {
         "title": table.title,
         "note": table.note,
@@ -194,7 +224,7 @@ def _table(board: Board, table: Table, page: int, only: dict[str, str], oldest: 
         "grouped": table.is_grouped,
         "links_to": table.links_to,
         "interval": list(table.interval or ()),
-        "count": all_rows.count() if only else board.sizes.get(table.key, 0),
+        "count": all_rows.count() if only else tally.sizes.get(table.key, 0),
         "rows": [
             {
                 **cells,
@@ -206,6 +236,7 @@ def _table(board: Board, table: Table, page: int, only: dict[str, str], oldest: 
                 "baseline": baselines.get(row.submission, ""),
                 "division": row.division_label,
                 "submission": row.submission,
+                "about": row.about and dict(zip(DESCRIPTION, row.about, strict=True)),
             }
             for row, rank, cells in zip(rows, ranks, shown, strict=True)
         ],

@@ -48,7 +48,7 @@ def of(competition: Competition, event: events.Event) -> Payload | None:
 
 
 def _scored(competition: Competition, event: events.SubmissionScored) -> Payload | None:
-    published = list(disclosure.submissions(disclosure.VISITOR, competition).filter(pk=event.submission_id))
+    published = disclosure.submissions(disclosure.VISITOR, competition).filter(pk=event.submission_id)
     if not (shown := next(iter(disclosure.mentions(published)), None)):
         return None
     entry = {"team": shown.team, "team_id": shown.team_id, "submission": shown.number}

@@ -107,9 +107,9 @@ def prepare(data: Path | None, *, may_migrate: bool = True) -> None:
                 cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
             migrate(connection.alias, may_migrate)
             if may_migrate:
-                from leaderboards import recomputing
+                from leaderboards import refreshing
 
-                recomputing.recount_outdated()
+                refreshing.recount_outdated()
     except OperationalError as error:
         raise SetupError(f"Cannot use the database: {' '.join(str(error).split())}") from None
     finally:

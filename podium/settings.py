@@ -28,7 +28,7 @@ PODIUM_CLIENT_SOURCE = env.str("PODIUM_CLIENT_SOURCE", default="")
 PODIUM_METRICS_TOKEN = env.str("PODIUM_METRICS_TOKEN", default="")
 PODIUM_JSON_LOG = env.bool("PODIUM_JSON_LOG", default=data.is_scaled())
 PODIUM_BOARD_KEPT_SECONDS = 10
-PODIUM_BOARD_STORE = "leaderboards.recomputing"
+PODIUM_BOARD_STORE = "leaderboards.store"
 PODIUM_PENDING_UPLOADS = "competitions.submissions.pending_uploads.FolderList"
 
 if unknown := disabled_extensions() - set(EXTENSIONS.names()):

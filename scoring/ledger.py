@@ -71,6 +71,9 @@ class Action(StrEnum):
 CLAIM_ACTIONS = (Action.ATTEST, Action.DISPUTE, Action.SETTLE, Action.WITHDRAW, Action.SHOW, Action.HIDE)
 
 
+LEAVE_BOARDS_ALONE = (Action.WARN, Action.APPROVE, Action.REJECT, Action.SHOW, Action.HIDE)
+"""The actions that `counting` ignores, and that come with no new results."""
+
 CHECKS_FAILED = "checks_failed"
 """A claim's metric. While it is above 0, as after a rejudge, no attestation counts."""
 

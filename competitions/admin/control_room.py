@@ -11,6 +11,7 @@ from competitions import extensions
 from competitions.admin import controls
 from competitions.admin.competition_page import AdminVisit, competition_page
 from competitions.admin.scope import list_url
+from competitions.boards import board_store
 from competitions.judging import rejudging, runs, workers
 from competitions.models import Batch, Competition, HeldReview, Run, Submission, Team
 from competitions.phases import blind_finals
@@ -90,7 +91,7 @@ def _alerts(competition: Competition, all_runs: QuerySet[Run]) -> Iterator[tuple
         cause = latest.trouble.strip().rpartition("\n")[2][:400]  # the last line of a traceback
         yield retried.count(), f"Runs that wait for a retry after a platform failure. {cause}", "#queue"
     stale = "Boards whose scoring failed; see the server's log. After renaming a metric, rejudge"
-    yield competition.phases.filter(board__is_stale=True).count(), stale, page("rejudge")
+    yield sum(map(board_store().is_stale, competition.phases.all())), stale, page("rejudge")
     for phase in competition.phases.filter(board__rank_changes__isnull=False):
         yield 1, f"An upgrade changed ranks in {phase}", page("standings", f"?phase={phase.slug}")
     yield competition.messages.filter(text="", is_withdrawn=False).count(), "Open questions", page("messages")

@@ -18,7 +18,7 @@ from competitions.admin.form_page import ReasonForm
 from competitions.admin.team_field import TeamField
 from competitions.judging import fresh_seeds, rejudge_previews, rejudging, runs
 from competitions.judging.ruling_reports import RulingReport
-from competitions.models import Batch, Competition, Run, Seat, Submission
+from competitions.models import Batch, Competition, Job, Run, Seat, Submission
 from competitions.refusal import Refusal
 from competitions.wording import counted
 from scoring.values import Status
@@ -132,7 +132,8 @@ def batch_page(visit: AdminVisit, id: int) -> HttpResponse:
     unfinished = sum(counts.get(state, 0) for state in Run.UNFINISHED)
     is_open = batch.state == Batch.State.OPEN
     can_preview = is_rejudge and is_open and not unfinished
-    changes = batch.changes or (rejudge_previews.changes(batch) if can_preview else None)
+    preview = batch.changes or (rejudge_previews.preview(batch) if can_preview else None)
+    job, changes = (preview, None) if isinstance(preview, Job) else (None, preview)
     return visit.render(
         "batch",
         f"{batch}, in {batch.phase}",
@@ -142,6 +143,7 @@ def batch_page(visit: AdminVisit, id: int) -> HttpResponse:
         done=counts.get(Run.State.DONE, 0),
         left=unfinished,
         stuck=list(batch.runs.filter(state__in=RETRYABLE)[:5]) if is_open else [],
+        job=job,
         changes=changes,
         lines=changes and changes["results"][:MAX_LINES],
         fresh=None if is_rejudge else fresh_seeds.comparisons(batch),
@@ -153,13 +155,15 @@ def _act(visit: AdminVisit, batch: Batch, is_rejudge: bool) -> HttpResponse:
         case "retry":
             count = sum(map(runs.retry, batch.runs.filter(state__in=RETRYABLE)))
             return visit.done(f"Queued {counted(count, 'run')} of {batch} again.")
+        case "preview":
+            visit.competition.jobs.filter(state=Job.State.FAILED).delete()
         case "discard":
             rejudging.discard(batch)
             return visit.done(f"Discarded {batch}.")
         case "apply" if is_rejudge:
             effect = "Each new result replaces the old result on the board, and teams see their new scores."
             if "confirmed" not in visit.request.POST:
-                consequences = rejudge_previews.changes(batch)["consequences"]
+                consequences = rejudge_previews.consequences(batch)
                 visit.confirm(f"Apply {batch}?", effect, *consequences, button="Apply")
             report = RulingReport(visit.competition)
             rejudge_previews.apply(batch, visit.user_id)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from challenges.contracts.requests import Audience
 from competitions.disclosure.submissions_and_teams import submissions
@@ -33,14 +33,18 @@ def readable(viewer: Viewer, competition: Competition) -> QuerySet[Submission]:
 
 
 def parent_links(viewer: Viewer, competition: Competition) -> QuerySet[ParentLink]:
-    keys = readable(viewer, competition).values("pk")
-    return ParentLink.objects.filter(submission__in=keys, parent__in=keys)
+    """Return the links between readable submissions. Filter it, because each is checked on its own."""
+    known = readable(viewer, competition)
+    return ParentLink.objects.filter(
+        *(Exists(known.filter(pk=OuterRef(end))) for end in ("submission", "parent"))
+    )
 
 
 def parents(viewer: Viewer, competition: Competition, numbers: Collection[int]) -> dict[int, list[Relative]]:
     """Return the parents of each of these submissions, by submission number."""
     found = defaultdict(list)
-    links = parent_links(viewer, competition).filter(submission__number__in=numbers)
+    keys = list(competition.submissions.filter(number__in=numbers).values_list("pk", flat=True))
+    links = parent_links(viewer, competition).filter(submission__in=keys)
     for link in links.select_related("submission", "parent__team"):
         found[link.submission.number].append(_relative(link.parent, link))
     return {number: found[number] for number in numbers}

@@ -1,11 +1,12 @@
 """Decides what a viewer may see of submissions and teams."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.db.models import Prefetch, Q, QuerySet, prefetch_related_objects
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, prefetch_related_objects
 from django.urls import reverse
 
 from challenges.contracts.requests import PASSING_GRADES, Audience
@@ -119,7 +120,7 @@ def teams(viewer: Viewer, competition: Competition) -> QuerySet[Team]:
     """Return the teams that the viewer may know exist."""
     if viewer.is_organizer:
         return competition.teams.all()
-    published = Q(pk__in=competition.submissions.filter(Submission.PUBLISHED).values("team"))
+    published = Q(Exists(Submission.objects.filter(Submission.PUBLISHED, team=OuterRef("pk"))))
     return competition.teams.filter(published | Q(pk=viewer.team.pk) if viewer.team else published)
 
 
@@ -151,18 +152,26 @@ def baseline_summaries(baselines: Sequence[Submission]) -> dict[int, str]:
     return {number: text for by_number in summaries for number, text in by_number.items()}
 
 
-def mentions(listed: Sequence[Submission]) -> list[Mention]:
+def mentions(chosen: QuerySet[Submission]) -> list[Mention]:
     """Return a much cheaper form of `show` for feeds, leaving out submissions that do not count."""
-    scored = Run.objects.filter(input_id=None, purpose=Purpose.SCORE).select_related("result")
-    scored = scored.only("submission", "purpose", "grade", "result__id", "result__run")
-    related = Prefetch("runs", scored), "runs__seats", "runs__result__rulings", "team__rulings"
-    prefetch_related_objects(listed, *related)
+    on_results = Ruling.objects.filter(result__run__submission=OuterRef("pk"))
+    is_ruled = Exists(on_results) | Exists(Ruling.objects.filter(team=OuterRef("team")))
+    listed = list(chosen.annotate(is_ruled=is_ruled))
+    ruled = [each for each in listed if each.is_ruled or each.phase.is_blind]
+    runs = Prefetch("runs", Run.objects.filter(input_id=None, purpose=Purpose.SCORE).select_related("result"))
+    prefetch_related_objects(ruled, runs, "runs__result__rulings", "team__rulings")
     prefetch_related_objects([each for each in listed if each.subject], "rulings__submission")
+    set_aside, scored = set(filter(rulings.set_aside, ruled)), defaultdict(list)
+    seats = Seat.objects.filter(run__submission__in=listed, run__input_id=None, run__purpose=Purpose.SCORE)
+    for key, score, grade in (
+        seats.filter(index=0).order_by().values_list("run__submission", "score", "run__grade")
+    ):
+        scored[key].append(_Scored(score, grade))
     cells, progresses = board_store().cells(listed), progress(listed)
     return [
-        _mention(each, cells.get(each.pk, {}), progresses.get(each.pk))
+        _mention(each, scored[each.pk], cells.get(each.pk, {}), progresses.get(each.pk))
         for each in listed
-        if not rulings.set_aside(each) and (not each.has_cases or "score" in cells.get(each.pk, {}))
+        if each not in set_aside and (not each.has_cases or "score" in cells.get(each.pk, {}))
     ]
 
 
@@ -173,9 +182,17 @@ def _known_runs(viewer: Viewer) -> Q:
     return Q() if viewer.is_organizer else ~Q(purpose=Purpose.FINAL) | is_shown
 
 
-def _mention(submission: Submission, cells: Mapping[str, Cell], cases: Progress | None) -> Mention:
-    scored = [run for run in submission.runs.all() if run.purpose == Purpose.SCORE]
-    scores: list[Any] = [cells.get("score")] if cases else [run.seats.all()[0].score for run in scored]
+class _Scored(NamedTuple):
+    """What a scoring run gave the submission in its first seat."""
+
+    score: float | None
+    grade: str
+
+
+def _mention(
+    submission: Submission, scored: Sequence[_Scored], cells: Mapping[str, Cell], cases: Progress | None
+) -> Mention:
+    scores: list[Any] = [cells.get("score")] if cases else [each.score for each in scored]
     challenges = (
         submission.competition.plugins.in_phase(submission.phase.slug).challenges_for(submission.problem)
         if cases or submission.problem
@@ -215,8 +232,10 @@ def _submission(
     verdicts = (run.verdict for run in failed if run.verdict and run.purpose != Purpose.FINAL)
     is_own_unfinished = submission.status in Submission.UNFINISHED and viewer.team == submission.team
     summaries = baseline_summaries([submission]) if submission.team.is_baseline else {}
+    scoring = (run for run in submission.runs.all() if run.purpose == Purpose.SCORE)
+    scored = [_Scored(run.seats.all()[0].score, run.grade) for run in scoring]
     return ShownSubmission(
-        **vars(_mention(submission, cells, cases)),
+        **vars(_mention(submission, scored, cells, cases)),
         competition=submission.competition.slug,
         phase=submission.phase.slug,
         digest=submission.digest,

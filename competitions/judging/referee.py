@@ -1,15 +1,12 @@
 """Plays one claimed run in a worker, and attributes any fault to the entry, challenge or platform."""
 
 import logging
-import threading
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import connection
 from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
@@ -22,6 +19,7 @@ from challenges.runtime.driver import Report, admitted, evaluate
 from competitions import blobs, extensions, models
 from competitions.judging import provisioning, reference_runs, runs
 from competitions.judging.log_redaction import redact_source
+from competitions.leases import LeaseLost, renewing
 from competitions.models import Run, Seat, Submission
 from competitions.schedules.contract import Purpose
 from sandboxing.contract import Sandbox
@@ -34,10 +32,11 @@ logger = logging.getLogger(__name__)
 
 
 def judge(run: Run, sandbox: Sandbox) -> None:
+    interruptible = Interruptible(sandbox)
     try:
-        with _renewing_lease(run, interruptible := Interruptible(sandbox)):
+        with renewing(lambda: runs.renew(run), on_loss=interruptible.interrupt):
             _play_and_finish(run, interruptible)
-    except runs.LeaseLost:
+    except LeaseLost:
         logger.warning("Run %s was cancelled or went to another worker, so this try is dropped.", run)
 
 
@@ -47,7 +46,7 @@ def _play_and_finish(run: Run, sandbox: Sandbox) -> None:
         if not connection.in_atomic_block:
             connection.close_if_unusable_or_obsolete()  # a restart of the database must not cost the run
         runs.finish(run, report)
-    except runs.LeaseLost:
+    except LeaseLost:
         raise
     except review.NoVerdict as error:
         logger.warning("Try %d at run %s got no verdict. %s", run.tries, run, error)
@@ -133,27 +132,3 @@ def _review(source: str | None, *, may_quote: bool) -> None:
     verdict = review.review(source, settings.PODIUM_REVIEW)
     if verdict.verdict == "reject":
         raise EntryRejected("The model's review rejected the entry.", verdict.reason if may_quote else "")
-
-
-@contextmanager
-def _renewing_lease(run: Run, sandbox: Interruptible) -> Iterator[None]:
-    done = threading.Event()
-
-    def renew() -> None:
-        while not done.wait(settings.PODIUM_LEASE_SECONDS / 4):
-            try:
-                if not runs.renew(run):
-                    sandbox.interrupt()
-                    return
-            except DatabaseError:
-                logger.exception("Could not renew the lease on run %s.", run)
-            finally:
-                connection.close()
-
-    thread = threading.Thread(target=renew, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()

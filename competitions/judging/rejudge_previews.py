@@ -1,43 +1,75 @@
 """Lists what a rejudge would change in the results and on the board, as plain data that can be stored."""
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
 
-from competitions import extensions
+from competitions import extensions, jobs
 from competitions.boards import board_store
 from competitions.judging import rejudging
-from competitions.models import Batch, Ledger, Run, Seat
+from competitions.models import Batch, Competition, Job, Ledger, Run, Seat
+from competitions.refusal import Refusal
 from scoring.board import Row
+from scoring.ledger import Result
 from scoring.standings import Standings
 from scoring.values import Status
 
+MAX_RESULTS_IN_REQUEST = 500
 
-def changes(batch: Batch) -> dict[str, Any]:
-    proposals = list(rejudging.proposals(batch))
-    proposed = [result.as_value() for _, result in proposals if result]
-    before, after = board_store().standings(batch.phase), board_store().standings(batch.phase, proposed)
-    old = {each.table.key: each for each in before}
-    names = {team.pk: str(team) for team in batch.phase.competition.teams.all()}
-    return {
-        "version": 1,
-        "played": len(proposals),
-        "consequences": [
-            line
-            for each in extensions.of(batch.phase.competition)
-            for line in each.consequences(batch.phase, proposed, ())
-        ],
-        "results": [line for run, _ in proposals for line in _differences(run)],
-        "tables": [_table(old.get(new.table.key, Standings(new.table, [])), new, names) for new in after],
-    }
+
+def preview(batch: Batch) -> dict[str, Any] | Job:
+    """Return what the batch would change, or else the unfinished or failed job that computes that.
+
+    A large phase's preview is computed again only after a ruling, or when more of its runs are done.
+    """
+    competition = batch.phase.competition
+    if not batch.phase.results.all()[MAX_RESULTS_IN_REQUEST:].exists():
+        return _changes(batch)
+    version = batch.runs.filter(state=Run.State.DONE).count(), competition.rulings.count()
+    job = jobs.request(competition, f"Preview of {batch}", changes_as_json, batch.pk, version=version)
+    return json.loads(job.output) if job.state == Job.State.DONE else job
+
+
+def changes_as_json(competition: Competition, batch_id: int) -> bytes:
+    return json.dumps(_changes(Batch.objects.get(pk=batch_id, phase__competition=competition))).encode()
 
 
 @transaction.atomic
 def apply(batch: Batch, author_id: int) -> None:
     """Apply the rejudge, and store what it changed. Raises Refusal if it is unfinished or not open."""
     Ledger.lock(batch.phase.competition_id)
-    rejudging.apply(batch, author_id, changes(batch))
+    if isinstance(changes := preview(batch), Job):
+        raise Refusal(
+            "round_unfinished", "Its preview is out of date. Wait for the new one, and apply it then."
+        )
+    rejudging.apply(batch, author_id, changes)
+
+
+def _changes(batch: Batch) -> dict[str, Any]:
+    proposals = list(rejudging.proposals(batch))
+    proposed = [result.as_value() for _, result in proposals if result]
+    before, after = (
+        board_store().standings(batch.phase, each) for each in jobs.with_progress([(), proposed], 2)
+    )
+    old = {each.table.key: each for each in before}
+    names = {team.pk: str(team) for team in batch.phase.competition.teams.all()}
+    return {
+        "version": 1,
+        "played": len(proposals),
+        "consequences": consequences(batch, proposed),
+        "results": [line for run, _ in proposals for line in _differences(run)],
+        "tables": [_table(old.get(new.table.key, Standings(new.table, [])), new, names) for new in after],
+    }
+
+
+def consequences(batch: Batch, proposed: Sequence[Result] | None = None) -> list[str]:
+    """Return what extensions would do about the batch's results, such as playing later matches again."""
+    if proposed is None:
+        proposed = [result.as_value() for _, result in rejudging.proposals(batch) if result]
+    applying = extensions.of(batch.phase.competition)
+    return [line for each in applying for line in each.consequences(batch.phase, proposed, ())]
 
 
 def _differences(run: Run) -> Iterator[dict[str, Any]]:

@@ -41,6 +41,8 @@ class RulingReport:
         for phase, (old_holder, old_leader) in self._before.items():
             holder, leader = _leaders(phase)
             where = f" in {phase}" if len(self._before) > 1 else ""
+            if board_store().is_updating(phase):
+                yield f"The board{where} is being recomputed, and will change in a few seconds."
             if holder != old_holder:
                 yield f"{holder or 'Nobody'} now holds the record{where}."
             if leader != old_leader and leader != holder:
@@ -50,5 +52,5 @@ class RulingReport:
 def _leaders(phase: Phase) -> tuple[Team | None, Team | None]:
     """Return the holder of the record and the team in first place."""
     teams, record = phase.competition.teams, board_store().record_entry(phase)
-    first = board_store().ranking(phase)[:1] if not phase.plugins.measures.has_claims else []
-    return teams.filter(submissions__number=record or 0).first(), teams.filter(pk__in=first).first()
+    first = None if phase.plugins.measures.has_claims else board_store().leader(phase)
+    return teams.filter(submissions__number=record or 0).first(), teams.filter(pk=first or 0).first()

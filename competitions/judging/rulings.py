@@ -19,7 +19,7 @@ VOIDED = "An organizer voided its result, so it does not count."
 def append(ruling: Ruling) -> None:
     """Number and save a new ruling and recompute the boards. Raises Refusal."""
     append_without_refresh(ruling)
-    if not _is_hidden(ruling):
+    if not ruling.is_hidden:
         refresh_boards(ruling.competition_id)
 
 
@@ -32,16 +32,9 @@ def append_all(proposed: Iterable[Ruling]) -> list[Ruling]:
             ruling.clean()
             append_without_refresh(ruling)
             made.append(ruling)
-    for competition in {ruling.competition_id for ruling in made if not _is_hidden(ruling)}:
+    for competition in {ruling.competition_id for ruling in made if not ruling.is_hidden}:
         refresh_boards(competition)
     return made
-
-
-def _is_hidden(ruling: Ruling) -> bool:
-    """Return whether the ruling is about a hidden entry. The board's number must not count such a ruling."""
-    if result := ruling.result:
-        return result.phase.hides(result.entered_at) or bool(result.run and result.run.is_hidden)
-    return bool(ruling.submission and ruling.submission.phase.hides(ruling.submission.submitted_at))
 
 
 def append_without_refresh(ruling: Ruling) -> None:

@@ -16,14 +16,11 @@ from challenges.runtime.driver import Report
 from competitions import blobs
 from competitions.boards import board_store
 from competitions.judging import planning, provisioning, queueing, rejudging, results, workers
+from competitions.leases import LeaseLost, lease_end
 from competitions.models import Artifact, Batch, Ledger, Phase, Run, Seat, Submission, Team
 from competitions.schedules.contract import Purpose
 
 STALLED_AFTER = timedelta(seconds=10)
-
-
-class LeaseLost(Exception):
-    """The run was cancelled or given to another worker, so this worker must discard its work."""
 
 
 def claim(
@@ -56,7 +53,7 @@ def _claim(worker: str, abilities: Callable[[], Collection[str]], only: Q) -> Ru
         with transaction.atomic():
             Ledger.lock(run.phase.competition_id)
             claimable = _ready() if run.at_once else _due(Run.State.QUEUED)
-            lease = {"lease": uuid.uuid4(), "due_at": _lease_end(), "tries": run.tries + 1}
+            lease = {"lease": uuid.uuid4(), "due_at": lease_end(), "tries": run.tries + 1}
             lease |= {"state": Run.State.RUNNING, "worker": worker, "slot_pid": os.getpid()}
             if claimable.filter(pk=run.pk, tries=run.tries).update(**lease):
                 vars(run).update(lease)
@@ -92,7 +89,7 @@ def is_stalled() -> bool:
 
 def renew(run: Run) -> bool:
     """Extend the lease, and return whether this worker still has it."""
-    return bool(_leased(run).update(due_at=_lease_end()))
+    return bool(_leased(run).update(due_at=lease_end()))
 
 
 def finish(run: Run, report: Report) -> None:
@@ -188,7 +185,7 @@ def take_over(run: Run) -> bool:
     Ledger.lock(run.phase.competition_id)
     run.lease = uuid.uuid4()
     held = Run.objects.filter(pk=run.pk, state=Run.State.HELD)
-    return bool(held.update(state=Run.State.RUNNING, lease=run.lease, due_at=_lease_end()))
+    return bool(held.update(state=Run.State.RUNNING, lease=run.lease, due_at=lease_end()))
 
 
 def _release(run: Run, **changes: object) -> Ledger:
@@ -288,7 +285,3 @@ def _leased(run: Run) -> QuerySet[Run]:
 def _submission(run: Run, *statuses: str) -> QuerySet[Submission]:
     """Select the submission whose verdict waits for the run, if it has one of these statuses."""
     return Submission.objects.filter(pk=run.submission_id or 0, status__in=statuses)
-
-
-def _lease_end() -> datetime:
-    return timezone.now() + timedelta(seconds=settings.PODIUM_LEASE_SECONDS)

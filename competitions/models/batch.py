@@ -20,6 +20,7 @@ class Batch(models.Model):
         DISCARDED = "discarded"
 
     OPEN_REJUDGE = models.Q(kind=Kind.REJUDGE, state=State.OPEN)
+    PUBLISHED_CHECK = models.Q(kind=Kind.FRESH_SEEDS, state=State.APPLIED)
 
     phase = models.ForeignKey(Phase, models.CASCADE, related_name="batches")
     kind = models.CharField(max_length=16, choices=Kind)

@@ -1,5 +1,6 @@
 """The ledger, from which every board can be recomputed. Ledger items are never edited or deleted."""
 
+import json
 from typing import Any, NoReturn, Self
 
 from django.conf import settings
@@ -8,6 +9,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Cast
 
 from competitions.models.batch import Batch
 from competitions.models.choices import choices_of
@@ -138,24 +140,41 @@ class Result(LedgerItem):
 
     def as_value(self) -> ledger.Result:
         """Return the result for the scoring. A failure has no seats, so it only displaces an old result."""
-        seats = tuple(
-            ledger.Performance(
-                seat["team"],
-                seat["submission"],
-                seat["metrics"],
-                seat["division"] and ledger.Division(*seat["division"]),
-                seat["digest"],
-                seat["subject"],
-                cases=seat.get("cases", {}),
-            )
-            for seat in self.seats
-            if self.status == Status.SUCCEEDED
+        return _result_value(self.seats, *(getattr(self, name) for name in _VALUE_FIELDS))
+
+
+_VALUE_FIELDS = (
+    *("status", "number", "replaces", "problem", "match", "window"),
+    *("input_id", "is_final", "is_blind", "entered_at", "stage"),
+)
+
+
+def result_values(results: models.QuerySet[Result]) -> list[ledger.Result]:
+    """Return `as_value()` of each result. It is several times faster than making model instances."""
+    records = list(results.values_list(Cast("seats", models.TextField()), *_VALUE_FIELDS))
+    seats = json.loads(f"[{','.join([record[0] for record in records])}]")
+    return [_result_value(own, *record[1:]) for own, record in zip(seats, records, strict=True)]
+
+
+def _result_value(seats: list[dict[str, Any]], *fields: Any) -> ledger.Result:
+    status, number, replaces, problem, match, window, input_id, is_final, is_blind, entered_at, stage = fields
+    performances = [
+        ledger.Performance(
+            seat["team"],
+            seat["submission"],
+            seat["metrics"],
+            seat["division"] and ledger.Division(*seat["division"]),
+            seat["digest"],
+            seat["subject"],
+            False,
+            seat.get("cases", {}),
         )
-        flags = bool(self.input_id), self.is_final, self.is_blind
-        entered_at = self.entered_at.timestamp()
-        return ledger.Result(
-            self.place, self.problem, seats, self.match, self.window, *flags, entered_at, self.stage
-        )
+        for seat in (seats if status == Status.SUCCEEDED else ())
+    ]
+    place, flags = replaces or number, (bool(input_id), is_final, is_blind)
+    return ledger.Result(
+        place, problem, tuple(performances), match, window, *flags, entered_at.timestamp(), stage
+    )
 
 
 NO_CHANGE = "That would change nothing, because it is already in that state."
@@ -249,6 +268,13 @@ class Ruling(LedgerItem):
         return self.result or self.target or self.team or self.submission or self.batch
 
     @property
+    def is_hidden(self) -> bool:
+        """Whether the ruling is about a hidden entry. The public board must not react to such a ruling."""
+        if result := self.result:
+            return result.phase.hides(result.entered_at) or bool(result.run and result.run.is_hidden)
+        return bool(self.submission and self.submission.phase.hides(self.submission.submitted_at))
+
+    @property
     def verb(self) -> str:
         return VERBS.get(self.action, self.action.capitalize())
 
@@ -319,6 +345,16 @@ def rulings_on(phase: Phase) -> list[ledger.Ruling]:
     applying = _applying_to(phase).select_related("result", "submission")
     ruled = [value for ruling in applying for value in ruling.as_values()]
     return ruled + ledger.withdrawals(withdrawn_entries(phase))
+
+
+def is_ruled_after(phase: Phase, number: int, is_public: bool) -> bool:
+    """Return whether a ruling after this ledger item can change the phase's board."""
+    later = _applying_to(phase).filter(number__gt=number).exclude(action__in=ledger.LEAVE_BOARDS_ALONE)
+    for ruling in later:
+        is_elsewhere = (subject := ruling.result or ruling.batch) and subject.phase_id != phase.pk
+        if not (is_elsewhere or (is_public and ruling.is_hidden)):
+            return True
+    return False
 
 
 def barred_in(phase: Phase) -> set[int | None]:

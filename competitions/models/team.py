@@ -14,6 +14,8 @@ from competitions.models.phase import Phase
 from competitions.teams.names import TAKEN, TeamNames, plain_text
 from scoring.ledger import Action, disqualified
 
+_UNRANKED = models.Q(is_house=True) | models.Q(is_baseline=True) | models.Q(is_guest=True)
+
 
 def new_invitation() -> str:
     return secrets.token_hex(12)
@@ -57,11 +59,12 @@ class Team(models.Model):
     divisions = models.ManyToManyField(Division, blank=True, related_name="teams")
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, editable=False, related_name="+")
 
-    UNRANKED = models.Q(is_house=True) | models.Q(is_baseline=True) | models.Q(is_guest=True)
+    UNRANKED = _UNRANKED
     ENTRANTS = models.Q(is_house=False, is_baseline=False, merged_into=None)
 
     class Meta:
         ordering = ["id"]
+        indexes = [models.Index(fields=["competition"], condition=_UNRANKED, name="podium_team_unranked")]
         constraints = [
             models.UniqueConstraint(
                 "competition",

@@ -110,7 +110,7 @@ def grid(viewer: Viewer, phase: Phase, page: int = 1, cases_page: int = 1) -> di
     """Return each case's outcome for each entry on the board. The Cases page and the API both show it."""
     all_cases = _visible_cases(viewer, phase)
     cases = list(all_cases[(cases_page - 1) * PAGE_COLUMNS : cases_page * PAGE_COLUMNS])
-    standings = Row.objects.filter(board_id=phase.pk, table=STANDINGS).values_list("submission", flat=True)
+    standings = Row.objects.public(phase).filter(table=STANDINGS).values_list("submission", flat=True)
     numbers = list(standings[(page - 1) * PAGE_ROWS : page * PAGE_ROWS])
     visible = disclosure.submissions(viewer, phase.competition).filter(number__in=numbers)
     entries = sorted(visible, key=lambda each: numbers.index(each.number))

@@ -2,7 +2,6 @@
 
 from http import HTTPStatus
 
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_safe
@@ -16,6 +15,7 @@ from formats.ladder.practice_api import PracticeRequestSerializer
 from formats.ladder.visibility import match_replay
 from leaderboards.profile import history_after_match
 from leaderboards.snapshot import PAGE_ROWS
+from podium.web.paging import page_of
 from podium.web.visit import Visit
 
 
@@ -26,12 +26,12 @@ def matches(request: HttpRequest, slug: str) -> HttpResponse:
     if not query.is_valid():
         raise Http404
     visible = visibility.matches(visit.viewer, visit.competition, **query.validated_data)
-    page = Paginator(visible, PAGE_ROWS).get_page(request.GET.get("page"))
+    page = page_of(request, visible, "match")
     teams = disclosure.teams(visit.viewer, visit.competition)
     return visit.render(
         "ladder/matches",
         page=page,
-        matches=visibility.show_matches(visit.viewer, visit.competition, list(page)),
+        matches=visibility.show_matches(visit.viewer, visit.competition, page.items),
         team=teams.filter(pk=query.validated_data.get("team")).first(),
         round=query.validated_data.get("round"),
     )

@@ -174,6 +174,8 @@ def _is_due(phase: Phase) -> bool:
     # A late round delays the next, which then has the newest standings.
     if status is None or status.unplayed or _awaits_finalists(phase) or _awaits_results(phase):
         return False
+    if board_store().is_updating(phase):
+        return False
     if status.state is State.CONVERGING:  # a trial that is under way ends first, so that its entry plays
         return not phase.submissions.filter(status__in=Submission.UNFINISHED).exists()
     return bool(status.next_at and status.next_at <= timezone.now()) and _passed_submissions(phase).exists()

@@ -4,7 +4,6 @@ from http import HTTPStatus
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -24,8 +23,8 @@ from formats.season.contracts.challenge import tools_of
 from formats.season.contracts.kind import Declaration
 from formats.season.models import Playbook, practice_id
 from formats.season.services import declarations, playbooks
-from leaderboards.snapshot import PAGE_ROWS
 from podium.web.pages.sign_in import count_wrong_token
+from podium.web.paging import page_of
 from podium.web.visit import Visit
 from scoring.plugin import explain
 
@@ -124,8 +123,8 @@ def _render_connect(visit: Visit, status: int = HTTPStatus.OK, **context: Any) -
 def attempts(request: HttpRequest, slug: str) -> HttpResponse:
     visit = _visit(request, slug)
     visible = visibility.attempts(visit.viewer, visit.competition)
-    page = Paginator(visible, PAGE_ROWS).get_page(request.GET.get("page"))
-    shown = visibility.show_attempts(visit.viewer, list(page))
+    page = page_of(request, visible, "pk")
+    shown = visibility.show_attempts(visit.viewer, page.items)
     return visit.render("season/attempts", page=page, attempts=shown)
 
 

@@ -97,6 +97,9 @@ class BoardSerializer(serializers.Serializer[Any]):
     divisions = DivisionSerializer(many=True)
     takes_uploads = serializers.BooleanField(help_text="If not, teams connect remote agents.")
     stale = serializers.BooleanField(help_text="The scoring failed, so some results are not counted yet.")
+    updating = serializers.BooleanField(
+        help_text="The board is being recomputed, and these rows are the old."
+    )
     paused = serializers.BooleanField(help_text="The organizer has paused the phase.")
     blind = serializers.BooleanField(help_text="It is a blind final, and shows nothing until it is revealed.")
     frozen_at = serializers.CharField(allow_null=True, help_text="Entries from this time on are hidden.")

@@ -62,14 +62,20 @@ def reveal_seeds(competition: Competition) -> None:
     rulings.refresh_boards(competition.pk)  # no board awaits a final any more
 
 
-@transaction.atomic
-def make(competition: Competition) -> None:
-    """Make the archive, replacing any earlier one. Raises Refusal until the seeds are revealed."""
-    ledger = _lock_finished(competition)
+def make(competition: Competition) -> bytes:
+    """Make and return the archive, replacing any earlier one. Raises Refusal until the seeds are revealed."""
+    with transaction.atomic():
+        length = _lock_finished(competition).length
     if competition.phases.filter(has_open_seeds=False).exists():
         raise Refusal("seeds_hidden", "The archive holds the seeds. Reveal them first.")
-    digest = blobs.store(pack(_files(competition).items()))
-    Competition.objects.filter(pk=competition.pk).update(archive=digest, archived_length=ledger.length)
+    digest = blobs.store(
+        content := pack(_files(competition).items())
+    )  # without the lock: it can take minutes
+    with transaction.atomic():
+        if _lock_finished(competition).length != length:
+            raise Refusal("still_open", "A ruling was made meanwhile. Make the archive again.")
+        Competition.objects.filter(pk=competition.pk).update(archive=digest, archived_length=length)
+    return content
 
 
 def _lock_finished(competition: Competition) -> Ledger:

@@ -30,15 +30,18 @@ class State:
 
 
 def _state(key: Key) -> State:
-    (phase_id, form), first_page = key, CachedFirstPage(key[0])
-    board, phase = first_page.board, Phase.objects.select_related("competition").get(pk=phase_id)
-    parts: dict[str, Any] = {"board": board}
+    phase_id, form = key
+    phase = Phase.objects.select_related("competition", "board").defer("board__rank_changes").get(pk=phase_id)
+    board = (first_page := CachedFirstPage(phase)).board
+    # The rows may be newer than the phase. With the phase's number, the next update is sure to be sent.
+    number = phase.board.version if hasattr(phase, "board") else 0
+    parts: dict[str, Any] = {"board": board | {"number": number}}
     if form != "json":
         parts = {"html": first_page.html("board" if form == "html" else "wall")}
     if form == "projector":
         parts |= {"replay": replays.projector_replay(phase.competition, board), "record": _record(board)}
-    body = json.dumps({"number": board["number"], **parts})[1:]
-    return State(board["number"], VISITOR.may_visit(phase.competition), body)
+    body = json.dumps({"number": number, **parts})[1:]
+    return State(number, VISITOR.may_visit(phase.competition), body)
 
 
 def _record(board: dict[str, Any]) -> dict[str, Any] | None:

@@ -44,7 +44,7 @@ def _database(env: environ.Env, lease_seconds: float) -> dict[str, Any]:
     database = env.db_url_config(url, engine="podium.scaled.postgresql")
     role = env.str("PODIUM_ROLE", default="")
     # A process that stalls or disappears while holding a competition's lock must lose the lock.
-    idle_timeout = {"web": 300, "worker": 3 * lease_seconds, "clock": 3 * lease_seconds}.get(role, 0)
+    idle_timeout = {"web": 300, "supervisor": 0, "": 0}.get(role, 3 * lease_seconds)
     options: dict[str, Any] = {
         "connect_timeout": 5,
         "keepalives_idle": 30,

@@ -11,6 +11,7 @@ from celery.beat import ScheduleEntry, Scheduler
 from django.db import OperationalError, connection
 
 from competitions.tasks import periodic_tasks
+from podium.server import background
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ class Clock(Scheduler):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         self._threads: dict[str, ThreadPoolExecutor] = {}
         self._last_calls: dict[str, Future[None]] = {}
-        tasks = periodic_tasks().items()
+        tasks = (periodic_tasks() | background.periodic_tasks()).items()
         self._tasks = {f"{task.__module__}.{task.__qualname__}": (task, seconds) for task, seconds in tasks}
         super().__init__(*arguments, **options)
 

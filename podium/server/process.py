@@ -1,4 +1,7 @@
-"""One process of a server: `python -m podium.server.process web SOCKET | worker SLOTS | clock`."""
+"""One process of a server: `python -m podium.server.process web SOCKET | worker SLOTS | clock`.
+
+The clock starts the roles `boards` and `jobs` when they have work.
+"""
 
 import gc
 import logging
@@ -18,6 +21,10 @@ from sandboxing.contract import SandboxFailure
 REAP_INTERVAL_SECONDS = 60
 
 logger = logging.getLogger("podium.server")
+
+
+def command(role: str, *arguments: object) -> list[str]:
+    return [sys.executable, "-P", "-m", "podium.server.process", role, *map(str, arguments)]
 
 
 def web(descriptor: str) -> None:
@@ -84,6 +91,18 @@ def clock() -> None:
     app.start(["--quiet", "beat"])
 
 
+def boards() -> None:
+    from leaderboards import rebuilding
+
+    rebuilding.rebuild_due()
+
+
+def jobs() -> None:
+    from competitions import jobs
+
+    jobs.run_due()
+
+
 @contextmanager
 def _log_errors(what: str) -> Iterator[None]:
     from django.db import OperationalError
@@ -104,5 +123,7 @@ if __name__ == "__main__":
     threading.Thread(target=end_with_supervisor, daemon=True).start()
     os.environ["PODIUM_ROLE"] = sys.argv[1]
     data.start_django()
-    roles: dict[str, Callable[..., None]] = {"web": web, "worker": worker, "clock": clock}
+    roles: dict[str, Callable[..., None]] = {
+        each.__name__: each for each in (web, worker, clock, boards, jobs)
+    }
     roles[sys.argv[1]](*sys.argv[2:])

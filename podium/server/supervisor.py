@@ -6,7 +6,6 @@ import resource
 import signal
 import socket
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -19,6 +18,7 @@ from django.conf import settings
 from django.db import DatabaseError, connection
 
 from podium import data
+from podium.server.process import command
 
 READY_SECONDS = 120
 MAX_FILES = 65_536
@@ -38,7 +38,7 @@ class Child:
 
     def __init__(self, role: str, *arguments: object, descriptors: tuple[int, ...] = ()) -> None:
         self.role = role
-        self._command = [sys.executable, "-P", "-m", "podium.server.process", role, *map(str, arguments)]
+        self._command = command(role, *arguments)
         self._descriptors = descriptors
         self.start()
 

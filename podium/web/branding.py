@@ -20,8 +20,8 @@ class Brand:
     style: str  # the CSS variables of the accent
 
     @classmethod
-    def of(cls, competition: Competition) -> "Brand":
-        images = list(competition.images.exclude(use=""))
+    def of(cls, competition: Competition, has_images: bool = True) -> "Brand":
+        images = list(competition.images.exclude(use="")) if has_images else []
         by_use = {each.use: each for each in images}
         sponsors = [each for each in images if each.use == Image.Use.SPONSOR]
         return cls(by_use.get("logo"), by_use.get("banner"), sponsors, _style(competition.accent))

@@ -20,7 +20,7 @@ from prometheus_client.registry import Collector
 
 from competitions.judging import runs, workers
 from competitions.models import Competition, Ledger, Run
-from leaderboards.models import Board
+from leaderboards.models import Tally
 from podium.web import request_metrics
 
 DISK_PROBE_BYTES = 64 * 1024
@@ -120,11 +120,16 @@ class _Collector(Collector):
         wait = (now - (oldest or now)).total_seconds()
         slots = healthy.aggregate(sum=Sum("slots"))["sum"] or 0
         stopped = sum(bool(each.stoppage) for each in Competition.objects.prefetch_related("problems"))
+        boards = Tally.objects.filter(state=Tally.State.CURRENT, is_public=True)
         gauges = {
             "queue_wait_seconds": ("The age of the oldest queued run.", wait),
             "workers": ("The healthy workers that have reported recently.", healthy.count()),
             "worker_slots": ("The total slots of the healthy workers.", slots),
-            "stale_boards": ("The boards whose scoring failed.", Board.objects.filter(is_stale=True).count()),
+            "stale_boards": ("The boards whose scoring failed.", boards.filter(is_stale=True).count()),
+            "updating_boards": (
+                "The boards that are being recomputed.",
+                boards.filter(is_updating=True).count(),
+            ),
             "stopped_competitions": ("The competitions that a broken plugin has stopped.", stopped),
         }
         for name, (meaning, value) in gauges.items():

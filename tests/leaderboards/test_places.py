@@ -1,5 +1,6 @@
 """A team's official place, wherever it is shown."""
 
+import json
 import re
 from types import SimpleNamespace
 
@@ -112,7 +113,8 @@ def test_house_bots_are_rated_and_labelled_but_take_no_place(ladder):
     controls.publish_final(ladder.phase)
     due = [("twenty", None), ("Red", 1), ("ten", None), ("Blue", 2)]
     assert ranks(ladder) == ranks(ladder, "final") == [(team.name, rank) for rank, team, _ in preview] == due
-    for table in downloads.tables(ladder.phase).values():
+    for name in ("standings", "final"):
+        table = json.loads(downloads.content(ladder.competition, name, "json", ladder.phase.pk))
         assert [row["rank"] for row in table["rows"]] == [None, 1, None, 2]
     rows = ladder.board()["tables"]["final"]["rows"]
     assert [(row["house"], row["places"], row["games"]) for row in rows[:2]] == [

@@ -3,8 +3,8 @@
 from podium_test_plugin import Fragile
 
 from competitions.models import Competition
-from leaderboards import recomputing
-from leaderboards.models import Board, Row
+from leaderboards import refreshing
+from leaderboards.models import Board, Row, Tally
 from scoring.frontier_bounty import FrontierBounty
 
 
@@ -14,14 +14,15 @@ def as_stored_by_version_1(event, *teams):
         stored = Row.objects.get(table="standings", team=event.team(name))
         stored.order, stored.sort_key = [order], bytes([order])
         stored.save()
-    Board.objects.update(scoring_version="1", method="")
+    Board.objects.update(scoring_version="1")
+    Tally.objects.update(method="")
 
 
 def test_a_board_of_an_older_scoring_is_counted_again_and_the_organizer_sees_what_changed(event):
     for score, team in ((200, "Leader"), (50, "<b>Late"), (200, "Early"), (200, "<b>Late")):
         event.play(score, team)
     as_stored_by_version_1(event, "Leader", "<b>Late", "Early")
-    recomputing.recount_outdated()
+    refreshing.recount_outdated()
     assert event.standings("rank") == [("Leader", 1), ("Early", 2), ("<b>Late", 3)]
     assert event.competition.audit.first().what == (
         "An upgrade changed ranks in Main event. "
@@ -32,7 +33,7 @@ def test_a_board_of_an_older_scoring_is_counted_again_and_the_organizer_sees_wha
     assert (FrontierBounty.changes["2"] in page, page.count("<ins>"), "<b>Late" in page) == (True, 2, False)
 
     number = event.board()["number"]
-    recomputing.recount_outdated()
+    refreshing.recount_outdated()
     assert event.board()["number"] == number
     assert "Ranks that an upgrade changed" not in event.press("standings/", "seen")
     assert "An upgrade changed" not in event.organizer.get("/admin/desk/event/").text
@@ -41,7 +42,7 @@ def test_a_board_of_an_older_scoring_is_counted_again_and_the_organizer_sees_wha
 def test_an_upgrade_that_changes_no_rank_says_nothing(event):
     event.play(200)
     as_stored_by_version_1(event, "Red")
-    recomputing.recount_outdated()
+    refreshing.recount_outdated()
     board = Board.objects.get()
     assert (board.scoring_version, board.rank_changes, event.competition.audit.count()) == ("2", None, 0)
 
@@ -53,8 +54,8 @@ def test_a_broken_plugin_holds_up_no_other_board_and_gets_its_turn_later(make_ev
     monkeypatch.setattr(Fragile, "version", "2")
     Competition.objects.filter(slug="gone").update(scoring="uninstalled")
     Competition.objects.filter(slug="failing").update(scoring_settings={"breaks_on": 5})
-    recomputing.recount_outdated()
+    refreshing.recount_outdated()
     assert list(Board.objects.order_by("pk").values_list("scoring_version", flat=True)) == ["1", "1", "2"]
     Competition.objects.update(scoring="fragile", scoring_settings={})
-    recomputing.recount_outdated()
-    assert set(Board.objects.values_list("scoring_version", "is_stale")) == {("2", False)}
+    refreshing.recount_outdated()
+    assert set(Tally.objects.values_list("board__scoring_version", "is_stale")) == {("2", False)}

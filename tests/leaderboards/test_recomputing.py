@@ -7,26 +7,14 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 
-from challenges.runtime.driver import Report
-from competitions.judging import rulings, runs
+from competitions.judging import rulings
 from competitions.models import Competition, Result, Ruling
-from leaderboards import recomputing
-from leaderboards.models import Board, Row, sort_key
-from scoring.values import Outcome
+from leaderboards import recomputing, refreshing
+from leaderboards.models import Board, Row, Tally, sort_key
 from tests.support.entries import entry
+from tests.support.scores import finish, start
 
 NUMBERS = st.lists(st.floats(allow_nan=False) | st.integers(-(2**53), 2**53), min_size=2, max_size=2)
-
-
-def start(event, team):
-    event.submit(0, team)
-    while (run := runs.claim()).purpose != "score":
-        runs.finish(run, Report())
-    return run
-
-
-def finish(run, value):
-    runs.finish(run, Report(outcome=Outcome(value=value)))
 
 
 @given(NUMBERS, NUMBERS)
@@ -55,8 +43,8 @@ def test_the_stored_board_always_equals_one_recomputed_from_the_ledger(make_even
         recomputed = recomputing.recompute(event.phase)
         for table in ("standings", "results"):
             assert [row.as_value() for row in Row.objects.filter(table=table)] == recomputed.ranked(table)
-        assert Board.objects.get().summary == recomputed.summary
-        assert Board.objects.get().sizes == Counter(table for table, _ in recomputed.rows)
+        assert Tally.objects.get().summary == recomputed.summary
+        assert Tally.objects.get().sizes == Counter(table for table, _ in recomputed.rows)
     assert len(event.standings("score")) == 4
 
 
@@ -83,7 +71,7 @@ def test_an_upload_moves_the_board_on_without_reading_the_ledger(event):
     event.play(110)
     before = event.board()
     with CaptureQueriesContext(connection) as made:
-        recomputing.refresh(event.phase)
+        refreshing.refresh(event.phase)
     assert [query for query in made if Result._meta.db_table in query["sql"]] == []
     event.submit(1, "Blue")
     assert event.board() == before | {"number": before["number"] + 2, "evaluating": 1}

@@ -3,6 +3,7 @@
 from competitions.judging import rejudge_previews
 from competitions.models import Batch
 from leaderboards import recomputing
+from leaderboards.models import Row
 from tests.support.event import work
 
 
@@ -15,9 +16,9 @@ def applied(event, **selection):
     """What its preview said."""
     batch = started(event, **selection)
     work()
-    changes = rejudge_previews.changes(batch)
+    changes = rejudge_previews.preview(batch)
     assert "Applied" in event.press(f"batches/{batch.pk}/", "apply")
-    stored = event.phase.board.rows.filter(table="standings")
+    stored = Row.objects.public(event.phase).filter(table="standings")
     assert [row.cells for row in stored] == [
         row.cells for row in recomputing.recompute(event.phase).ranked("standings")
     ]

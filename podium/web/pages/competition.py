@@ -38,7 +38,7 @@ def home(request: HttpRequest) -> HttpResponse:
 @require_safe
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     visit = Visit(request, slug)
-    board, top = CachedFirstPage(visit.phase.pk).board, leaders(visit.phase)
+    board, top = CachedFirstPage(visit.phase).board, leaders(visit.phase)
     return visit.render("overview", board=board, leaders=top, **_terms(visit))
 
 
@@ -48,9 +48,7 @@ def projector(request: HttpRequest, slug: str) -> HttpResponse:
     visit = Visit(request, slug)
     query = _board_query(visit)
     visit.viewer = VISITOR
-    shown = (
-        CachedFirstPage(visit.phase.pk).board if query["page"] == 1 else snapshot(visit.phase, query["page"])
-    )
+    shown = CachedFirstPage(visit.phase).board if query["page"] == 1 else snapshot(visit.phase, query["page"])
     return visit.render("projector", board=shown, is_pinned="phase" in query)
 
 
@@ -62,7 +60,7 @@ def embedded(request: HttpRequest, slug: str) -> HttpResponse:
     if not VISITOR.may_visit(visit.competition):
         raise Http404
     query, visit.viewer = _board_query(visit), VISITOR
-    first_page = None if query["division"] else CachedFirstPage(visit.phase.pk)
+    first_page = None if query["division"] else CachedFirstPage(visit.phase)
     shown = first_page.board if first_page else snapshot(visit.phase, 1, query["division"])
     response = visit.render("embedded", board=shown, live=first_page and first_page.html("board"))
     response["Content-Security-Policy"] = POLICY.replace("frame-ancestors 'none'", "form-action 'none'")
@@ -89,8 +87,9 @@ def board(request: HttpRequest, slug: str) -> HttpResponse:
     visit = Visit(request, slug)
     query = _board_query(visit)
     page, division = query["page"], query["division"]
-    fresh = visit.phase.batches.filter(kind=Batch.Kind.FRESH_SEEDS, state=Batch.State.APPLIED).first()
-    first_page = CachedFirstPage(visit.phase.pk) if page == 1 and not division else None
+    checks = visit.phase.batches.filter(Batch.PUBLISHED_CHECK)
+    fresh = checks.first() if visit.has("published_checks") else None
+    first_page = CachedFirstPage(visit.phase) if page == 1 and not division else None
     return visit.render(
         "board",
         board=first_page.board if first_page else snapshot(visit.phase, page, division),

@@ -2,7 +2,6 @@
 
 import re
 
-from django.core.paginator import Paginator
 from django.db.models import Count, F
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -11,11 +10,12 @@ from django.views.decorators.http import require_safe
 from competitions import disclosure
 from competitions.models import Submission
 from leaderboards import replays
-from leaderboards.snapshot import PAGE_ROWS
 from podium.web import highlighting, lineage_graph
+from podium.web.paging import page_of
 from podium.web.visit import Visit
 
 MAX_INFLUENTIAL_ENTRIES = 5
+INFLUENCE_WINDOW = 500  # only the latest entries count as built on others
 
 
 @require_safe
@@ -25,12 +25,13 @@ def lineage(request: HttpRequest, slug: str) -> HttpResponse:
         raise Http404
     viewer, competition = visit.viewer, visit.competition
     scored = disclosure.readable(viewer, competition).filter(Submission.SCORED)
-    page = Paginator(scored, PAGE_ROWS).get_page(request.GET.get("page"))
-    shown = disclosure.show(viewer, list(page))
+    page = page_of(request, scored, "number")
+    shown = disclosure.show(viewer, page.items)
     numbers = [each.number for each in shown]
     parents = disclosure.parents(viewer, competition, numbers)
     graph = lineage_graph.lay_out(numbers, parents)
-    links = disclosure.parent_links(viewer, competition).filter(submission__in=scored)
+    latest = list(scored.values_list("pk", flat=True)[:INFLUENCE_WINDOW])
+    links = disclosure.parent_links(viewer, competition).filter(submission__in=latest)
     influential = (
         links.exclude(submission__team=F("parent__team"))
         .values(number=F("parent__number"), team=F("parent__team__name"), team_id=F("parent__team"))
@@ -38,7 +39,8 @@ def lineage(request: HttpRequest, slug: str) -> HttpResponse:
         .order_by("-teams", "number")[:MAX_INFLUENTIAL_ENTRIES]
     )
     rows = [(each, parents[each.number], node) for each, node in zip(shown, graph.nodes, strict=True)]
-    return visit.render("lineage", page=page, graph=graph, rows=rows, influential=influential)
+    window = INFLUENCE_WINDOW if len(latest) == INFLUENCE_WINDOW else None
+    return visit.render("lineage", page=page, graph=graph, rows=rows, influential=influential, window=window)
 
 
 @require_safe

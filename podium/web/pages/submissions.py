@@ -3,7 +3,6 @@
 from http import HTTPStatus
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -16,6 +15,7 @@ from competitions.refusal import Refusal
 from competitions.submissions import intake, lineage
 from leaderboards import replays
 from leaderboards.snapshot import PAGE_ROWS
+from podium.web.paging import page_of
 from podium.web.visit import Visit
 
 
@@ -23,8 +23,8 @@ from podium.web.visit import Visit
 def submissions(request: HttpRequest, slug: str) -> HttpResponse:
     visit = Visit(request, slug)
     visible = disclosure.submissions(visit.viewer, visit.competition)
-    page = Paginator(visible, PAGE_ROWS).get_page(request.GET.get("page"))
-    shown = disclosure.show(visit.viewer, list(page))
+    page = page_of(request, visible, "number")
+    shown = disclosure.show(visit.viewer, page.items)
     has_points = any(each.points is not None for each in shown)
     return visit.render("submissions", page=page, submissions=shown, has_points=has_points)
 

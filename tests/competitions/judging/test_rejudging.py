@@ -31,7 +31,7 @@ def test_a_preview_shows_scores_ranks_and_bounties_and_applying_gives_just_that(
     batch = started(golf, submissions="1, 3")
     work()
     assert (golf.board()["tables"], golf.read(Submission(number=1))) == (before["tables"], seen)
-    changes = rejudge_previews.changes(batch)
+    changes = rejudge_previews.preview(batch)
     assert differences(changes) == [("Red", 90, -90), ("Green", 95, -95)]
     assert [
         (row["team"], *(pair[:2] for pair in row["values"][:2])) for row in changes["tables"][0]["rows"]
@@ -261,7 +261,7 @@ def test_cases_that_change_meanwhile_count_as_they_are_then(contest, monkeypatch
     work()
     assert batch.runs.first().input.name == "bee"
     cases.add(contest.phase, collection(validation=["vole", "emu"]), replace_all=True, announcement="New.")
-    assert differences(rejudge_previews.changes(batch)) == [
+    assert differences(rejudge_previews.preview(batch)) == [
         ("Red", "agent_error", "succeeded"),
         *[("Red", None, "succeeded")] * 2,
     ]

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from challenges.runtime.driver import Report
 from competitions.judging import referee, runs
+from competitions.leases import LeaseLost
 from competitions.models import Result, Run, Submission
 from competitions.schedules.contract import RETRIES
 from podium.plugin import PythonFile
@@ -75,10 +76,10 @@ def test_a_worker_whose_lease_was_swept_cannot_renew_or_commit(event):
         runs.sweep()
         fresh = runs.claim()
         assert (fresh.pk, runs.renew(stale), runs.renew(fresh)) == (stale.pk, False, True)
-        with pytest.raises(runs.LeaseLost):
+        with pytest.raises(LeaseLost):
             runs.finish(stale, scored(999))
         runs.finish(fresh, scored(101))
-        with pytest.raises(runs.LeaseLost):
+        with pytest.raises(LeaseLost):
             runs.finish(fresh, scored(101))
     assert (Result.objects.count(), event.standings()) == (1, [("Red", 1)])
 

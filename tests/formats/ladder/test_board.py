@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from competitions.judging import rulings, runs
 from competitions.models import Result, Ruling
 from leaderboards import recomputing
-from leaderboards.models import Board, Row
+from leaderboards.models import Row, Tally
 from podium.web import charts
 from tests.support.ladder import deliver
 
@@ -17,8 +17,8 @@ from tests.support.ladder import deliver
 def assert_kept_equals_recomputed(ladder):
     recomputed = recomputing.recompute(ladder.phase)
     assert {(row.table, row.key): row.as_value() for row in Row.objects.all()} == recomputed.rows
-    assert Board.objects.get().summary == recomputed.summary
-    assert Board.objects.get().sizes == Counter(table for table, _ in recomputed.rows)
+    assert Tally.objects.get().summary == recomputed.summary
+    assert Tally.objects.get().sizes == Counter(table for table, _ in recomputed.rows)
 
 
 @pytest.mark.slow
@@ -52,9 +52,9 @@ def test_a_match_that_overtakes_another_of_its_round_causes_no_recount(make_ladd
     ladder.wave_through(*"ABCDE")
     for _ in range(3):
         for run in reversed(ladder.draw()):
-            rows = set(Row.objects.values_list("pk", flat=True))
+            rows = set(Row.objects.filter(table="history").values_list("pk", flat=True))
             deliver(run, [1, 2])
-            assert rows < set(Row.objects.values_list("pk", flat=True))
+            assert rows < set(Row.objects.filter(table="history").values_list("pk", flat=True))
     assert_kept_equals_recomputed(ladder)
 
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from competitions import tasks
 from competitions.judging import referee, rulings, runs
+from competitions.leases import LeaseLost
 from competitions.models import Competition, Result, Ruling, Run
 from competitions.phases import controls
 from competitions.refusal import Refusal
@@ -148,7 +149,7 @@ def test_a_match_that_the_platform_broke_is_played_again_and_rated_once(ladder, 
     assert (ladder.standings("games"), Result.objects.count()) == ([], 0)
     with time_machine.travel(timezone.now() + timedelta(seconds=5)):
         work()
-    with pytest.raises(runs.LeaseLost):
+    with pytest.raises(LeaseLost):
         deliver(run, range(5))
     assert {games for _, games in ladder.standings("games")} == {1}
 

@@ -194,7 +194,7 @@ def test_ties_reach_back_to_the_previous_window_and_season(make_season, admin_us
     season.go(season.round("s1-2-1-week").results_at)
     assert season.standings("score") == [("Red", 140), ("Blue", 140)]
     for phase in season.competition.phases.all():
-        kept = [row.as_value() for row in Row.objects.filter(board=phase.pk)]
+        kept = [row.as_value() for row in Row.objects.public(phase)]
         assert kept == recomputing.recompute(phase).ranked("standings")
     before = season.standings("score", "calls")
     refresh_boards(season.competition.pk)

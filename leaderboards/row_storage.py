@@ -1,0 +1,74 @@
+"""Reads and writes many rows of a board at once. A model instance for each takes ten times as long."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db import connection
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
+
+from leaderboards.models import Row, Tally, sort_key
+from scoring import board as values
+from scoring.ledger import Division
+
+PLAIN = ("table", "key", "team_id", "submission", "division", "division_label", "is_qualified")
+JSON = ("order", "cells", "memory")
+
+Record = tuple[Any, ...]
+
+_to_json = json.JSONEncoder(allow_nan=False, check_circular=False, separators=(",", ":")).encode
+
+
+def stored_rows(rows: QuerySet[Row]) -> list[values.Row]:
+    records = list(rows.values_list(*PLAIN, *(Cast(name, TextField()) for name in JSON)))
+    parsed = json.loads(f"[{','.join(f'[{each[-3]},{each[-2]},{each[-1]}]' for each in records)}]")
+    return [
+        values.Row(
+            table=table,
+            key=key,
+            team=team,
+            submission=submission,
+            order=tuple(order),
+            cells=cells,
+            memory=memory,
+            division=Division(division, label) if division else None,
+            is_qualified=is_qualified,
+        )
+        for (table, key, team, submission, division, label, is_qualified, *_), (order, cells, memory) in zip(
+            records, parsed, strict=True
+        )
+    ]
+
+
+def encoded(tally: Tally, rows: Iterable[values.Row]) -> list[Record]:
+    """Return the rows in the form that `insert` takes. Call this outside a transaction if you can."""
+    key = tally.pk
+    return [
+        (
+            key,
+            sort_key(row.order),
+            row.table,
+            row.key,
+            row.team,
+            row.submission,
+            *(row.division or ("", "")),
+            row.is_qualified,
+            _to_json(row.order),
+            _to_json(row.cells),
+            _to_json(row.memory) if row.memory else "{}",
+        )
+        for row in rows
+    ]
+
+
+def insert(records: Sequence[Record]) -> None:
+    names = ("tally_id", "sort_key", *PLAIN, *JSON)
+    target = f"{Row._meta.db_table} ({', '.join(map(connection.ops.quote_name, names))})"
+    with connection.cursor() as cursor:
+        if connection.vendor != "postgresql":
+            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(names))})", records)
+            return
+        with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+            for record in records:
+                copy.write_row(record)
