@@ -111,21 +111,26 @@ def _loaded(entry: Entry) -> ModuleType:
     return module
 
 
+_IDLE_MODULE = _loaded(Entry.read(IDLE))
+
+
 def _succeeded(report: Report) -> Report:
     if report.fault:
         raise report.fault
     return report
 
 
+def bare_loop() -> None:
+    """The work that no design could avoid: 86,400 observations, and a call of `act` for each."""
+    act, cell, everyone = _IDLE_MODULE.act, (1, 1), MappingProxyType({0: (1, 1)})
+    for tick in range(900):
+        for robot in range(96):
+            act(Seen(tick, robot, cell, cell, cell, False, (), everyone))
+
+
 def figures() -> Iterator[Figure]:
     sandbox, challenge, idle = backends.choose(), Warehouse(), Entry.read(IDLE)
     heavy = Entry("heavy.py", idle.content + HEAVY)
-    act, cell, everyone = _loaded(idle).act, (1, 1), MappingProxyType({0: (1, 1)})
-
-    def bare_loop() -> None:
-        for tick in range(900):
-            for robot in range(96):
-                act(Seen(tick, robot, cell, cell, cell, False, (), everyone))
 
     def sandboxed(entry: Entry) -> Report:
         return _succeeded(evaluate(challenge, GAME, [entry], sandbox))
@@ -135,18 +140,15 @@ def figures() -> Iterator[Figure]:
             [sys.executable, "-m", "warehouse.local_runner", IDLE], check=True, capture_output=True
         )
 
-    challenge.warm_up()
     sandboxed(idle)
     bare, warm, colds = interleaved(15, bare_loop, lambda: sandboxed(idle), cold)
-    # Other load on the machine only ever adds time, so the targets are on each one's best.
-    yield Figure("bare loop: 86,400 observations and calls of act", min(bare), "s")
+    yield Figure("bare loop: 86,400 observations and calls of act", median(bare), "s")
     for label, times, target in (
-        ("idle.py in a warm worker, sandboxed, with the replay", warm, 2),
-        ("idle.py by a cold local_runner", colds, 10),
+        ("idle.py in a warm worker, sandboxed, with the replay", warm, 1.4),
+        ("idle.py by a cold local_runner", colds, 5),
     ):
-        yield Figure(label, min(times), "s")
-        yield Figure("  over the bare loop", min(times) / min(bare), "x", at_most=target)
-        yield Figure("  the same by medians", median(times) / median(bare), "x")
+        yield Figure(label, median(times), "s")
+        yield Figure("  over the bare loop", median(times) / median(bare), "x", at_most=target)
 
     pairs = [
         _paired(challenge.entry.player(heavy, sandbox, challenge.limits()), InProcess(heavy))

@@ -14,6 +14,7 @@ from challenges.resources.provision import GPU, IMAGES
 from competitions import events, extensions, jobs
 from competitions.judging import provisioning, queueing, referee, runs, workers
 from competitions.judging.shares import Shares
+from competitions.models import Problem
 from competitions.phases import blind_finals
 from competitions.plugins.registry import CHALLENGES, KINDS
 from sandboxing import backends, checkup, gpus
@@ -84,9 +85,10 @@ def warm_up(slots: int) -> None:
     except SandboxFailure as failure:
         workers.register(settings.PODIUM_SANDBOX, 0, trouble=str(failure))
         raise
+    extensions.installed()
+    # Any other challenge is warmed up by each slot that comes to play it. Some take 100 MB.
+    in_use = set(Problem.objects.values_list("challenge", flat=True))
     for name, challenge in CHALLENGES.usable().items():
-        try:
-            challenge.warm_up()
-        except Exception:
-            logger.exception("The challenge %r did not warm up. Its runs are likely to break.", name)
+        if name in in_use:
+            referee.warm_up(challenge)
     workers.register(sandbox().name, slots, abilities=abilities())

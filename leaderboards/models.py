@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterable
 from datetime import timedelta
+from functools import lru_cache
 from typing import Self
 
 from django.db import models
@@ -11,6 +12,7 @@ from django.utils import timezone
 
 from competitions.models import Phase, Team
 from scoring import board as values
+from scoring.contract import HISTORY
 from scoring.ledger import Division
 
 KEEP_RETIRED = timedelta(seconds=30)  # a request that began before the swap may still read its rows
@@ -109,7 +111,7 @@ class Row(models.Model):
         ordering = ["sort_key", "key"]
         indexes = [
             models.Index(fields=["tally", "table", "sort_key", "key"], name="podium_row_order"),
-            models.Index(fields=["team", "tally", "table", "sort_key"], name="podium_row_team"),
+            models.Index(fields=["tally", "team"], condition=Q(table=HISTORY), name="podium_row_history"),
         ]
         constraints = [models.UniqueConstraint(fields=["tally", "table", "key"], name="podium_row_key")]
 
@@ -132,8 +134,10 @@ class Row(models.Model):
 
 def sort_key(order: Iterable[float]) -> bytes:
     """Encode numbers as bytes that sort in the same order, so that one index serves every scoring."""
-    key = b""
-    for number in order:
-        bits = int.from_bytes(struct.pack(">d", number + 0.0))  # adding 0.0 turns -0.0 into 0.0
-        key += (bits ^ (2**64 - 1 if number < 0 else 2**63)).to_bytes(8)
-    return key
+    return b"".join(map(_sortable, order))
+
+
+@lru_cache(4096)
+def _sortable(number: float) -> bytes:
+    bits = int.from_bytes(struct.pack(">d", number + 0.0))  # adding 0.0 turns -0.0 into 0.0
+    return (bits ^ (2**64 - 1 if number < 0 else 2**63)).to_bytes(8)

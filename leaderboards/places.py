@@ -41,9 +41,11 @@ def awaits_final(phase: Phase) -> bool:
     return not (phase.shows_final or phase.has_open_seeds) and finals.is_planned(phase)
 
 
-def unranked_teams(competition: Competition) -> set[int]:
+def unranked_teams(competition: Competition | int) -> set[int]:
     """Return the ids of house bots, baselines and guests, which are on the board only for comparison."""
-    return set(competition.teams.filter(Team.UNRANKED).order_by().values_list("pk", flat=True))
+    return set(
+        Team.objects.filter(Team.UNRANKED, competition=competition).order_by().values_list("pk", flat=True)
+    )
 
 
 def ranks(table: Table, rows: list[Row], among: QuerySet[Row], are_first: bool = False) -> list[int | None]:
@@ -52,7 +54,7 @@ def ranks(table: Table, rows: list[Row], among: QuerySet[Row], are_first: bool =
     by_key = {row.key: rank for rank, row in with_ranks(table, map(Row.as_value, rows), unranked)}
     if rows and not are_first:
         first = rows[0]
-        rivals = among.filter(team__is_house=False, team__is_baseline=False, team__is_guest=False)
+        rivals = among.exclude(team__in=unranked_teams(first.team.competition_id))
         if table.is_grouped:
             rivals = rivals.filter(division=first.division, is_qualified=True)
         better = rivals.filter(sort_key__lt=first.sort_key).count()

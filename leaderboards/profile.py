@@ -21,7 +21,8 @@ def profile(viewer: disclosure.Viewer, phase: Phase, team: Team) -> Data:
     own = Seat.objects.filter(
         submission__team=team, run__match__isnull=False, run__is_superseded=False
     ).values("run__match")
-    results = list(results_in(phase, is_public=True).filter(match__in=own))
+    played = results_in(phase, is_public=True).filter(match__isnull=False, match__in=own).order_by()
+    results = sorted(played, key=lambda result: result.number)  # in SQL, SQLite would read the whole ledger
     passed = team.submissions.filter(status=Submission.Status.SUCCEEDED).order_by("number")
     if not viewer.is_organizer:
         passed = passed.filter(SEEN_BY_OWNER if viewer.team == team else Submission.PUBLISHED)

@@ -20,7 +20,7 @@ from leaderboards import counting, refreshing, row_storage
 from leaderboards.counting import Inputs
 from leaderboards.models import Board, Row, Tallies, Tally
 
-ROWS_PER_TRANSACTION = 2000  # SQLite has one writer at a time, so uploads wait for each of these
+ROWS_PER_TRANSACTION = 4000  # SQLite has one writer at a time, so uploads wait for each of these
 PAUSE_SECONDS = 0.05  # between deletions, in which other writers get their turn
 
 logger = logging.getLogger(__name__)

@@ -1,7 +1,8 @@
 """Reads and writes many rows of a board at once. A model instance for each takes ten times as long."""
 
 import json
-from collections.abc import Iterable, Sequence
+import secrets
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.db import connection
@@ -16,8 +17,6 @@ PLAIN = ("table", "key", "team_id", "submission", "division", "division_label", 
 JSON = ("order", "cells", "memory")
 
 Record = tuple[Any, ...]
-
-_to_json = json.JSONEncoder(allow_nan=False, check_circular=False, separators=(",", ":")).encode
 
 
 def stored_rows(rows: QuerySet[Row]) -> list[values.Row]:
@@ -41,9 +40,12 @@ def stored_rows(rows: QuerySet[Row]) -> list[values.Row]:
     ]
 
 
-def encoded(tally: Tally, rows: Iterable[values.Row]) -> list[Record]:
+def encoded(tally: Tally, rows: Collection[values.Row]) -> list[Record]:
     """Return the rows in the form that `insert` takes. Call this outside a transaction if you can."""
-    key = tally.pk
+    key, texts = (
+        tally.pk,
+        iter(_each_as_json([each for row in rows for each in (row.order, row.cells, row.memory)])),
+    )
     return [
         (
             key,
@@ -54,12 +56,19 @@ def encoded(tally: Tally, rows: Iterable[values.Row]) -> list[Record]:
             row.submission,
             *(row.division or ("", "")),
             row.is_qualified,
-            _to_json(row.order),
-            _to_json(row.cells),
-            _to_json(row.memory) if row.memory else "{}",
+            next(texts),
+            next(texts),
+            next(texts),
         )
         for row in rows
     ]
+
+
+def _each_as_json(items: Sequence[object]) -> list[str]:
+    """Encode all items in one call, with a random mark between them. A call for each is much slower."""
+    marked: list[object] = [mark := secrets.token_hex(12)] * (2 * len(items) - 1)
+    marked[::2] = items
+    return json.dumps(marked, allow_nan=False, separators=(",", ":"))[1:-1].split(f',"{mark}",')
 
 
 def insert(records: Sequence[Record]) -> None:

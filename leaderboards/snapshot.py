@@ -106,7 +106,8 @@ def leaders(phase: Phase) -> dict[str, Any] | None:
     shown, oldest = _table(phase, tally, table, page=1, only={}), tally.oldest_undecided
     top = [row for row in shown["rows"] if row["rank"] and not table.is_grouped][:3]
     is_provisional = places.awaits_final(phase) or phase.hidden_from or (oldest and not phase.shows_final)
-    unranked = tally.rows.filter(table=table.key, team__in=places.unranked_teams(phase.competition))
+    by_team = "team__in" if table.is_grouped else "key__in"
+    unranked = tally.rows.filter(table=table.key, **{by_team: places.unranked_teams(phase.competition)})
     return shown | {
         "rows": top,
         "count": shown["count"] - unranked.count(),

@@ -66,7 +66,8 @@ def strengths(phase: Phase, teams: Iterable[int]) -> dict[int, float]:
 
 def cells(submissions: Sequence[Submission]) -> dict[int, Cells]:
     found: dict[int, Cells] = {}
-    for phase in {submission.phase for submission in submissions}:
+    for first in {each.phase_id: each for each in submissions}.values():
+        (phase := first.phase).competition = first.competition  # it has loaded its plugins already
         by_number = {each.number: each.pk for each in submissions if each.phase_id == phase.pk}
         rows = list(
             Row.objects.public(phase).filter(table__in=(SUBTOTALS, RESULTS), key__in=by_number).order_by()

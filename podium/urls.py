@@ -41,6 +41,8 @@ def handler500(request: HttpRequest) -> HttpResponse:
     return render(None, "podium/server_error.html", status=500)
 
 
+admin.autodiscover()
+
 api = [
     *competitions_api.urlpatterns,
     *leaderboards_api.urlpatterns,

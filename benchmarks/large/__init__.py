@@ -21,7 +21,8 @@ def figures_on(cluster: Cluster) -> Iterator[Figure]:
     for worker in cluster.workers:  # this process records the results
         worker.__exit__()
     event.grow(small, event.TEAMS // 10, event.RESULTS // 10)
+    before = pages.costs(small)
     event.grow(large, event.TEAMS, event.RESULTS)
     yield from results.figures(cluster.address, small, large)
-    yield from pages.figures(small, large)
+    yield from pages.figures(large, before)
     yield from rulings.figures(cluster.address, large)

@@ -17,17 +17,25 @@ MAX_GROWTH = 1.5  # a cost that is proportional to the size would give 10
 MAX_QUERIES = 10
 
 
-def figures(small: Competition, large: Competition) -> Iterator[Figure]:
+def costs(competition: Competition) -> dict[str, tuple[float, float]]:
+    """Return each page's seconds, and its ratio to the rules page, which evens out the host's speed."""
+    rules, found = partial(visit_uncached, f"{competition.get_absolute_url()}rules/"), {}
+    for name, address in _addresses(competition).items():
+        own, unit = map(median, interleaved(ROUNDS, partial(visit_uncached, address), rules))
+        found[name] = own, own / unit
+    return found
+
+
+def figures(competition: Competition, before: dict[str, tuple[float, float]]) -> Iterator[Figure]:
+    """`before` has the costs from when the whole database was a tenth of the size."""
     with CaptureQueriesContext(connection) as queries:
-        visit_uncached(large.get_absolute_url())
+        visit_uncached(competition.get_absolute_url())
     yield Figure(
         "the queries of the board's page, with nothing cached", len(queries), "", at_most=MAX_QUERIES
     )
-    for (name, fewer), more in zip(_addresses(small).items(), _addresses(large).values(), strict=True):
-        calls = (partial(visit_uncached, address) for address in (fewer, more))
-        before, after = map(median, interleaved(ROUNDS, *calls))
-        label = f"{name}: {1000 * after:.0f} ms, over a tenth of the size"
-        yield Figure(label, after / before, "x", at_most=MAX_GROWTH)
+    for name, (seconds, ratio) in costs(competition).items():
+        label = f"{name}: {1000 * seconds:.0f} ms, over a tenth of the size"
+        yield Figure(label, ratio / before[name][1], "x", at_most=MAX_GROWTH)
 
 
 def visit_uncached(address: str, client: Client | None = None) -> None:
@@ -53,5 +61,5 @@ def _addresses(competition: Competition) -> dict[str, str]:
         "a difference": f"{site}submissions/{middle.number}/diff/",
         "the lineage": f"{site}lineage/",
         "a team": f"{site}teams/{middle.team_id}/",
-        "the rules": f"{site}rules/",
+        "the list of competitions": "/",
     }

@@ -139,6 +139,13 @@ class Challenge(Plugin):
         """Return the limits of each seat's sandbox."""
         return Limits(wall_seconds=self.budget_seconds + 60)
 
+    def budget_for(self, game: Game) -> float:
+        """Return the time that an entry has in this game. A short trial may get less than `budget_seconds`.
+
+        On a server, a trial's `game.scored_seeds` is the number of seeds that the scoring run will play.
+        """
+        return self.budget_seconds
+
     def seated(self, entry: Entry) -> list[Entry]:
         """Return an entry for each seat: this entry first, then house bots."""
         return [entry, *map(Entry.read, list(self.house_bots) * self.seats)][: self.seats]
@@ -235,4 +242,4 @@ class Challenge(Plugin):
 
     @classmethod
     def warm_up(cls) -> None:
-        """Load or compile anything that is slow on first use. A worker calls this once, at startup."""
+        """Load or compile anything that is slow on first use. Each worker process calls this once."""

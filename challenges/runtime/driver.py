@@ -13,6 +13,7 @@ from challenges.contracts.faults import ChallengeError, EntryFault
 from challenges.contracts.requests import Artifact, Judgement, Request
 from challenges.contracts.submission_kind import Aftermath, Entry, Player, SubmissionKind
 from challenges.resources.provision import NO_RESOURCES, Resources
+from challenges.runtime.budget import Budget
 from challenges.runtime.request_handler import Observer, RequestHandler
 from sandboxing.contract import MAX_SLOWDOWN, Sandbox
 from scoring.values import CaseScores, Outcome, Status
@@ -88,6 +89,7 @@ def drive(game: Game, handler: RequestHandler) -> Report:
     challenge, players = handler.challenge, handler.players
     outcome = fault = None
     handler.is_secret = game.secret
+    handler.budgets = [Budget(player, challenge.budget_for(game)) for player in players]
     if datasets := handler.resources.datasets:
         game = replace(
             game, inputs={**game.inputs, "datasets": {name: each.folder for name, each in datasets.items()}}

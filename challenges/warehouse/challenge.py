@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field
 
@@ -13,16 +13,15 @@ from challenges.contracts.challenge import Challenge, Game, Play, Steps
 from challenges.contracts.faults import EntryFault
 from challenges.contracts.requests import Artifact, Ask, Audience, Restart
 from challenges.kinds.python_file.kind import PythonFile
+from challenges.warehouse.engine import Shift
 from challenges.warehouse.layout import BASES, Layout, LayoutError
 from sandboxing.contract import Limits
 from scoring.values import Metric, Outcome
 
-if TYPE_CHECKING:
-    from challenges.warehouse.engine import Shift
-
 HERE = Path(__file__).parent
 REPLAY = "replay.json.gz"
 TOTALS_BY_SEED = "totals-by-seed.json"
+SETUP_SHARE = 1 / 6  # of the budget: imports and compilation take as long in a trial as in a whole run
 # Fewer than PythonFile's default, because teams run each other's entries and scores should be repeatable.
 IMPORTS = (
     *("__future__", "array", "bisect", "collections", "copy", "dataclasses", "enum", "functools", "hashlib"),
@@ -83,19 +82,25 @@ class Warehouse(Challenge):
                 'Set replay to "public" to prevent that.'
             )
 
-    @classmethod
-    def warm_up(cls) -> None:
-        _shift(Layout.starter(), "warm-up").step(bytes(len(BASES)))
+    def budget_for(self, game: Game) -> float:
+        if not game.trial:
+            return self.budget_seconds
+        scored_ticks = self.ticks * max(1, game.inputs.get("scored_seeds", len(self.public_seeds)))
+        length = min(1, self._ticks_of(game) * len(game.seeds) / scored_ticks)
+        return self.budget_seconds * (SETUP_SHARE + (1 - SETUP_SHARE) * length)
+
+    def _ticks_of(self, game: Game) -> int:
+        return min(self.ticks, self.trial_ticks) if game.trial and self.replay == "first" else self.ticks
 
     def play(self, game: Game) -> Play:
-        ticks = min(self.ticks, self.trial_ticks) if game.trial and self.replay == "first" else self.ticks
+        ticks = self._ticks_of(game)
         layout = yield from self.choose_layout()
         totals = []
         for index, seed in enumerate(game.seeds):
             if index and self.memory == "seed":
                 yield Restart()
                 yield from self.choose_layout(earlier=layout)
-            shift = _shift(layout, seed)
+            shift = Shift(layout, seed)
             yield from _play_seed(shift, layout, ticks)
             if game.trial and not index:
                 yield from _require_an_action(ticks)
@@ -126,13 +131,7 @@ class Warehouse(Challenge):
         return 0 if is_shown else None
 
 
-def _shift(layout: Layout, seed: str) -> "Shift":
-    from challenges.warehouse.engine import Shift  # imported late: the web process must not load numba
-
-    return Shift(layout, seed)
-
-
-def _play_seed(shift: "Shift", layout: Layout, ticks: int) -> Steps[None]:
+def _play_seed(shift: Shift, layout: Layout, ticks: int) -> Steps[None]:
     yield Ask("begin", layout.grid, [base.position for base in BASES])
     for tick in range(ticks):
         actions = yield Ask("act", tick.to_bytes(2, sys.byteorder) + shift.view(), expect=bytes)

@@ -66,6 +66,10 @@ class Layout:
         return frozenset((x, y) for y in FLOOR for x in FLOOR).difference(self.shelves)
 
     @cached_property
+    def free_cells(self) -> frozenset[int]:
+        return frozenset(map(cell_of, self.free))
+
+    @cached_property
     def grid(self) -> tuple[str, ...]:
         marks = dict.fromkeys(self.shelves, SHELF) | {base.position: BASE for base in BASES}
         return tuple("".join(marks.get((x, y), EMPTY) for x in range(SIZE)) for y in range(SIZE))
@@ -100,13 +104,12 @@ class Layout:
             if self.free.isdisjoint(neighbours(shelf)):
                 raise LayoutError(f"The shelf at {shelf} has no free floor cell beside it.")
         start = BASES[0].entry
-        unreached, frontier = set(self.free) - {start}, [start]
+        unreached, frontier = set(self.free_cells), {cell_of(start)}
         while frontier:
-            found = unreached.intersection(neighbours(frontier.pop()))
-            unreached -= found
-            frontier += found
+            unreached -= frontier
+            frontier = unreached & {each + offset for each in frontier for offset in (-SIZE, SIZE, -1, 1)}
         if unreached:
-            cell = min(unreached, key=cell_of)
+            cell = position_of(min(unreached))
             raise LayoutError(f"The free floor must be connected, but {cell} cannot be reached from {start}.")
 
 
@@ -121,7 +124,7 @@ def _shelves(raw: object) -> Iterator[Position]:
         raise LayoutError(f'"shelves" must be a list of [x, y] cells, not {_shown(cells)}.')
     seen = set()
     for cell in cells:
-        if not isinstance(cell, list | tuple) or len(cell) != 2 or any(type(n) is not int for n in cell):
+        if not isinstance(cell, list | tuple) or len(cell) != 2 or not type(cell[0]) is type(cell[1]) is int:
             raise LayoutError(f"A shelf must be a pair of plain ints, not {_shown(cell)}.")
         shelf = (cell[0], cell[1])
         if shelf[0] not in FLOOR or shelf[1] not in FLOOR:

@@ -6,6 +6,7 @@ import json
 import math
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from challenges.warehouse.challenge import REPLAY, TOTALS_BY_SEED, Warehouse
 from challenges.warehouse.layout import Layout, LayoutError
 from challenges.warehouse.layout_file import read_layout
 from challenges.warehouse.replay import Replay
-from sandboxing import backends
+from sandboxing import backends, runtime
 from sandboxing.contract import Sandbox, SandboxFailure
 from sandboxing.plain import Plain
 from scoring.plugin import SettingsError
@@ -100,13 +101,18 @@ def _evaluate(challenge: LocalWarehouse, options: argparse.Namespace, exchanges:
         return Report(fault=EntryFault("The layout is not valid.", str(error)))
     except EntryFault as fault:  # the local result format has no "rejected" status
         return Report(fault=EntryFault(fault.verdict, fault.detail))
-    gc.disable()  # a third of numba's loading time goes to collections that find nothing
-    challenge.warm_up()
-    gc.freeze()
-    gc.enable()
+    with ThreadPoolExecutor(1) as pool:  # the sandbox is tested while the libraries are looked up
+        sandbox = pool.submit(_sandbox)
+        runtime.libraries(kind.required_libraries())
+    gc.freeze()  # or the collection at exit would scan every module
     game = Game(tuple(options.seeds))
     return evaluate(
-        challenge, game, [entry], _sandbox(), kind, lambda each: exchanges.append(each._replace(reply=None))
+        challenge,
+        game,
+        [entry],
+        sandbox.result(),
+        kind,
+        lambda each: exchanges.append(each._replace(reply=None)),
     )
 
 

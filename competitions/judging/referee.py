@@ -4,13 +4,14 @@ import logging
 import traceback
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import cache
 
 from django.conf import settings
 from django.db import connection
 from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
-from challenges.contracts.challenge import Game
+from challenges.contracts.challenge import Challenge, Game
 from challenges.contracts.faults import ChallengeError, EntryFault, EntryRejected, ServiceFailure
 from challenges.contracts.requests import Artifact, Audience
 from challenges.contracts.submission_kind import Entry
@@ -40,6 +41,16 @@ def judge(run: Run, sandbox: Sandbox) -> None:
         logger.warning("Run %s was cancelled or went to another worker, so this try is dropped.", run)
 
 
+@cache
+def warm_up(challenge: type[Challenge]) -> None:
+    try:
+        challenge.warm_up()
+    except Exception:
+        logger.exception(
+            "The challenge %s did not warm up. Its runs are likely to break.", challenge.__name__
+        )
+
+
 def _play_and_finish(run: Run, sandbox: Sandbox) -> None:
     try:
         report = _play(run, sandbox)
@@ -65,6 +76,7 @@ def _time_after(seconds: float | None) -> datetime | None:
 
 
 def _play(run: Run, sandbox: Sandbox) -> Report:
+    warm_up(type(run.phase.plugins.challenges[run.problem.slug]))
     prefetch_related_objects([run.problem], "datasets")  # read once, so that the digest is of what is played
     resources = provisioning.resources_of(run.problem, sandbox)
     for extension in extensions.of(run.phase.competition):
@@ -95,11 +107,13 @@ def _play_seats(run: Run, sandbox: Sandbox, resources: Resources) -> Report:
 
 def _builds(run: Run, seats: list[Seat]) -> dict[int, str]:
     """Return the digest of what screening has compiled for each submission, by its primary key."""
-    stored = models.Artifact.objects.filter(
-        name=BUILD, run__purpose=Purpose.SCREEN, run__problem=run.problem_id
-    )
-    stored = stored.filter(run__submission__in=[seat.submission_id for seat in seats])
-    return {} if run.purpose == Purpose.SCREEN else dict(stored.values_list("run__submission", "digest"))
+    if run.purpose == Purpose.SCREEN:
+        return {}
+    own = models.Artifact.objects.filter(run__submission__in=[seat.submission_id for seat in seats])
+    stored = own.filter(name=BUILD, run__purpose=Purpose.SCREEN)
+    # The problem is compared here, or SQLite would search through all of its runs.
+    found = stored.values_list("run__problem", "run__submission", "digest")
+    return {submission: digest for problem, submission, digest in found if problem == run.problem_id}
 
 
 def _prepared_entry(run: Run, seat: Seat, build: str | None) -> Entry:
@@ -120,7 +134,9 @@ def _screen_or_evaluate(
     elif run.purpose == Purpose.REVIEW:
         _review(kind.text(entries[0]), may_quote=not first.is_sealed)
     else:
-        game = Game(tuple(run.seeds), len(entries), run.purpose == Purpose.TRIAL, run.has_hidden_seeds)
+        is_trial = run.purpose == Purpose.TRIAL
+        inputs = {"scored_seeds": len(run.phase.seeds)} if is_trial else {}
+        game = Game(tuple(run.seeds), len(entries), is_trial, run.has_hidden_seeds, **inputs)
         game = extensions.prepared_game(run, entries[0], game)
         return evaluate(challenge, game, entries, sandbox, kind, resources=resources)
     return Report()

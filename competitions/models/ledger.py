@@ -123,6 +123,14 @@ class Result(LedgerItem):
     seeds = models.JSONField()
     seats = models.JSONField(help_text="For each: team, submission, digest, division, subject and metrics.")
 
+    class Meta(LedgerItem.Meta):
+        abstract = False
+        indexes = [
+            models.Index(
+                fields=["phase", "match"], condition=Q(match__isnull=False), name="podium_result_match"
+            )
+        ]
+
     def __str__(self) -> str:
         subject = f"Match {self.match}" if self.match else f"Submission {self.seats[0]['submission']}"
         subject = self.run.title if self.window and self.run else subject

@@ -86,7 +86,7 @@ class Run(models.Model):
     input_type = models.ForeignKey(
         ContentType, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
     )
-    input_id = models.BigIntegerField(null=True, blank=True, db_index=True)
+    input_id = models.BigIntegerField(null=True, blank=True)
     input = GenericForeignKey("input_type", "input_id")  # a `RunInput`
     priority = models.PositiveSmallIntegerField(default=Priority.PROMPT.value, help_text="Lowest goes first.")
     turn = models.PositiveBigIntegerField(default=0, help_text="Within its priority, the lowest goes first.")
@@ -120,6 +120,8 @@ class Run(models.Model):
             models.Index(fields=["cause_id", "state"]),
             models.Index(fields=["submission", "state", "purpose"]),
             models.Index(fields=["phase"], condition=Q(is_hidden=True), name="podium_run_hidden"),
+            # Partial, or SQLite would use it to find the runs without an input, which may be all of them.
+            models.Index(fields=["input_id"], condition=Q(input_id__isnull=False), name="podium_run_input"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["phase", "key"], name="podium_run_key"),

@@ -37,7 +37,7 @@ class Submission(models.Model):
 
     competition = models.ForeignKey(Competition, models.PROTECT, related_name="submissions")
     phase = models.ForeignKey(Phase, models.PROTECT, related_name="submissions")
-    team = models.ForeignKey(Team, models.PROTECT, related_name="submissions")
+    team = models.ForeignKey(Team, models.PROTECT, related_name="submissions", db_index=False)
     number = models.PositiveIntegerField()
     filename = models.CharField(max_length=255)
     digest = models.CharField("SHA-256", max_length=64)
@@ -66,7 +66,11 @@ class Submission(models.Model):
 
     class Meta:
         ordering = ["-number"]
-        indexes = [models.Index(fields=["phase", "status", "number"]), models.Index(fields=["digest"])]
+        indexes = [
+            models.Index(fields=["phase", "status", "number"]),
+            models.Index(fields=["digest"]),
+            models.Index(fields=["team", "competition", "number"]),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["competition", "number"], name="podium_submission_number"),
             models.UniqueConstraint(

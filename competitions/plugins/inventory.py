@@ -7,7 +7,7 @@ from competitions.plugins.extension_apps import EXTENSIONS, disabled_extensions
 from competitions.plugins.registry import CHALLENGES, KINDS, PRESETS, SCHEDULES, SCORINGS, Registry
 from competitions.setup.competition_file import Definition
 from sandboxing.backends import SANDBOXES, backend
-from sandboxing.installed import Group, Unusable
+from sandboxing.installed import PODIUM, Group, Unusable
 from scoring.plugin import SettingsError
 
 
@@ -20,9 +20,13 @@ class Item:
     fault: str = ""
 
 
-def inventory() -> Iterator[Item]:
+def inventory(*, with_own_presets: bool = True) -> Iterator[Item]:
+    """Checking Podium's own presets loads large libraries, which a server may never need."""
     for group in (CHALLENGES, KINDS, SCORINGS, SCHEDULES, PRESETS, SANDBOXES, EXTENSIONS):
-        yield from (item_of(group, name) for name in group.names())
+        for name in group.names():
+            is_own = [each.split()[0] for each in group.packages(name)] == [PODIUM]
+            if with_own_presets or not (group is PRESETS and is_own):
+                yield item_of(group, name)
 
 
 def item_of(group: Group, name: str) -> Item:

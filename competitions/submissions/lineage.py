@@ -67,8 +67,8 @@ def trace(team: Team, entry: Entry, declared: Collection[int]) -> Origin:
 
 def _shortlist(fingerprint: bytes, among: QuerySet[Submission]) -> Iterable[Submission]:
     """Return the similar entries, most similar first. Among identical files, keep only the earliest."""
-    earlier = SourceFingerprint.objects.filter(submission__in=among).order_by("-pk")
-    keys = similarity.shortlist(fingerprint, earlier.values_list("pk", "hashes")[:MAX_COMPARED])
+    earlier = SourceFingerprint.objects.filter(submission__in=among.values("pk")[:MAX_COMPARED])
+    keys = similarity.shortlist(fingerprint, earlier.order_by("-pk").values_list("pk", "hashes"))
     entries = Submission.objects.only("filename", "digest", "size").in_bulk(keys)
     originals = {entries[key].digest: entries[key] for key in sorted(keys, reverse=True)}
     return list(dict.fromkeys(originals[entries[key].digest] for key in keys))[:MAX_ENTRIES_READ]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from http import HTTPStatus
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -18,7 +18,6 @@ from challenges.contracts.submission_kind import Entry
 from challenges.files.archive import pack
 from challenges.files.kit import CASES
 from challenges.runtime.driver import run_steps
-from competitions.admin.scope import add_url, links, list_url
 from competitions.disclosure import Viewer
 from competitions.extensions import ChecklistItem, Extension, ReferenceRun, Tab
 from competitions.judging import reference_runs
@@ -27,17 +26,18 @@ from competitions.phases import finals
 from competitions.refusal import Refusal
 from competitions.setup.competition_file import Definition
 from competitions.submissions.starter_kit import starter_name
-from formats.cases import pages, rehearsal
 from formats.cases.contracts.agents import AgentChallenge
 from formats.cases.contracts.case import CaseError, Split, case_files
 from formats.cases.contracts.challenge import CaseChallenge, on_case
 from formats.cases.models import Baseline, Case, case_counts, cases_in_force
 from formats.cases.services import cases, provider_keys
-from podium.client import Client
-from podium.server.supervisor import Server
 from sandboxing.contract import Sandbox
 from scoring.contract import CaseCounts, Measures
 from scoring.plugin import SettingsError
+
+if TYPE_CHECKING:
+    from podium.client import Client
+    from podium.server.supervisor import Server
 
 
 class CasesExtension(Extension):
@@ -53,6 +53,8 @@ class CasesExtension(Extension):
         return [Tab("Cases", reverse("podium:cases", args=[competition.slug]), ("cases/case",))]
 
     def page_context(self, page: str, context: Mapping[str, Any]) -> Mapping[str, Any]:
+        from formats.cases import pages
+
         challenge = _challenge(context["competition"])
         added = {"marks": pages.outcome_marks(challenge), "has_agents": isinstance(challenge, AgentChallenge)}
         if page == "submission" and context["submission"].progress:
@@ -64,6 +66,8 @@ class CasesExtension(Extension):
         return {each.submission.number: each.summary() for each in own}
 
     def settings_sections(self, competition: Competition) -> Iterator[tuple[str, Mapping[str, Any]]]:
+        from competitions.admin.scope import add_url, links, list_url
+
         phase = competition.current_phase(timezone.now())
         urls = {
             f"{cases_in_force(phase).count()} in force": list_url(Case, competition),
@@ -75,9 +79,13 @@ class CasesExtension(Extension):
         yield "Cases and baselines", {"description": links(urls), "fields": quotas}
 
     def admin_tabs(self, competition: Competition) -> list[tuple[str, str]]:
+        from competitions.admin.scope import list_url
+
         return [("Cases", list_url(Case, competition))]
 
     def checklist(self, competition: Competition) -> Iterator[ChecklistItem]:
+        from competitions.admin.scope import add_url
+
         missing = set(cases.missing_hidden_cases(competition))
         public = set(cases.public_hidden_cases(competition))
         link = "Add cases", add_url(Case, phase=competition.current_phase(timezone.now()).pk)
@@ -183,10 +191,14 @@ class CasesExtension(Extension):
         return "It is sound."
 
     def start_demo(self, competition: Competition, address: str, token: str) -> list[str]:
+        from formats.cases import rehearsal
+
         rehearsal.enter_baseline(competition.phases.all()[0], _challenge(competition))
         return [f"  Note            {caution}" for caution in cases.cautions(competition)]
 
-    def rehearse(self, server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:
+    def rehearse(self, server: "Server", visitor: "Client", phase: Phase, say: Callable[[str], None]) -> None:
+        from formats.cases import rehearsal
+
         rehearsal.enter_baseline(phase, challenge := _challenge(phase.competition))
         rehearsal.prove_cases(phase, challenge, say)
         rehearsal.play_final(server, visitor, phase, say)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
@@ -17,22 +17,21 @@ from challenges.contracts.faults import EntryRejected
 from challenges.contracts.requests import Audience
 from challenges.contracts.submission_kind import Entry
 from challenges.files.archive import pack
-from competitions.admin.scope import add_url, links, list_url
 from competitions.disclosure import Viewer
 from competitions.extensions import ChecklistItem, Extension, ReferenceRun, Tab
 from competitions.models import Competition, Maintainer, Phase, Problem, Ruling, Run, Submission
 from competitions.setup.competition_file import Definition
-from formats.lab import rehearsal, visibility
+from formats.lab import visibility
 from formats.lab.contracts.challenge import ClaimChallenge
 from formats.lab.contracts.values import BriefError, Bundle
 from formats.lab.models import Brief, briefs_of
-from formats.lab.pages import claim
 from formats.lab.services import briefs, claims, reports, verification
-from podium.client import Client
-from podium.server.supervisor import Server
-from podium.web.visit import Visit
 from scoring.ledger import CLAIM_ACTIONS
 from scoring.plugin import SettingsError
+
+if TYPE_CHECKING:
+    from podium.client import Client
+    from podium.server.supervisor import Server
 
 
 class LabExtension(Extension):
@@ -50,9 +49,14 @@ class LabExtension(Extension):
         yield Tab("To review", reverse("podium:queue", args=args))
 
     def submission_page(self, request: HttpRequest, submission: Submission) -> HttpResponse:
+        from formats.lab.pages import claim
+        from podium.web.visit import Visit
+
         return claim.page(Visit(request, submission.competition.slug), submission)
 
     def settings_sections(self, competition: Competition) -> Iterator[tuple[str, Mapping[str, Any]]]:
+        from competitions.admin.scope import add_url, links, list_url
+
         urls = {
             f"{briefs_of(competition).count()} versions": list_url(Brief, competition),
             "Import briefs": add_url(Brief, competition=competition.pk),
@@ -60,6 +64,8 @@ class LabExtension(Extension):
         yield "Briefs", {"description": links(urls), "fields": ()}
 
     def admin_tabs(self, competition: Competition) -> list[tuple[str, str]]:
+        from competitions.admin.scope import list_url
+
         return [("Briefs", list_url(Brief, competition))]
 
     def next_step(self, phase: Phase) -> str:
@@ -73,6 +79,8 @@ class LabExtension(Extension):
         yield reports.reported(competition).count(), "Claims that visitors have reported", queue
 
     def checklist(self, competition: Competition) -> Iterator[ChecklistItem]:
+        from competitions.admin.scope import add_url
+
         if not competition.maintainers.exists():
             link = "List a maintainer", add_url(Maintainer, competition=competition.pk)
             text = "No maintainer is listed, so no claim can be verified or shown."
@@ -141,10 +149,14 @@ class LabExtension(Extension):
             competition.maintainers.get_or_create(user=user)
         return [f"  Gallery         {address}{competition.get_absolute_url()}gallery/"]
 
-    def after_example(self, competition: Competition, example: Path, number: int, team: Client) -> str:
+    def after_example(self, competition: Competition, example: Path, number: int, team: "Client") -> str:
+        from formats.lab import rehearsal
+
         return rehearsal.review_example(competition, example, number, team)
 
-    def rehearse(self, server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:
+    def rehearse(self, server: "Server", visitor: "Client", phase: Phase, say: Callable[[str], None]) -> None:
+        from formats.lab import rehearsal
+
         rehearsal.visit_gallery(visitor, phase.competition, say)
 
 

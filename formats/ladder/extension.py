@@ -1,7 +1,7 @@
 """Connects the ladder to Podium."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db.models import QuerySet
 from django.urls import reverse
@@ -10,11 +10,12 @@ from django.utils import timezone
 from competitions.disclosure import VISITOR, Viewer
 from competitions.extensions import Control, Extension, Tab
 from competitions.models import Competition, Phase, Submission
-from formats.ladder import controls, practice, rehearsal, services, visibility
-from formats.ladder.api import LatestMatchSerializer, RoundsSerializer
+from formats.ladder import controls, practice, services, visibility
 from formats.ladder.contracts import RoundSchedule
-from podium.client import Client
-from podium.server.supervisor import Server
+
+if TYPE_CHECKING:
+    from podium.client import Client
+    from podium.server.supervisor import Server
 
 MATCHES_ON_TEAM_PAGE = 10
 
@@ -49,6 +50,8 @@ class LadderExtension(Extension):
         return {"matches": matches, "rounds": services.round_status_as_json(phase)}
 
     def board_fields(self) -> Mapping[str, Any]:
+        from formats.ladder.api import LatestMatchSerializer, RoundsSerializer
+
         matches = LatestMatchSerializer(many=True, help_text="The latest that were played.")
         return {"matches": matches, "rounds": RoundsSerializer(allow_null=True)}
 
@@ -75,6 +78,8 @@ class LadderExtension(Extension):
         has_rounds = isinstance(phase.plugins.schedule, RoundSchedule)
         return services.active_entries(phase, among) if has_rounds else None
 
-    def rehearse(self, server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:
+    def rehearse(self, server: "Server", visitor: "Client", phase: Phase, say: Callable[[str], None]) -> None:
+        from formats.ladder import rehearsal
+
         if services.round_status(phase):
             rehearsal.play_rounds(server, visitor, phase, say)

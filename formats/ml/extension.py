@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.urls import reverse
 
@@ -24,12 +24,13 @@ from competitions.setup.competition_file import Definition
 from competitions.submissions.starter_kit import starter_name
 from formats.ml import bundles, downloads, private_boards
 from formats.ml.prediction_problems import complete_problems, prediction_problems, split_seed
-from podium.client import Client
-from podium.server.rehearsal import play_final
-from podium.server.supervisor import Server
 from sandboxing.contract import MB, Sandbox
 from sandboxing.files import read_file, walk
 from scoring.plugin import SettingsError
+
+if TYPE_CHECKING:
+    from podium.client import Client
+    from podium.server.supervisor import Server
 
 STARTER = "the sample submission"  # the name of a prediction problem's reference run
 MAX_KIT_BYTES = 50 * MB  # a larger starting kit is only on the data page
@@ -197,7 +198,9 @@ class MlExtension(Extension):
         ]
         return [Example(each.starter(), "sample") for each in own] or None
 
-    def rehearse(self, server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:
+    def rehearse(self, server: "Server", visitor: "Client", phase: Phase, say: Callable[[str], None]) -> None:
+        from podium.server.rehearsal import play_final
+
         visitor.get(f"{phase.competition.get_absolute_url()}data/")
         for url in ("kit/", *(each["url"] for each in visitor.read("data/")["files"])):
             visitor.get(url)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.urls import reverse
 
@@ -19,10 +19,12 @@ from competitions.models import Competition, Phase, Problem, Run, Submission
 from competitions.refusal import Refusal
 from competitions.schedules.contract import Purpose
 from competitions.submissions.starter_kit import starter_name
-from formats.programs import pages, problems, rehearsal, solution_runs
-from podium.client import Client
-from podium.server.supervisor import Server
+from formats.programs import problems, solution_runs
 from sandboxing.contract import Sandbox
+
+if TYPE_CHECKING:
+    from podium.client import Client
+    from podium.server.supervisor import Server
 
 SOLUTIONS = "its solutions"  # the name of a package's reference run
 EXAMPLE_SOURCE = "Podium's examples"
@@ -38,6 +40,8 @@ class ProgramsExtension(Extension):
         return [Tab("Problems", reverse("podium:problems", args=[competition.slug]), ("programs/problem",))]
 
     def page_context(self, page: str, context: Mapping[str, Any]) -> Mapping[str, Any]:
+        from formats.programs import pages
+
         if page == "guide":
             first = next(iter(context["plugins"].challenges))
             return {"entry": "", "run_arguments": f"problems/{first} FILE"}
@@ -86,6 +90,8 @@ class ProgramsExtension(Extension):
         ]
 
     def add_to_kit(self, phase: Phase, files: dict[str, bytes]) -> None:
+        from formats.programs import pages
+
         files.pop(starter_name(phase.plugins), None)
         for each in problems.visible(VISITOR, phase.competition):
             files |= {
@@ -120,12 +126,18 @@ class ProgramsExtension(Extension):
         return solution_runs.check(run, sandbox, provisioning.resources_of(run.problem, sandbox))
 
     def examples(self, competition: Competition, is_demo: bool) -> Sequence[Example]:
+        from formats.programs import rehearsal
+
         return rehearsal.examples(competition, is_demo)
 
-    def after_example(self, competition: Competition, example: Path, number: int, team: Client) -> str:
+    def after_example(self, competition: Competition, example: Path, number: int, team: "Client") -> str:
+        from formats.programs import rehearsal
+
         return rehearsal.check_verdict(competition, example, number)
 
-    def rehearse(self, server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:
+    def rehearse(self, server: "Server", visitor: "Client", phase: Phase, say: Callable[[str], None]) -> None:
+        from formats.programs import rehearsal
+
         rehearsal.finish(server, visitor, phase, say)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from http import HTTPStatus
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django import forms
 from django.contrib import admin
@@ -16,19 +16,19 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
-from competitions.admin.scope import for_organizer, list_url
 from competitions.disclosure import Viewer
 from competitions.extensions import ChecklistItem, Extension, Tab
 from competitions.models import Competition, Phase, Ruling
 from competitions.phases.countdown import Moment
 from formats.season import visibility
-from formats.season.api import LatestAttemptSerializer
 from formats.season.contracts.challenge import ToolChallenge
 from formats.season.models import Attempt, Call, FairPlayFlag, SubRound
 from formats.season.services import attempts, calendar, fair_play_flags, outages, voiding
 from leaderboards.snapshot import PAGE_ROWS
-from podium.client import Client
-from podium.server.supervisor import Server
+
+if TYPE_CHECKING:
+    from podium.client import Client
+    from podium.server.supervisor import Server
 
 
 class SeasonExtension(Extension):
@@ -81,15 +81,21 @@ class SeasonExtension(Extension):
         return {"attempts": visibility.show_attempts(context["viewer"], list(own[:PAGE_ROWS]))}
 
     def board_fields(self) -> Mapping[str, Any]:
+        from formats.season.api import LatestAttemptSerializer
+
         return {"attempts": LatestAttemptSerializer(many=True)}
 
     def board_data(self, phase: Phase) -> Mapping[str, Any]:
         return {"attempts": visibility.latest_attempts(phase) if self.applies_to(phase.competition) else []}
 
     def admin_tabs(self, competition: Competition) -> list[tuple[str, str]]:
+        from competitions.admin.scope import list_url
+
         return [("Attempts", list_url(Attempt, competition)), ("Sub-rounds", list_url(SubRound, competition))]
 
     def alerts(self, competition: Competition) -> Iterator[tuple[int, str, str]]:
+        from competitions.admin.scope import list_url
+
         flags = FairPlayFlag.objects.filter(attempt__phase__competition=competition, is_open=True)
         yield flags.count(), "Fair-play flags", list_url(FairPlayFlag, competition)
 
@@ -120,6 +126,8 @@ class SeasonExtension(Extension):
         voiding.apply_ruling(ruling)
 
     def ruling_fields(self, request: HttpRequest) -> Mapping[str, forms.Field]:
+        from competitions.admin.scope import for_organizer
+
         widget = AutocompleteSelect(Call._meta.get_field("attempt"), admin.site)  # any key to Attempt will do
         own = for_organizer(Attempt.objects.all(), request)
         return {"attempt": forms.ModelChoiceField(own, required=False, widget=widget)}
@@ -131,7 +139,7 @@ class SeasonExtension(Extension):
         command = f"{shlex.quote(sys.executable)} -m podium.example_bot {address}/mcp {token} --practice"
         return [f"  To practise     {command}"]
 
-    def rehearse(self, server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:
+    def rehearse(self, server: "Server", visitor: "Client", phase: Phase, say: Callable[[str], None]) -> None:
         from formats.season.rehearsal import play_window
 
         play_window(server, visitor, phase, say)

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db.models import QuerySet
 from django.urls import reverse
@@ -15,15 +15,16 @@ from competitions.extensions import Example, Extension, Tab
 from competitions.models import Competition, Phase, Submission
 from competitions.phases.countdown import Moment
 from competitions.refusal import Refusal
-from formats.tournament import rehearsal
 from formats.tournament.models import stage_of
 from formats.tournament.scoring import LINEUP
 from formats.tournament.services import consequences, drawing, playing
 from formats.tournament.stages.schedule import StageSchedule
-from podium.client import Client
-from podium.server.supervisor import Server
 from scoring import ledger
 from scoring.contract import Measures
+
+if TYPE_CHECKING:
+    from podium.client import Client
+    from podium.server.supervisor import Server
 
 EXAMPLE_TEAMS = 6
 
@@ -113,10 +114,14 @@ class TournamentExtension(Extension):
         ]
 
     def start_demo(self, competition: Competition, address: str, token: str) -> Iterable[str]:
+        from formats.tournament import rehearsal
+
         threading.Thread(target=rehearsal.run_demo, args=(competition.pk,), daemon=True).start()
         return ()
 
-    def rehearse(self, server: Server, visitor: Client, phase: Phase, say: Callable[[str], None]) -> None:
+    def rehearse(self, server: "Server", visitor: "Client", phase: Phase, say: Callable[[str], None]) -> None:
+        from formats.tournament import rehearsal
+
         if stage := stage_of(phase):
             rehearsal.play_stage(server, visitor, stage, say)
 

@@ -76,7 +76,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="row",
-            index=models.Index(fields=["team", "tally", "table", "sort_key"], name="podium_row_team"),
+            index=models.Index(condition=models.Q(("table", "history")), fields=["tally", "team"], name="podium_row_history"),
         ),
         migrations.AddConstraint(
             model_name="row",

@@ -126,6 +126,8 @@ def manage(context: typer.Context) -> None:
 @contextmanager
 def _prepared(data: Path | None, sandbox: str | None, *, may_migrate: bool = True) -> Iterator[None]:
     """Set up signals, the sandbox and the data folder. `sandbox` is None if this machine plays no runs."""
+    from django.core.files.storage import default_storage
+
     from podium.data import SetupError, prepare
     from podium.server.supervisor import Draining
     from sandboxing import backends
@@ -137,11 +139,14 @@ def _prepared(data: Path | None, sandbox: str | None, *, may_migrate: bool = Tru
     signal.signal(signal.SIGTERM, drain)
     with stop_on_errors(SetupError):
         os.environ["PODIUM_SANDBOX"] = backends.choose(sandbox).name if sandbox else "that of each worker"
+        os.environ["PODIUM_ROLE"] = "supervisor"
         prepare(data, may_migrate=may_migrate)
-        from podium.web import health
-
-        if failures := health.failing_parts(["files"]):
-            raise SetupError(f"Cannot use the files' store: {failures['files']}")
+        try:
+            default_storage.exists("00")
+        except Exception as error:
+            raise SetupError(
+                f"Cannot use the files' store: {getattr(error, 'strerror', None) or error}"
+            ) from None
         yield
 
 
@@ -172,7 +177,7 @@ def _problem_lines() -> list[str]:
     from competitions.models import Competition
     from competitions.plugins.inventory import inventory
 
-    lines = [f"  Plugin          {item.fault}" for item in inventory() if item.fault]
+    lines = [f"  Plugin          {item.fault}" for item in inventory(with_own_presets=False) if item.fault]
     stored = Competition.objects.prefetch_related("problems")
     lines += [f"  Stopped         {each.slug}: {each.stoppage}" for each in stored if each.stoppage]
     return ["", "Not working. Fix these, then restart Podium:", *lines] if lines else []

@@ -1,3 +1,4 @@
+import os
 from importlib import import_module
 
 from django.apps import AppConfig
@@ -12,5 +13,11 @@ class WebConfig(AppConfig):
         import_module("podium.celery")  # so that any Django process can wake a worker
 
 
-class AdminConfig(admin.AdminConfig):
+class AdminConfig(admin.SimpleAdminConfig):
     default_site = "competitions.admin_site.Site"
+
+    def ready(self) -> None:
+        super().ready()
+        # A server's processes load the admin with the URLs, which most of them never need.
+        if "PODIUM_ROLE" not in os.environ:
+            self.module.autodiscover()  # type: ignore[union-attr]

@@ -14,6 +14,7 @@ from django.utils import timezone
 from challenges.contracts.requests import Audience
 from competitions import disclosure, extensions
 from competitions.extensions import Tab
+from competitions.judging import workers
 from competitions.models import Batch, Competition, Image, Message, Page
 from competitions.phases.countdown import Moment
 from competitions.teams import sessions
@@ -41,7 +42,8 @@ class Visit:
 
     def __init__(self, request: HttpRequest, slug: str) -> None:
         self.request = request
-        self.competition = get_object_or_404(_competitions(), slug=slug)
+        competitions = _competitions().annotate(has_unsandboxed_workers=Exists(workers.unsandboxed()))
+        self.competition = get_object_or_404(competitions, slug=slug)
         self.viewer = sessions.viewer_of(request, self.competition)
         if not self.viewer.may_visit(self.competition):
             raise Http404

@@ -104,6 +104,26 @@ def failure(error: BaseException) -> tuple[bytes, bytes]:
     return EXITED if isinstance(error, SystemExit) else RAISED, text.encode(errors="replace")
 
 
+def import_adapter() -> object:
+    """Adapters use `dataclasses`, whose import of `inspect` is a third of the start. Defer that import."""
+
+    def real(name: str) -> object:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        if sys.modules.get("inspect") is stand_in:
+            del sys.modules["inspect"]
+        return getattr(__import__("inspect"), name)
+
+    stand_in = type(sys)("inspect")
+    vars(stand_in)["__getattr__"] = real
+    sys.modules.setdefault("inspect", stand_in)
+    try:
+        return __import__("_adapter")
+    finally:
+        if sys.modules.get("inspect") is stand_in:
+            del sys.modules["inspect"]
+
+
 def main() -> None:
     # The conversation moves to private descriptors, out of the way of print() and input().
     questions, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: PTH123, SIM115
@@ -112,7 +132,7 @@ def main() -> None:
     printed = io.TextIOWrapper(io.BufferedWriter(LimitedOutput()), "utf-8", "replace", line_buffering=True)
     sys.stdout = sys.stderr = printed
     (class_name, *functions), sys.argv = sys.argv[1:], ["entry.py"]
-    adapter = __import__("_adapter") if os.path.exists("_adapter.py") else None  # noqa: PTH110
+    adapter = import_adapter() if os.path.exists("_adapter.py") else None  # noqa: PTH110
 
     entry, tag, body = None, READY, b""
     while True:

@@ -216,7 +216,10 @@ def leading(board: Mapping[str, Any]) -> Mapping[str, Any]:
 @register.simple_tag(takes_context=True)
 def is_unsandboxed(context: template.Context) -> bool:
     """Return whether entries run with no sandbox. The 500 page has no request, and must skip the database."""
-    return settings.PODIUM_SANDBOX == "none" or ("request" in context and workers.unsandboxed().exists())
+    if settings.PODIUM_SANDBOX == "none" or "request" not in context:
+        return settings.PODIUM_SANDBOX == "none"
+    known = getattr(context.get("competition"), "has_unsandboxed_workers", None)  # from `Visit`
+    return workers.unsandboxed().exists() if known is None else bool(known)
 
 
 @register.simple_tag(takes_context=True)

@@ -60,7 +60,7 @@ def test_reproduces_the_original_engines_ticks(step):
 
 @settings(max_examples=400)
 @given(st.randoms(use_true_random=True))
-def test_the_kernel_agrees_with_the_plain_rules_in_a_crowd(rng):
+def test_the_engine_agrees_with_the_plain_rules_in_a_crowd(rng):
     corner = sorted(cell for cell in STARTER.free if max(cell) <= 5)
     ids = sorted(rng.sample([0, 1, 48, 49, *range(2, 16)], rng.randint(1, 16)))
     before = [
