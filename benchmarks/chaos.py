@@ -1,6 +1,6 @@
 """Teams submit while every part of the server is killed in turn. Nothing may be lost, or counted twice.
 
-`python -m benchmarks.chaos embedded|scaled` is the short version that the tests run.
+`python -m benchmarks.chaos` is the short version that the tests run.
 """
 
 import itertools
@@ -9,16 +9,15 @@ import random
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any
 
-import psutil
-
 from benchmarks import cluster as clusters
-from benchmarks.cluster import Cluster, children
+from benchmarks.cluster import Cluster
 from benchmarks.figure import Figure, report
+from benchmarks.mishaps import LEASE_SECONDS, all_for
 from benchmarks.services import until
 from challenges.contracts.submission_kind import Entry
 from challenges.warehouse.challenge import Warehouse
@@ -27,7 +26,6 @@ from podium.client import ApiError, Client
 if TYPE_CHECKING:
     from competitions.models import Competition
 
-LEASE_SECONDS = 4
 TICKS = 80
 AHEAD = 8  # the uploads that may wait for their results
 UPLOADERS = 4
@@ -39,12 +37,14 @@ def figures() -> Iterator[Figure]:
 
 
 def measure(*, is_scaled: bool, submissions: int, teams: int, workers: int, rounds: int) -> Iterator[Figure]:
-    with clusters.running(is_scaled=is_scaled, PODIUM_LEASE_SECONDS=str(LEASE_SECONDS)) as cluster:
+    # Every board counts as large, so that it is recomputed in the background.
+    variables = {"PODIUM_LEASE_SECONDS": str(LEASE_SECONDS), "PODIUM_SMALL_BOARD_RESULTS": "2"}
+    with clusters.running(is_scaled=is_scaled, **variables) as cluster:
         competition, tokens = clusters.bounty("chaos", teams, TICKS, trial=False)
         cluster.serve(webs=2)
         cluster.add_workers(workers)
         event, started = Event(cluster, competition, tokens), time.monotonic()
-        mishaps = _mishaps(cluster) * rounds
+        mishaps = all_for(cluster) * rounds
         with ThreadPoolExecutor(UPLOADERS + 1) as pool:
             pool.submit(event.watch)
             try:
@@ -125,70 +125,12 @@ class Event:
         return finished if finished > self.finished else 0
 
 
-def _mishaps(cluster: Cluster) -> list[Callable[[Cluster], None]]:
-    always = [_kill_a_worker, _kill_a_web_process, _pause_a_worker, _kill_a_slot_and_the_clock]
-    return [*always, _flush_redis, _restart_postgresql, _restart_redis] if cluster.scaled else [*always]
-
-
-def _in_mid_run(cluster: Cluster) -> psutil.Process:
-    """The slot of a worker whose sandbox is running."""
-
-    def slots() -> list[psutil.Process]:
-        return [
-            slot for each in cluster.workers for main in children(each, "worker") for slot in main.children()
-        ]
-
-    busy = until(lambda: next((slot for slot in slots() if slot.children()), None))
-    assert busy
-    return busy
-
-
-def _kill_a_worker(cluster: Cluster) -> None:
-    main = _in_mid_run(cluster).parent()
-    assert main
-    main.kill()
-
-
-def _kill_a_slot_and_the_clock(cluster: Cluster) -> None:
-    for process in (_in_mid_run(cluster), *children(cluster.server, "clock")):
-        process.kill()
-
-
-def _kill_a_web_process(cluster: Cluster) -> None:
-    """That which has the watcher's socket is sure to be among them."""
-    for process in children(cluster.server, "web"):
-        process.kill()
-
-
-def _pause_a_worker(cluster: Cluster) -> None:
-    (slot := _in_mid_run(cluster)).suspend()
-    time.sleep(LEASE_SECONDS + 2)
-    slot.resume()
-
-
-def _flush_redis(cluster: Cluster) -> None:
-    import redis
-
-    assert cluster.scaled
-    redis.Redis.from_url(cluster.scaled.environment["REDIS_URL"]).flushall()
-
-
-def _restart_redis(cluster: Cluster) -> None:
-    assert cluster.scaled
-    cluster.scaled.redis.restart(2)
-
-
-def _restart_postgresql(cluster: Cluster) -> None:
-    assert cluster.scaled
-    cluster.scaled.postgresql.restart(2)
-
-
 def _findings(event: Event, acknowledged: dict[int, Entry], submissions: int) -> Iterator[Figure]:
     from competitions.models import Run
     from leaderboards import recomputing
 
     competition, phase = event.competition, event.competition.phases.get()
-    results = list(competition.results.filter(status="succeeded"))
+    results = list(competition.results.filter(status="succeeded").prefetch_related("rulings"))
     counts = Counter(result.seats[0]["submission"] for result in results)
     stored = {each.number: each.entry().content for each in competition.submissions.all()}
     yield Figure("uploads that had to be sent again", event.sent_again, "")
@@ -214,8 +156,10 @@ def _findings(event: Event, acknowledged: dict[int, Entry], submissions: int) ->
     )
 
     with closing(Client(event.address, "chaos")) as client:
+        until(lambda: not client.read("leaderboard/")["updating"])
         board = client.read("leaderboard/")
-    record = max(result.seats[0]["metrics"]["deliveries"] for result in results)
+    yield Figure("rulings", competition.rulings.count(), "")
+    record = max(result.seats[0]["metrics"]["deliveries"] for result in results if not result.is_void)
     points = sum(row["points"] for row in board["tables"]["standings"]["rows"])
     yield Figure(f"points beside T({record} - 0)", abs(points - record * (record + 1) // 2), "", at_most=0)
     with suppress(TimeoutError):
@@ -231,4 +175,4 @@ def _findings(event: Event, acknowledged: dict[int, Entry], submissions: int) ->
 
 
 if __name__ == "__main__":
-    sys.exit(report(measure(is_scaled=True, submissions=36, teams=6, workers=2, rounds=1)))
+    sys.exit(report(measure(is_scaled=True, submissions=60, teams=6, workers=2, rounds=1)))

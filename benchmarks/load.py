@@ -4,13 +4,14 @@ import itertools
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from statistics import median
 
 from benchmarks import cluster as clusters
 from benchmarks import large
 from benchmarks.cluster import Cluster, children
-from benchmarks.figure import Figure, p95
+from benchmarks.figure import Figure, interleaved, p95
 from benchmarks.services import until
-from benchmarks.warehouse import IDLE
+from benchmarks.warehouse import IDLE, bare_loop
 from challenges.contracts.submission_kind import Entry
 from podium.client import Client
 
@@ -57,18 +58,20 @@ def _uploads(cluster: Cluster) -> Iterator[Figure]:
     """Each is screened, has its trial, and is scored on three seeds. Every file is new to the store."""
     _, tokens = clusters.bounty("uploads", 50)
     clients = [Client(cluster.address, "uploads", token) for token in tokens]
-    boards, times, sizes = clients[0].boards(), [], []
+    boards, times, sizes, loops = clients[0].boards(), [], [], []
     next(boards)
     for number, client in zip(range(1, 2 * UPLOADS + WARM_UP + 1), itertools.cycle(clients), strict=False):
         started = time.perf_counter()
         client.send(Entry("idle.py", IDLE.read_bytes() + b"# %d" % number))
         next(board for board in boards if board["tables"]["results"]["count"] == number)
         times.append(time.perf_counter() - started)
+        loops += interleaved(1, bare_loop)[0]
         if number % UPLOADS == WARM_UP:
             sizes.append(_megabytes(cluster))
     times = sorted(times[WARM_UP:])
     yield Figure("idle.py, from upload to a watching client: median", times[len(times) // 2], "s")
-    yield Figure("  95th percentile", p95(times), "s", at_most=1)
+    yield Figure("  95th percentile", p95(times), "s")
+    yield Figure("  over the warehouse's bare loop", p95(times) / median(loops), "x", at_most=4)
     yield Figure(f"memory of all its processes, after {WARM_UP} uploads", sizes[0], "MB")
     yield Figure(f"  after {WARM_UP + UPLOADS}", sizes[1], "MB")
     yield Figure(f"  after {WARM_UP + 2 * UPLOADS}", sizes[2], "MB", at_most=1.05 * sizes[0])

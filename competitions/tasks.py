@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from functools import cache
 
 from celery import shared_task
+from celery.worker import state
 from django.conf import settings
 from django.db import connection
 
@@ -26,6 +27,12 @@ shares = Shares()  # of this slot
 
 
 @shared_task(name=queueing.WORK_TASK)
+def work_until_idle() -> None:
+    """Go from run to run without the broker, so that an entry's next stage starts at once."""
+    while state.should_stop is None and work():
+        pass
+
+
 def work() -> bool:
     """Play the next run in the queue, and return whether there was one."""
     backend = sandbox()  # before the claim: a worker without a working sandbox must take no work
@@ -40,7 +47,7 @@ def work() -> bool:
         else:
             loan.close()
         if run:
-            with queueing.waking_next_worker(), loan:  # the next run may have no message of its own
+            with queueing.taking_next_run(), loan:
                 referee.judge(run, backend)
             shares.spend(due, run.priority, time.monotonic() - started)
     return run is not None

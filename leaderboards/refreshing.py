@@ -7,6 +7,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 
@@ -19,7 +20,6 @@ from leaderboards.models import Board, Row, Tally
 from scoring.contract import FINAL, RECORDS
 from scoring.plugin import SettingsError
 
-MAX_RESULTS_UNDER_LOCK = 500
 MAX_ROWS_UNDER_LOCK = 5000  # to delete
 
 logger = logging.getLogger(__name__)
@@ -140,7 +140,7 @@ def _awaits_earlier_board(phase: Phase) -> bool:
 
 
 def _count_new(tally: Tally, inputs: Inputs) -> bool:
-    if (rows := counting.count_new(tally, inputs, MAX_RESULTS_UNDER_LOCK)) is None:
+    if (rows := counting.count_new(tally, inputs, max(1, settings.PODIUM_SMALL_BOARD_RESULTS))) is None:
         return False
     counting.store(tally, rows)
     tally.is_stale = False
@@ -149,7 +149,8 @@ def _count_new(tally: Tally, inputs: Inputs) -> bool:
 
 
 def _count_all(tally: Tally, inputs: Inputs) -> bool:
-    if sum(tally.sizes.values()) > MAX_ROWS_UNDER_LOCK or inputs.results()[MAX_RESULTS_UNDER_LOCK:].exists():
+    beyond_limit = inputs.results()[settings.PODIUM_SMALL_BOARD_RESULTS :]
+    if sum(tally.sizes.values()) > MAX_ROWS_UNDER_LOCK or beyond_limit.exists():
         return False
     tally.rows.all().delete()
     row_storage.insert(row_storage.encoded(tally, counting.count_all(tally, inputs)))

@@ -20,12 +20,12 @@ from competitions.schedules.contract import PlannedRun, Purpose
 from competitions.submissions import numbering
 
 WORK_TASK = "podium.work"
-MAX_WAKES = 32  # at a time; each run that ends sends another
+MAX_WAKES = 32  # at a time; the sweeper sends more
 
 Cause = Submission | Batch | RunCause
 
 logger = logging.getLogger(__name__)
-_wakes = ContextVar("wakes", default=0)  # how many this thread has sent
+_is_free_soon = ContextVar("is_free_soon", default=False)  # this thread will take the next run itself
 
 
 def enqueue(
@@ -149,9 +149,8 @@ def wake_workers(runs: int = 1) -> None:
 
     def send() -> None:
         try:
-            for _ in range(min(runs, MAX_WAKES)):
+            for _ in range(min(runs - _is_free_soon.get(), MAX_WAKES)):
                 current_app.send_task(WORK_TASK)
-                _wakes.set(_wakes.get() + 1)
         except Exception as error:
             logger.warning("Could not wake a worker: %r", error)
 
@@ -159,9 +158,10 @@ def wake_workers(runs: int = 1) -> None:
 
 
 @contextmanager
-def waking_next_worker() -> Iterator[None]:
-    """Wake a worker after the block, unless the block woke one: two would race for the same run."""
-    before = _wakes.get()
-    yield
-    if _wakes.get() == before:
-        wake_workers()
+def taking_next_run() -> Iterator[None]:
+    """Wake one worker fewer for runs that are queued in the block, because the caller takes one itself."""
+    token = _is_free_soon.set(True)
+    try:
+        yield
+    finally:
+        _is_free_soon.reset(token)

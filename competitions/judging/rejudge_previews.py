@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 
 from competitions import extensions, jobs
@@ -16,8 +17,6 @@ from scoring.ledger import Result
 from scoring.standings import Standings
 from scoring.values import Status
 
-MAX_RESULTS_IN_REQUEST = 500
-
 
 def preview(batch: Batch) -> dict[str, Any] | Job:
     """Return what the batch would change, or else the unfinished or failed job that computes that.
@@ -25,7 +24,7 @@ def preview(batch: Batch) -> dict[str, Any] | Job:
     A large phase's preview is computed again only after a ruling, or when more of its runs are done.
     """
     competition = batch.phase.competition
-    if not batch.phase.results.all()[MAX_RESULTS_IN_REQUEST:].exists():
+    if not batch.phase.results.all()[settings.PODIUM_SMALL_BOARD_RESULTS :].exists():
         return _changes(batch)
     version = batch.runs.filter(state=Run.State.DONE).count(), competition.rulings.count()
     job = jobs.request(competition, f"Preview of {batch}", changes_as_json, batch.pk, version=version)

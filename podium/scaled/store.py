@@ -11,6 +11,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files.base import ContentFile
 from storages.backends.s3 import S3Storage
 
+MAX_CACHED_FILES, MAX_CACHED_BYTES = 256, 64 * 1024
 CLIENT_CONFIG = Config(
     connect_timeout=3,
     read_timeout=30,
@@ -37,6 +38,8 @@ class Store(S3Storage):
     def __init__(self, **settings: Any) -> None:
         super().__init__(client_config=CLIENT_CONFIG, **settings)
         self._clients: dict[int, Any] = {}
+        # A file never changes. An entry is read for each of its runs, and by later uploads to find a parent.
+        self._small_files: dict[str, bytes] = {}
 
     @property
     def client(self) -> Any:
@@ -57,9 +60,15 @@ class Store(S3Storage):
             return super().listdir(name)
 
     def _open(self, name: str, mode: str = "rb") -> "ContentFile[bytes]":
-        with _as_os_error():
-            found = self.client.get_object(Bucket=self.bucket_name, Key=self._normalize_name(name))
-            return ContentFile(found["Body"].read())
+        if (content := self._small_files.get(name)) is None:
+            with _as_os_error():
+                found = self.client.get_object(Bucket=self.bucket_name, Key=self._normalize_name(name))
+                content = found["Body"].read()
+            if len(content) <= MAX_CACHED_BYTES:
+                if len(self._small_files) >= MAX_CACHED_FILES:
+                    self._small_files.clear()
+                self._small_files[name] = content
+        return ContentFile(content)
 
     def _save(self, name: str, content: Any) -> str:
         with _as_os_error():

@@ -23,11 +23,11 @@ def played(event):
 
 
 @pytest.fixture
-def enlarge(monkeypatch):
+def enlarge(monkeypatch, settings):
     def enlarge():
         monkeypatch.setattr(downloads, "BATCH_SIZE", 2)
         monkeypatch.setattr(downloads, "MAX_ROWS_IN_REQUEST", 1)
-        monkeypatch.setattr(rejudge_previews, "MAX_RESULTS_IN_REQUEST", 1)
+        settings.PODIUM_SMALL_BOARD_RESULTS = 1
 
     return enlarge
 

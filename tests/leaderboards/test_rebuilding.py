@@ -21,8 +21,8 @@ pytestmark = pytest.mark.both_databases
 
 
 @pytest.fixture(autouse=True)
-def small_limits(monkeypatch):
-    monkeypatch.setattr(refreshing, "MAX_RESULTS_UNDER_LOCK", 2)
+def small_limits(monkeypatch, settings):
+    settings.PODIUM_SMALL_BOARD_RESULTS = 2
     monkeypatch.setattr(rebuilding, "ROWS_PER_TRANSACTION", 3)
     monkeypatch.setattr(rebuilding, "PAUSE_SECONDS", 0)
 

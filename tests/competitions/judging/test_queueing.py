@@ -48,13 +48,11 @@ def test_a_flood_holds_another_team_up_by_one_entry(make_event):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_each_stage_that_ends_wakes_one_worker(event, monkeypatch):
+def test_a_slot_plays_an_entrys_stages_without_waking_another(event, monkeypatch):
     event.submit(1)
     monkeypatch.setattr(current_app._get_current_object(), "send_task", (sent := []).append)
-    counts = []
-    while tasks.work():
-        counts.append(len(sent))
-    assert counts == [1, 2, 3]
+    tasks.work_until_idle()
+    assert (event.competition.submissions.get().status, sent) == ("succeeded", [])
 
 
 def test_teams_with_many_cases_take_turns(make_contest):
