@@ -2,11 +2,12 @@
 
 from django.contrib import auth
 from django.contrib.auth.models import AnonymousUser, User
+from django.core.exceptions import PermissionDenied
 from django.db.models import Max, Q, QuerySet
 from django.http import HttpRequest
 
 from competitions.disclosure import Viewer
-from competitions.models import Competition, Member, Organizer, Team
+from competitions.models import Competition, Ledger, Member, Organizer, Team
 from competitions.teams import tokens
 
 TOKEN_KEY = "podium-team-"
@@ -37,6 +38,13 @@ def viewer_of(request: HttpRequest, competition: Competition) -> Viewer:
         is_organizer=is_organizer,
         is_maintainer=competition.maintainers.filter(user=user).exists(),
     )
+
+
+def lock_as_team(request: HttpRequest, team: Team) -> None:
+    """Take the competition's lock. Raises PermissionDenied if the browser has just lost its team."""
+    Ledger.lock(team.competition_id)
+    if viewer_of(request, team.competition).team != team:
+        raise PermissionDenied  # a concurrent request revoked this token or removed this member
 
 
 def open_to(request: HttpRequest, team: Team | None = None) -> QuerySet[Competition]:

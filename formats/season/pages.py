@@ -85,6 +85,7 @@ def connect(request: HttpRequest, slug: str) -> HttpResponse:
 
 @transaction.atomic
 def _make_secret_address(visit: Visit, team: Team) -> HttpResponse:
+    sessions.lock_as_team(visit.request, team)
     try:
         token = tokens.add_own_token(team, "Secret address", is_play_only=True)
     except Refusal as refusal:

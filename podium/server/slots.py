@@ -91,7 +91,6 @@ def _end_with_worker() -> None:
 
 def _exit_when_idle(**_: object) -> None:
     """Celery's own shutdown reads the queue once more, and could start another run."""
-    state.should_stop = os.EX_OK
     signals.task_postrun.connect(_exit)
     if not state.active_requests:
         _exit()

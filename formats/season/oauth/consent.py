@@ -6,12 +6,13 @@ from urllib.parse import urlsplit
 
 from django.core import signing
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_http_methods
 
 from competitions import audit
-from competitions.models import Team
+from competitions.models import Ledger, Team
 from competitions.refusal import Refusal
 from competitions.teams import sessions, tokens
 from formats.season.contracts.challenge import tools_of
@@ -36,16 +37,19 @@ def consent(request: HttpRequest) -> HttpResponse:
         return _back_to_client(asked, error="access_denied")
     teams, refusal = _own_teams(request), ""
     if request.method == "POST":
-        team = next((each for each in teams if str(each.pk) == request.POST.get("team")), None)
-        team = team or tokens.team_with(tokens.token_digest(request.POST.get("token", "")), "manage")
+        team = _chosen_team(request)
         try:
             if not (team and _has_tools(team)):
                 if throttled := count_wrong_token(request):
                     return throttled
                 raise Refusal("invalid", "That is not the token of a bot that plays here.")
-            code = grants.grant(
-                team, client, {name: asked[name] for name in STORED} | {"scopes": asked["scopes"] or []}
-            )
+            with transaction.atomic():
+                Ledger.lock(team.competition_id)
+                if _chosen_team(request) != team:
+                    raise PermissionDenied  # its token was replaced a moment ago
+                code = grants.grant(
+                    team, client, {name: asked[name] for name in STORED} | {"scopes": asked["scopes"] or []}
+                )
             audit.note(team.competition_id, f"The team {team}", f"Let the app {client} play for {team}.")
             return _back_to_client(asked, code=code)
         except Refusal as refused:
@@ -60,6 +64,11 @@ def consent(request: HttpRequest) -> HttpResponse:
     return render(
         request, "season/consent.html", context, status=HTTPStatus.FORBIDDEN if refusal else HTTPStatus.OK
     )
+
+
+def _chosen_team(request: HttpRequest) -> Team | None:
+    own = next((each for each in _own_teams(request) if str(each.pk) == request.POST.get("team")), None)
+    return own or tokens.team_with(tokens.token_digest(request.POST.get("token", "")), "manage")
 
 
 def _own_teams(request: HttpRequest) -> list[Team]:

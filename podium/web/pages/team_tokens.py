@@ -4,7 +4,6 @@ from datetime import timedelta
 from http import HTTPStatus
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -12,7 +11,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
 from competitions import audit
-from competitions.models import Ledger, Team
+from competitions.models import Team
 from competitions.refusal import Refusal
 from competitions.teams import sessions, token_display, tokens
 from competitions.teams.names import plain_text
@@ -45,9 +44,7 @@ def team_tokens(request: HttpRequest, slug: str) -> HttpResponse:
 @transaction.atomic
 def _act(visit: Visit, team: Team) -> HttpResponse:
     request, posted = visit.request, visit.request.POST
-    Ledger.lock(team.competition_id)
-    if sessions.viewer_of(request, visit.competition).team != team:
-        raise PermissionDenied  # a concurrent request revoked this token or removed this member
+    sessions.lock_as_team(request, team)
     who = request.user if request.user.is_authenticated else f"The team {team}"
     if "revoke" in posted:
         if token := next((each for each in team.tokens.all() if str(each.pk) == posted["revoke"]), None):

@@ -217,7 +217,7 @@ def leading(board: Mapping[str, Any]) -> Mapping[str, Any]:
 def is_unsandboxed(context: template.Context) -> bool:
     """Return whether entries run with no sandbox. The 500 page has no request, and must skip the database."""
     if settings.PODIUM_SANDBOX == "none" or "request" not in context:
-        return settings.PODIUM_SANDBOX == "none"
+        return bool(settings.PODIUM_SANDBOX == "none")
     known = getattr(context.get("competition"), "has_unsandboxed_workers", None)  # from `Visit`
     return workers.unsandboxed().exists() if known is None else bool(known)
 

@@ -274,3 +274,19 @@ def test_the_replay_setting_chooses_which_run_is_shown(play, replay, trial, tick
     )
     assert sum(exchange.function == "act" for exchange in exchanges) == ticks
     assert (REPLAY in artifacts(report)) is has_replay
+
+
+@pytest.mark.parametrize(
+    ("settings", "scored_seeds", "seconds"),
+    [({}, 3, 80), ({}, 1, 180), ({}, 10, 45), ({"replay": "first", "trial_ticks": 30}, 3, 35)],
+)
+def test_a_trials_budget_follows_its_length(settings, scored_seeds, seconds):
+    challenge = Warehouse(**settings)
+    assert challenge.budget_for(Game(("a",), trial=True, scored_seeds=scored_seeds)) == pytest.approx(seconds)
+    assert challenge.budget_for(PUBLIC) == 180
+
+
+def test_an_endless_loop_leaves_the_servers_trial_early(make_event):
+    event = make_event(challenge="warehouse", settings={"budget_seconds": 1.2}, seeds=list("abcde"))
+    submission = event.play(policy("idle", "while True: pass"))
+    assert event.read(submission)["verdict"] == "The entry used up its time budget of 0.4 s."

@@ -46,7 +46,7 @@ KNOWN = {
         competition-checklist competition-artifact competition-messages competition-roster
         competition-rejudge competition-batch competition-problems competition-resources competition-answers
         competition-standings competition-download competition-afterwards competition-audit
-        competition-stages competition-notifications""",
+        competition-stages competition-notifications competition-job""",
 }
 LISTS = """user group competition organizer maintainer team submission run result ruling round
         heldreview subround attempt fairplayflag playbook case baseline brief"""
@@ -65,6 +65,7 @@ COMPETITION_PAGES = [
 ]
 COMPETITION_PAGES += [
     "batches/1/",
+    "jobs/1/",
     *(
         f"downloads/{name}"
         for name in ("teams.csv", "members.csv", "submissions.json", "standings.csv", "competition.toml")
