@@ -1,4 +1,4 @@
-"""The plain leaderboard."""
+"""The plain leaderboards: by each team's best result, or by its latest."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,1 +1,1 @@
-"""Readers for the zips, text files and spreadsheets that people upload."""
+"""Readers for the files that people upload, and this machine's cache of folders."""

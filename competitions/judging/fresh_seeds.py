@@ -1,4 +1,4 @@
-"""Replays each team's best entry on new seeds after an event, to show overfitting."""
+"""Plays each team's best entry again on new seeds after an event, to show overfitting."""
 
 import secrets
 from dataclasses import dataclass, replace

@@ -1,1 +1,1 @@
-"""Schedules decide which runs should exist. This package has their contract and the built-in schedule."""
+"""Schedules decide which runs should exist. This package has their contract and the core's schedules."""

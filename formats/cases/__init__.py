@@ -1,1 +1,1 @@
-"""The cases format: each entry is run on each of the organizer's cases."""
+"""The format "agents on cases": each entry is run on each of the organizer's cases."""

@@ -1,1 +1,1 @@
-"""The ladder format: rounds of matches between the teams."""
+"""The ladder format's rounds, and the match pages and practice matches of any game with several seats."""
