@@ -14,7 +14,7 @@ from django.utils.module_loading import import_string
 
 from challenges.files.cache import digest_of
 from competitions.leases import lease_end, renewing
-from competitions.models import Competition, Job
+from competitions.models import BackgroundJob, Competition
 from competitions.refusal import Refusal
 
 T = TypeVar("T")
@@ -23,7 +23,7 @@ KEEP = timedelta(hours=1)
 MAX_TRIES = 3
 
 logger = logging.getLogger(__name__)
-_running: ContextVar[QuerySet[Job] | None] = ContextVar("running", default=None)
+_running: ContextVar[QuerySet[BackgroundJob] | None] = ContextVar("running", default=None)
 
 
 def request(
@@ -32,7 +32,7 @@ def request(
     function: Callable[..., bytes],
     *arguments: object,
     version: object = None,
-) -> Job:
+) -> BackgroundJob:
     """Queue `function(competition, *arguments)`, unless the same job is under way. The arguments are JSON.
 
     With a `version`, a job that has finished is returned too, for as long as the version stays the same.
@@ -42,7 +42,7 @@ def request(
         "compressed_output"
     )
     fields = {"title": title, "function": path, "arguments": arguments, "key": key, "due_at": timezone.now()}
-    found = (same.filter(state__in=Job.UNFINISHED) if version is None else same).last()
+    found = (same.filter(state__in=BackgroundJob.UNFINISHED) if version is None else same).last()
     return found or competition.jobs.create(**fields)
 
 
@@ -55,33 +55,40 @@ def with_progress(items: Iterable[T], total: int) -> Iterator[T]:
         yield item
 
 
-def due() -> QuerySet[Job]:
+def due() -> QuerySet[BackgroundJob]:
     """Return the jobs that are queued, or whose process has died."""
-    return Job.objects.filter(state__in=Job.UNFINISHED, due_at__lte=timezone.now())
+    return BackgroundJob.objects.filter(state__in=BackgroundJob.UNFINISHED, due_at__lte=timezone.now())
 
 
 def run_due() -> None:
     while job := due().first():
-        lease = {"state": Job.State.RUNNING, "tries": job.tries + 1, "due_at": lease_end(), "percent": 0}
+        lease = {
+            "state": BackgroundJob.State.RUNNING,
+            "tries": job.tries + 1,
+            "due_at": lease_end(),
+            "percent": 0,
+        }
         if due().filter(pk=job.pk, tries=job.tries).update(**lease):
-            _run(job, Job.objects.filter(pk=job.pk, tries=job.tries + 1))
+            _run(job, BackgroundJob.objects.filter(pk=job.pk, tries=job.tries + 1))
 
 
 def delete_expired() -> None:
-    expired = Job.objects.exclude(state__in=Job.UNFINISHED).filter(due_at__lte=timezone.now())
+    expired = BackgroundJob.objects.exclude(state__in=BackgroundJob.UNFINISHED).filter(
+        due_at__lte=timezone.now()
+    )
     if expired.exists():  # on SQLite, even an empty deletion waits for the write lock
         expired.delete()
 
 
-def _run(job: Job, leased: QuerySet[Job]) -> None:
-    outcome: dict[str, object] = {"state": Job.State.FAILED}
+def _run(job: BackgroundJob, leased: QuerySet[BackgroundJob]) -> None:
+    outcome: dict[str, object] = {"state": BackgroundJob.State.FAILED}
     token = _running.set(leased)
     try:
         if job.tries >= MAX_TRIES:
             raise Refusal("invalid", f"Its process stopped {MAX_TRIES} times. The server may lack memory.")
         with renewing(lambda: leased.update(due_at=lease_end())):
             output = import_string(job.function)(job.competition, *job.arguments)
-            outcome = {"state": Job.State.DONE, "compressed_output": zlib.compress(output, 1)}
+            outcome = {"state": BackgroundJob.State.DONE, "compressed_output": zlib.compress(output, 1)}
     except Refusal as refusal:
         outcome["trouble"] = str(refusal)
     except (OperationalError, InterfaceError):  # it is tried again once its lease has ended

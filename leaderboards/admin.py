@@ -9,7 +9,7 @@ from competitions import jobs
 from competitions.admin.competition_page import AdminVisit, competition_page
 from competitions.api.downloads import download
 from competitions.judging import fresh_seeds
-from competitions.models import Batch, Job, Ledger
+from competitions.models import BackgroundJob, Batch, Ledger
 from competitions.phases.lookup import chosen_phase
 from competitions.setup import exports
 from leaderboards import downloads, full_standings
@@ -71,7 +71,7 @@ def job_page(visit: AdminVisit, id: int) -> FileResponse | HttpResponse:
     if job is None:
         messages.warning(visit.request, "That file is no longer kept. Ask for it again.")
         return redirect("admin:competition-afterwards", visit.competition.slug)
-    if "file" in visit.request.GET and job.state == Job.State.DONE:
+    if "file" in visit.request.GET and job.state == BackgroundJob.State.DONE:
         return download(job.output, job.title)
     return visit.render("job", job.title, tab="afterwards", job=job)
 

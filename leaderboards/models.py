@@ -111,7 +111,11 @@ class Row(models.Model):
         ordering = ["sort_key", "key"]
         indexes = [
             models.Index(fields=["tally", "table", "sort_key", "key"], name="podium_row_order"),
-            models.Index(fields=["tally", "team"], condition=Q(table=HISTORY), name="podium_row_history"),
+            models.Index(
+                fields=["tally", "team", "table", "sort_key", "key"],
+                condition=Q(table=HISTORY),
+                name="podium_row_history",
+            ),
         ]
         constraints = [models.UniqueConstraint(fields=["tally", "table", "key"], name="podium_row_key")]
 

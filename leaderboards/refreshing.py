@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 
-from competitions import events, notifications
+from competitions import change_signal, events
 from competitions.models import Phase
 from competitions.phases.lookup import lock_phase
 from leaderboards import counting, rank_changes, recomputing, row_storage
@@ -46,7 +46,7 @@ def refresh(phase: Phase, replacement: Tally | None = None) -> None:
 
 def raise_version(phase: Phase) -> None:
     Board.objects.filter(phase=phase).update(version=F("version") + 1)
-    notifications.notify_changed()
+    change_signal.notify_changed()
 
 
 def recount(phase: Phase) -> None:

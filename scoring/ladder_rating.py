@@ -4,7 +4,7 @@ import bisect
 import math
 from collections.abc import Iterator, Sequence
 from itertools import compress
-from statistics import NormalDist, fmean
+from statistics import NormalDist
 
 from pydantic import Field
 
@@ -76,15 +76,20 @@ class Ladder(Scoring):
         ratings = [self.strength(row) for row in before]
         score = placing.metrics[0]
         scores = [score.merit(each.seat.metrics[score.name]) + self._bonus(each) for each in rated]
+        seats, margin, per_logit = (
+            list(zip(scores, ratings, strict=True)),
+            self.margin,
+            self._points_per_logit,
+        )
         for own, (finisher, row) in enumerate(zip(rated, before, strict=True)):
-            surprise = fmean(
-                _logistic((scores[own] - scores[other]) / self.margin)
-                - _logistic((ratings[own] - ratings[other]) / self._points_per_logit)
-                for other in range(len(rated))
-                if other != own
-            )
+            (points, rating), rivals = seats[own], seats[:own] + seats[own + 1 :]
+            surprises = [
+                _logistic((points - their_points) / margin) - _logistic((rating - theirs) / per_logit)
+                for their_points, theirs in rivals
+            ]
+            surprise = math.fsum(surprises) / len(surprises)
             games = 1 + (row.memory["games"] if row else 0)
-            for new in self._rows(result, finisher.seat, ratings[own], self.k * surprise, games):
+            for new in self._rows(result, finisher.seat, rating, self.k * surprise, games):
                 board.put(new)
         board.summary["matches"] = int(board.summary.get("matches") or 0) + 1
 

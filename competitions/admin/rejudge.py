@@ -18,7 +18,7 @@ from competitions.admin.form_page import ReasonForm
 from competitions.admin.team_field import TeamField
 from competitions.judging import fresh_seeds, rejudge_previews, rejudging, runs
 from competitions.judging.ruling_reports import RulingReport
-from competitions.models import Batch, Competition, Job, Run, Seat, Submission
+from competitions.models import BackgroundJob, Batch, Competition, Run, Seat, Submission
 from competitions.refusal import Refusal
 from competitions.wording import counted
 from scoring.values import Status
@@ -133,7 +133,7 @@ def batch_page(visit: AdminVisit, id: int) -> HttpResponse:
     is_open = batch.state == Batch.State.OPEN
     can_preview = is_rejudge and is_open and not unfinished
     preview = batch.changes or (rejudge_previews.preview(batch) if can_preview else None)
-    job, changes = (preview, None) if isinstance(preview, Job) else (None, preview)
+    job, changes = (preview, None) if isinstance(preview, BackgroundJob) else (None, preview)
     return visit.render(
         "batch",
         f"{batch}, in {batch.phase}",
@@ -156,7 +156,7 @@ def _act(visit: AdminVisit, batch: Batch, is_rejudge: bool) -> HttpResponse:
             count = sum(map(runs.retry, batch.runs.filter(state__in=RETRYABLE)))
             return visit.done(f"Queued {counted(count, 'run')} of {batch} again.")
         case "preview":
-            visit.competition.jobs.filter(state=Job.State.FAILED).delete()
+            visit.competition.jobs.filter(state=BackgroundJob.State.FAILED).delete()
         case "discard":
             rejudging.discard(batch)
             return visit.done(f"Discarded {batch}.")

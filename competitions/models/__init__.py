@@ -1,12 +1,12 @@
 """The core's models, and the abstract models that an extension can build on."""
 
 from competitions.models.audit import AuditEntry
+from competitions.models.background_job import BackgroundJob
 from competitions.models.batch import Batch
 from competitions.models.choices import choices_of
 from competitions.models.competition import Competition, Problem
 from competitions.models.dataset import Dataset
 from competitions.models.extension_bases import RulingTarget, RunCause, RunInput
-from competitions.models.job import Job
 from competitions.models.ledger import Ledger, Result, Ruling, barred_in, results_in, rulings_on
 from competitions.models.lineage import ParentLink, SourceFingerprint
 from competitions.models.message import Message

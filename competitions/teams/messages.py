@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.utils import timezone
 
-from competitions import events, notifications
+from competitions import change_signal, events
 from competitions.models import Competition, Ledger, Message, Team
 from competitions.models.message import MAX_MESSAGE_LENGTH
 from competitions.refusal import Refusal
@@ -49,5 +49,5 @@ def _send(message: Message) -> Message:
     message.save()
     if message.text and not message.is_withdrawn:
         events.publish(events.MessageSent(message.competition_id, message.pk, message.sent_at.isoformat()))
-    notifications.notify_changed()
+    change_signal.notify_changed()
     return message

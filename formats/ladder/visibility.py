@@ -92,7 +92,8 @@ def matches(
 
     A round's matches are public from the draw. A submission's own matches are visible with the submission.
     """
-    runs = Run.objects.filter(phase__competition=competition, match__isnull=False).order_by("-match")
+    phases = [phase.pk for phase in competition.phases.all()]  # with a join, the database would sort them all
+    runs = Run.objects.filter(phase__in=phases, match__isnull=False).order_by("-match")
     if team:
         runs = runs.filter(pk__in=Seat.objects.filter(submission__team=team).values("run"))
     if round:

@@ -13,7 +13,7 @@ from channels.db import database_sync_to_async
 from channels.layers import get_channel_layer
 from django.db import DatabaseError
 
-from competitions import notifications
+from competitions import change_signal
 
 T = TypeVar("T")
 ReadVersions = Callable[[list[int]], Iterable[tuple[int, object]]]  # primary keys to (key, version) pairs
@@ -103,7 +103,7 @@ async def _listen(notified: asyncio.Event) -> None:
     async def keep_joining() -> None:  # Redis may forget the group's members
         while True:
             with suppress(Exception):
-                await layer.group_add(notifications.GROUP, channel)
+                await layer.group_add(change_signal.GROUP, channel)
             await asyncio.sleep(2)
 
     joining = asyncio.create_task(keep_joining())

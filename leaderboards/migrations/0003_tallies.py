@@ -76,7 +76,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="row",
-            index=models.Index(condition=models.Q(("table", "history")), fields=["tally", "team"], name="podium_row_history"),
+            index=models.Index(condition=models.Q(("table", "history")), fields=["tally", "team", "table", "sort_key", "key"], name="podium_row_history"),
         ),
         migrations.AddConstraint(
             model_name="row",

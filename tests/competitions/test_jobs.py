@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from competitions import blobs, jobs
 from competitions.judging import rejudge_previews, rulings
-from competitions.models import Job, Ruling
+from competitions.models import BackgroundJob, Ruling
 from leaderboards import downloads
 from tests.support import rejudge
 from tests.support.event import work
@@ -33,7 +33,7 @@ def enlarge(monkeypatch, settings):
 
 
 def percentages(competition):
-    return bytes(Job.objects.get().percent for _ in jobs.with_progress(range(4), 4))
+    return bytes(BackgroundJob.objects.get().percent for _ in jobs.with_progress(range(4), 4))
 
 
 def failing(competition):
@@ -79,17 +79,17 @@ def test_a_large_archive_is_made_in_the_background(played, enlarge):
     assert "Making the file" in played.press("afterwards/", "archive")
     jobs.run_due()
     played.competition.refresh_from_db()
-    assert blobs.read(played.competition.archive) == Job.objects.get().output
+    assert blobs.read(played.competition.archive) == BackgroundJob.objects.get().output
 
 
 def test_a_job_reports_its_progress_and_is_deleted_after_an_hour(event, time_machine):
     jobs.request(event.competition, "Steps", percentages)
     jobs.run_due()
     jobs.delete_expired()
-    assert list(Job.objects.get().output) == [0, 25, 50, 75]
+    assert list(BackgroundJob.objects.get().output) == [0, 25, 50, 75]
     time_machine.move_to(timezone.now() + timedelta(hours=1))
     jobs.delete_expired()
-    assert not Job.objects.exists()
+    assert not BackgroundJob.objects.exists()
 
 
 def test_a_failed_job_names_the_cause(event):
@@ -101,8 +101,8 @@ def test_a_failed_job_names_the_cause(event):
 @pytest.mark.parametrize(("tries", "state"), [(2, "done"), (3, "failed")])
 def test_a_job_whose_process_died_is_tried_three_times(event, time_machine, tries, state):
     jobs.request(event.competition, "Steps", percentages)
-    Job.objects.update(state="running", tries=tries, due_at=timezone.now() + timedelta(seconds=20))
+    BackgroundJob.objects.update(state="running", tries=tries, due_at=timezone.now() + timedelta(seconds=20))
     assert not jobs.due().exists()
     time_machine.move_to(timezone.now() + timedelta(seconds=20))
     jobs.run_due()
-    assert Job.objects.get().state == state
+    assert BackgroundJob.objects.get().state == state

@@ -7,7 +7,7 @@ from django.db import models
 from competitions.models.competition import Competition
 
 
-class Job(models.Model):
+class BackgroundJob(models.Model):
     class State(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"
