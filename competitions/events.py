@@ -11,11 +11,12 @@ from django.db import transaction
 from django.utils import timezone
 
 from competitions import extensions
+from competitions.boards import board_store
 from competitions.models import Competition, PendingEvent, Phase
 
 FIRST_RETRY = timedelta(seconds=30)  # it doubles with each try
 MAX_RETRY = timedelta(hours=1)
-
+MAX_WAIT_FOR_BOARD = timedelta(minutes=2)
 logger = logging.getLogger(__name__)
 
 
@@ -115,6 +116,8 @@ def deliver_pending() -> None:
         kinds, now = {kind.__name__: kind for kind in extension.events}, timezone.now()
         due = PendingEvent.objects.filter(extension=extension.name, name__in=kinds, due_at__lte=now)
         for pending in due:
+            if _awaits_board(pending):
+                continue
             retry_at = timezone.now() + min(FIRST_RETRY * 2 ** min(pending.tries, 10), MAX_RETRY)
             if not due.filter(pk=pending.pk).update(due_at=retry_at, tries=pending.tries + 1):
                 continue  # another server's clock has taken it
@@ -129,6 +132,16 @@ def deliver_pending() -> None:
                 )
             else:
                 pending.delete()
+
+
+def _awaits_board(pending: PendingEvent) -> bool:
+    """An entry's points, and its score on cases, come from the board. So wait while that is recomputed."""
+    if pending.name not in (SubmissionScored.__name__, SubmissionJudged.__name__):
+        return False
+    phases = Phase.objects.filter(submissions=pending.fields["submission_id"])
+    return pending.due_at > timezone.now() - MAX_WAIT_FOR_BOARD and any(
+        map(board_store().is_updating, phases)
+    )
 
 
 def publish_phase_changes() -> None:

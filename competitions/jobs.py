@@ -33,16 +33,16 @@ def request(
     *arguments: object,
     version: object = None,
 ) -> BackgroundJob:
-    """Queue `function(competition, *arguments)`, unless the same job is under way. The arguments are JSON.
+    """Queue `function(competition, *arguments)`, unless the same job is queued. The arguments are JSON.
 
-    With a `version`, a job that has finished is returned too, for as long as the version stays the same.
+    With a `version`, a job that has begun or ended is returned too, while the version stays the same.
     """
     path = f"{function.__module__}.{function.__name__}"
     same = competition.jobs.filter(key=(key := digest_of(path, arguments, version))).defer(
         "compressed_output"
     )
     fields = {"title": title, "function": path, "arguments": arguments, "key": key, "due_at": timezone.now()}
-    found = (same.filter(state__in=BackgroundJob.UNFINISHED) if version is None else same).last()
+    found = (same.filter(state=BackgroundJob.State.QUEUED) if version is None else same).last()
     return found or competition.jobs.create(**fields)
 
 

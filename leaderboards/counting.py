@@ -1,13 +1,14 @@
 """Counts the ledger into a tally: only the new results if that is enough, or else all of them."""
 
-import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Self
 
 from django.db.models import Max, QuerySet
 
+from challenges.files.cache import digest_of
 from competitions import extensions
 from competitions.models import Ledger, Phase, Result
 from competitions.models.ledger import is_ruled_after, result_values, results_in, rulings_on
@@ -27,6 +28,8 @@ class Inputs:
     is_public: bool
     length: int
     measures: Measures
+    hidden_from: datetime | None
+    withdrawn: Sequence[int]
     method: str  # a digest of everything but the ledger
 
     @classmethod
@@ -40,7 +43,7 @@ class Inputs:
             withdrawn = sorted(shown.values_list("number", flat=True))
         versions = (rank_changes.CORE_VERSION, scoring.version, tally.board.recounts)
         parts = (scoring, versions, measures, newest_input, hidden_from, withdrawn)
-        return cls(phase, tally.is_public, length, measures, hashlib.sha256(repr(parts).encode()).hexdigest())
+        return cls(phase, tally.is_public, length, measures, hidden_from, withdrawn, digest_of(*parts))
 
     def results(self, after: int = 0) -> QuerySet[Result]:
         return results_in(self.phase, is_public=self.is_public).filter(number__range=(after + 1, self.length))
@@ -54,7 +57,7 @@ def count_all(tally: Tally, inputs: Inputs) -> list[values.Row]:
     scoring, board = inputs.phase.plugins.scoring, values.Board()
     tally.last_place, counted = (
         [],
-        scoring.in_order(result_values(inputs.results()), rulings_on(inputs.phase)),
+        scoring.in_order(result_values(inputs.results()), rulings_on(inputs.phase, inputs.withdrawn)),
     )
     _count(tally, inputs, board, counted)
     if inputs.phase.shows_final and tally.is_public:
@@ -77,14 +80,14 @@ def count_new(tally: Tally, inputs: Inputs, limit: int | None = None) -> Collect
     if found and (FINAL in tally.sizes or (limit and len(found) > limit)):
         return None
     scoring, board = inputs.phase.plugins.scoring, _StoredBoard(tally)
-    new = scoring.in_order(found, rulings_on(inputs.phase)) if found else []
+    new = scoring.in_order(found, rulings_on(inputs.phase, inputs.withdrawn)) if found else []
     if not all(scoring.commutes(board, each) for each in new if list(scoring.place(each)) < tally.last_place):
         return None
     _count(tally, inputs, board, new)
     return board.rows.values()
 
 
-def store(tally: Tally, rows: Collection[values.Row]) -> None:
+def save_rows(tally: Tally, rows: Collection[values.Row]) -> None:
     """Add these rows to the tally, or replace them. Call this in a transaction, and save the tally."""
     keys = defaultdict(list)
     for row in rows:
@@ -104,6 +107,7 @@ def _count(tally: Tally, inputs: Inputs, board: values.Board, results: list[ledg
     if results:
         tally.last_place = max(tally.last_place, list(scoring.place(results[-1])))
     tally.counted, tally.method, tally.summary = inputs.length, inputs.method, board.summary
+    tally.hidden_from = inputs.hidden_from
     tally.has_divisions |= any(row.division for row in board.rows.values())
 
 

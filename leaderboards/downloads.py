@@ -121,9 +121,12 @@ def _uploads(competition: Competition) -> Iterator[dict[str, Any]]:
                 for run in scored
                 for name, value in run.metrics.items()
             }
+            if each.progress:  # its score is on the board, and the public one may be out of date
+                row["score"] = None
             for table in (SUBTOTALS, RESULTS):
                 if own := counted.get((each.phase, table, each.number)):
                     cells |= {key: value for key, value in own.cells.items() if key != "score"}
+                    row["score"] = own.cells.get("score") if each.progress else row["score"]
             yield with_cells(row, cells)
 
 

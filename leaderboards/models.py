@@ -61,6 +61,7 @@ class Tally(models.Model):
     method = models.CharField(
         max_length=64, blank=True, help_text="A digest of the scoring and its settings."
     )
+    hidden_from = models.DateTimeField(null=True, help_text="It counts no entry from this time on.")
     summary = models.JSONField(default=dict)
     sizes = models.JSONField(default=dict, help_text="How many rows each table has.")
     has_divisions = models.BooleanField(default=False, help_text="Some row has a division.")

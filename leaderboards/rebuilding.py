@@ -48,6 +48,7 @@ def rebuild(tally: Tally) -> None:
         fields = {"board_id": phase.pk, "is_public": tally.is_public, "state": Tally.State.DRAFT}
         Tally.objects.filter(**fields).retire()
         draft = Tally.objects.create(**fields, due_at=lease_end())
+        version = draft.board.version
     try:
         with renewing(lambda: _own(draft).update(due_at=lease_end())):
             _fill(phase, draft)
@@ -59,7 +60,7 @@ def rebuild(tally: Tally) -> None:
         raise
     except Exception:
         logger.exception("The board of %s could not be recomputed.", phase.competition)
-        _mark_stale(phase, tally)
+        _mark_stale(phase, tally, version)
     finally:
         _own(draft).retire()
 
@@ -100,7 +101,7 @@ def _catch_up(phase: Phase, draft: Tally) -> None:
     """Count the results that came meanwhile, so that few are left to count under the lock."""
     if rows := counting.count_new(draft, Inputs.read(phase, draft)):
         with _holding(draft):
-            counting.store(draft, rows)
+            counting.save_rows(draft, rows)
 
 
 @transaction.atomic
@@ -112,13 +113,15 @@ def _swap_in(phase: Phase, draft: Tally) -> None:
     phase, draft.board = lock_phase(phase), Board.objects.get(pk=phase.pk)
     with _holding(draft):
         if Inputs.read(phase, draft).method == draft.method:
-            (refreshing.refresh if draft.is_public else refreshing.refresh_for_organizers)(phase, draft)
+            refreshing.swap_in(phase, draft)
 
 
 @transaction.atomic
-def _mark_stale(phase: Phase, tally: Tally) -> None:
+def _mark_stale(phase: Phase, tally: Tally, version: int) -> None:
+    """Try again only if the board has changed since `version`, because that change may be the fix."""
     lock_phase(phase)
-    Tally.objects.filter(pk=tally.pk).update(is_stale=True, is_updating=False)
+    has_changed = Board.objects.get(pk=phase.pk).version != version
+    Tally.objects.filter(pk=tally.pk).update(is_stale=True, is_updating=has_changed)
     if tally.is_public:
         refreshing.raise_version(phase)
 

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from django.core.cache import caches
 from django.db.models import Q
 
+from challenges.files.cache import digest_of
 from competitions import extensions
 from competitions.models import Phase, Team
 from competitions.models.ledger import result_values, results_in, rulings_on
@@ -15,6 +17,8 @@ from scoring import board as values
 from scoring import ledger
 from scoring.contract import Measures
 from scoring.standings import Standings, standings_of, with_ranks
+
+CACHE_SECONDS = 60
 
 
 def recompute(
@@ -41,16 +45,24 @@ def final(phase: Phase) -> list[tuple[int | None, values.Row]]:
     return list(with_ranks(table, ordered, places.unranked_teams(phase.competition)))
 
 
-def exact_rows(phase: Phase, table: str) -> list[values.Row]:
-    """Return a table of the public board, to decide something by. It is slow while the board is updating."""
-    if (tally := Tally.objects.current(phase).first()) and tally.is_updating:
-        return recompute(phase, is_public=True).ranked(table)
-    return stored_rows(tally.rows.filter(table=table)) if tally else []
+def exact_public_rows(phase: Phase, table: str) -> list[values.Row]:
+    """Return a table of the public board, to decide something by. If the tally lags, that is slow once."""
+    if (tally := Tally.objects.current(phase).select_related("board").first()) is None:
+        return []
+    if tally.is_exact:
+        return stored_rows(tally.rows.filter(table=table))
+    # A ruling's time is in the key, because a transaction that is undone gives its version back.
+    last_ruling = phase.competition.rulings.values_list("recorded_at", flat=True).last()
+    key = f"podium-exact-{digest_of(tally.pk, tally.board.version, last_ruling, phase.hidden_from, table)}"
+    rows = caches["boards"].get_or_set(
+        key, lambda: recompute(phase, is_public=True).ranked(table), CACHE_SECONDS
+    )
+    return rows or []
 
 
 def ranking(phase: Phase) -> list[int]:
     unranked = places.unranked_teams(phase.competition)
-    rows = exact_rows(phase, places.official_table(phase).key)
+    rows = exact_public_rows(phase, places.official_table(phase).key)
     return [row.team for row in rows if row.team not in unranked]
 
 

@@ -25,23 +25,38 @@ MAX_ROWS_UNDER_LOCK = 5000  # to delete
 logger = logging.getLogger(__name__)
 
 
-def refresh(phase: Phase, replacement: Tally | None = None) -> None:
-    """Update the public board, after swapping in the `replacement` if there is one."""
+def refresh(phase: Phase) -> None:
+    with _changing_public_board(phase) as tally:
+        upgrade = None if tally.is_updating else rank_changes.before_upgrade(tally)
+        _update_final(phase, tally := _update(phase, tally))
+        if upgrade is not None and not tally.is_updating:
+            rank_changes.after_upgrade(tally, upgrade)
+
+
+def swap_in(phase: Phase, draft: Tally) -> None:
+    """Make a finished draft the current tally, and count what it lacks."""
+    if not draft.is_public:
+        refresh_for_organizers(phase, draft)
+        return
+    with _changing_public_board(phase) as old:
+        upgrade = rank_changes.before_upgrade(old)
+        _update_final(phase, tally := _update(phase, _swap(old, draft)))
+        if upgrade is not None:
+            rank_changes.after_upgrade(tally, upgrade)
+
+
+@contextmanager
+def _changing_public_board(phase: Phase) -> Iterator[Tally]:
     tally = _current(phase, is_public=True)
-    with _marking_failure(phase, tally), _publishing_new_record(phase):
-        upgrade = rank_changes.before_upgrade(tally) if replacement or not tally.is_updating else None
-        updated = _update(phase, _swap(tally, replacement) if replacement else tally)
-        _update_final(phase, updated)
-        if upgrade is not None and (replacement or not updated.is_updating):
-            rank_changes.after_upgrade(updated, upgrade)
+    with _marking_failure(phase, tally), _publishing_new_record(phase, tally):
+        yield tally
     raise_version(phase)
     if phase.hidden_from:
         _current(phase, is_public=False)  # the clock process then keeps it up to date
-    if tally.is_stale or not phase.competition.plugins.looks_back:
-        return
-    following = phase.competition.phases.filter(starts_at__gt=phase.starts_at).first()
-    if following and following.plugins.scoring.looks_back:
-        refresh(following)
+    if not phase.competition.stoppage and phase.competition.plugins.looks_back:
+        following = phase.competition.phases.filter(starts_at__gt=phase.starts_at).first()
+        if following and following.plugins.scoring.looks_back:
+            refresh(following)
 
 
 def raise_version(phase: Phase) -> None:
@@ -67,11 +82,18 @@ def organizers_tally(phase: Phase) -> Tally:
     """Return the tally that counts hidden results too. It is up to date unless it is marked otherwise."""
     is_public = not _hides_results(phase)
     tally = Tally.objects.current(phase, is_public=is_public).select_related("board").first()
-    if tally and (is_public or tally.is_updating or Inputs.read(phase, tally).are_counted_in(tally)):
-        return tally
-    with transaction.atomic():
-        (refresh if is_public else refresh_for_organizers)(lock_phase(phase))
-        return _current(phase, is_public=is_public)
+    if not (tally and (is_public or tally.is_updating or Inputs.read(phase, tally).are_counted_in(tally))):
+        with transaction.atomic():
+            is_public = not _hides_results(phase := lock_phase(phase))
+            if not is_public:
+                refresh_for_organizers(phase)
+            elif not Tally.objects.current(phase).exists():
+                refresh(phase)
+            tally = _current(phase, is_public=is_public)
+    if tally.is_updating and not tally.method:  # until it has been built, the public rows are the nearest
+        tally = _current(phase, is_public=True)
+        tally.is_updating = True
+    return tally
 
 
 def refresh_for_organizers(phase: Phase, replacement: Tally | None = None) -> None:
@@ -117,9 +139,7 @@ def _current(phase: Phase, *, is_public: bool) -> Tally:
 
 def _update(phase: Phase, tally: Tally) -> Tally:
     """Count what the tally lacks, or else mark it as updating. Return the tally that is current now."""
-    if tally.is_updating:
-        return tally
-    if not _awaits_earlier_board(phase):
+    if not (tally.is_updating or _awaits_earlier_board(phase)):
         inputs = Inputs.read(phase, tally)
         if inputs.are_counted_in(tally) and not tally.is_stale:
             return tally
@@ -129,9 +149,21 @@ def _update(phase: Phase, tally: Tally) -> Tally:
             revealed = Tally.objects.current(phase, is_public=False).filter(is_updating=False).first()
             if revealed and _count_new(revealed, inputs):
                 return _swap(tally, revealed)
+    if tally.is_public and _shows_hidden_results(phase, tally):
+        tally = _swap(tally, Tally(counted=tally.counted))  # no rows are better than those
     tally.is_updating = True
-    tally.save(update_fields=["is_updating"])
+    if tally.is_public and phase.hidden_from:
+        tally.hidden_from = min(filter(None, (phase.hidden_from, tally.hidden_from)))
+    tally.save(update_fields=["is_updating", "hidden_from"])
     return tally
+
+
+def _shows_hidden_results(phase: Phase, tally: Tally) -> bool:
+    """Return whether the tally counts results that have been hidden since, as by "Hide again"."""
+    if not phase.hidden_from or (tally.hidden_from and tally.hidden_from <= phase.hidden_from):
+        return False
+    hidden = phase.results.filter(number__lte=tally.counted, entered_at__gte=phase.hidden_from)
+    return (hidden.filter(entered_at__lt=tally.hidden_from) if tally.hidden_from else hidden).exists()
 
 
 def _awaits_earlier_board(phase: Phase) -> bool:
@@ -142,7 +174,7 @@ def _awaits_earlier_board(phase: Phase) -> bool:
 def _count_new(tally: Tally, inputs: Inputs) -> bool:
     if (rows := counting.count_new(tally, inputs, max(1, settings.PODIUM_SMALL_BOARD_RESULTS))) is None:
         return False
-    counting.store(tally, rows)
+    counting.save_rows(tally, rows)
     tally.is_stale = False
     tally.save()
     return True
@@ -162,7 +194,7 @@ def _count_all(tally: Tally, inputs: Inputs) -> bool:
 def _update_final(phase: Phase, tally: Tally) -> None:
     """Add or remove the final at once, even on a large board: pages go by `Phase.shows_final`."""
     if phase.shows_final and FINAL not in tally.sizes:
-        counting.store(tally, [row for _, row in recomputing.final(phase)])
+        counting.save_rows(tally, [row for _, row in recomputing.final(phase)])
         tally.save()
     elif FINAL in tally.sizes and not phase.shows_final:
         tally.rows.filter(table=FINAL).delete()
@@ -178,16 +210,18 @@ def _marking_failure(phase: Phase, tally: Tally) -> Iterator[None]:
             yield
     except Exception:
         logger.exception("The board of %s could not be brought up to date.", phase.competition)
-        tally.is_stale, tally.is_updating = True, False
-        tally.save(update_fields=["is_stale", "is_updating"])
+        Tally.objects.filter(pk=tally.pk).update(is_stale=True, is_updating=False)
 
 
 @contextmanager
-def _publishing_new_record(phase: Phase) -> Iterator[None]:
+def _publishing_new_record(phase: Phase, old: Tally) -> Iterator[None]:
     has_subscribers = events.subscribers(events.RecordBroken, phase.competition_id)
     records = Row.objects.public(phase).filter(table=RECORDS) if has_subscribers else Row.objects.none()
-    before = records.last()
+    before, counted, had_rows = records.last(), old.counted, bool(old.method)
     yield
-    if (after := records.last()) and (before is None or after.order > before.order):
+    if not (after := records.last()):
+        return
+    is_better = after.order > before.order if before else had_rows
+    if is_better or after.key > counted:  # a new result may beat only what a ruling has left
         record = after.submission, after.cells.get("score"), before.team_id if before else None
         events.publish(events.RecordBroken(phase.competition_id, phase.pk, *record))

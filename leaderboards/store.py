@@ -9,7 +9,7 @@ from competitions.models.ledger import result_values, results_in, rulings_on
 from leaderboards import full_standings, places
 from leaderboards.models import Row, Tally
 from leaderboards.provisional import shown_cells, undecided
-from leaderboards.recomputing import exact_rows, final, measures_of, ranking, standings
+from leaderboards.recomputing import exact_public_rows, final, measures_of, ranking, standings
 from leaderboards.refreshing import organizers_tally, recount, refresh
 from leaderboards.row_storage import stored_rows
 from scoring import board as values
@@ -33,7 +33,7 @@ def is_stale(phase: Phase) -> bool:
 def ranks(phase: Phase) -> dict[int, int]:
     table, found = places.official_table(phase), dict[int, int]()
     for rank, row in with_ranks(
-        table, exact_rows(phase, table.key), places.unranked_teams(phase.competition)
+        table, exact_public_rows(phase, table.key), places.unranked_teams(phase.competition)
     ):
         if rank:  # in a grouped table, a team has its best rank of any group
             found[row.team] = min(rank, found.get(row.team, rank))
@@ -60,7 +60,9 @@ def best_entries(phase: Phase, teams: Sequence[int] | None = None) -> list[int]:
 
 
 def strengths(phase: Phase, teams: Iterable[int]) -> dict[int, float]:
-    rows, scoring = {row.key: row for row in exact_rows(phase, STANDINGS)}, phase.plugins.scoring
+    stored = Row.objects.public(phase).filter(table=STANDINGS)  # a broken scoring must not stop the rounds
+    found = exact_public_rows(phase, STANDINGS) if is_updating(phase) else stored_rows(stored)
+    rows, scoring = {row.key: row for row in found}, phase.plugins.scoring
     return {team: scoring.strength(rows.get(team)) for team in teams}
 
 

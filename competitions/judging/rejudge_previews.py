@@ -10,7 +10,7 @@ from django.db import transaction
 from competitions import extensions, jobs
 from competitions.boards import board_store
 from competitions.judging import rejudging
-from competitions.models import BackgroundJob, Batch, Competition, Ledger, Run, Seat
+from competitions.models import BackgroundJob, Batch, Competition, Run, Seat
 from competitions.refusal import Refusal
 from scoring.board import Row
 from scoring.ledger import Result
@@ -21,12 +21,16 @@ from scoring.values import Status
 def preview(batch: Batch) -> dict[str, Any] | BackgroundJob:
     """Return what the batch would change, or else the unfinished or failed job that computes that.
 
-    A large phase's preview is computed again only after a ruling, or when more of its runs are done.
+    A large phase's preview is computed again only if its runs, the rulings or the scoring change.
     """
     competition = batch.phase.competition
     if not batch.phase.results.all()[settings.PODIUM_SMALL_BOARD_RESULTS :].exists():
         return _changes(batch)
-    version = batch.runs.filter(state=Run.State.DONE).count(), competition.rulings.count()
+    version = (
+        batch.runs.filter(state=Run.State.DONE).count(),
+        competition.rulings.count(),
+        batch.phase.plugins.scoring,
+    )
     job = jobs.request(competition, f"Preview of {batch}", changes_as_json, batch.pk, version=version)
     return json.loads(job.output) if job.state == BackgroundJob.State.DONE else job
 
@@ -38,7 +42,7 @@ def changes_as_json(competition: Competition, batch_id: int) -> bytes:
 @transaction.atomic
 def apply(batch: Batch, author_id: int) -> None:
     """Apply the rejudge, and store what it changed. Raises Refusal if it is unfinished or not open."""
-    Ledger.lock(batch.phase.competition_id)
+    rejudging.lock_finished(batch)
     if isinstance(changes := preview(batch), BackgroundJob):
         raise Refusal(
             "round_unfinished", "Its preview is out of date. Wait for the new one, and apply it then."

@@ -136,9 +136,7 @@ def proposals(batch: Batch) -> Iterator[tuple[Run, Result | None]]:
 @transaction.atomic
 def apply(batch: Batch, author_id: int, changes: object) -> None:
     """Replace the old results, and store `changes` for display. Raises Refusal if unfinished or not open."""
-    ledger = _lock_open(batch)
-    if left := batch.runs.exclude(state=Run.State.DONE).count():
-        raise Refusal("round_unfinished", f"Runs that have no result yet: {left}. Wait, retry or discard.")
+    ledger = lock_finished(batch)
     touched = set()
     for run, result in list(proposals(batch)):
         if run.original:
@@ -161,6 +159,14 @@ def discard(batch: Batch) -> None:
     batch.runs.exclude(state=Run.State.DONE).update(**Run.CANCELLING)
     batch.state = Batch.State.DISCARDED
     batch.save()
+
+
+def lock_finished(batch: Batch) -> Ledger:
+    """Take the competition's lock. Raises Refusal unless the batch is open, and all its runs are done."""
+    ledger = _lock_open(batch)
+    if left := batch.runs.exclude(state=Run.State.DONE).count():
+        raise Refusal("round_unfinished", f"Runs that have no result yet: {left}. Wait, retry or discard.")
+    return ledger
 
 
 def _lock_open(batch: Batch) -> Ledger:

@@ -1,6 +1,7 @@
 """The ledger, from which every board can be recomputed. Ledger items are never edited or deleted."""
 
 import json
+from collections.abc import Iterable
 from typing import Any, NoReturn, Self
 
 from django.conf import settings
@@ -278,8 +279,11 @@ class Ruling(LedgerItem):
     @property
     def is_hidden(self) -> bool:
         """Whether the ruling is about a hidden entry. The public board must not react to such a ruling."""
-        if result := self.result:
-            return result.phase.hides(result.entered_at) or bool(result.run and result.run.is_hidden)
+        results = [self.result] if self.result else self.target.results() if self.target else ()
+        if results:
+            return all(
+                each.phase.hides(each.entered_at) or (each.run and each.run.is_hidden) for each in results
+            )
         return bool(self.submission and self.submission.phase.hides(self.submission.submitted_at))
 
     @property
@@ -349,16 +353,19 @@ def results_in(phase: Phase, *, is_public: bool) -> models.QuerySet[Result]:
     return results.filter(entered_at__lt=phase.hidden_from) if phase.hidden_from else results
 
 
-def rulings_on(phase: Phase) -> list[ledger.Ruling]:
+def rulings_on(phase: Phase, withdrawn: Iterable[int] | None = None) -> list[ledger.Ruling]:
+    """Return the phase's rulings. Pass `withdrawn` if you have read `withdrawn_entries` already."""
     applying = _applying_to(phase).select_related("result", "submission")
     ruled = [value for ruling in applying for value in ruling.as_values()]
-    return ruled + ledger.withdrawals(withdrawn_entries(phase))
+    return ruled + ledger.withdrawals(withdrawn_entries(phase) if withdrawn is None else withdrawn)
 
 
 def is_ruled_after(phase: Phase, number: int, is_public: bool) -> bool:
     """Return whether a ruling after this ledger item can change the phase's board."""
     later = _applying_to(phase).filter(number__gt=number).exclude(action__in=ledger.LEAVE_BOARDS_ALONE)
     for ruling in later:
+        if ruling.target and not ruling.target.results().filter(phase=phase).exists():
+            continue
         is_elsewhere = (subject := ruling.result or ruling.batch) and subject.phase_id != phase.pk
         if not (is_elsewhere or (is_public and ruling.is_hidden)):
             return True

@@ -22,6 +22,8 @@ def unsettled(phase: Phase) -> str:
         return f"{phase} is still being played."
     if phase.hidden_from or phase.runs.filter(is_hidden=True).exists():
         return f"{phase} has results that are hidden. Reveal them."
+    if board_store().is_stale(phase):
+        return f"The scoring of {phase} failed, so its board lacks results."
     if finals.is_planned(phase) and not (phase.final_at or phase.has_open_seeds):
         return f"The final of {phase} has not been published."
     steps = (each.next_step(phase) for each in extensions.of(phase.competition))
@@ -44,6 +46,12 @@ def admitted(phase: Phase) -> set[int] | None:
             return fixed
     ranks = {} if unsettled(source) else board_store().ranks(source)
     return {team for team, rank in ranks.items() if rank <= phase.admits}
+
+
+def prepare(phase: Phase) -> None:
+    """Call this before taking the lock. While the ranks are being recomputed, reading them first is slow."""
+    if phase.admits and (source := phase.ranking_phase()) and board_store().is_updating(source):
+        admitted(phase)
 
 
 def refusal(team: Team, phase: Phase) -> Refusal | None:

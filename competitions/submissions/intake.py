@@ -44,6 +44,7 @@ def submit(
     problem = problem_of(team.competition, entry.filename, problem)
     on_accept = check(team.competition, entry, problem)
     origin = lineage.trace(team, entry, based_on)
+    admission.prepare(team.competition.current_phase(now))
     with transaction.atomic():
         Ledger.lock(team.competition_id)  # the limits are checked and used up as one step
         if earlier := _sent_before(team, entry, idempotency_key, problem):

@@ -1,5 +1,7 @@
 """Moves each board's rows and counts into a tally that has the board's key."""
 
+from datetime import UTC, datetime
+
 import django.db.models.deletion
 from django.core.management.color import no_style
 from django.db import migrations, models
@@ -12,6 +14,8 @@ def make_tallies(apps, schema_editor):
     for board in apps.get_model("podium_leaderboards", "Board").objects.using(connection.alias):
         fields = {name: getattr(board, name) for name in MOVED}
         fields["has_divisions"] = board.rows.exclude(division="").exists()
+        if not (phase := board.phase).is_revealed:
+            fields["hidden_from"] = datetime(1970, 1, 1, tzinfo=UTC) if phase.is_blind else phase.board_frozen_at
         tally.objects.using(connection.alias).create(pk=board.pk, board=board, **fields)
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), [tally]):
@@ -38,6 +42,7 @@ class Migration(migrations.Migration):
                 ("counted", models.PositiveIntegerField(default=0, help_text="The ledger is included up to this number.")),
                 ("last_place", models.JSONField(default=list, help_text="Where the last result counted stands in the order.")),
                 ("method", models.CharField(blank=True, help_text="A digest of the scoring and its settings.", max_length=64)),
+                ("hidden_from", models.DateTimeField(help_text="It counts no entry from this time on.", null=True)),
                 ("summary", models.JSONField(default=dict)),
                 ("sizes", models.JSONField(default=dict, help_text="How many rows each table has.")),
                 ("has_divisions", models.BooleanField(default=False, help_text="Some row has a division.")),

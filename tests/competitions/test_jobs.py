@@ -70,6 +70,7 @@ def test_a_large_rejudge_is_applied_only_with_a_current_preview(played, enlarge,
     assert "Applied" in played.press(page, "apply")
     batch.refresh_from_db()
     assert batch.changes == direct
+    assert "is applied already" in played.press(page, "apply")
 
 
 def test_a_large_archive_is_made_in_the_background(played, enlarge):

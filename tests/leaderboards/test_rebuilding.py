@@ -1,20 +1,23 @@
 """Boards that are too large to recompute under the lock. Here that is any board of over two results."""
 
 import random
-from collections import Counter
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
 from competitions.boards import board_store
 from competitions.judging import rulings, runs
 from competitions.models import Competition, Ruling
-from competitions.phases import controls
+from competitions.phases import admission, controls
 from formats.ladder.services import start_due_rounds
-from leaderboards import counting, rebuilding, recomputing, refreshing, row_storage
+from leaderboards import counting, full_standings, rebuilding, recomputing, refreshing, row_storage
 from leaderboards.models import Row, Tally
+from notifications import webhooks
+from tests.support.boards import assert_is_exact, meanwhile, shown
+from tests.support.receivers import flush
 from tests.support.scores import finish, score, start
 
 pytestmark = pytest.mark.both_databases
@@ -44,38 +47,9 @@ def void(admin_user):
     return void
 
 
-def shown(event):
-    return event.board()["updating"], [team for team, _ in event.standings("score")]
-
-
 def organizers_teams(event):
     [standings, _] = event.organizer.get("/admin/desk/event/standings/").context["tables"]
     return [team.name for _, team, _ in standings.rows]
-
-
-def meanwhile(monkeypatch, function, module=row_storage, name="encoded"):
-    """Call the function once, in the middle of the next rebuild."""
-    real = getattr(module, name)
-
-    def interrupted(*arguments):
-        monkeypatch.setattr(module, name, real)
-        function()
-        return real(*arguments)
-
-    monkeypatch.setattr(module, name, interrupted)
-
-
-def assert_is_exact(phase, *, is_public=True):
-    tally, due = (
-        Tally.objects.current(phase, is_public=is_public).get(),
-        recomputing.recompute(phase, is_public=is_public),
-    )
-    assert {(row.table, row.key): row.as_value() for row in tally.rows.all()} == due.rows
-    assert (tally.is_exact, tally.summary, tally.sizes) == (
-        True,
-        due.summary,
-        Counter(table for table, _ in due.rows),
-    )
 
 
 def test_readers_see_the_old_board_marked_as_updating_until_the_new_one_is_whole(large, void, monkeypatch):
@@ -237,3 +211,73 @@ def test_both_tallies_end_as_the_ledger_says_in_any_order_of_events(
         rebuilding.rebuild_due()
         assert_is_exact(event.phase)
         assert_is_exact(event.phase, is_public=not event.phase.hidden_from)
+
+
+def test_hiding_again_takes_the_rows_away_at_once(large):
+    controls.freeze_board(large.phase)
+    score(large, 200, "Secret")
+    refreshing.catch_up_for_organizers()
+    rebuilding.rebuild_due()
+    before_the_reveal = large.phase
+    controls.reveal(large.phase)
+    assert len(full_standings.exact_rows(before_the_reveal, "standings")) == len(shown(large)[1]) == 5
+    controls.hide_again(large.phase)
+    assert shown(large) == (True, [])
+    rebuilding.rebuild_due()
+    assert shown(large) == (False, ["Cheat", "C", "B", "A"])
+
+
+def run_out_of_memory():
+    raise MemoryError
+
+
+def test_after_a_failure_decisions_use_the_ledger_and_a_change_meanwhile_gets_another_try(
+    large, void, monkeypatch
+):
+    void(large, "Cheat")
+    meanwhile(monkeypatch, run_out_of_memory)
+    rebuilding.rebuild_due()
+    assert (large.board()["stale"], len(board_store().ranks(large.phase))) == (True, 3)
+    assert "failed" in admission.unsettled(ended(large))
+    void(large, "C")
+    meanwhile(monkeypatch, lambda: (void(large, "B"), run_out_of_memory()))
+    rebuilding.rebuild_due()
+    rebuilding.rebuild_due()
+    assert_is_exact(large.phase)
+
+
+def ended(event):
+    event.competition.phases.update(ends_at=timezone.now())
+    return event.phase
+
+
+def test_admission_reads_the_ledger_once_and_before_the_lock(large, void, monkeypatch, settings):
+    settings.CACHES = {
+        name: {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"} for name in settings.CACHES
+    }
+    large.competition.phases.create(slug="two", title="Two", starts_at=ended(large).ends_at, admits=3)
+    large.competition = Competition.objects.get()
+    void(large, "Cheat")
+    depths, real, outside = [], recomputing.recompute, len(connection.savepoint_ids)
+
+    def recompute(*arguments, **options):
+        depths.append(len(connection.savepoint_ids))
+        return real(*arguments, **options)
+
+    monkeypatch.setattr(recomputing, "recompute", recompute)
+    large.submit(120, "A")
+    assert (admission.admitted(large.competition.phases.last()), depths) == (
+        {large.team(name).pk for name in "ABC"},
+        [outside],
+    )
+
+
+def test_a_record_that_is_set_meanwhile_is_announced_with_its_points(large, void, receiver):
+    webhooks.add(large.competition, receiver.url, ["record.broken", "result.published"])
+    void(large, "Cheat")
+    score(large, 105, "New")
+    flush()
+    assert receiver.payloads == []
+    rebuilding.rebuild_due()
+    flush()
+    assert sorted(each["type"] for each in receiver.payloads) == ["record.broken", "result.published"]
