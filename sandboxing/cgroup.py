@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Self
 
+from sandboxing import delegation
 from sandboxing.contract import MB, Limit, Limits
 from sandboxing.descriptors import read_whole
 
@@ -103,7 +104,7 @@ class Cgroup:
 
     def cpu_seconds(self) -> float | None:
         if self.is_unified:
-            used = self._read("cpu", "cpu.stat", "usage_usec ")
+            used = self._read("memory", "cpu.stat", "usage_usec ")  # it exists without the cpu controller
             return used and used / 1e6
         used = self._read("cpuacct", "cpuacct.usage", "")
         return used and used / 1e9
@@ -138,37 +139,41 @@ class Cgroup:
 
 def parent() -> Cgroup | None:
     """Return the group in which this process may create groups that cap memory and processes, if any."""
-    return _parent_for(os.geteuid())
+    found = _parent_or_reason(os.geteuid())
+    return found if isinstance(found, Cgroup) else None
+
+
+def why_no_parent() -> str:
+    """Return why `parent` is None, and what to do about it."""
+    found = _parent_or_reason(os.geteuid())
+    return found if isinstance(found, str) else ""
 
 
 @cache
-def _parent_for(user: int) -> Cgroup | None:
-    with suppress(OSError):
-        own = dict(line.split(":", 2)[1:] for line in Path("/proc/self/cgroup").read_text().splitlines())
-        found = _find_v2(own.get("", "/")) if (ROOT / "cgroup.controllers").exists() else _find_v1(own)
-        if found and {"memory", "pids"} <= found.folders.keys():
-            found.create(Limits()).remove()
-            return found
-    return None
+def _parent_or_reason(user: int) -> Cgroup | str:
+    try:
+        found = _find_v2() if (ROOT / "cgroup.controllers").exists() else _find_v1()
+        found.create(Limits()).remove()
+    except delegation.NotDelegated as reason:
+        return str(reason)
+    except OSError as error:
+        return f"Creating a cgroup failed: {error}."
+    return found
 
 
-def _find_v1(own: Mapping[str, str]) -> Cgroup:
+def _find_v1() -> Cgroup:
     folders = {
-        controller: (ROOT / controller / path.lstrip("/")).resolve()
-        for mounted_together, path in own.items()
+        controller: (ROOT / controller / path).resolve()
+        for mounted_together, path in delegation.own_paths().items()
         for controller in mounted_together.split(",")
         if controller in CONTROLLERS
     }
-    return Cgroup({name: folder for name, folder in folders.items() if os.access(folder, os.W_OK)}, False)
+    writable = {name: folder for name, folder in folders.items() if os.access(folder, os.W_OK)}
+    if not writable.keys() >= delegation.REQUIRED_CONTROLLERS:
+        raise delegation.NotDelegated(f"Podium may not make version 1 cgroups. {delegation.GET_WRITE_ACCESS}")
+    return Cgroup(writable, False)
 
 
-def _find_v2(own: str) -> Cgroup | None:
-    """Find a usable version 2 group. One that holds processes cannot have capped children, so search up."""
-    start = ROOT / own.lstrip("/")
-    for folder in (start, *start.parents):
-        if not os.access(folder / "cgroup.procs", os.W_OK):
-            break
-        enabled = set((folder / "cgroup.subtree_control").read_text().split()).intersection(CONTROLLERS)
-        if {"memory", "pids"} <= enabled:
-            return Cgroup(dict.fromkeys(enabled, folder), True)
-    return None
+def _find_v2() -> Cgroup:
+    folder, controllers = delegation.acquire(ROOT)
+    return Cgroup(dict.fromkeys(controllers, folder), True)

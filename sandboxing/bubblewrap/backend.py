@@ -12,9 +12,9 @@ from sandboxing.bubblewrap.process import BubblewrapProcess, title
 from sandboxing.contract import Process, Program, Sandbox, SandboxFailure
 
 NO_CGROUP = (
-    "This user may not make cgroups, so Podium adds up memory itself, 20 times a second. An entry can pass "
-    "the limit between two samples, and can hold memory that no process shows. For hostile entrants, "
-    "start Podium as root, or use the Docker sandbox."
+    "Sandboxes get no cgroup, so Podium adds up memory itself, 20 times a second. An entry can pass the "
+    "limit between two samples, and can hold memory that no process shows. For hostile entrants, fix the "
+    "cause below or use the Docker sandbox."
 )
 
 
@@ -32,8 +32,9 @@ class Bubblewrap(Sandbox):
 
     def remarks(self) -> list[str]:
         if parent := cgroup.parent():
-            return [f"The kernel caps each sandbox's totals, in a cgroup of version {1 + parent.is_unified}."]
-        return [NO_CGROUP]
+            place = f"a cgroup of version {1 + parent.is_unified} under {parent.folders['memory']}"
+            return [f"The kernel caps each sandbox's totals, in {place}."]
+        return [NO_CGROUP, cgroup.why_no_parent()]
 
     def holdings(self, owner: int) -> list[str]:
         return [str(folder) for pid, folder in _cgroup_folders() if pid == owner]

@@ -56,7 +56,7 @@ def test_bubblewrap_conforms_where_it_must_watch_the_totals_itself(sandbox, pref
     command = [*prefix(), PODIUM, "doctor", "--sandbox", "bubblewrap"]
     done = subprocess.run(command, capture_output=True, text=True, cwd="/", env={"PATH": os.environ["PATH"]})
     assert (done.returncode, done.stderr) == (0, ""), done.stdout
-    assert "may not make cgroups" in done.stdout
+    assert "Sandboxes get no cgroup" in done.stdout
     assert sum(map(int, re.findall(r"^holds .* \((\d+) of", done.stdout, re.MULTILINE))) == len(CASES) >= 30
 
 
