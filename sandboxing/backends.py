@@ -12,7 +12,7 @@ To get one:
   Debian, Ubuntu  sudo apt-get install bubblewrap
   Fedora          sudo dnf install bubblewrap
   Arch            sudo pacman -S bubblewrap
-It must be version 0.8 or later. Ubuntu 24.04 and later also need an AppArmor profile that lets it start:
+It must be version 0.8 or later. Ubuntu 24.04 also needs an AppArmor profile that lets it start:
   echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' | \\
     sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap
 It does not start inside a default Docker container. There, or instead, use a Docker engine:

@@ -7,11 +7,10 @@ import subprocess
 import tempfile
 import time
 from contextlib import ExitStack, nullcontext, suppress
-from functools import partial
 from pathlib import Path
 
 from sandboxing import cgroup, descriptors, outputs, owners, runtime, seccomp, sigchld
-from sandboxing.bubblewrap import arguments, cpus, pidfd
+from sandboxing.bubblewrap import apparmor, arguments, cpus, pidfd
 from sandboxing.contract import Effort, Program, SandboxFailure
 from sandboxing.meter import Meter
 from sandboxing.piped import PipedProcess
@@ -87,18 +86,25 @@ class BubblewrapProcess(PipedProcess):
 
             command = [f"{title()}{os.getpid()}", "--block-fd", str(gate_end), "--info-fd", str(info_end)]
             command += arguments.options(self.program, to_fd, has_cgroup=group is not None)
-            launch = partial(
-                subprocess.Popen,
-                command,
-                executable=arguments.executable(),
-                stdin=stdin,
-                stdout=stdout,
-                stderr=stderr,
-                pass_fds=inherited,
-                env={},  # the program can read the environment of bubblewrap's init
-                cwd="/",
-                start_new_session=True,
-            )
+            bwrap = arguments.executable()
+            # Not in `launch`: this may run a process, which would wait for ever on the monitor's filter.
+            needs_unconfined = apparmor.blocks_user_change(bwrap)
+
+            def launch() -> subprocess.Popen[bytes]:
+                if needs_unconfined:
+                    apparmor.start_children_unconfined()
+                return subprocess.Popen(
+                    command,
+                    executable=bwrap,
+                    stdin=stdin,
+                    stdout=stdout,
+                    stderr=stderr,
+                    pass_fds=inherited,
+                    env={},  # the program can read the environment of bubblewrap's init
+                    cwd="/",
+                    start_new_session=True,
+                )
+
             with nullcontext() if group and group.caps_cpu else cpus.confined(self.limits.cpus, resources):
                 self._child = self._sigkill_monitor.start(launch, resources)
         resources.callback(self._child.wait)
