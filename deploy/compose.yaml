@@ -43,6 +43,7 @@ services:
     # bubblewrap does not start in a default container. It alone then stands between an entry and this host.
     privileged: true
     user: root
+    cgroup: private # the worker sees its own cgroup as the root, and makes each sandbox's cgroup inside it
     stop_grace_period: 11m
     depends_on:
       web: { condition: service_healthy }
@@ -74,13 +75,14 @@ services:
 
   bucket:
     <<: *podium
-    restart: on-failure
+    restart: "no"
     entrypoint: [python, -c]
     command:
       - |
-        import boto3, os
+        import boto3, botocore.config, os
+        until_store_is_up = botocore.config.Config(retries={"mode": "standard", "max_attempts": 20})
         store = boto3.client("s3", endpoint_url="http://store:8333", aws_access_key_id="podium",
-                             aws_secret_access_key=os.environ["PODIUM_S3_SECRET"])
+                             aws_secret_access_key=os.environ["PODIUM_S3_SECRET"], config=until_store_is_up)
         if not store.list_buckets()["Buckets"]:
             store.create_bucket(Bucket="podium")
     depends_on: [store]
