@@ -37,8 +37,9 @@ def start_scope(current_unit: Path) -> str:
         ("Delegate", "b", "true"),
         ("CollectMode", "s", "inactive-or-failed"),
     ]
-    if is_root and current_unit.parent.match("user-*.slice"):  # so that the login's limits still apply
-        properties.append(("Slice", "s", current_unit.parent.name))
+    login_slices = [folder.name for folder in current_unit.parents if folder.match("user-*.slice")]
+    if is_root and login_slices:  # so that the login's limits still apply
+        properties.append(("Slice", "s", login_slices[0]))
     if not is_root and current_unit.match("session-*.scope"):
         _keep_session_open()
     words = [word for each in properties for word in each]

@@ -126,9 +126,10 @@ def test_an_ordinary_user_gets_a_scope_and_the_login_session_stays_open(host):
     assert str(scope) in Bubblewrap().remarks()[0]
 
 
-def test_roots_scope_stays_in_the_slice_of_its_login(host, monkeypatch):
+@pytest.mark.parametrize("path", [SESSION, f"{USER_APPS}/terminal.scope"])
+def test_roots_scope_stays_in_the_slice_of_its_login(host, monkeypatch, path):
     monkeypatch.setattr(os, "geteuid", lambda: 0)
-    host.start_in(SESSION)
+    host.start_in(path)
     assert cgroup.parent()
     assert host.scope_requests[0].startswith("--system ")
     assert "Slice s user-1000.slice" in host.scope_requests[0]
