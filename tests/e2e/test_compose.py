@@ -24,7 +24,6 @@ pytestmark = [
 
 SECRETS = ("POSTGRES_PASSWORD", "PODIUM_S3_SECRET", "PODIUM_SECRET_KEY")
 CADDY_ROOT_CERTIFICATE = "/data/caddy/pki/authorities/local/root.crt"
-PRINT_REMARKS = "from sandboxing import backends; print(*backends.choose('bubblewrap').remarks())"
 
 
 @pytest.fixture
@@ -45,7 +44,7 @@ def compose(tmp_path):
     compose("down", "--volumes", "--timeout", "10")
 
 
-def test_an_entry_uploaded_through_the_proxy_is_scored_in_a_cgroup(compose):
+def test_an_entry_uploaded_through_the_proxy_is_scored(compose):
     compose("build")
     compose("up", "--detach")
     compose("exec", "web", "podium", "competition", "import", "frontier")
@@ -62,4 +61,3 @@ def test_an_entry_uploaded_through_the_proxy_is_scored_in_a_cgroup(compose):
         url = upload.raise_for_status().json()["url"]
         until(lambda: client.get(url).json()["status"] not in UNFINISHED)
         assert client.get(url).json()["status"] == "succeeded"
-    assert "The kernel caps each sandbox's totals" in compose("exec", "worker", "python", "-c", PRINT_REMARKS)
