@@ -132,11 +132,8 @@ def _prepared(data: Path | None, sandbox: str | None, *, may_migrate: bool = Tru
     from podium.server.supervisor import Draining
     from sandboxing import backends
 
-    def drain(*_: object) -> None:
-        raise Draining
-
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell leaves it ignored in a background job
-    signal.signal(signal.SIGTERM, drain)
+    signal.signal(signal.SIGTERM, Draining.request)
     with stop_on_errors(SetupError):
         os.environ["PODIUM_SANDBOX"] = backends.choose(sandbox).name if sandbox else "that of each worker"
         os.environ["PODIUM_ROLE"] = "supervisor"

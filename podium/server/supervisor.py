@@ -32,6 +32,15 @@ logger = logging.getLogger(__name__)
 class Draining(KeyboardInterrupt):
     """The server was asked to stop after finishing its runs."""
 
+    is_requested = (
+        False  # Python ignores an exception that is raised in a finalizer, so it is also noted here
+    )
+
+    @classmethod
+    def request(cls, *_: object) -> None:
+        cls.is_requested = True
+        raise cls
+
 
 class Child:
     """A child process in its own process group, so that killing it also kills its descendants."""
@@ -77,6 +86,8 @@ class Server:
     def supervise(self, seconds: float) -> None:
         """Sleep for `seconds`, then restart any child that has died."""
         time.sleep(seconds)
+        if Draining.is_requested:
+            raise Draining
         for child in self.children:
             code = child.process.poll()
             pause = RESTART_UNFIT_INTERVAL_SECONDS if code == os.EX_CONFIG else RESTART_INTERVAL_SECONDS
@@ -91,9 +102,13 @@ class Server:
         deadline = time.monotonic() + READY_SECONDS
         while time.monotonic() < deadline and self.children[0].process.poll() is None:
             with suppress(httpx.HTTPError):
-                if not httpx.get(f"{self.address}/healthz", timeout=1, trust_env=False).is_server_error:
+                if not httpx.get(f"{self.address}/healthz", timeout=10, trust_env=False).is_server_error:
                     return
             time.sleep(0.1)
+        if self.children[0].process.poll() is None:
+            raise data.SetupError(
+                f"The server did not answer within {READY_SECONDS} s. The host may be overloaded."
+            )
         raise data.SetupError("The server did not start. The cause is in the log above.")
 
     def drain(self) -> None:
