@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import secrets
+import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -48,6 +49,20 @@ class Cgroup:
             group.remove()
             raise
         return group
+
+    def prepare_to_add(self) -> None:
+        """Make an `add` in the next few milliseconds quick, by moving this process to where it is already.
+
+        The kernel delays the first move after a pause by about 10 ms. A thread waits for that meanwhile.
+        """
+
+        def move_nowhere() -> None:
+            with suppress(OSError, KeyError):
+                paths = delegation.own_paths()
+                own = ROOT / paths[""] if self.is_unified else ROOT / "pids" / paths["pids"]
+                (own / "cgroup.procs").write_text(str(os.getpid()))
+
+        threading.Thread(target=move_nowhere, daemon=True).start()
 
     def add(self, pid: int) -> None:
         for folder in set(self.folders.values()):

@@ -13,6 +13,7 @@ SIZE = 52
 MAX_CELLS = 5000
 POSITIONS = [(x, y) for y in range(SIZE) for x in range(SIZE)]
 CODES: dict[object, int] = {action: code for code, action in enumerate(Action)}
+WAIT = Action.WAIT  # its code is 0
 CELL_TYPES = {".": CellType.EMPTY, "#": CellType.SHELF, "B": CellType.BASE}
 
 
@@ -71,7 +72,7 @@ def act(entry: ModuleType, message: bytes) -> bytes:
         seen.__class__ = Observation
         try:
             action = decide(seen)
-            if isinstance(action, str):
+            if action is not WAIT and isinstance(action, str):
                 actions[robot] = code_of(action, 0)
         except Exception as error:
             record_error(error, tick, robot)

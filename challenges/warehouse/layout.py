@@ -45,6 +45,10 @@ def neighbours(position: Position) -> tuple[Position, ...]:
     return (x, y - 1), (x, y + 1), (x - 1, y), (x + 1, y)
 
 
+_FLOOR_POSITIONS = frozenset((x, y) for y in FLOOR for x in FLOOR)
+_FLOOR_CELLS = frozenset(map(cell_of, _FLOOR_POSITIONS))
+
+
 @dataclass(frozen=True)
 class Layout:
     shelves: tuple[Position, ...]  # sorted by (y, x)
@@ -63,16 +67,20 @@ class Layout:
 
     @cached_property
     def free(self) -> frozenset[Position]:
-        return frozenset((x, y) for y in FLOOR for x in FLOOR).difference(self.shelves)
+        return _FLOOR_POSITIONS.difference(self.shelves)
 
     @cached_property
     def free_cells(self) -> frozenset[int]:
-        return frozenset(map(cell_of, self.free))
+        return _FLOOR_CELLS.difference(map(cell_of, self.shelves))
 
     @cached_property
     def grid(self) -> tuple[str, ...]:
-        marks = dict.fromkeys(self.shelves, SHELF) | {base.position: BASE for base in BASES}
-        return tuple("".join(marks.get((x, y), EMPTY) for x in range(SIZE)) for y in range(SIZE))
+        rows = [[EMPTY] * SIZE for _ in range(SIZE)]
+        for (x, y), mark in (
+            dict.fromkeys(self.shelves, SHELF) | {base.position: BASE for base in BASES}
+        ).items():
+            rows[y][x] = mark
+        return tuple(map("".join, rows))
 
     def normalized(self) -> dict[str, Any]:
         """Return the layout in the JSON form that the local commands write."""

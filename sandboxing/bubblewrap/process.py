@@ -42,6 +42,7 @@ class BubblewrapProcess(PipedProcess):
         group = self._group = parent and parent.create(self.limits)
         if group:
             resources.callback(group.remove)
+            group.prepare_to_add()
         self._prepare_monitor(group)
         gate, info = self._launch(resources, group)
         init = self._init_pid = self._read_init_pid(info)
