@@ -23,12 +23,10 @@ NOISE = 1.25  # two timings of the same work differ by up to this much
 
 
 def figures() -> Iterator[Figure]:
-    phase, dice = _ladder("record", BOTS), random.Random(1)
-    small, large = (_seconds_to_record(phase, matches, dice) for matches in (500, 5000))
+    recorded, dice = _ladder("record", BOTS), random.Random(1)
+    small, large = (_seconds_to_record(recorded, matches, dice) for matches in (500, 5000))
     yield Figure("recording a match, out of order, after 500", 1000 * small, "ms")
     yield Figure("  after 5,000", 1000 * large, "ms", at_most=1000 * small * NOISE)
-    seconds = statistics.median(_seconds_to_recompute(phase) for _ in range(5))
-    yield Figure("recomputing those, as after a ruling", seconds, "s", at_most=1)
 
     phase, times = _ladder("draw", 10_000), []
     for _ in range(3):
@@ -37,6 +35,10 @@ def figures() -> Iterator[Figure]:
         times.append(time.perf_counter() - started)
         phase.runs.update(state=Run.State.DONE)
     yield Figure("starting a round for 10,000 bots: read, draw and queue", min(times), "s", at_most=1)
+
+    rebuilding.tune_connection()  # last, because the other figures need the usual connection
+    seconds = statistics.median(_seconds_to_recompute(recorded) for _ in range(5))
+    yield Figure("recomputing the 5,000 matches, as after a ruling", seconds, "s", at_most=1)
 
 
 def _seconds_to_recompute(phase: Phase) -> float:

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
@@ -20,8 +20,8 @@ from leaderboards import counting, refreshing, row_storage
 from leaderboards.counting import Inputs
 from leaderboards.models import Board, Row, Tallies, Tally
 
-ROWS_PER_TRANSACTION = 4000  # SQLite has one writer at a time, so uploads wait for each of these
-PAUSE_SECONDS = 0.05  # between deletions, in which other writers get their turn
+ROWS_PER_TRANSACTION = 5000  # SQLite has one writer at a time, so uploads wait for each of these
+PAUSE_SECONDS = 0.03  # between transactions: a writer that waits for SQLite tries again every 25 ms
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +32,13 @@ def due() -> QuerySet[Tally]:
     drafts = Tally.objects.filter(**same, state=Tally.State.DRAFT, due_at__gt=timezone.now())
     waiting = Tally.objects.filter(~Exists(drafts), state=Tally.State.CURRENT, is_updating=True)
     return waiting.order_by("-is_public", "board__phase__starts_at")
+
+
+def tune_connection() -> None:
+    """Make SQLite faster, for a process that stores only boards: a power cut then costs a recomputation."""
+    if connection.vendor == "sqlite":
+        for pragma in ("synchronous=NORMAL", "cache_size=-64000", "ignore_check_constraints=ON"):
+            connection.cursor().execute(f"PRAGMA {pragma}")
 
 
 def rebuild_due() -> None:
@@ -92,7 +99,9 @@ def _without_garbage_collection() -> Iterator[None]:
 def _fill(phase: Phase, draft: Tally) -> None:
     rows = counting.count_all(draft, Inputs.read(phase, draft))
     for start in range(0, len(rows), ROWS_PER_TRANSACTION):
+        resume_at = time.monotonic() + PAUSE_SECONDS * (start > 0 and connection.vendor == "sqlite")
         records = row_storage.encoded(draft, rows[start : start + ROWS_PER_TRANSACTION])
+        time.sleep(max(0, resume_at - time.monotonic()))
         with _holding(draft):
             row_storage.insert(records)
 

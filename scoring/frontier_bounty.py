@@ -122,7 +122,7 @@ class FrontierBounty(Scoring):
             key=seat.submission,
             team=seat.team,
             submission=seat.submission,
-            order=tuple(-metric.merit(seat.metrics[metric.name]) for metric in metrics),
+            order=tuple([-metric.merit(seat.metrics[metric.name]) for metric in metrics]),
             cells={**seat.metrics, "score": seat.metrics[metrics[0].name], "points": points},
             memory={"last_paid": seat.submission if points else None},
         )
@@ -131,8 +131,10 @@ class FrontierBounty(Scoring):
     def _standing(board: Board, seat: Performance, metric: Metric, points: int) -> Row:
         position = board.summary["counted"] = int(board.summary.get("counted") or 0) + 1
         score = seat.metrics[metric.name]
-        first = {"points": 0, "records": 0, "best": score, "best_by": seat.submission, "reached": position}
         old = board.get(STANDINGS, seat.team)
+        if old and not points and metric.merit(score) <= metric.merit(old.memory["best"]):
+            return old
+        first = {"points": 0, "records": 0, "best": score, "best_by": seat.submission, "reached": position}
         team = dict(old.memory if old else first)
         if metric.merit(score) > metric.merit(team["best"]):
             team.update(best=score, best_by=seat.submission)

@@ -152,7 +152,11 @@ def counting(results: Iterable[Result], rulings: Iterable[Ruling]) -> list[Resul
     barred, last = disqualified(rulings), {ruling.result: ruling.action for ruling in rulings}
     statuses, counted = claim_statuses(rulings), []
     merged = successors(rulings)
+    is_any_seat_ruled = bool(merged or barred or statuses)
     for result in {result.number: result for result in results}.values():
+        if not is_any_seat_ruled and result.number not in last:  # the usual case, and there are many
+            counted += [result] * bool(result.seats)
+            continue
         if merged:
             moved = (replace(seat, team=merged.get(seat.team, seat.team)) for seat in result.seats)
             result = replace(result, seats=tuple(moved))

@@ -23,10 +23,10 @@ class Placing(NamedTuple):
 
     def places(self, seats: Sequence[Metrics]) -> list[int]:
         """Return each seat's place. Equal seats share a place, as in 1, 1, 3."""
-        keys = [
-            [*(-each.merit(seat[each.name]) for each in self.metrics), index * self.lower_seat_wins_ties]
-            for index, seat in enumerate(seats)
-        ]
+        columns = [[-each.merit(seat[each.name]) for seat in seats] for each in self.metrics]
+        keys = list(
+            zip(*columns, [index * self.lower_seat_wins_ties for index in range(len(seats))], strict=True)
+        )
         ordered = sorted(keys)
         return [bisect_left(ordered, key) + 1 for key in keys]
 

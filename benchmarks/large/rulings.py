@@ -9,6 +9,7 @@ from threading import Event
 
 from django.contrib.auth.models import User
 from django.test import Client as Browser
+from django.utils import timezone
 
 from benchmarks.figure import Figure, interleaved
 from benchmarks.large.event import RESULTS, wait_for_boards
@@ -17,7 +18,7 @@ from benchmarks.services import until
 from benchmarks.warehouse import IDLE
 from challenges.contracts.submission_kind import Entry
 from competitions.judging import rulings
-from competitions.models import Competition, Ruling
+from competitions.models import Competition, Result, Ruling
 from competitions.phases import controls
 from competitions.teams.registration import create_team
 from leaderboards.models import Tally
@@ -28,27 +29,34 @@ UPLOAD_PAUSE_SECONDS = 0.25
 
 
 def figures(address: str, competition: Competition) -> Iterator[Figure]:
-    """The server's clock recomputes the board, so the time includes the start of its process."""
-    admin, times, is_over = User.objects.get(is_superuser=True), [], Event()
+    admin, is_over = User.objects.get(is_superuser=True), Event()
+    results = list(competition.results.all()[: 2 * ROUNDS])
+    quiet = median(_seconds_to_void(each, admin) for each in results[:ROUNDS])
+    yield Figure(f"from a ruling until {RESULTS:,} results are recomputed: median", quiet, "s", at_most=5)
     tokens = [create_team(competition, f"Uploader {number}")[1] for number in range(50)]
     with ThreadPoolExecutor(1) as pool:
         uploads = pool.submit(_upload_times, address, competition.slug, tokens, is_over)
         try:
-            for result in competition.results.all()[:ROUNDS]:
-                started = time.perf_counter()
-                rulings.append(Ruling(action="void", result=result, reason="A benchmark.", author=admin))
-                wait_for_boards()
-                times.append(time.perf_counter() - started)
-                until(lambda: not Tally.objects.exclude(state=Tally.State.CURRENT).exists())
+            busy = median(_seconds_to_void(each, admin) for each in results[ROUNDS:])
         finally:
             is_over.set()
-    yield Figure(
-        f"from a ruling until {RESULTS:,} results are recomputed: median", median(times), "s", at_most=5
-    )
+    yield Figure("  while teams upload three times a second", busy, "s")
     waits = uploads.result()
     yield Figure(f"{len(waits)} uploads meanwhile, from request to reply: median", median(waits), "s")
     yield Figure("  the longest", max(waits), "s", at_most=0.25)
     yield from _standings(competition, admin)
+
+
+def _seconds_to_void(result: Result, admin: User) -> float:
+    """The server's clock does the work, so the time includes the start of a process."""
+    started = time.perf_counter()
+    rulings.append(Ruling(action="void", result=result, reason="A benchmark.", author=admin))
+    wait_for_boards()
+    seconds = time.perf_counter() - started
+    retired = Tally.objects.filter(state=Tally.State.RETIRED)
+    retired.update(due_at=timezone.now())  # uploads must meet the deletion of the old rows too
+    until(lambda: not retired.exists())
+    return seconds
 
 
 def _upload_times(address: str, slug: str, tokens: list[str], is_over: Event) -> list[float]:

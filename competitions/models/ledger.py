@@ -1,7 +1,7 @@
 """The ledger, from which every board can be recomputed. Ledger items are never edited or deleted."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NoReturn, Self
 
 from django.conf import settings
@@ -149,7 +149,8 @@ class Result(LedgerItem):
 
     def as_value(self) -> ledger.Result:
         """Return the result for the scoring. A failure has no seats, so it only displaces an old result."""
-        return _result_value(self.seats, *(getattr(self, name) for name in _VALUE_FIELDS))
+        [value] = _as_values([(self.seats, [None, *(getattr(self, name) for name in _VALUE_FIELDS)])])
+        return value
 
 
 _VALUE_FIELDS = (
@@ -162,28 +163,50 @@ def result_values(results: models.QuerySet[Result]) -> list[ledger.Result]:
     """Return `as_value()` of each result. It is several times faster than making model instances."""
     records = list(results.values_list(Cast("seats", models.TextField()), *_VALUE_FIELDS))
     seats = json.loads(f"[{','.join([record[0] for record in records])}]")
-    return [_result_value(own, *record[1:]) for own, record in zip(seats, records, strict=True)]
+    return list(_as_values(zip(seats, records, strict=True)))
 
 
-def _result_value(seats: list[dict[str, Any]], *fields: Any) -> ledger.Result:
-    status, number, replaces, problem, match, window, input_id, is_final, is_blind, entered_at, stage = fields
-    performances = [
-        ledger.Performance(
-            seat["team"],
-            seat["submission"],
-            seat["metrics"],
-            seat["division"] and ledger.Division(*seat["division"]),
-            seat["digest"],
-            seat["subject"],
-            False,
-            seat.get("cases", {}),
+def _as_values(results: Iterable[tuple[list[dict[str, Any]], Sequence[Any]]]) -> Iterator[ledger.Result]:
+    succeeded = Status.SUCCEEDED.value
+    for seats, (
+        _,
+        status,
+        number,
+        replaces,
+        problem,
+        match,
+        window,
+        case,
+        final,
+        blind,
+        at,
+        stage,
+    ) in results:
+        performances = [
+            ledger.Performance(
+                seat["team"],
+                seat["submission"],
+                seat["metrics"],
+                seat["division"] and ledger.Division(*seat["division"]),
+                seat["digest"],
+                seat["subject"],
+                False,
+                seat.get("cases", {}),
+            )
+            for seat in (seats if status == succeeded else ())
+        ]
+        yield ledger.Result(
+            replaces or number,
+            problem,
+            tuple(performances),
+            match,
+            window,
+            bool(case),
+            final,
+            blind,
+            at.timestamp(),
+            stage,
         )
-        for seat in (seats if status == Status.SUCCEEDED else ())
-    ]
-    place, flags = replaces or number, (bool(input_id), is_final, is_blind)
-    return ledger.Result(
-        place, problem, tuple(performances), match, window, *flags, entered_at.timestamp(), stage
-    )
 
 
 NO_CHANGE = "That would change nothing, because it is already in that state."

@@ -68,7 +68,9 @@ class Submission(models.Model):
         ordering = ["-number"]
         indexes = [
             models.Index(fields=["phase", "status", "number"]),
-            models.Index(fields=["digest"]),
+            models.Index(fields=["competition", "digest", "number"]),
+            # SQLite keeps no statistics, and picks the index that matches the most of a query's columns.
+            models.Index(fields=["team", "phase", "number"]),
             models.Index(fields=["team", "competition", "number"]),
         ]
         constraints = [

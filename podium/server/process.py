@@ -92,12 +92,9 @@ def clock() -> None:
 
 
 def boards() -> None:
-    from django.db import connection
-
     from leaderboards import rebuilding
 
-    if connection.vendor == "sqlite":  # a board that a power cut loses is only computed again
-        connection.cursor().execute("PRAGMA synchronous=NORMAL").execute("PRAGMA cache_size=-64000")
+    rebuilding.tune_connection()
     rebuilding.rebuild_due()
 
 
