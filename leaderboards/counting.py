@@ -96,7 +96,7 @@ def save_rows(tally: Tally, rows: Collection[values.Row]) -> None:
         replaced, _ = tally.rows.filter(table=table, key__in=listed).delete()
         tally.sizes[table] = tally.sizes.get(table, 0) + len(listed) - replaced
     if rows:
-        row_storage.insert(row_storage.encoded(tally, rows))
+        row_storage.insert(row_storage.encoded(tally, list(rows)))
 
 
 def _count(tally: Tally, inputs: Inputs, board: values.Board, results: list[ledger.Result]) -> None:

@@ -59,6 +59,7 @@ def rebuild(tally: Tally) -> None:
     try:
         with renewing(lambda: _own(draft).update(due_at=lease_end())):
             _fill(phase, draft)
+            row_storage.update_statistics()
             _catch_up(phase, draft)
             _swap_in(phase, draft)
     except LeaseLost:

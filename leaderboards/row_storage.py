@@ -2,7 +2,8 @@
 
 import json
 import secrets
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 from django.db import connection
@@ -15,6 +16,8 @@ from scoring.ledger import Division
 
 PLAIN = ("table", "key", "team_id", "submission", "division", "division_label", "is_qualified")
 JSON = ("order", "cells", "memory")
+
+PIECE_ROWS = 250
 
 Record = tuple[Any, ...]
 
@@ -40,8 +43,15 @@ def stored_rows(rows: QuerySet[Row]) -> list[values.Row]:
     ]
 
 
-def encoded(tally: Tally, rows: Collection[values.Row]) -> list[Record]:
+def encoded(tally: Tally, rows: Sequence[values.Row]) -> Iterable[Record]:
     """Return the rows in the form that `insert` takes. Call this outside a transaction if you can."""
+    pieces = (rows[start : start + PIECE_ROWS] for start in range(0, len(rows), PIECE_ROWS))
+    records = chain.from_iterable(_records(tally, piece) for piece in pieces)
+    # PostgreSQL stores one piece while the next is encoded. SQLite would only hold its lock for longer.
+    return records if connection.vendor == "postgresql" else list(records)
+
+
+def _records(tally: Tally, rows: Sequence[values.Row]) -> list[Record]:
     key, texts = (
         tally.pk,
         iter(_each_as_json([each for row in rows for each in (row.order, row.cells, row.memory)])),
@@ -71,13 +81,22 @@ def _each_as_json(items: Sequence[object]) -> list[str]:
     return json.dumps(marked, allow_nan=False, separators=(",", ":"))[1:-1].split(f',"{mark}",')
 
 
-def insert(records: Sequence[Record]) -> None:
+def insert(records: Iterable[Record]) -> None:
     names = ("tally_id", "sort_key", *PLAIN, *JSON)
     target = f"{Row._meta.db_table} ({', '.join(map(connection.ops.quote_name, names))})"
     with connection.cursor() as cursor:
         if connection.vendor != "postgresql":
-            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(names))})", records)
+            cursor.executemany(
+                f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(names))})", list(records)
+            )
             return
         with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
             for record in records:
                 copy.write_row(record)
+
+
+def update_statistics() -> None:
+    """Until PostgreSQL has counted a new tally's rows, it takes them for few, and sorts them for each page."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE {Row._meta.db_table} (tally_id, {connection.ops.quote_name('table')})")

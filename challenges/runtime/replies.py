@@ -18,11 +18,11 @@ def _validator(expect: Any) -> TypeAdapter[Any]:
 
 
 def parse_reply(raw: bytes | str, ask: Ask) -> Any:
-    verdict = f"The reply to {ask.function}() is not what the challenge expects."
-    if isinstance(raw, bytes) != (ask.expect is bytes):
-        raise EntryFault(verdict, "It should be bytes." if ask.expect is bytes else "It should not be bytes.")
-    if isinstance(raw, bytes):
+    if ask.expect is bytes and isinstance(raw, bytes):
         return raw
+    verdict = f"The reply to {ask.function}() is not what the challenge expects."
+    if isinstance(raw, bytes) or ask.expect is bytes:
+        raise EntryFault(verdict, "It should be bytes." if ask.expect is bytes else "It should not be bytes.")
     try:
         from_json(raw, allow_inf_nan=False)
         return _validator(ask.expect).validate_json(raw, strict=True)

@@ -11,6 +11,7 @@ from warehouse_api import Action, CellType, GridView, Observation, Position
 
 SIZE = 52
 MAX_CELLS = 5000
+SEQUENCES = (list, tuple)
 POSITIONS = [(x, y) for y in range(SIZE) for x in range(SIZE)]
 CODES: dict[object, int] = {action: code for code, action in enumerate(Action)}
 WAIT = Action.WAIT  # its code is 0
@@ -37,7 +38,7 @@ def create_layout(entry: ModuleType) -> object:
 
 def plain(value: object, depth: int = 2) -> object:
     """Return lists and plain numbers unchanged, and anything else as text for the referee's error message."""
-    if depth and isinstance(value, list | tuple):
+    if depth and isinstance(value, SEQUENCES):
         return [plain(item, depth - 1) for item in value[:MAX_CELLS]]
     if value is None or (type(value) in (int, bool, float) and abs(value) < 1e9):  # type: ignore[arg-type]
         return value
@@ -50,7 +51,7 @@ def begin(entry: ModuleType, rows: list[str], bases: list[list[int]]) -> None:
 
 
 def act(entry: ModuleType, message: bytes) -> bytes:
-    numbers = memoryview(message).cast("H")
+    numbers = memoryview(message).cast("H").tolist()
     grid, bases, decide, code_of = World.grid, World.bases, entry.act, CODES.get
     count = len(bases)
     tick, places = numbers[0], itemgetter(*numbers[1 : 1 + 2 * count])(POSITIONS)

@@ -1,23 +1,25 @@
 """The web server's WebSockets. An update is compressed once, for all the sockets that get it."""
 
-from functools import lru_cache
-from typing import Any
+from collections import deque
+from typing import Any, ClassVar
 
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 from websockets.extensions.permessage_deflate import PerMessageDeflate, ServerPerMessageDeflateFactory
 from websockets.frames import Frame, Opcode
 
 
-@lru_cache(maxsize=16)
-def _compressed(text: bytes, window_bits: int) -> Frame:
-    return PerMessageDeflate(True, True, window_bits, window_bits).encode(Frame(Opcode.TEXT, text))
-
-
 class SharedDeflate(PerMessageDeflate):
+    # Each is a text, a window size and their frame. Comparing texts is much faster than hashing them.
+    _latest: ClassVar[deque[tuple[object, int, Frame]]] = deque(maxlen=8)
+
     def encode(self, frame: Frame) -> Frame:
-        if frame.opcode is Opcode.TEXT and frame.fin:
-            return _compressed(bytes(frame.data), self.local_max_window_bits)
-        return super().encode(frame)
+        if frame.opcode is not Opcode.TEXT or not frame.fin:
+            return super().encode(frame)
+        for text, window_bits, compressed in self._latest:
+            if text == frame.data and window_bits == self.local_max_window_bits:
+                return compressed
+        self._latest.appendleft((frame.data, self.local_max_window_bits, compressed := super().encode(frame)))
+        return compressed
 
 
 class SharedDeflateFactory(ServerPerMessageDeflateFactory):
