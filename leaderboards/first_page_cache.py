@@ -33,7 +33,7 @@ class CachedFirstPage:
                 text = render_to_string(f"podium/_{template}.html", {"board": self.board})
             return re.sub(r">\s+<", "> <", text)  # whitespace is a third of the page's size
 
-        return mark_safe(self._cached(template, rendered))
+        return mark_safe(self._cached(f"{template}.html", rendered))
 
     def _cached(self, part: str, make: Callable[[], T]) -> T:
         timeout = settings.PODIUM_BOARD_KEPT_SECONDS

@@ -96,7 +96,7 @@ def insert(records: Iterable[Record]) -> None:
 
 
 def update_statistics() -> None:
-    """Until PostgreSQL has counted a new tally's rows, it takes them for few, and sorts them for each page."""
+    """Until PostgreSQL has counted a new tally's rows, it expects few, and sorts them for each page."""
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute(f"ANALYZE {Row._meta.db_table} (tally_id, {connection.ops.quote_name('table')})")

@@ -33,6 +33,7 @@ def figures(competition: Competition, before: dict[str, tuple[float, float]]) ->
     yield Figure(
         "the queries of the board's page, with nothing cached", len(queries), "", at_most=MAX_QUERIES
     )
+    assert 'id="standings"' in _VISITOR.get(competition.get_absolute_url(), secure=True).text
     for name, (seconds, ratio) in costs(competition).items():
         label = f"{name}: {1000 * seconds:.0f} ms, over a tenth of the size"
         yield Figure(label, ratio / before[name][1], "x", at_most=MAX_GROWTH)

@@ -60,7 +60,8 @@ def _seconds_to_void(result: Result, admin: User) -> tuple[float, float]:
     started = time.perf_counter()
     rulings.append(Ruling(action="void", result=result, reason="A benchmark.", author=admin))
     draft = until(Tally.objects.filter(state=Tally.State.DRAFT).first)
-    assert draft and draft.due_at
+    assert draft
+    assert draft.due_at
     begun_at = draft.due_at - timedelta(seconds=settings.PODIUM_LEASE_SECONDS)
     wait_for_boards()
     seconds = (timezone.now() - begun_at).total_seconds(), time.perf_counter() - started

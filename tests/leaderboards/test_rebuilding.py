@@ -252,9 +252,6 @@ def ended(event):
 
 
 def test_admission_reads_the_ledger_once_and_before_the_lock(large, void, monkeypatch, settings):
-    settings.CACHES = {
-        name: {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"} for name in settings.CACHES
-    }
     large.competition.phases.create(slug="two", title="Two", starts_at=ended(large).ends_at, admits=3)
     large.competition = Competition.objects.get()
     void(large, "Cheat")

@@ -155,6 +155,7 @@ def test_the_admin_shows_and_changes_nothing_for_those_who_do_not_organize(
         )
         assert role == "another organizer" or {each.status_code for each in replies} == {302}
     assert dump() == before
+    ladder.competition.jobs.create(pk=1, title="File", arguments=[], due_at=timezone.now())
     for page in COMPETITION_PAGES:
         assert ladder.organizer.get(f"/admin/desk/event/{page}").status_code == 200, page
 
