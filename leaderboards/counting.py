@@ -11,7 +11,8 @@ from django.db.models import Max, QuerySet
 from challenges.files.cache import digest_of
 from competitions import extensions
 from competitions.models import Ledger, Phase, Result
-from competitions.models.ledger import is_ruled_after, result_values, results_in, rulings_on
+from competitions.models.ledger import result_values
+from competitions.models.ledger_queries import is_ruled_after, results_in, rulings_on
 from competitions.models.withdrawals import withdrawn_entries
 from leaderboards import rank_changes, recomputing, row_storage
 from leaderboards.models import Tally

@@ -6,7 +6,7 @@ from typing import Any
 
 from competitions import disclosure
 from competitions.models import Phase, Result, Seat, Submission, Team
-from competitions.models.ledger import results_in, rulings_on
+from competitions.models.ledger_queries import results_in, rulings_on
 from competitions.models.phase import SEEN_BY_OWNER
 from leaderboards.models import Row
 from leaderboards.places import official_place

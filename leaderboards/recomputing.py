@@ -9,7 +9,8 @@ from django.db.models import Q
 from challenges.files.cache import digest_of
 from competitions import extensions
 from competitions.models import Phase, Team
-from competitions.models.ledger import result_values, results_in, rulings_on
+from competitions.models.ledger import result_values
+from competitions.models.ledger_queries import results_in, rulings_on
 from leaderboards import places
 from leaderboards.models import Tally
 from leaderboards.row_storage import stored_rows

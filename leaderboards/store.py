@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from django.db.models import Min
 
 from competitions.models import Phase, Submission
-from competitions.models.ledger import result_values, results_in, rulings_on
+from competitions.models.ledger import result_values
+from competitions.models.ledger_queries import results_in, rulings_on
 from leaderboards import full_standings, places
 from leaderboards.models import Row, Tally
 from leaderboards.provisional import shown_cells, undecided

@@ -21,7 +21,6 @@ class Migration(migrations.Migration):
                 ('arguments', models.JSONField()),
                 ('key', models.CharField(help_text='Jobs with the same key would give the same output.', max_length=64)),
                 ('state', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='queued', max_length=16)),
-                ('asked_at', models.DateTimeField(auto_now_add=True)),
                 ('due_at', models.DateTimeField(help_text='When it may start, when its lease ends, or when to delete it.')),
                 ('tries', models.PositiveSmallIntegerField(default=0)),
                 ('percent', models.PositiveSmallIntegerField(default=0)),

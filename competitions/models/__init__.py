@@ -7,7 +7,8 @@ from competitions.models.choices import choices_of
 from competitions.models.competition import Competition, Problem
 from competitions.models.dataset import Dataset
 from competitions.models.extension_bases import RulingTarget, RunCause, RunInput
-from competitions.models.ledger import Ledger, Result, Ruling, barred_in, results_in, rulings_on
+from competitions.models.ledger import Ledger, Result, Ruling
+from competitions.models.ledger_queries import barred_in, results_in, rulings_on
 from competitions.models.lineage import ParentLink, SourceFingerprint
 from competitions.models.message import Message
 from competitions.models.page import Image, Page

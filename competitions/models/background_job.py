@@ -22,7 +22,6 @@ class BackgroundJob(models.Model):
     arguments = models.JSONField()
     key = models.CharField(max_length=64, help_text="Jobs with the same key would give the same output.")
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
-    asked_at = models.DateTimeField(auto_now_add=True)
     due_at = models.DateTimeField(help_text="When it may start, when its lease ends, or when to delete it.")
     tries = models.PositiveSmallIntegerField(default=0)
     percent = models.PositiveSmallIntegerField(default=0)

@@ -13,7 +13,7 @@ from competitions.boards import board_store
 from competitions.judging import planning
 from competitions.judging.queueing import enqueue
 from competitions.models import Batch, Finalist, Phase, Run, Submission, Team
-from competitions.models.ledger import barred_in
+from competitions.models.ledger_queries import barred_in
 from competitions.models.withdrawals import is_void
 from competitions.phases import lookup
 from competitions.refusal import Refusal
