@@ -21,8 +21,7 @@ def digest_of(content: bytes) -> str:
 def store(content: bytes) -> str:
     """Store the content and return its digest. Call this before the transaction that refers to it commits."""
     digest = digest_of(content)
-    if not default_storage.exists(_name(digest)):
-        default_storage.save(_name(digest), ContentFile(content))
+    default_storage.save(_name(digest), ContentFile(content))  # it skips a file that it has already
     return digest
 
 
@@ -48,7 +47,8 @@ class DurableStorage(FileSystemStorage):
         return name  # the same name means the same content
 
     def _save(self, name: str, content: "File[bytes]") -> str:
-        path = Path(self.path(name))
+        if (path := Path(self.path(name))).exists():
+            return name
         path.parent.mkdir(parents=True, exist_ok=True)
         descriptor, temporary = tempfile.mkstemp(dir=path.parent, suffix=".part")
         try:

@@ -28,6 +28,9 @@ class BoardStore(Protocol):
     def refresh(self, phase: Phase) -> None:
         """Bring the phase's board up to date. Called under the competition's lock, after any change."""
 
+    def note_upload(self, phase: Phase) -> None:
+        """Tell the board's readers that another entry is being evaluated. Called under the lock."""
+
     def recount(self, phase: Phase) -> None:
         """Refresh the board, and count all results again, because earlier ones have become public."""
 

@@ -15,11 +15,12 @@ from challenges.resources.provision import GPU, IMAGES
 from competitions import events, extensions, jobs
 from competitions.judging import provisioning, queueing, referee, runs, workers
 from competitions.judging.shares import Shares
-from competitions.models import Problem
+from competitions.models import Problem, Run
 from competitions.phases import blind_finals
 from competitions.plugins.registry import CHALLENGES, KINDS
 from sandboxing import backends, checkup, gpus
 from sandboxing.contract import Sandbox, SandboxFailure
+from sandboxing.spares import Spares
 from scoring.plugin import SettingsError
 
 logger = logging.getLogger(__name__)
@@ -29,25 +30,34 @@ shares = Shares()  # of this slot
 @shared_task(name=queueing.WORK_TASK)
 def work_until_idle() -> None:
     """Go from run to run without the broker, so that an entry's next stage starts at once."""
-    while state.should_stop is None and work():
+    queued: list[Run] = []
+    while state.should_stop is None and work(queued):
         pass
+    with_spares(sandbox()).refill()
 
 
-def work() -> bool:
-    """Play the next run in the queue, and return whether there was one."""
-    backend = sandbox()  # before the claim: a worker without a working sandbox must take no work
+def work(queued: list[Run] | None = None) -> bool:
+    """Play the next run in the queue, and return whether there was one.
+
+    `queued` carries the runs that one call has queued over to the next call, which then need not read them.
+    """
+    queued = [] if queued is None else queued
+    backend: Sandbox = with_spares(
+        sandbox()
+    )  # before the claim: a worker without a working sandbox must take no work
     if not connection.in_atomic_block:
         connection.close_if_unusable_or_obsolete()  # the database may have restarted since the last run
     with ExitStack() as loan:
         gpu = loan.enter_context(gpus.borrowed())  # before the claim too: with none free, its runs wait
         due, started = shares.due(), time.monotonic()
-        run = runs.claim(workers.own_name(), lambda: abilities() if gpu else abilities() - {GPU}, due)
+        run = runs.claim(workers.own_name(), lambda: abilities() if gpu else abilities() - {GPU}, due, queued)
+        queued.clear()
         if run and gpu and GPU in provisioning.split(run.needs):
             backend = gpus.WithGpu(backend, gpu)
         else:
             loan.close()
         if run:
-            with queueing.taking_next_run(), loan:
+            with queueing.taking_next_run(queued), loan:
                 referee.judge(run, backend)
             shares.spend(due, run.priority, time.monotonic() - started)
     return run is not None
@@ -69,6 +79,11 @@ def sandbox() -> Sandbox:
     backend = backends.choose(settings.PODIUM_SANDBOX)
     checkup.self_test(backend)
     return backend
+
+
+@cache
+def with_spares(backend: Sandbox) -> Spares:
+    return Spares(backend)
 
 
 @cache

@@ -64,6 +64,12 @@ def raise_version(phase: Phase) -> None:
     change_signal.notify_changed()
 
 
+def note_upload(phase: Phase) -> None:
+    """The web processes see this at their next poll. A quick entry has its result by then."""
+    if not Board.objects.filter(phase=phase).update(version=F("version") + 1):
+        refresh(phase)
+
+
 def recount(phase: Phase) -> None:
     Board.objects.filter(phase=phase).update(recounts=F("recounts") + 1)
     refresh(phase)

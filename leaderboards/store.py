@@ -11,14 +11,14 @@ from leaderboards import full_standings, places
 from leaderboards.models import Row, Tally
 from leaderboards.provisional import shown_cells, undecided
 from leaderboards.recomputing import exact_public_rows, final, measures_of, ranking, standings
-from leaderboards.refreshing import organizers_tally, recount, refresh
+from leaderboards.refreshing import note_upload, organizers_tally, recount, refresh
 from leaderboards.row_storage import stored_rows
 from scoring import board as values
 from scoring.contract import RECORDS, RESULTS, STANDINGS
 from scoring.standings import with_ranks
 from scoring.subtotals import SUBTOTALS
 
-__all__ = ["final", "ranking", "recount", "refresh", "standings"]
+__all__ = ["final", "note_upload", "ranking", "recount", "refresh", "standings"]
 
 Cells = Mapping[str, values.Cell]
 

@@ -4,6 +4,7 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -81,6 +82,9 @@ class Program:
     A name that ends with a slash stands for all the files in that folder.
     The paths in `folders`, `mounts` and `workspace` are absolute, and lie under `$SANDBOX_ROOT`. That is
     empty unless there is no sandbox.
+
+    With `may_start_early`, an idle worker may start the program minutes before it is needed, and with a
+    longer `wall_seconds`. It must then print nothing until it gets input.
     """
 
     command: tuple[str, ...]
@@ -97,6 +101,7 @@ class Program:
     host_paths: tuple[Path, ...] = ()  # installed software, which it sees at the same paths
     image: str = ""  # a Docker image to run in, in place of the host's software
     gpus: tuple[Gpu, ...] = ()
+    may_start_early: bool = False
 
     def __post_init__(self) -> None:
         for name in (*self.files, *(each.removesuffix("/") for each in self.outputs)):
@@ -204,6 +209,10 @@ class Sandbox(ABC):
         """Return the image that this sandbox runs every program in, or "" for the host's software."""
         return ""
 
+    def allows_spares(self) -> bool:
+        """Return whether a program that only waits holds nothing that others need, such as a CPU."""
+        return False
+
     def remarks(self) -> list[str]:
         """Return notes for the operator about how the sandbox works on this host."""
         return []
@@ -215,12 +224,15 @@ class Sandbox(ABC):
     def reap(self) -> None:  # noqa: B027 (a backend may have nothing to remove)
         """Remove the host resources that are held for processes that have died."""
 
-    def run(self, program: Program) -> tuple[Exit, bytes]:
+    def run(self, program: Program, stdin: bytes = b"") -> tuple[Exit, bytes]:
         """Run the program until it ends, and return its Exit and its standard output."""
         deadline = time.monotonic() + max_wall_seconds(program.limits.wall_seconds) + 30
         output = bytearray()
         with self.start(program) as process:
             try:
+                with suppress(ConnectionError):  # it has ended, and its Exit says why
+                    if stdin:
+                        process.write(stdin, deadline)
                 while piece := process.read(deadline):
                     output += piece
             except TimeoutError:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar, Self, final
 
 from challenges.contracts.entry import Entry as Entry
 from challenges.contracts.faults import ChallengeError, EntryFault
@@ -131,6 +131,11 @@ class SubmissionKind(Plugin):
     def build(self, entry: Entry, sandbox: Sandbox) -> bytes:
         """Compile a screened entry, once. Later runs find the result in `Entry.build`. Raises EntryFault."""
         return b""
+
+    @final
+    def compiles(self) -> bool:
+        """Return whether the kind has a `build` of its own."""
+        return type(self).build is not SubmissionKind.build
 
     @abstractmethod
     def player(self, entry: Entry, sandbox: Sandbox, limits: Limits) -> Player:

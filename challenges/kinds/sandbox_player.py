@@ -35,13 +35,16 @@ class SandboxPlayer(Player):
             log=end.log, cpu_seconds=end.cpu_seconds, peak_memory_mb=end.peak_memory_mb, fault=fault
         )
 
-    def _start(self, program: Program, failure: str) -> None:
+    def _start(self, program: Program, failure: str, first_input: bytes = b"") -> None:
         """Start the program and wait until it is ready. Raises SandboxFailure with `failure` otherwise."""
         self._process = self._sandbox.start(program)
         self._channel = Channel(self._process)
+        deadline = time.monotonic() + START_SECONDS
         try:
-            self._channel.receive(0, time.monotonic() + START_SECONDS)
-        except (ChannelClosed, MessageTooLarge, TimeoutError):
+            if first_input:
+                self._process.write(first_input, deadline)
+            self._channel.receive(0, deadline)
+        except (ChannelClosed, ConnectionError, MessageTooLarge, TimeoutError):
             ending = self._process.stop(grace_seconds=1)
             reason = f"It passed {self._limits.describe(ending.limit)}." if ending.limit else ending.log
             raise SandboxFailure(f"{failure} {reason}") from None

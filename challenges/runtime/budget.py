@@ -6,6 +6,7 @@ import time
 from challenges.contracts.faults import EntryTimedOut
 from challenges.contracts.requests import Ask
 from challenges.contracts.submission_kind import Player
+from challenges.runtime.busy_wait import BusyWait
 from sandboxing.contract import Effort, HostOverloaded, max_wall_seconds
 from sandboxing.stopwatch import Stopwatch
 
@@ -29,6 +30,7 @@ class Budget:
         self._stopwatch = Stopwatch()  # since the last `settle`
         self._is_started = self._is_measured = False
         self._unsampled_seconds = self._listened_until = 0.0
+        self.busy_wait = BusyWait()
 
     @property
     def spent(self) -> float:
@@ -74,7 +76,8 @@ class Budget:
             self._sample(Effort.unmeasured())
 
     def _wait_sampling(self) -> bytes | str:
-        while (reply := self._listen(self._interval - self._unsampled_seconds)) is None:
+        reply = self.busy_wait.reply(self._listen, self._interval - self._unsampled_seconds)
+        while reply is None and (reply := self._listen(self._interval - self._unsampled_seconds)) is None:
             effort = self._player.effort()
             if (reply := self._listen(-math.inf)) is not None:
                 break  # it may have been asleep only because it had replied

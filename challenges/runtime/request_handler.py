@@ -88,7 +88,9 @@ class RequestHandler:
         self.artifacts: list[Artifact] = []
 
     def play(self, play: Generator[Request, Any, object]) -> object:
-        watchdog = Watchdog(self.max_play_seconds)
+        watchdog = Watchdog(
+            self.max_play_seconds, lambda: sum(each.busy_wait.seconds for each in self.budgets)
+        )
         with watchdog.watching():
             return self._play(play, watchdog)
 

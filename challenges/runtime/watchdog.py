@@ -3,7 +3,7 @@
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from challenges.contracts.faults import ChallengeError
@@ -30,7 +30,9 @@ class Watchdog:
     In any other thread, and on Windows, the limit is checked only between requests.
     """
 
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, seconds: float, waited: Callable[[], float] = float) -> None:
+        """`waited` returns the CPU time that this thread has spent waiting for entries."""
+        self._waited = waited
         self.is_in_challenge = False  # only the challenge's own code is safe to interrupt
         self._seconds = seconds
         self._started = self._last_tick = time.thread_time()
@@ -72,7 +74,8 @@ class Watchdog:
         return signal.setitimer(signal.ITIMER_PROF, seconds)
 
     def _is_overdue(self) -> bool:
-        return time.thread_time() - self._started + self._blocked_seconds > self._seconds
+        excess = time.thread_time() - self._started + self._blocked_seconds - self._seconds
+        return excess > 0 and excess > self._waited()
 
     def _error(self) -> PlayTimedOut:
         return PlayTimedOut(

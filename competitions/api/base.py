@@ -52,6 +52,7 @@ class CompetitionView(GenericAPIView[Any]):
             raise NotAuthenticated(SEND_TOKEN)
         if team.competition_id != competition.pk:
             raise PermissionDenied(f"This token is for {team.competition.slug!r}.", "wrong_competition")
+        team.competition = competition  # so that it and its plugins are read once
         return team
 
 

@@ -23,22 +23,34 @@ class _Step(NamedTuple):
 
     state: str
     status: Status | None = None
+    priority: int = 0
+    turn: int = 0
 
 
-def advance(submission: Submission) -> None:
+def advance(submission: Submission, *, has_many_runs: bool) -> None:
     """Plan the submission's next runs, or set its verdict, if none of its runs is unfinished."""
-    if not _verdict_runs(submission).filter(state__in=Run.UNFINISHED).exists():
-        plan(submission)
+    if has_many_runs and _verdict_runs(submission).filter(state__in=Run.UNFINISHED).exists():
+        return
+    steps = _steps(submission)
+    if not any(step.state in Run.UNFINISHED for step in steps.values()):
+        _plan(submission, steps)
 
 
 def plan(submission: Submission) -> None:
     """Queue the submission's missing runs, and update its status."""
-    steps = _steps(submission)
+    _plan(submission, _steps(submission))
+
+
+def _plan(submission: Submission, steps: Mapping[str, _Step]) -> None:
     plans = missing_runs(submission, {key: step.status for key, step in steps.items()})
+    turns = dict(sorted((step.priority, step.turn) for step in steps.values()))
     # Each of its runs keeps the upload's place in the queue.
-    enqueue(submission.phase, plans, submission.submitted_at, cause=submission)
-    submission.has_cases |= any(each.case and each.purpose is Purpose.SCORE for each in plans)
-    _settle(submission, [*steps.values(), *(_Step(Run.State.QUEUED) for _ in plans)])
+    enqueue(submission.phase, plans, submission.submitted_at, cause=submission, earlier_turns=turns)
+    has_cases = any(each.case and each.purpose is Purpose.SCORE for each in plans)
+    submission.has_cases |= has_cases
+    planned = [*steps.values(), *(_Step(Run.State.QUEUED) for _ in plans)]
+    if has_cases or _status(planned) != submission.status:
+        _settle(submission, planned)
 
 
 def statuses_of(submission: Submission) -> dict[str, Status | None]:
@@ -73,8 +85,10 @@ def _verdict_runs(submission: Submission) -> QuerySet[Run]:
 
 
 def _steps(submission: Submission) -> dict[str, _Step]:
-    runs = _verdict_runs(submission).values_list("key", "state", "status")
-    return {key: _Step(state, Status(status) if status else None) for key, state, status in runs}
+    runs = _verdict_runs(submission).values_list("key", "state", "status", "priority", "turn")
+    return {
+        key: _Step(state, Status(status) if status else None, *place) for key, state, status, *place in runs
+    }
 
 
 def _plans(submission: Submission, statuses: Mapping[str, Status | None]) -> Iterable[PlannedRun]:

@@ -25,7 +25,7 @@ MAX_WAKES = 32  # at a time; the sweeper sends more
 Cause = Submission | Batch | RunCause
 
 logger = logging.getLogger(__name__)
-_is_free_soon = ContextVar("is_free_soon", default=False)  # this thread will take the next run itself
+_just_queued = ContextVar[list[Run] | None]("just_queued", default=None)  # see `taking_next_run`
 
 
 def enqueue(
@@ -35,10 +35,12 @@ def enqueue(
     *,
     cause: Cause,
     originals: Mapping[str, Run] | None = None,
+    earlier_turns: Mapping[int, int] | None = None,
 ) -> None:
     """Queue the planned runs, numbering matches in order. Call this under the competition's lock.
 
-    `originals` maps a plan's key to the run that a batch repeats.
+    `originals` maps a plan's key to the run that a batch repeats. `earlier_turns` maps a priority to the
+    submission's latest turn.
     """
     if not plans:
         return
@@ -51,7 +53,12 @@ def enqueue(
     input_type = ContentType.objects.get_for_model(input_model_of(competition)) if has_inputs else None
     are_matches = [not (batch or plan.match) and is_match(plan.purpose, len(plan.seats)) for plan in plans]
     numbers = iter(_match_numbers(competition, cause, sum(are_matches)))
-    turns = {each: _turns(each, cause, len(plans)) for each in {plan.priority for plan in plans}}
+    # An entry's stages share one turn. Otherwise, in a flood, no entry would end until all had begun.
+    shared = (len(plans) == 1 and earlier_turns) or {}
+    turns = {
+        each: itertools.count(shared[each] if each in shared else _first_turn(each, cause))
+        for each in {plan.priority for plan in plans}
+    }
     runs = Run.objects.bulk_create(
         Run(
             phase_id=phase.pk,
@@ -85,6 +92,9 @@ def enqueue(
         for index, number in enumerate(plan.seats)
     )
     wake_workers(len(runs))
+    if (just_queued := _just_queued.get()) is not None:
+        runs[0].phase, runs[0].problem = phase, problems[plans[0].problem]
+        transaction.on_commit(lambda: just_queued.append(runs[0]))
 
 
 def reserve_matches(competition: Competition, count: int) -> range:
@@ -109,23 +119,19 @@ def _submissions(competition: Competition, numbers: set[int], cause: Cause) -> d
     return {number: (pk, needs) for number, pk, needs in span.values_list("number", "pk", "needs")}
 
 
-def _turns(priority: int, cause: Cause, count: int) -> Iterator[int]:
-    """Return the turns of new runs, by start-time fair queueing.
+def _first_turn(priority: int, cause: Cause) -> int:
+    """Return the turn of the first of some new runs, by start-time fair queueing.
 
     Each team, round and batch gets one run per turn, starting at the current turn. A newcomer therefore
     waits for only one run from each of the others, however many they have queued.
     """
     turns = Run.objects.filter(priority=priority).order_by("turn").values_list("turn", flat=True)
-    # An entry's stages share one turn. Otherwise, in a flood, no entry would end until all had begun.
-    is_stage = isinstance(cause, Submission) and count == 1
-    if is_stage and (earlier_turn := turns.filter(submission=cause.pk).last()) is not None:
-        return itertools.count(earlier_turn)
     queued, running = turns.filter(state=Run.State.QUEUED), turns.filter(state=Run.State.RUNNING)
     first = max(queued.first() or 0, running.last() or 0)
     if isinstance(cause, Submission):
         last = turns.filter(submission__team=cause.team_id, state__in=Run.UNFINISHED).last()
         first = first if last is None else max(first, last + 1)
-    return itertools.count(first)
+    return first
 
 
 def is_match(purpose: str, seats: int) -> bool:
@@ -149,7 +155,7 @@ def wake_workers(runs: int = 1) -> None:
 
     def send() -> None:
         try:
-            for _ in range(min(runs - _is_free_soon.get(), MAX_WAKES)):
+            for _ in range(min(runs - (_just_queued.get() is not None), MAX_WAKES)):
                 current_app.send_task(WORK_TASK)
         except Exception as error:
             logger.warning("Could not wake a worker: %r", error)
@@ -158,10 +164,13 @@ def wake_workers(runs: int = 1) -> None:
 
 
 @contextmanager
-def taking_next_run() -> Iterator[None]:
-    """Wake one worker fewer for runs that are queued in the block, because the caller takes one itself."""
-    token = _is_free_soon.set(True)
+def taking_next_run(queued: list[Run]) -> Iterator[None]:
+    """Wake one worker fewer for runs that are queued in the block, because the caller takes one itself.
+
+    The first run of each `enqueue` is added to `queued`, with its phase and plugins loaded.
+    """
+    token = _just_queued.set(queued)
     try:
         yield
     finally:
-        _is_free_soon.reset(token)
+        _just_queued.reset(token)

@@ -88,8 +88,8 @@ def _play(run: Run, sandbox: Sandbox) -> Report:
 
 def _play_seats(run: Run, sandbox: Sandbox, resources: Resources) -> Report:
     kind = run.phase.plugins.kinds[run.problem.slug]
-    seats = list(run.seats.select_related("submission__team"))
-    builds = _builds(run, seats)
+    seats = list(run.seats.select_related("submission"))
+    builds = _builds(run, seats) if kind.compiles() else {}
     entries = [_prepared_entry(run, seat, builds.get(seat.submission_id)) for seat in seats]
     try:
         report = _screen_or_evaluate(run, seats[0].submission, entries, sandbox, resources)

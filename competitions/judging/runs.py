@@ -3,7 +3,7 @@
 import os
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict
 from datetime import datetime, timedelta
 
@@ -24,31 +24,32 @@ STALLED_AFTER = timedelta(seconds=10)
 
 
 def claim(
-    worker: str = "", abilities: Callable[[], Collection[str]] = tuple, first: int | None = None
+    worker: str = "",
+    abilities: Callable[[], Collection[str]] = tuple,
+    first: int | None = None,
+    loaded: Sequence[Run] = (),
 ) -> Run | None:
-    """Lease the next run of the priority `first`, or else the next in the queue, if there is one."""
-    _requeue_expired()  # here too, in case the periodic sweep is not running
-    preferred = None if first is None else _claim(worker, abilities, Q(priority=first))
-    return preferred or _claim(worker, abilities, Q())
+    """Lease the next run of the priority `first`, or else the next in the queue, if there is one.
+
+    `loaded` are runs that the caller has just queued. If one of them is next, it is not read again.
+    """
+    if not loaded:
+        _requeue_expired()  # here too, in case the periodic sweep is not running
+    preferred = None if first is None else _claim(worker, abilities, Q(priority=first), loaded)
+    return preferred or _claim(worker, abilities, Q(), loaded)
 
 
-def _claim(worker: str, abilities: Callable[[], Collection[str]], only: Q) -> Run | None:
+def _claim(
+    worker: str, abilities: Callable[[], Collection[str]], only: Q, loaded: Sequence[Run]
+) -> Run | None:
     """A conditional update lets only one worker have the run."""
-    stopped: list[int] = []  # phases with a broken plugin; their runs wait, and lose no try
-    unmet: list[str] = []  # the needs of runs that wait for another worker
-    while (
-        run := _ready()
-        .filter(only)
-        .exclude(phase__in=stopped)
-        .exclude(needs__in=unmet)
-        .select_related("phase__competition", "problem")
-        .first()
-    ):
+    while run := _first(_ready().filter(only), loaded):
+        loaded = ()
         if run.needs and not provisioning.split(run.needs).issubset(abilities()):
-            unmet.append(run.needs)
+            only &= ~Q(needs=run.needs)  # such runs wait for another worker
             continue
         if run.phase.competition.stoppage:
-            stopped.append(run.phase_id)
+            only &= ~Q(phase=run.phase_id)  # a plugin is broken; its runs wait, and lose no try
             continue
         with transaction.atomic():
             Ledger.lock(run.phase.competition_id)
@@ -60,6 +61,12 @@ def _claim(worker: str, abilities: Callable[[], Collection[str]], only: Q) -> Ru
                 _submission(run, Submission.Status.QUEUED).update(status=Submission.Status.RUNNING)
                 return run
     return None
+
+
+def _first(ready: QuerySet[Run], loaded: Sequence[Run]) -> Run | None:
+    key = ready.values_list("pk", flat=True).first() if loaded else None
+    known = next((run for run in loaded if run.pk == key), None)
+    return known or ready.select_related("phase__competition", "problem").first()
 
 
 def place_in_queue(submission: Submission) -> int | None:
@@ -100,7 +107,6 @@ def finish(run: Run, report: Report) -> None:
         )
         for a in report.artifacts
     ]
-    seats = [_fill_seat(seat, report) for seat in run.seats.select_related("submission")]
     fault = report.fault
     verdict = asdict(report.judgement) if report.judgement else {}
     verdict |= {"verdict": fault.verdict, "detail": fault.detail} if fault else {}
@@ -113,14 +119,14 @@ def finish(run: Run, report: Report) -> None:
     with transaction.atomic():
         ledger = _release(run, state=Run.State.DONE, seconds=report.seconds, **played, **verdict)
         Artifact.objects.bulk_create(artifacts)
-        for seat in seats:
-            seat.save()
+        for index, fields in _seat_fields(report).items():
+            Seat.objects.filter(run=run, index=index).update(**fields)
         if fault and fault.is_free:
             _refund(run)
         if run.batch_id:
             rejudging.advance(run)
         elif results.is_recorded(run):
-            results.append(results.build_result(run, seats), ledger)
+            results.append(results.build_result(run, list(run.seats.select_related("submission"))), ledger)
         _advance(run)
 
 
@@ -212,11 +218,16 @@ def _settle(run: Run) -> None:
 
 
 def _advance(run: Run) -> None:
-    undecided = _submission(run, *Submission.UNDECIDED).select_related("phase__competition")
-    if (submission := undecided.first()) is None:
+    undecided = _submission(run, *Submission.UNDECIDED).select_related("competition")
+    try:
+        submission = undecided.get()
+    except Submission.DoesNotExist:
         _refresh(run)
         return
-    planning.advance(submission)
+    [submission.phase] = (
+        each for each in submission.competition.loaded_phases if each.pk == submission.phase_id
+    )
+    planning.advance(submission, has_many_runs=bool(run.input_id))
     is_stage = run.purpose in (Purpose.SCREEN, Purpose.REVIEW, Purpose.TRIAL) and not run.input_id
     if not (is_stage and submission.status in Submission.UNFINISHED):  # a board does not show stages
         _refresh(run, submission.phase if submission.phase_id == run.phase_id else None)
@@ -242,19 +253,20 @@ def _sibling_runs(run: Run) -> QuerySet[Run]:
     return Run.objects.filter(pk=run.pk)
 
 
-def _fill_seat(seat: Seat, report: Report) -> Seat:
-    seat.metrics = report.outcome.seats[seat.index] if report.outcome else {}
-    seat.score = next(iter(seat.metrics.values()), None)
-    seat.cases = report.outcome.cases if report.outcome and not seat.index else {}
-    if report.aftermaths:
-        used = report.aftermaths[seat.index]
-        seat.log, seat.cpu_seconds, seat.peak_memory_mb = used.log, used.cpu_seconds, used.peak_memory_mb
-    if report.seat_reports:
-        seat_report = report.seat_reports[seat.index]
-        seat.strikes, seat.is_out = seat_report.strikes, seat_report.out is not None
-        if seat_report.fault:
-            seat.verdict, seat.detail = seat_report.fault.verdict, seat_report.fault.detail
-    return seat
+def _seat_fields(report: Report) -> dict[int, dict[str, object]]:
+    """Return what the report says about each seat, by its index."""
+    seats = defaultdict[int, dict[str, object]](dict)
+    if outcome := report.outcome:
+        for index, metrics in enumerate(outcome.seats):
+            seats[index].update(metrics=metrics, score=next(iter(metrics.values()), None))
+        seats[0].update(cases=outcome.cases)
+    for index, used in enumerate(report.aftermaths):
+        seats[index].update(log=used.log, cpu_seconds=used.cpu_seconds, peak_memory_mb=used.peak_memory_mb)
+    for index, played in enumerate(report.seat_reports):
+        seats[index].update(strikes=played.strikes, is_out=played.out is not None)
+        if played.fault:
+            seats[index].update(verdict=played.fault.verdict, detail=played.fault.detail)
+    return seats
 
 
 def _due(state: str) -> QuerySet[Run]:

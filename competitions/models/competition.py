@@ -104,10 +104,15 @@ class Competition(models.Model):
             raise ValidationError("Outsiders cannot find a private competition, so it must be invite only.")
 
     @cached_property
+    def loaded_phases(self) -> list["Phase"]:
+        """The phases as `plugins` has read them."""
+        return list(self.phases.all())
+
+    @cached_property
     def plugins(self) -> PluginSet:
         """Return the configured plugins. Raises Stopped if they no longer work."""
         try:
-            return self.plugins_with(self.problems.all(), self.phases.all())
+            return self.plugins_with(self.problems.all(), self.loaded_phases)
         except SettingsError as error:
             raise Stopped(error) from error
 

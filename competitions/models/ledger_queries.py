@@ -27,7 +27,7 @@ def results_in(phase: Phase, *, is_public: bool) -> models.QuerySet[Result]:
 
 def rulings_on(phase: Phase, withdrawn: Iterable[int] | None = None) -> list[ledger.Ruling]:
     """Return the phase's rulings. Pass `withdrawn` if you have read `withdrawn_entries` already."""
-    applying = _applying_to(phase).select_related("result", "submission")
+    applying = _applying_to(phase).prefetch_related("result", "submission")
     ruled = [value for ruling in applying for value in ruling.as_values()]
     return ruled + ledger.withdrawals(withdrawn_entries(phase) if withdrawn is None else withdrawn)
 

@@ -42,9 +42,10 @@ def submit(
     """
     now = received_at or timezone.now()
     problem = problem_of(team.competition, entry.filename, problem)
-    on_accept = check(team.competition, entry, problem)
-    origin = lineage.trace(team, entry, based_on)
-    admission.prepare(team.competition.current_phase(now))
+    phase = team.competition.current_phase(now)
+    on_accept = check(phase, entry, problem)
+    origin = lineage.trace(team, phase, entry, based_on)
+    admission.prepare(phase)
     with transaction.atomic():
         Ledger.lock(team.competition_id)  # the limits are checked and used up as one step
         if earlier := _sent_before(team, entry, idempotency_key, problem):
@@ -82,7 +83,7 @@ def cancel_own(submission: Submission, team: Team) -> None:
 def import_entry(team: Team, entry: Entry) -> Submission:
     """Accept an entry for an organizer, with an upload's checks but not its limits. Raises Refusal."""
     problem = problem_of(team.competition, entry.filename)
-    on_accept = check(team.competition, entry, problem)
+    on_accept = check(team.competition.current_phase(timezone.now()), entry, problem)
     with transaction.atomic():
         Ledger.lock(team.competition_id)
         phase = team.competition.current_phase(timezone.now())
@@ -100,10 +101,11 @@ def problem_of(competition: Competition, filename: str, named: str = "") -> str:
         raise Refusal("invalid", str(error)) from None
 
 
-def check(competition: Competition, entry: Entry, problem: str = "") -> list[Callable[[Submission], None]]:
+def check(phase: Phase, entry: Entry, problem: str = "") -> list[Callable[[Submission], None]]:
     """Check the entry, and return the extensions' functions to call once it is accepted. Raises Refusal."""
+    competition = phase.competition
     try:
-        competition.current_phase(timezone.now()).plugins.check_entry(entry, problem)
+        phase.plugins.check_entry(entry, problem)
         lacking = workers.missing(provisioning.joined(competition.plugins.kind.needs(entry)))
         if lacking and any(
             problem in ("", each.slug) and not each.image for each in competition.problems.all()
@@ -138,7 +140,7 @@ def accept(
     events.publish(events.SubmissionReceived(submission.competition_id, submission.pk))
     planning.plan(submission)
     if not phase.hides(submission.submitted_at):
-        board_store().refresh(phase)
+        board_store().note_upload(phase)
     return submission
 
 

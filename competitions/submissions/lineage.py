@@ -4,12 +4,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from django.db.models import Q, QuerySet
-from django.utils import timezone
 
 from challenges.contracts.requests import Audience
 from challenges.contracts.submission_kind import Entry
 from competitions.boards import board_store
-from competitions.models import Competition, ParentLink, SourceFingerprint, Submission, Team
+from competitions.models import Competition, ParentLink, Phase, SourceFingerprint, Submission, Team
 from competitions.models.phase import SEEN_BY_OWNER
 from competitions.refusal import Refusal
 from competitions.submissions import similarity
@@ -18,6 +17,7 @@ MAX_DECLARED = 5
 MAX_COMPARED = 500  # the latest
 MAX_ENTRIES_READ = 40
 MAX_BYTES_READ = 2**20
+READ_FIELDS = ("competition", "filename", "digest", "size")
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,14 @@ def chosen_parent(team: Team) -> Submission | None:
     return _known_to(team).filter(number=team.next_parent).first() if team.next_parent else None
 
 
-def trace(team: Team, entry: Entry, declared: Collection[int]) -> Origin:
+def trace(team: Team, phase: Phase, entry: Entry, declared: Collection[int]) -> Origin:
     """Find the entry's parents. This reads the whole entry, so call it before locking. Raises Refusal."""
     if len(set(declared)) > MAX_DECLARED:
         raise Refusal("invalid", f"An entry can be based on at most {MAX_DECLARED} others.")
     if not declared and (chosen := chosen_parent(team)):
         declared = [chosen.number]
     known = _known_to(team)
-    parents = dict(known.filter(number__in=declared).values_list("number", "pk"))
+    parents = dict(known.filter(number__in=declared).values_list("number", "pk")) if declared else {}
     if unknown := set(declared) - parents.keys():
         reason = "is neither your team's nor published, so yours cannot build on it."
         raise Refusal("invalid", f"Submission {min(unknown)} {reason}")
@@ -58,8 +58,8 @@ def trace(team: Team, entry: Entry, declared: Collection[int]) -> Origin:
     if parents:
         return Origin(dict.fromkeys(parents.values()), fingerprint)
     scored = known.filter(Submission.SCORED)
-    record_number = board_store().record_entry(team.competition.current_phase(timezone.now()))
-    holder = scored.filter(number=record_number or 0).first()
+    record_number = board_store().record_entry(phase)
+    holder = scored.filter(number=record_number or 0).only(*READ_FIELDS).first()
     candidates = _texts(team.competition, [*filter(None, [holder]), *_shortlist(fingerprint, scored)])
     found = similarity.closest(text, candidates, starter_text, preferred=holder.pk if holder else None)
     return Origin(dict([found] if found else []), fingerprint)
@@ -69,7 +69,7 @@ def _shortlist(fingerprint: bytes, among: QuerySet[Submission]) -> Iterable[Subm
     """Return the similar entries, most similar first. Among identical files, keep only the earliest."""
     earlier = SourceFingerprint.objects.filter(submission__in=among.values("pk")[:MAX_COMPARED])
     keys = similarity.shortlist(fingerprint, earlier.order_by("-pk").values_list("pk", "hashes"))
-    entries = Submission.objects.only("filename", "digest", "size").in_bulk(keys)
+    entries = Submission.objects.only(*READ_FIELDS).in_bulk(keys)
     originals = {entries[key].digest: entries[key] for key in sorted(keys, reverse=True)}
     return list(dict.fromkeys(originals[entries[key].digest] for key in keys))[:MAX_ENTRIES_READ]
 

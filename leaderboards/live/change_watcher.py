@@ -64,6 +64,7 @@ class ChangeWatcher(Generic[T]):
         listening = asyncio.create_task(_listen(notified))
         try:
             while self._listeners:
+                is_poll = not (notified.is_set() or listening.done())
                 notified.clear()
                 try:
                     for key, update in await database_sync_to_async(self._changes)(list(self._listeners)):
@@ -72,7 +73,8 @@ class ChangeWatcher(Generic[T]):
                 except DatabaseError as error:
                     logger.error("Could not look for changes: %s", error)
                     await asyncio.sleep(1)
-                await asyncio.sleep(POLL_INTERVAL_SECONDS)
+                if not is_poll:  # a fallback poll is rare, and must not delay the next notification
+                    await asyncio.sleep(POLL_INTERVAL_SECONDS)
                 with suppress(TimeoutError):
                     await asyncio.wait_for(notified.wait(), 0 if listening.done() else FALLBACK_POLL_SECONDS)
         finally:

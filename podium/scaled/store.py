@@ -64,14 +64,20 @@ class Store(S3Storage):
             with _as_os_error():
                 found = self.client.get_object(Bucket=self.bucket_name, Key=self._normalize_name(name))
                 content = found["Body"].read()
-            if len(content) <= MAX_CACHED_BYTES:
-                if len(self._small_files) >= MAX_CACHED_FILES:
-                    self._small_files.clear()
-                self._small_files[name] = content
+            self._remember(name, content)
         return ContentFile(content)
 
     def _save(self, name: str, content: Any) -> str:
-        with _as_os_error():
-            key = self._normalize_name(name)
-            self.client.put_object(Bucket=self.bucket_name, Key=key, Body=content.read())
+        is_large = content.size > MAX_CACHED_BYTES  # to send a small file again costs no more than to ask
+        if not (self.exists(name) if is_large else name in self._small_files):
+            with _as_os_error():
+                key, body = self._normalize_name(name), content.read()
+                self.client.put_object(Bucket=self.bucket_name, Key=key, Body=body)
+            self._remember(name, body)
         return name
+
+    def _remember(self, name: str, content: bytes) -> None:
+        if len(content) <= MAX_CACHED_BYTES:
+            if len(self._small_files) >= MAX_CACHED_FILES:
+                self._small_files.clear()
+            self._small_files[name] = content

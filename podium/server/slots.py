@@ -18,6 +18,7 @@ from celery.apps.worker import Worker
 from celery.exceptions import SecurityWarning
 from celery.worker import state
 
+from competitions import tasks
 from podium.celery import app
 
 RESTART_INTERVAL_SECONDS = 1
@@ -97,4 +98,7 @@ def _exit_when_idle(**_: object) -> None:
 
 
 def _exit(**_: object) -> None:
-    os._exit(0)
+    try:
+        tasks.with_spares(tasks.sandbox()).close()
+    finally:
+        os._exit(0)

@@ -30,6 +30,9 @@ class Bubblewrap(Sandbox):
             raise SandboxFailure("A Docker image needs the Docker sandbox.")
         return BubblewrapProcess(program)
 
+    def allows_spares(self) -> bool:
+        return bool((parent := cgroup.parent()) and parent.caps_cpu)  # otherwise each sandbox reserves CPUs
+
     def remarks(self) -> list[str]:
         if parent := cgroup.parent():
             place = f"a cgroup of version {1 + parent.is_unified} under {parent.folders['memory']}"

@@ -1,6 +1,6 @@
-"""The static screen's rules. They run in a sandbox, with the arguments `FILE FORM ALLOWED_IMPORT...`.
+"""The static screen's rules. They run in a sandbox, and read the arguments of `check_all` as one line.
 
-FILE holds a dictionary of sources by name. FORM is "file", "modules", or "data" if files may be opened.
+Its `form` is "file", "modules", or "data" if files may be opened.
 """
 
 import ast
@@ -192,6 +192,7 @@ def check_all(sources: dict[str, str], form: str, allowed: list[str]) -> list[st
 
 
 if __name__ == "__main__":
+    sys.stdin.buffer.peek()  # type: ignore[attr-defined]  # it may have been started early
     print("started", flush=True)
-    with open(sys.argv[1], encoding="utf-8") as file:  # noqa: PTH123 (pathlib is slow to import)
-        print(ascii(check_all(ast.literal_eval(file.read()), sys.argv[2], sys.argv[3:])))  # and so is json
+    print(ascii(check_all(*ast.literal_eval(sys.stdin.readline()))), flush=True)  # json is slow to import
+    os._exit(0)  # Python's own shutdown would take longer than the check

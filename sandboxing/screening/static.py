@@ -19,21 +19,21 @@ STARTED = b"started\n"
 
 def screen(source: str, allowed_imports: Iterable[str], sandbox: Sandbox) -> list[str]:
     """Return the source's problems, as sentences that name the line. An empty list means that it passes."""
-    return _findings({"entry.py": source}, ["file", *allowed_imports], sandbox)
+    return _findings({"entry.py": source}, "file", allowed_imports, sandbox)
 
 
 def screen_files(
     sources: Mapping[str, str], allowed_imports: Iterable[str], sandbox: Sandbox, has_data: bool
 ) -> list[str]:
     """Screen the modules of a zip, by file name. A zip with data files may open files."""
-    return _findings(sources, ["data" if has_data else "modules", *allowed_imports], sandbox)
+    return _findings(sources, "data" if has_data else "modules", allowed_imports, sandbox)
 
 
-def _findings(sources: Mapping[str, str], arguments: list[str], sandbox: Sandbox) -> list[str]:
+def _findings(sources: Mapping[str, str], form: str, allowed: Iterable[str], sandbox: Sandbox) -> list[str]:
     files = {f"sandboxing/screening/{name}": Path(__file__).with_name(name).read_bytes() for name in MODULES}
-    files["sources.txt"] = repr(dict(sources)).encode()
-    command = ("python", "-S", "-m", "sandboxing.screening.rules", "sources.txt", *arguments)
-    exited, output = sandbox.run(Program(command=command, files=files, limits=LIMITS))
+    command = ("python", "-S", "-m", "sandboxing.screening.rules")
+    program = Program(command=command, files=files, limits=LIMITS, may_start_early=True)
+    exited, output = sandbox.run(program, f"{(dict(sources), form, list(allowed))!r}\n".encode())
     output = output.replace(b"\r\n", b"\n")
     if not output.startswith(STARTED):
         raise SandboxFailure(f"The static screen did not start. {exited.log}")

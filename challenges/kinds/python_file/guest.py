@@ -5,6 +5,7 @@ because every run waits for it to start. Its messages use the format of `sandbox
 """
 
 import io
+import json
 import os
 import sys
 
@@ -12,7 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
-READY = b"R"  # sent once Python has started, before any of the entry's code runs
+SOURCE = b"F"  # the referee's first message: the entry's file, or nothing for a zip
+READY = b"R"  # the reply to it, before any of the entry's code runs
 JSON = b"J"  # a question [function, arguments], or a reply
 BYTES = b"B"  # a question with one argument, "function\0bytes", or a reply
 RAISED = b"E"  # the entry raised; the body says what and where
@@ -50,6 +52,20 @@ class Missing(Exception):
     """The entry does not define a required function or class."""
 
 
+def save(source: bytes) -> None:
+    """Put the entry where Python imports it from. Tracebacks and numba need it to be a real file."""
+    os.mkdir(folder := os.environ["TMPDIR"] + "/.entry")  # noqa: PTH102
+    with open(f"{folder}/entry.py", "wb") as file:  # noqa: PTH123
+        file.write(source)
+    sys.path.insert(1, folder)
+
+
+def receive(questions: io.BufferedReader) -> tuple[bytes, bytes]:
+    """Return the next message's tag and body. The tag is empty if the referee has left."""
+    header = questions.read(5)
+    return header[4:], questions.read(int.from_bytes(header[:4], "big"))
+
+
 def load(class_name: str, functions: list[str]) -> object:
     """Import the entry, and return its module or an instance of its class."""
     if main := os.environ.get(MAIN):
@@ -68,14 +84,10 @@ def call(entry: object, adapter: object, tag: bytes, body: bytes) -> tuple[bytes
         name, _, argument = body.partition(b"\0")
         function, arguments = name.decode(), [argument]
     else:
-        import json
-
         function, arguments = json.loads(body)
     value = getattr(adapter, function)(entry, *arguments) if adapter else getattr(entry, function)(*arguments)
     if isinstance(value, bytes):
         return BYTES, value
-    import json
-
     return JSON, json.dumps(value, default=plain).encode()
 
 
@@ -134,13 +146,15 @@ def main() -> None:
     (class_name, *functions), sys.argv = sys.argv[1:], ["entry.py"]
     adapter = import_adapter() if os.path.exists("_adapter.py") else None  # noqa: PTH110
 
+    if source := receive(questions)[1]:
+        save(source)
     entry, tag, body = None, READY, b""
     while True:
         replies.write(len(body).to_bytes(4, "big") + tag + body)
         replies.flush()
-        if not (header := questions.read(5)):
+        tag, body = receive(questions)
+        if not tag:
             return
-        tag, body = header[4:], questions.read(int.from_bytes(header[:4], "big"))
         try:
             if entry is None:  # with the first question, so that it is on the entry's clock
                 entry = load(class_name, functions)

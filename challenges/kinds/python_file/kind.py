@@ -98,9 +98,10 @@ class PythonFile(SubmissionKind):
         command = ("python", "_guest.py", self.class_name, *self.functions)
         program = Program(command=command, files=files, libraries=self.libraries, limits=limits)
         if not is_zip(entry):
-            return PythonPlayer(
-                replace(program, files=files | {"entry.py": decode_stored(entry.content).encode()}), sandbox
-            )
+            # The file is sent after the start, so one spare sandbox suits any entry. It is kept in $TMPDIR.
+            source = decode_stored(entry.content).encode()
+            limits = replace(limits, disk_mb=limits.disk_mb + len(source) // MB)
+            return PythonPlayer(replace(program, limits=limits, may_start_early=True), sandbox, source)
         package, key = self._package(entry), hashlib.sha256(entry.content).hexdigest()
         folder = cached_folder("entries", key, lambda draft: write_tree(draft, package.files.items()))
         return PythonPlayer(

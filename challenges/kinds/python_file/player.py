@@ -20,14 +20,16 @@ VERDICTS = {
 
 
 class PythonPlayer(SandboxPlayer):
-    def __init__(self, program: Program, sandbox: Sandbox) -> None:
+    def __init__(self, program: Program, sandbox: Sandbox, source: bytes = b"") -> None:
         super().__init__(sandbox, program.limits)
-        self._program = program
+        self._program, self._source = program, source
         self._max_bytes = 0
 
     def prepare(self) -> None:
         if not self._process:
-            self._start(self._program, "Python did not start in the sandbox.")
+            self._start(
+                self._program, "Python did not start in the sandbox.", framed(guest.SOURCE, self._source)
+            )
 
     def put(self, ask: Ask) -> None:
         self._max_bytes, self._unsent = ask.max_bytes, framed(*_question(ask))
