@@ -33,8 +33,12 @@ class Board(models.Model):
 
 
 class Tallies(models.QuerySet["Tally"]):
-    def current(self, phase: Phase, *, is_public: bool = True) -> Self:
-        return self.filter(board_id=phase.pk, is_public=is_public, state=Tally.State.CURRENT)
+    def current(self, phase: Phase | int, *, is_public: bool = True) -> Self:
+        return self.filter(
+            board_id=phase.pk if isinstance(phase, Phase) else phase,
+            is_public=is_public,
+            state=Tally.State.CURRENT,
+        )
 
     def retire(self) -> None:
         self.update(state=Tally.State.RETIRED, due_at=timezone.now() + KEEP_RETIRED)
@@ -86,7 +90,7 @@ class Tally(models.Model):
 
 
 class Rows(models.QuerySet["Row"]):
-    def public(self, phase: Phase) -> Self:
+    def public(self, phase: Phase | int) -> Self:
         """Select the rows of the board that the public sees."""
         return self.filter(tally=Subquery(Tally.objects.current(phase).values("pk")))
 

@@ -1,6 +1,7 @@
 """Marks the rows that a submission without a verdict may still change."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from django.db.models import QuerySet
 
@@ -10,10 +11,10 @@ from scoring import board as values
 from scoring.plugin import SettingsError
 
 
-def undecided(phase: Phase) -> QuerySet[Submission]:
+def undecided(phase: int, hidden_from: datetime | None) -> QuerySet[Submission]:
     """Return the submissions that have no verdict yet, as far as the public may know."""
-    found = phase.submissions.filter(status__in=Submission.UNDECIDED)
-    return found.filter(submitted_at__lt=phase.hidden_from) if phase.hidden_from else found
+    found = Submission.objects.filter(phase=phase, status__in=Submission.UNDECIDED)
+    return found.filter(submitted_at__lt=hidden_from) if hidden_from else found
 
 
 def shown_cells(phase: Phase, rows: Sequence[Row], oldest: int | None) -> list[dict[str, values.Cell]]:

@@ -9,9 +9,10 @@ from contextlib import contextmanager, suppress
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from competitions import change_signal, events
+from competitions.compiled_queries import compiled
 from competitions.models import Phase
 from competitions.phases.lookup import lock_phase
 from leaderboards import counting, rank_changes, recomputing, row_storage
@@ -133,9 +134,15 @@ def _hides_results(phase: Phase) -> bool:
     return bool(phase.hidden_from) or phase.runs.filter(is_hidden=True).exists()
 
 
+@compiled
+def _stored_tally(phase: int, is_public: bool) -> QuerySet[Tally]:
+    return (
+        Tally.objects.current(phase, is_public=is_public).select_related("board").defer("board__rank_changes")
+    )
+
+
 def _current(phase: Phase, *, is_public: bool) -> Tally:
-    tallies = Tally.objects.current(phase, is_public=is_public).select_related("board")
-    for tally in tallies.defer("board__rank_changes"):
+    for tally in _stored_tally(phase.pk, is_public):
         tally.board.phase = phase
         return tally
     board, _ = Board.objects.get_or_create(phase=phase)

@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import asdict
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, cast
 
 from django.db import transaction
@@ -10,6 +11,7 @@ from django.db.models.functions import JSONArray
 from django.utils import timezone
 
 from competitions import disclosure, extensions
+from competitions.compiled_queries import compiled
 from competitions.models import Division, Phase, PolicyVersion, Result, Submission
 from competitions.models.submission import DESCRIPTION
 from competitions.phases.lookup import lock_phase
@@ -22,7 +24,6 @@ from scoring.contract import RECORDS, STANDINGS
 from scoring.plugin import SettingsError
 
 PAGE_ROWS = 50
-LATEST = 6
 LATEST_RECORDS = 100
 
 if TYPE_CHECKING:
@@ -43,7 +44,6 @@ def snapshot(
     """
     competition, plugins = phase.competition, phase.plugins
     tally = tally or shown_tally(phase)
-    published = disclosure.submissions(disclosure.VISITOR, competition).filter(phase=phase)
     final = plugins.scoring.final_table(plugins.measures) if phase.shows_final else None
     figures = plugins.scoring.headline_values(tally.summary, plugins.measures)
     tables = filter(None, [final, *plugins.scoring.tables(plugins.measures)])
@@ -76,7 +76,7 @@ def snapshot(
         "official": places.official_table(phase).key,
         "awaits_final": places.awaits_final(phase),
         "records": _records(tally, phase),
-        "under_way": _under_way(published) if plugins.measures.cases else [],
+        "under_way": _under_way(phase) if plugins.measures.cases else [],
         "announcement": tally.announcement or "",
         "latest": [
             {
@@ -90,7 +90,7 @@ def snapshot(
                 "problem": shown.problem,
                 "grade": shown.grade,
             }
-            for shown in disclosure.mentions(published.exclude(status__in=Submission.UNFINISHED)[:LATEST])
+            for shown in disclosure.latest_mentions(phase)
         ],
         **{key: value for each in extensions.installed() for key, value in each.board_data(phase).items()},
     }
@@ -117,31 +117,39 @@ def leaders(phase: Phase) -> dict[str, Any] | None:
 
 def shown_tally(phase: Phase) -> "ShownTally":
     """Return the public tally, annotated with the small facts that the board shows beside its rows."""
-    competition, waiting = phase.competition_id, undecided(phase).order_by()
-    evaluating = waiting.filter(status__in=Submission.UNFINISHED)
-    announcements = PolicyVersion.objects.filter(competition=competition).reverse().values("announcement")
-    tallies = Tally.objects.current(phase).select_related("board").defer("board__rank_changes")
-    for tally in tallies.annotate(
-        oldest_undecided=Subquery(waiting.values(oldest=Func("number", function="MIN"))),
-        evaluating=Subquery(evaluating.values(count=Func("number", function="COUNT"))),
-        announcement=Subquery(announcements[:1]),
-        has_team_divisions=Exists(Division.objects.filter(competition=competition)),
-    ):
+    for tally in _shown_tally(phase.pk, phase.competition_id, phase.hidden_from):
         return cast("ShownTally", tally)
     with transaction.atomic():  # the stored board has been deleted
         refresh(lock_phase(phase))
         return shown_tally(phase)
 
 
+@compiled
+def _shown_tally(phase: int, competition: int, hidden_from: datetime | None) -> QuerySet[Tally]:
+    waiting = undecided(phase, hidden_from).order_by()
+    evaluating = waiting.filter(status__in=Submission.UNFINISHED)
+    announcements = PolicyVersion.objects.filter(competition=competition).reverse().values("announcement")
+    tallies = Tally.objects.current(phase).select_related("board").defer("board__rank_changes")
+    return tallies.annotate(
+        oldest_undecided=Subquery(waiting.values(oldest=Func("number", function="MIN"))),
+        evaluating=Subquery(evaluating.values(count=Func("number", function="COUNT"))),
+        announcement=Subquery(announcements[:1]),
+        has_team_divisions=Exists(Division.objects.filter(competition=competition)),
+    )
+
+
+@compiled
+def _latest_records(tally: int, competition: int) -> QuerySet[Any]:
+    result = Result.objects.filter(competition=competition, number=OuterRef("key")).order_by()
+    latest = Row.objects.filter(tally=tally, table=RECORDS).select_related("team").reverse()
+    return latest.annotate(recorded_at=Subquery(result.values("recorded_at")))[:LATEST_RECORDS]
+
+
 def _records(tally: Tally, phase: Phase) -> dict[str, Any] | None:
     plugins = phase.plugins
     if (column := plugins.scoring.record(plugins.measures)) is None:
         return None
-    result = Result.objects.filter(competition=phase.competition_id, number=OuterRef("key")).order_by()
-    latest = tally.rows.filter(table=RECORDS).select_related("team").reverse()
-    rows: list[Any] = list(
-        latest.annotate(recorded_at=Subquery(result.values("recorded_at")))[:LATEST_RECORDS]
-    )[::-1]
+    rows = _latest_records(tally.pk, phase.competition_id)[::-1]
     # If results count in upload order, a record dates from when all earlier records were in the ledger.
     times = itertools.accumulate((row.recorded_at for row in rows), max)
     steps = [
@@ -160,8 +168,9 @@ def _records(tally: Tally, phase: Phase) -> dict[str, Any] | None:
     return {**asdict(column), "steps": steps, "until": until and until.isoformat()}
 
 
-def _under_way(published: QuerySet[Submission]) -> list[dict[str, Any]]:
-    entries = list(published.filter(status__in=Submission.UNFINISHED).order_by("number")[:LATEST])
+def _under_way(phase: Phase) -> list[dict[str, Any]]:
+    published = disclosure.submissions(disclosure.VISITOR, phase.competition).filter(phase=phase)
+    entries = list(published.filter(status__in=Submission.UNFINISHED).order_by("number")[: disclosure.LATEST])
     counts = disclosure.progress(entries)
     return [
         {"submission": each.number, "team": each.team.name, **asdict(counts[each.pk])}
@@ -194,12 +203,19 @@ def _divisions(phase: Phase, tally: "ShownTally", minimum: int) -> list[dict[str
     ]
 
 
-def _with_descriptions(phase: Phase, rows: QuerySet[Row]) -> QuerySet[Any]:
+def _with_descriptions(competition: int, phase: int, rows: QuerySet[Row]) -> QuerySet[Any]:
     """Annotate each row with its submission's method, note and link, as `about`, if it has any."""
-    own = phase.competition.submissions.filter(number=OuterRef("submission"), phase=phase).order_by()
+    own = Submission.objects.filter(
+        competition=competition, number=OuterRef("submission"), phase=phase
+    ).order_by()
     described = own.exclude(**dict.fromkeys(DESCRIPTION, ""))
     about = described.values(about=JSONArray(*DESCRIPTION))
-    return rows.annotate(about=Subquery(about))
+    return rows.select_related("team").annotate(about=Subquery(about))
+
+
+@compiled
+def _first_page(competition: int, phase: int, tally: int, table: str) -> QuerySet[Any]:
+    return _with_descriptions(competition, phase, Row.objects.filter(tally=tally, table=table))[:PAGE_ROWS]
 
 
 def _baselines(phase: Phase, rows: list[Row]) -> dict[int, str]:
@@ -215,7 +231,10 @@ def _table(
     all_rows = all_rows.order_by("division", "sort_key", "key") if table.is_grouped else all_rows
     start = (page - 1) * PAGE_ROWS
     on_page = all_rows.filter(pk__in=all_rows.values("pk")[start : start + PAGE_ROWS]) if start else all_rows
-    rows = list(_with_descriptions(phase, on_page.select_related("team"))[:PAGE_ROWS])
+    if start or only or table.is_grouped:
+        rows = list(_with_descriptions(phase.competition_id, phase.pk, on_page)[:PAGE_ROWS])
+    else:
+        rows = _first_page(phase.competition_id, phase.pk, tally.pk, str(table.key))
     ranks = places.ranks(table, rows, all_rows, are_first=not start)
     baselines, shown = _baselines(phase, rows), shown_cells(phase, rows, tally.oldest_undecided)
     return {

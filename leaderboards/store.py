@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from django.db.models import Min
+from django.db.models import Min, QuerySet
 
+from competitions.compiled_queries import compiled
 from competitions.models import Phase, Submission
 from competitions.models.ledger import result_values
 from competitions.models.ledger_queries import results_in, rulings_on
@@ -49,7 +50,12 @@ def leader(phase: Phase) -> int | None:
 
 
 def record_entry(phase: Phase) -> int | None:
-    return Row.objects.public(phase).filter(table=RECORDS).values_list("submission", flat=True).last()
+    return next(iter(_record_entry(phase.pk)), None)
+
+
+@compiled
+def _record_entry(phase: int) -> QuerySet[Row, int]:
+    return Row.objects.public(phase).filter(table=RECORDS).values_list("submission", flat=True).reverse()[:1]
 
 
 def best_entries(phase: Phase, teams: Sequence[int] | None = None) -> list[int]:
@@ -77,7 +83,11 @@ def cells(submissions: Sequence[Submission]) -> dict[int, Cells]:
         )
         rows.sort(key=lambda row: row.table == RESULTS)  # a RESULTS row overrides a SUBTOTALS row
         may_change = any(each["provisional"] for each in shown_cells(phase, rows, oldest=1))
-        oldest = undecided(phase).aggregate(oldest=Min("number"))["oldest"] if may_change else None
+        oldest = (
+            undecided(phase.pk, phase.hidden_from).aggregate(oldest=Min("number"))["oldest"]
+            if may_change
+            else None
+        )
         for row, shown in zip(rows, shown_cells(phase, rows, oldest), strict=True):
             found[by_number[row.key]] = shown
         own = (each for each in submissions if each.phase_id == phase.pk)

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -113,9 +114,9 @@ class Warehouse(Challenge):
     def choose_layout(self, earlier: Layout | None = None) -> Steps[Layout]:
         """Ask for the layout twice, and require both replies to be the same, and equal to `earlier`."""
         first, second = (yield Ask("create_layout")), (yield Ask("create_layout"))
-        for raw in (first,) if repr(first) == repr(second) else (first, second):  # == would treat 1.0 as 1
+        for reply in (first, second):
             try:
-                layout = Layout.parse(raw)
+                layout = _parsed(json.dumps(reply))
             except LayoutError as error:
                 raise EntryFault("The layout is not valid.", str(error)) from None
             if earlier and layout != earlier:
@@ -129,6 +130,11 @@ class Warehouse(Challenge):
         """Return the index of the seed to publish: 0 or None. Later replays could leak earlier seeds."""
         is_shown = not game.secret if self.replay == "public" else not game.trial
         return 0 if is_shown else None
+
+
+@lru_cache(4)  # an entry sends the same layout twice in its trial, and twice more for its score
+def _parsed(text: str) -> Layout:
+    return Layout.parse(json.loads(text))
 
 
 def _play_seed(shift: Shift, layout: Layout, ticks: int) -> Steps[None]:

@@ -7,10 +7,12 @@ from competitions.disclosure.lineage import Relative, children, parent_links, pa
 from competitions.disclosure.progress import BEFORE_THE_FINAL, Progress, progress
 from competitions.disclosure.runs import Output, ShownArtifact, artifacts, status_of
 from competitions.disclosure.submissions_and_teams import (
+    LATEST,
     ShownRun,
     ShownSubmission,
     active_entry,
     baseline_summaries,
+    latest_mentions,
     may_read_source,
     mentions,
     show,

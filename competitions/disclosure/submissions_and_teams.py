@@ -12,11 +12,12 @@ from django.urls import reverse
 from challenges.contracts.requests import PASSING_GRADES, Audience
 from competitions import extensions
 from competitions.boards import board_store
+from competitions.compiled_queries import compiled
 from competitions.disclosure.progress import Progress, failure_verdict, progress
 from competitions.disclosure.runs import Output, ShownArtifact, artifacts, status_of
 from competitions.disclosure.viewer import Viewer
 from competitions.judging import rulings
-from competitions.judging.runs import place_in_queue
+from competitions.judging.queue_order import place_in_queue
 from competitions.models import Competition, Phase, Ruling, Run, Seat, Submission, Team
 from competitions.models.extension_bases import on_withdrawn_input
 from competitions.models.phase import SEEN_BY_OWNER
@@ -32,6 +33,7 @@ STATE_VERDICTS: dict[str, str] = {
     Run.State.CANCELLED: "It was cancelled. It costs the team nothing.",
     Run.State.HELD: "The model gave no verdict, so an organizer will decide. It costs the team nothing.",
 }
+LATEST = 6  # the length of a feed
 NOT_FINAL = "The platform failed on some cases. The score is not final until an organizer has run them again."
 
 
@@ -154,12 +156,35 @@ def baseline_summaries(baselines: Sequence[Submission]) -> dict[int, str]:
 
 def mentions(chosen: QuerySet[Submission]) -> list[Mention]:
     """Return a much cheaper form of `show` for feeds, leaving out submissions that do not count."""
+    return _mentions(list(_with_is_ruled(chosen)))
+
+
+def latest_mentions(phase: Phase) -> list[Mention]:
+    """Return the `mentions` of the phase's latest published submissions that have a verdict."""
+    for each in (listed := _latest_published(phase.competition_id, phase.pk)):
+        each.phase, each.competition = phase, phase.competition
+    return _mentions(listed)
+
+
+@compiled
+def _latest_published(competition: int, phase: int) -> QuerySet[Any]:
+    published = Submission.objects.filter(
+        Submission.PUBLISHED, competition=competition, phase=phase, is_upload=True
+    )
+    finished = published.exclude(status__in=Submission.UNFINISHED).select_related("team")
+    return _with_is_ruled(finished)[:LATEST]
+
+
+def _with_is_ruled(chosen: QuerySet[Submission]) -> QuerySet[Any]:
     on_results = Ruling.objects.filter(result__run__submission=OuterRef("pk"))
-    is_ruled = Exists(on_results) | Exists(Ruling.objects.filter(team=OuterRef("team")))
-    listed = list(chosen.annotate(is_ruled=is_ruled))
+    return chosen.annotate(is_ruled=Exists(on_results) | Exists(Ruling.objects.filter(team=OuterRef("team"))))
+
+
+def _mentions(listed: Sequence[Any]) -> list[Mention]:
     ruled = [each for each in listed if each.is_ruled or each.phase.is_blind]
-    runs = Prefetch("runs", Run.objects.filter(input_id=None, purpose=Purpose.SCORE).select_related("result"))
-    prefetch_related_objects(ruled, runs, "runs__result__rulings", "team__rulings")
+    if ruled:
+        runs = Run.objects.filter(input_id=None, purpose=Purpose.SCORE).select_related("result")
+        prefetch_related_objects(ruled, Prefetch("runs", runs), "runs__result__rulings", "team__rulings")
     prefetch_related_objects([each for each in listed if each.subject], "rulings__submission")
     set_aside, scored = set(filter(rulings.set_aside, ruled)), defaultdict(list)
     seats = Seat.objects.filter(run__submission__in=listed, run__input_id=None, run__purpose=Purpose.SCORE)

@@ -4,13 +4,14 @@ Call these functions under the competition's lock, in the transaction of the cha
 """
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import F, QuerySet
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from competitions import events, extensions
+from competitions.compiled_queries import compiled
 from competitions.judging.queueing import enqueue
 from competitions.models import Phase, Run, Submission, Team
 from competitions.schedules.contract import Candidate, PlannedRun, Purpose, Situation
@@ -29,7 +30,7 @@ class _Step(NamedTuple):
 
 def advance(submission: Submission, *, has_many_runs: bool) -> None:
     """Plan the submission's next runs, or set its verdict, if none of its runs is unfinished."""
-    if has_many_runs and _verdict_runs(submission).filter(state__in=Run.UNFINISHED).exists():
+    if has_many_runs and _verdict_runs(submission.pk).filter(state__in=Run.UNFINISHED).exists():
         return
     steps = _steps(submission)
     if not any(step.state in Run.UNFINISHED for step in steps.values()):
@@ -79,13 +80,18 @@ def situation(phase: Phase, candidate: Candidate, problem: str = "") -> Situatio
     )
 
 
-def _verdict_runs(submission: Submission) -> QuerySet[Run]:
+def _verdict_runs(submission: int) -> QuerySet[Run]:
     """Return the runs that decide the submission's status. A final's runs must not show in it."""
-    return submission.runs.exclude(purpose=Purpose.FINAL)
+    return Run.objects.filter(submission=submission).exclude(purpose=Purpose.FINAL)
+
+
+@compiled
+def _stored_steps(submission: int) -> QuerySet[Run, tuple[Any, ...]]:
+    return _verdict_runs(submission).values_list("key", *_Step._fields)
 
 
 def _steps(submission: Submission) -> dict[str, _Step]:
-    runs = _verdict_runs(submission).values_list("key", "state", "status", "priority", "turn")
+    runs = _stored_steps(submission.pk)
     return {
         key: _Step(state, Status(status) if status else None, *place) for key, state, status, *place in runs
     }

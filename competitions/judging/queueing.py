@@ -12,6 +12,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import connection, transaction
 from django.utils import timezone
 
+from competitions.compiled_queries import related
 from competitions.extensions import input_model_of
 from competitions.judging.provisioning import needs_of
 from competitions.models import Batch, Competition, Ledger, Phase, Run, Seat, Submission
@@ -45,7 +46,7 @@ def enqueue(
     if not plans:
         return
     competition = phase.competition
-    problems = {each.slug: each for each in competition.problems.all()}
+    problems = {each.slug: each for each in related(competition.problems)}
     seated = _submissions(competition, {number for plan in plans for number in plan.seats}, cause)
     batch = cause if isinstance(cause, Batch) else None
     cause_type = ContentType.objects.get_for_model(cause) if isinstance(cause, RunCause) else None
@@ -73,7 +74,7 @@ def enqueue(
             is_hidden=plan.is_hidden,
             key=batch.key_for(plan.key) if batch else plan.key,
             purpose=plan.purpose,
-            seeds=plan.seeds,
+            seeds=list(plan.seeds),
             input_type=input_type if plan.case else None,
             input_id=plan.case,
             priority=plan.priority,
@@ -92,7 +93,7 @@ def enqueue(
         for index, number in enumerate(plan.seats)
     )
     wake_workers(len(runs))
-    if (just_queued := _just_queued.get()) is not None:
+    if (just_queued := _just_queued.get()) is not None and isinstance(cause, Submission):
         runs[0].phase, runs[0].problem = phase, problems[plans[0].problem]
         transaction.on_commit(lambda: just_queued.append(runs[0]))
 
@@ -167,7 +168,7 @@ def wake_workers(runs: int = 1) -> None:
 def taking_next_run(queued: list[Run]) -> Iterator[None]:
     """Wake one worker fewer for runs that are queued in the block, because the caller takes one itself.
 
-    The first run of each `enqueue` is added to `queued`, with its phase and plugins loaded.
+    A submission's next run is added to `queued`, with the phase and plugins that were read to plan it.
     """
     token = _just_queued.set(queued)
     try:

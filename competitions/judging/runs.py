@@ -7,7 +7,6 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict
 from datetime import datetime, timedelta
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
@@ -15,12 +14,11 @@ from django.utils import timezone
 from challenges.runtime.driver import Report
 from competitions import blobs
 from competitions.boards import board_store
-from competitions.judging import planning, provisioning, queueing, rejudging, results, workers
+from competitions.compiled_queries import compiled
+from competitions.judging import planning, provisioning, queue_order, queueing, rejudging, results, workers
 from competitions.leases import LeaseLost, lease_end
 from competitions.models import Artifact, Batch, Ledger, Phase, Run, Seat, Submission, Team
 from competitions.schedules.contract import Purpose
-
-STALLED_AFTER = timedelta(seconds=10)
 
 
 def claim(
@@ -43,7 +41,7 @@ def _claim(
     worker: str, abilities: Callable[[], Collection[str]], only: Q, loaded: Sequence[Run]
 ) -> Run | None:
     """A conditional update lets only one worker have the run."""
-    while run := _first(_ready().filter(only), loaded):
+    while run := queue_order.first(only, loaded):
         loaded = ()
         if run.needs and not provisioning.split(run.needs).issubset(abilities()):
             only &= ~Q(needs=run.needs)  # such runs wait for another worker
@@ -53,7 +51,7 @@ def _claim(
             continue
         with transaction.atomic():
             Ledger.lock(run.phase.competition_id)
-            claimable = _ready() if run.at_once else _due(Run.State.QUEUED)
+            claimable = queue_order.ready() if run.at_once else queue_order.due(Run.State.QUEUED)
             lease = {"lease": uuid.uuid4(), "due_at": lease_end(), "tries": run.tries + 1}
             lease |= {"state": Run.State.RUNNING, "worker": worker, "slot_pid": os.getpid()}
             if claimable.filter(pk=run.pk, tries=run.tries).update(**lease):
@@ -61,37 +59,6 @@ def _claim(
                 _submission(run, Submission.Status.QUEUED).update(status=Submission.Status.RUNNING)
                 return run
     return None
-
-
-def _first(ready: QuerySet[Run], loaded: Sequence[Run]) -> Run | None:
-    key = ready.values_list("pk", flat=True).first() if loaded else None
-    known = next((run for run in loaded if run.pk == key), None)
-    return known or ready.select_related("phase__competition", "problem").first()
-
-
-def place_in_queue(submission: Submission) -> int | None:
-    """Return the queue position of the submission's next run, from 1, or None if it is running or has none.
-
-    Also return None while the board is frozen, because the position would count rivals' hidden entries.
-    """
-    if submission.phase.hides(timezone.now()):
-        return None
-    own = Run.objects.filter(submission=submission, state__in=Run.UNFINISHED)
-    run = own.order_by("-state", *Run.IN_TURN).first()  # a running one first
-    if run is None or run.state == Run.State.RUNNING:
-        return None
-    is_earlier = Q(due_at__lt=run.due_at) | Q(due_at=run.due_at, pk__lt=run.pk)
-    is_earlier = Q(turn__lt=run.turn) | Q(turn=run.turn) & is_earlier
-    return 1 + _ready().filter(Q(priority__lt=run.priority) | Q(priority=run.priority) & is_earlier).count()
-
-
-def is_stalled() -> bool:
-    """Return whether a run has waited for a while, and no worker has claimed or renewed any run since."""
-    now, lease = timezone.now(), timedelta(seconds=settings.PODIUM_LEASE_SECONDS)
-    since = now - max(STALLED_AFTER, lease / 2)
-    # A finished run keeps the end of its last lease.
-    worked_on = Run.objects.filter(state__in=(Run.State.RUNNING, Run.State.DONE), due_at__gt=since + lease)
-    return _ready().filter(due_at__lte=since).exists() and not worked_on.exists()
 
 
 def renew(run: Run) -> bool:
@@ -126,7 +93,7 @@ def finish(run: Run, report: Report) -> None:
         if run.batch_id:
             rejudging.advance(run)
         elif results.is_recorded(run):
-            results.append(results.build_result(run, list(run.seats.select_related("submission"))), ledger)
+            results.append(results.build_result(run, run.read_seats()), ledger)
         _advance(run)
 
 
@@ -144,17 +111,17 @@ def abandon(run: Run, trouble: str, *, retry: bool = True, due_at: datetime | No
 def sweep() -> None:
     """Requeue the runs whose worker went silent, and wake idle workers in case a message was lost."""
     _requeue_expired()
-    ready = _ready()[: (idle := workers.idle_slots())].count()
+    ready = queue_order.ready()[: (idle := workers.idle_slots())].count()
     # Any worker may get a message, so wake them all if only some can take a run.
-    queueing.wake_workers(idle if ready and _ready().exclude(needs="").exists() else ready)
+    queueing.wake_workers(idle if ready and queue_order.ready().exclude(needs="").exists() else ready)
 
 
 def _requeue_expired() -> None:
-    for key, competition in _due(Run.State.RUNNING).values_list("pk", "phase__competition"):
+    for key, competition in queue_order.expired(timezone.now()):
         with transaction.atomic():
             Ledger.lock(competition)
             # Its worker may have renewed or finished it since it was listed.
-            if run := _due(Run.State.RUNNING).filter(pk=key).select_for_update().first():
+            if run := queue_order.due(Run.State.RUNNING).filter(pk=key).select_for_update().first():
                 abandon(run, "Its worker stopped renewing the lease.", due_at=run.entered_at)
                 queueing.wake_workers()
 
@@ -217,13 +184,18 @@ def _settle(run: Run) -> None:
     _refresh(run)
 
 
+@compiled
+def _undecided(submission: int) -> QuerySet[Submission]:
+    return Submission.objects.filter(pk=submission, status__in=Submission.UNDECIDED).select_related(
+        "competition"
+    )
+
+
 def _advance(run: Run) -> None:
-    undecided = _submission(run, *Submission.UNDECIDED).select_related("competition")
-    try:
-        submission = undecided.get()
-    except Submission.DoesNotExist:
+    if not (undecided := _undecided(run.submission_id) if run.submission_id else []):
         _refresh(run)
         return
+    [submission] = undecided
     [submission.phase] = (
         each for each in submission.competition.loaded_phases if each.pk == submission.phase_id
     )
@@ -267,22 +239,6 @@ def _seat_fields(report: Report) -> dict[int, dict[str, object]]:
         if played.fault:
             seats[index].update(verdict=played.fault.verdict, detail=played.fault.detail)
     return seats
-
-
-def _due(state: str) -> QuerySet[Run]:
-    return Run.objects.filter(state=state, due_at__lte=timezone.now()).order_by(*Run.IN_TURN)
-
-
-def _ready() -> QuerySet[Run]:
-    """Return the queued runs that may start now."""
-    limits = defaultdict(list)  # by team, the `at_once` of each of its running runs
-    limited = Run.objects.filter(state=Run.State.RUNNING, at_once__gt=0).order_by()
-    for team, at_once in limited.values_list("submission__team", "at_once"):
-        limits[team].append(at_once)
-    if full := [team for team, running in limits.items() if len(running) >= min(running)]:
-        waiting = Submission.objects.filter(team__in=full).values("pk")
-        return _due(Run.State.QUEUED).exclude(at_once__gt=0, submission__in=waiting)
-    return _due(Run.State.QUEUED)
 
 
 def _storable(text: str) -> str:

@@ -15,6 +15,7 @@ from django.urls import reverse
 
 from challenges.files.cache import digest_of
 from challenges.resources.provision import DatasetAudience
+from competitions.compiled_queries import related
 from competitions.models.choices import choices_of
 from competitions.plugins.plugin_set import Choice, PluginSet, Registration, Reviewing, Stopped
 from scoring.plugin import SettingsError, did_you_mean
@@ -106,13 +107,13 @@ class Competition(models.Model):
     @cached_property
     def loaded_phases(self) -> list["Phase"]:
         """The phases as `plugins` has read them."""
-        return list(self.phases.all())
+        return related(self.phases)
 
     @cached_property
     def plugins(self) -> PluginSet:
         """Return the configured plugins. Raises Stopped if they no longer work."""
         try:
-            return self.plugins_with(self.problems.all(), self.loaded_phases)
+            return self.plugins_with(related(self.problems), self.loaded_phases)
         except SettingsError as error:
             raise Stopped(error) from error
 
@@ -140,7 +141,7 @@ class Competition(models.Model):
 
     def current_phase(self, now: datetime) -> "Phase":
         """Return the paused phase, or else the last phase that has started, or else the first."""
-        phases = list(self.phases.all())
+        phases = related(self.phases)
         started = (phase for phase in reversed(phases) if phase.starts_at <= now)
         return next(itertools.chain((phase for phase in phases if phase.paused_at), started), phases[0])
 
@@ -177,10 +178,14 @@ class Problem(models.Model):
     def __str__(self) -> str:
         return self.slug
 
-    def resources_digest(self) -> str:
+    def resources_digest(self, datasets: Iterable["Dataset"] | None = None) -> str:
         """Return a digest of its datasets and of its runtime's description, or "" if it has neither."""
-        datasets = sorted((each.name, each.audience, each.digest) for each in self.datasets.all())
-        parts = datasets, self.requirements, self.image
+        datasets = self.datasets.all() if datasets is None else datasets
+        parts = (
+            sorted((each.name, each.audience, each.digest) for each in datasets),
+            self.requirements,
+            self.image,
+        )
         return digest_of(*parts) if any(parts) else ""
 
     @property

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NoReturn, Self
+from typing import Any, NoReturn
 
 from django.conf import settings
 from django.contrib.contenttypes.fields import GenericForeignKey
@@ -12,6 +12,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Cast
 
+from competitions.compiled_queries import compiled
 from competitions.models.batch import Batch
 from competitions.models.choices import choices_of
 from competitions.models.competition import Competition
@@ -37,8 +38,10 @@ class Ledger(models.Model):
         return f"Ledger of {self.competition}"
 
     @classmethod
-    def lock(cls, competition_id: int) -> Self:
+    def lock(cls, competition_id: int) -> "Ledger":
         """Lock the competition until the transaction ends. On SQLite, any transaction locks everything."""
+        if found := _locked(competition_id):
+            return found[0]
         return cls.objects.select_for_update().get_or_create(competition_id=competition_id)[0]
 
     def next_number(self) -> int:
@@ -56,6 +59,11 @@ class Ledger(models.Model):
             self.matches += count
             self.save(update_fields=["matches"])
         return range(self.matches - count + 1, self.matches + 1)
+
+
+@compiled
+def _locked(competition: int) -> models.QuerySet[Ledger]:
+    return Ledger.objects.select_for_update().filter(competition=competition)
 
 
 def _refuse() -> NoReturn:

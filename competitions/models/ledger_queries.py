@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from django.db import models
 from django.db.models import Q
 
+from competitions.compiled_queries import compiled
 from competitions.models.extension_bases import on_withdrawn_input
 from competitions.models.ledger import Result, Ruling
 from competitions.models.phase import Phase
@@ -27,15 +28,13 @@ def results_in(phase: Phase, *, is_public: bool) -> models.QuerySet[Result]:
 
 def rulings_on(phase: Phase, withdrawn: Iterable[int] | None = None) -> list[ledger.Ruling]:
     """Return the phase's rulings. Pass `withdrawn` if you have read `withdrawn_entries` already."""
-    applying = _applying_to(phase).prefetch_related("result", "submission")
-    ruled = [value for ruling in applying for value in ruling.as_values()]
+    ruled = [value for ruling in _all_rulings(phase.competition_id, phase.pk) for value in ruling.as_values()]
     return ruled + ledger.withdrawals(withdrawn_entries(phase) if withdrawn is None else withdrawn)
 
 
 def is_ruled_after(phase: Phase, number: int, is_public: bool) -> bool:
     """Return whether a ruling after this ledger item can change the phase's board."""
-    later = _applying_to(phase).filter(number__gt=number).exclude(action__in=ledger.LEAVE_BOARDS_ALONE)
-    for ruling in later:
+    for ruling in _later_rulings(phase.competition_id, phase.pk, number):
         if ruling.target and not ruling.target.results().filter(phase=phase).exists():
             continue
         is_elsewhere = (subject := ruling.result or ruling.batch) and subject.phase_id != phase.pk
@@ -46,9 +45,20 @@ def is_ruled_after(phase: Phase, number: int, is_public: bool) -> bool:
 
 def barred_in(phase: Phase) -> set[int | None]:
     """Return the ids of the teams that are disqualified in the phase."""
-    on_teams = _applying_to(phase).exclude(team=None)
+    on_teams = _applying_to(phase.competition_id, phase.pk).exclude(team=None)
     return ledger.disqualified(value for ruling in on_teams for value in ruling.as_values())
 
 
-def _applying_to(phase: Phase) -> models.QuerySet[Ruling]:
-    return phase.competition.rulings.filter(Q(phase=None) | Q(phase=phase))
+def _applying_to(competition: int, phase: int) -> models.QuerySet[Ruling]:
+    return Ruling.objects.filter(Q(phase=None) | Q(phase=phase), competition=competition)
+
+
+@compiled
+def _all_rulings(competition: int, phase: int) -> models.QuerySet[Ruling]:
+    return _applying_to(competition, phase).select_related("result", "submission")
+
+
+@compiled
+def _later_rulings(competition: int, phase: int, number: int) -> models.QuerySet[Ruling]:
+    later = _applying_to(competition, phase).filter(number__gt=number)
+    return later.exclude(action__in=ledger.LEAVE_BOARDS_ALONE)

@@ -10,6 +10,7 @@ from django.db.models import Q
 
 from challenges.contracts.requests import Audience
 from challenges.contracts.submission_kind import Entry
+from competitions.compiled_queries import compiled
 from competitions.models.batch import Batch
 from competitions.models.choices import choices_of
 from competitions.models.competition import Problem
@@ -139,6 +140,12 @@ class Run(models.Model):
     def __str__(self) -> str:
         return self.key
 
+    def read_seats(self) -> list["Seat"]:
+        """Return the seats in order, with their submissions."""
+        for seat in (seats := _seats_of(self.pk)):
+            seat.run = self
+        return seats
+
     @property
     def source(self) -> "Run":
         """Return the run that this run repeats, or else this run."""
@@ -217,6 +224,11 @@ class Seat(models.Model):
     def entry(self) -> Entry:
         """Return what plays in the seat: the uploaded file, unless the run's cause supplies an entry."""
         return (self.run.source.played_cause or self.submission).entry()
+
+
+@compiled
+def _seats_of(run: int) -> models.QuerySet[Seat]:
+    return Seat.objects.filter(run=run).select_related("submission")
 
 
 def _random_key() -> int:

@@ -9,6 +9,7 @@ from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 
+from competitions.compiled_queries import related
 from competitions.models.competition import Competition
 from competitions.models.phase import Phase
 from competitions.teams.names import TAKEN, TeamNames, plain_text
@@ -99,7 +100,7 @@ class Team(models.Model):
 
     def is_disqualified(self, phase: Phase | None = None) -> bool:
         """Return whether the team is disqualified in the phase, or else overall. Prefetch `rulings` first."""
-        applying = (each for each in self.rulings.all() if each.phase_id in (None, phase and phase.pk))
+        applying = (each for each in related(self.rulings) if each.phase_id in (None, phase and phase.pk))
         return self.pk in disqualified(value for ruling in applying for value in ruling.as_values())
 
     def warnings(self) -> list[str]:

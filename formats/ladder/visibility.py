@@ -14,7 +14,6 @@ from competitions.disclosure import Output, ShownArtifact, Viewer, artifacts, st
 from competitions.models import SEEN_BY_OWNER, Competition, Phase, Run, Seat, Submission, not_hidden
 from formats.ladder.models import PracticeMatch, Round
 from leaderboards.replays import Replay, find_replay
-from leaderboards.snapshot import LATEST
 from leaderboards.team_colours import seat_colours
 from scoring.values import Metrics, Status
 
@@ -193,7 +192,7 @@ def latest_matches(phase: Phase) -> list[dict[str, Any]]:
             "teams": [seat.label for seat in shown.by_place],
             "winners": shown.winners,
         }
-        for shown in show_matches(disclosure.VISITOR, competition, list(played[:LATEST]))
+        for shown in show_matches(disclosure.VISITOR, competition, list(played[: disclosure.LATEST]))
         if not shown.voided
     ]
 

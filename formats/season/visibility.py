@@ -19,7 +19,6 @@ from competitions.disclosure import Viewer
 from competitions.models import Competition, Phase, Run, not_hidden
 from formats.season.models import Attempt, Playbook, SubRound
 from leaderboards.downloads import BATCH_SIZE, ORGANIZER, with_cells
-from leaderboards.snapshot import LATEST
 from scoring.ledger import Action
 from scoring.values import Metrics, Status
 
@@ -174,7 +173,7 @@ def latest_attempts(phase: Phase) -> list[dict[str, Any]]:
             "problem": shown.problem,
             "score": shown.score,
         }
-        for shown in show_attempts(disclosure.VISITOR, list(scored[:LATEST]))
+        for shown in show_attempts(disclosure.VISITOR, list(scored[: disclosure.LATEST]))
         if not shown.set_aside
     ]
 

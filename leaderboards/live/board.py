@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from channels.db import database_sync_to_async
+from django.db.models import QuerySet
 from django.http import Http404
 from django.template.loader import render_to_string
 
+from competitions.compiled_queries import compiled
 from competitions.disclosure import VISITOR
 from competitions.models import Competition, Phase
 from competitions.phases.lookup import chosen_phase
@@ -29,9 +31,14 @@ class State:
     body: str  # the JSON message without its opening brace and its type
 
 
+@compiled
+def _phase_with_board(phase: int) -> QuerySet[Phase]:
+    return Phase.objects.filter(pk=phase).select_related("competition", "board").defer("board__rank_changes")
+
+
 def _state(key: Key) -> State:
     phase_id, form = key
-    phase = Phase.objects.select_related("competition", "board").defer("board__rank_changes").get(pk=phase_id)
+    [phase] = _phase_with_board(phase_id)
     board = (first_page := CachedFirstPage(phase)).board
     # The rows may be newer than the phase. With the phase's number, the next update is sure to be sent.
     number = phase.board.version if hasattr(phase, "board") else 0

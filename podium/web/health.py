@@ -18,7 +18,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from competitions.judging import runs, workers
+from competitions.judging import queue_order, workers
 from competitions.models import Competition, Ledger, Run
 from leaderboards.models import Tally
 from podium.web import request_metrics
@@ -63,7 +63,7 @@ def _workers() -> None:
 
 
 def _judging() -> None:
-    if runs.is_stalled():
+    if queue_order.is_stalled():
         raise LookupError(CAUSES["judging"])
 
 

@@ -192,7 +192,7 @@ def check_all(sources: dict[str, str], form: str, allowed: list[str]) -> list[st
 
 
 if __name__ == "__main__":
-    sys.stdin.buffer.peek()  # type: ignore[attr-defined]  # it may have been started early
+    sys.stdin.buffer.peek()  # type: ignore[union-attr]  # it may have been started early
     print("started", flush=True)
     print(ascii(check_all(*ast.literal_eval(sys.stdin.readline()))), flush=True)  # json is slow to import
     os._exit(0)  # Python's own shutdown would take longer than the check
