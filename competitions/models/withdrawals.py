@@ -2,6 +2,7 @@
 
 from django.db.models import Q, QuerySet
 
+from competitions.compiled_queries import compiled
 from competitions.models.phase import Phase
 from competitions.models.run import Run
 from competitions.models.submission import Finalist, Submission
@@ -11,12 +12,17 @@ from scoring.ledger import Action
 
 def withdrawn_entries(phase: Phase) -> list[int]:
     """Return the numbers of submissions that were cancelled halfway, or are void entries in a final."""
-    scored = Q(runs__purpose=Purpose.SCORE, runs__state=Run.State.DONE)
-    cancelled = phase.submissions.filter(scored, status=Submission.Status.CANCELLED)
-    numbers = {*cancelled.values_list("number", flat=True), *copies_of_void_entries(phase)}
+    numbers = {*_cancelled_halfway(phase.pk), *copies_of_void_entries(phase)}
     if phase.final_started_at:
         numbers.update(entry.number for entry in _void_entries(phase.finalists.all()))
     return sorted(numbers)
+
+
+@compiled
+def _cancelled_halfway(phase: int) -> QuerySet[Submission, int]:
+    scored = Q(runs__purpose=Purpose.SCORE, runs__state=Run.State.DONE)
+    cancelled = Submission.objects.filter(scored, phase=phase, status=Submission.Status.CANCELLED)
+    return cancelled.values_list("number", flat=True)
 
 
 def copies_of_void_entries(phase: Phase) -> list[int]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db.models import Q, QuerySet
 
 from challenges.contracts.requests import Audience
 from challenges.contracts.submission_kind import Entry
 from competitions.boards import board_store
+from competitions.compiled_queries import compiled
 from competitions.models import Competition, ParentLink, Phase, SourceFingerprint, Submission, Team
 from competitions.models.phase import SEEN_BY_OWNER
 from competitions.refusal import Refusal
@@ -17,7 +19,7 @@ MAX_DECLARED = 5
 MAX_COMPARED = 500  # the latest
 MAX_ENTRIES_READ = 40
 MAX_BYTES_READ = 2**20
-READ_FIELDS = ("competition", "filename", "digest", "size")
+READ_FIELDS = ("filename", "digest", "size")
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,9 @@ def trace(team: Team, phase: Phase, entry: Entry, declared: Collection[int]) -> 
         raise Refusal("invalid", f"An entry can be based on at most {MAX_DECLARED} others.")
     if not declared and (chosen := chosen_parent(team)):
         declared = [chosen.number]
-    known = _known_to(team)
-    parents = dict(known.filter(number__in=declared).values_list("number", "pk")) if declared else {}
+    parents = (
+        dict(_known_to(team).filter(number__in=declared).values_list("number", "pk")) if declared else {}
+    )
     if unknown := set(declared) - parents.keys():
         reason = "is neither your team's nor published, so yours cannot build on it."
         raise Refusal("invalid", f"Submission {min(unknown)} {reason}")
@@ -57,18 +60,16 @@ def trace(team: Team, phase: Phase, entry: Entry, declared: Collection[int]) -> 
     fingerprint = similarity.fingerprint(text, starter_text)
     if parents:
         return Origin(dict.fromkeys(parents.values()), fingerprint)
-    scored = known.filter(Submission.SCORED)
     record_number = board_store().record_entry(phase)
-    holder = scored.filter(number=record_number or 0).only(*READ_FIELDS).first()
-    candidates = _texts(team.competition, [*filter(None, [holder]), *_shortlist(fingerprint, scored)])
-    found = similarity.closest(text, candidates, starter_text, preferred=holder.pk if holder else None)
+    holders = _scored_entry(team.competition_id, team.pk, record_number) if record_number else []
+    candidates = _texts(team.competition, [*holders, *_shortlist(fingerprint, team)])
+    found = similarity.closest(text, candidates, starter_text, preferred=holders[0].pk if holders else None)
     return Origin(dict([found] if found else []), fingerprint)
 
 
-def _shortlist(fingerprint: bytes, among: QuerySet[Submission]) -> Iterable[Submission]:
+def _shortlist(fingerprint: bytes, team: Team) -> Iterable[Submission]:
     """Return the similar entries, most similar first. Among identical files, keep only the earliest."""
-    earlier = SourceFingerprint.objects.filter(submission__in=among.values("pk")[:MAX_COMPARED])
-    keys = similarity.shortlist(fingerprint, earlier.order_by("-pk").values_list("pk", "hashes"))
+    keys = similarity.shortlist(fingerprint, _fingerprints(team.competition_id, team.pk))
     entries = Submission.objects.only(*READ_FIELDS).in_bulk(keys)
     originals = {entries[key].digest: entries[key] for key in sorted(keys, reverse=True)}
     return list(dict.fromkeys(originals[entries[key].digest] for key in keys))[:MAX_ENTRIES_READ]
@@ -102,9 +103,26 @@ def save_origin(submission: Submission, origin: Origin) -> None:
 
 
 def _known_to(team: Team) -> QuerySet[Submission]:
+    return _known(team.competition_id, team.pk)
+
+
+def _known(competition: int, team: int) -> QuerySet[Submission]:
     """Return the team's own entries, and those whose source anyone can read."""
     is_open = Submission.PUBLISHED & Q(phase__source_audience=Audience.PUBLIC, is_sealed=False, subject="")
-    return team.competition.submissions.filter(is_open | Q(team=team) & SEEN_BY_OWNER, is_upload=True)
+    return Submission.objects.filter(
+        is_open | Q(team=team) & SEEN_BY_OWNER, competition=competition, is_upload=True
+    )
+
+
+@compiled
+def _scored_entry(competition: int, team: int, number: int) -> QuerySet[Submission]:
+    return _known(competition, team).filter(Submission.SCORED, number=number).only(*READ_FIELDS)
+
+
+@compiled
+def _fingerprints(competition: int, team: int) -> QuerySet[SourceFingerprint, Any]:
+    latest = _known(competition, team).filter(Submission.SCORED).values("pk")[:MAX_COMPARED]
+    return SourceFingerprint.objects.filter(submission__in=latest).order_by("-pk").values_list("pk", "hashes")
 
 
 def _text(competition: Competition, entry: Entry) -> str | None:

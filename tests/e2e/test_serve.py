@@ -37,7 +37,7 @@ TEAMS = ["Red", *(f"Team {number}" for number in range(7))]
 def prepared(tmp_path_factory, sandbox):
     """A data folder with a competition for each test that shares a server, and their tokens."""
     data, quick = tmp_path_factory.mktemp("prepared"), preset(ticks=60, seed_count=1, static_screen=False)
-    quick_ones = dict.fromkeys([*VICTIMS, "restart", "lost", "idle", "drain", "rush"], quick)
+    quick_ones = dict.fromkeys([*VICTIMS, "restart", "lost", "idle", "drain", "rush", "spares"], quick)
     return data, prepare(data, TEAMS, frontier=preset(), large=preset(max_bytes=30 << 20), **quick_ones)
 
 
@@ -88,7 +88,13 @@ def test_judging_goes_on_after_kill_9_of_every_idle_slot(server):
     assert client.verdict(client.submit(POLICIES / "idle.py"))["status"] == "succeeded"
 
 
-def test_sigterm_lets_a_run_finish_and_starts_no_other_even_after_a_slot_was_killed(serve, tmp_path):
+def test_an_idle_slot_keeps_a_sandbox_ready_for_the_next_entry(server, sandbox):
+    client = server.client("spares")
+    assert client.verdict(client.submit(POLICIES / "idle.py"))["status"] == "succeeded"
+    until(lambda: bool(having("_guest.py", server.descendants())) == sandbox.allows_spares())
+
+
+def test_sigterm_lets_a_run_finish_and_starts_no_other_even_after_a_slot_was_killed(serve, sandbox, tmp_path):
     with serve(tmp_path, "--workers", "1") as server:
         server.slots()[0].kill()
         server.client("drain").send(STOPS_IN_SCORING)
@@ -98,6 +104,7 @@ def test_sigterm_lets_a_run_finish_and_starts_no_other_even_after_a_slot_was_kil
         server.process.terminate()
         entry.resume()
         assert server.process.wait(PATIENCE_SECONDS) == 0
+    assert sandbox.holdings(slot.pid) == []
     statuses = server.query("SELECT status FROM podium_competitions_submission ORDER BY number")
     assert (statuses, server.query("SELECT * FROM podium_competitions_worker")) == (
         [("succeeded",), ("queued",)],

@@ -55,6 +55,18 @@ def test_a_slot_plays_an_entrys_stages_without_waking_another(event, monkeypatch
     assert (event.competition.submissions.get().status, sent) == ("succeeded", [])
 
 
+@pytest.mark.django_db(transaction=True)
+def test_a_stage_that_a_slot_has_just_queued_still_waits_its_turn_and_can_be_cancelled(event):
+    first, second = event.submit(1, "First"), event.submit(1, "Second")
+    screening, queued = runs.claim(), []
+    tasks.work(queued)
+    runs.finish(screening, Report())
+    assert [(run.submission_id, run.purpose) for run in queued] == [(second.pk, "trial")]
+    assert runs.claim(loaded=queued).submission == first
+    runs.cancel(queued[0])
+    assert runs.claim(loaded=queued) is None
+
+
 def test_teams_with_many_cases_take_turns(make_contest):
     words = {"validation": [f"word{number}" for number in range(30)]}
     contest = make_contest(words=words, schedule={"parallel": 0})
