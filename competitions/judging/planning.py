@@ -28,7 +28,7 @@ class _Step(NamedTuple):
     turn: int = 0
 
 
-def advance(submission: Submission, *, has_many_runs: bool) -> None:
+def advance(submission: Submission, *, has_many_runs: bool = True) -> None:
     """Plan the submission's next runs, or set its verdict, if none of its runs is unfinished."""
     if has_many_runs and _verdict_runs(submission.pk).filter(state__in=Run.UNFINISHED).exists():
         return

@@ -42,8 +42,8 @@ def submit(
     """
     now = received_at or timezone.now()
     problem = problem_of(team.competition, entry.filename, problem)
+    on_accept = check(team.competition, entry, problem)
     phase = team.competition.current_phase(now)
-    on_accept = check(phase, entry, problem)
     origin = lineage.trace(team, phase, entry, based_on)
     admission.prepare(phase)
     with transaction.atomic():
@@ -83,7 +83,7 @@ def cancel_own(submission: Submission, team: Team) -> None:
 def import_entry(team: Team, entry: Entry) -> Submission:
     """Accept an entry for an organizer, with an upload's checks but not its limits. Raises Refusal."""
     problem = problem_of(team.competition, entry.filename)
-    on_accept = check(team.competition.current_phase(timezone.now()), entry, problem)
+    on_accept = check(team.competition, entry, problem)
     with transaction.atomic():
         Ledger.lock(team.competition_id)
         phase = team.competition.current_phase(timezone.now())
@@ -101,11 +101,10 @@ def problem_of(competition: Competition, filename: str, named: str = "") -> str:
         raise Refusal("invalid", str(error)) from None
 
 
-def check(phase: Phase, entry: Entry, problem: str = "") -> list[Callable[[Submission], None]]:
+def check(competition: Competition, entry: Entry, problem: str = "") -> list[Callable[[Submission], None]]:
     """Check the entry, and return the extensions' functions to call once it is accepted. Raises Refusal."""
-    competition = phase.competition
     try:
-        phase.plugins.check_entry(entry, problem)
+        competition.current_phase(timezone.now()).plugins.check_entry(entry, problem)
         lacking = workers.missing(provisioning.joined(competition.plugins.kind.needs(entry)))
         if lacking and any(
             problem in ("", each.slug) and not each.image for each in competition.problems.all()

@@ -32,7 +32,7 @@ def add(
     """Submit an entry as a baseline with this name. Raises Refusal if that is not allowed."""
     phase, parameters = lookup.lock_phase(phase), parameters or {}
     _check(phase, weights, model, parameters)
-    intake.check(phase, entry)
+    intake.check(phase.competition, entry)
     team = phase.competition.teams.filter(name__iexact=plain_text(name), is_house=False).first()
     if team and (not team.is_baseline or team.submissions.filter(phase=phase).exists()):
         raise Refusal("name_taken", f"{team.name!r} is taken. A baseline is frozen, so choose a new name.")
