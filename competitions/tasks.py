@@ -30,34 +30,35 @@ shares = Shares()  # of this slot
 @shared_task(name=queueing.WORK_TASK)
 def work_until_idle() -> None:
     """Go from run to run without the broker, so that an entry's next stage starts at once."""
-    queued: list[Run] = []
-    while state.should_stop is None and work(queued):
+    just_queued: list[Run] = []
+    while state.should_stop is None and work(just_queued):
         pass
     with_spares(sandbox()).refill()
 
 
-def work(queued: list[Run] | None = None) -> bool:
+def work(just_queued: list[Run] | None = None) -> bool:
     """Play the next run in the queue, and return whether there was one.
 
-    `queued` carries the runs that one call has queued over to the next call, which then need not read them.
+    `just_queued` passes the runs that one call has queued to the next call, which need not read them.
     """
-    queued = [] if queued is None else queued
-    backend: Sandbox = with_spares(
-        sandbox()
-    )  # before the claim: a worker without a working sandbox must take no work
+    just_queued = [] if just_queued is None else just_queued
+    # Before the claim: a worker without a working sandbox must take no work.
+    backend: Sandbox = with_spares(sandbox())
     if not connection.in_atomic_block:
         connection.close_if_unusable_or_obsolete()  # the database may have restarted since the last run
     with ExitStack() as loan:
         gpu = loan.enter_context(gpus.borrowed())  # before the claim too: with none free, its runs wait
         due, started = shares.due(), time.monotonic()
-        run = runs.claim(workers.own_name(), lambda: abilities() if gpu else abilities() - {GPU}, due, queued)
-        queued.clear()
+        run = runs.claim(
+            workers.own_name(), lambda: abilities() if gpu else abilities() - {GPU}, due, just_queued
+        )
+        just_queued.clear()
         if run and gpu and GPU in provisioning.split(run.needs):
             backend = gpus.WithGpu(backend, gpu)
         else:
             loan.close()
         if run:
-            with queueing.taking_next_run(queued), loan:
+            with queueing.taking_next_run(just_queued), loan:
                 referee.judge(run, backend)
             shares.spend(due, run.priority, time.monotonic() - started)
     return run is not None

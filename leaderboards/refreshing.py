@@ -66,7 +66,7 @@ def raise_version(phase: Phase) -> None:
 
 
 def note_upload(phase: Phase) -> None:
-    """The web processes see this at their next poll. A quick entry has its result by then."""
+    """Raise the version without a notification. By the next poll, a quick entry has its result."""
     if not Board.objects.filter(phase=phase).update(version=F("version") + 1):
         refresh(phase)
 

@@ -210,7 +210,10 @@ class Sandbox(ABC):
         return ""
 
     def allows_spares(self) -> bool:
-        """Return whether a program that only waits holds nothing that others need, such as a CPU."""
+        """Return whether a worker may keep programs waiting, and use and stop them from other threads.
+
+        A waiting program must hold nothing that others need, such as a reserved CPU.
+        """
         return False
 
     def remarks(self) -> list[str]:
@@ -224,8 +227,12 @@ class Sandbox(ABC):
     def reap(self) -> None:  # noqa: B027 (a backend may have nothing to remove)
         """Remove the host resources that are held for processes that have died."""
 
-    def run(self, program: Program, stdin: bytes = b"") -> tuple[Exit, bytes]:
+    def run(self, program: Program) -> tuple[Exit, bytes]:
         """Run the program until it ends, and return its Exit and its standard output."""
+        return self.run_with_input(program, b"")
+
+    def run_with_input(self, program: Program, stdin: bytes) -> tuple[Exit, bytes]:
+        """Like `run`, with standard input. The program must read all of it before it prints much."""
         deadline = time.monotonic() + max_wall_seconds(program.limits.wall_seconds) + 30
         output = bytearray()
         with self.start(program) as process:

@@ -30,7 +30,7 @@ class Watchdog:
     In any other thread, and on Windows, the limit is checked only between requests.
     """
 
-    def __init__(self, seconds: float, waited: Callable[[], float] = float) -> None:
+    def __init__(self, seconds: float, waited: Callable[[], float] = lambda: 0.0) -> None:
         """`waited` returns the CPU time that this thread has spent waiting for entries."""
         self._waited = waited
         self.is_in_challenge = False  # only the challenge's own code is safe to interrupt

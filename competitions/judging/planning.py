@@ -29,7 +29,10 @@ class _Step(NamedTuple):
 
 
 def advance(submission: Submission, *, has_many_runs: bool = True) -> None:
-    """Plan the submission's next runs, or set its verdict, if none of its runs is unfinished."""
+    """Plan the submission's next runs, or set its verdict, if none of its runs is unfinished.
+
+    `has_many_runs` only affects speed: such a submission's runs are not read until all have finished.
+    """
     if has_many_runs and _verdict_runs(submission.pk).filter(state__in=Run.UNFINISHED).exists():
         return
     steps = _steps(submission)

@@ -9,12 +9,11 @@ from competitions import blobs, models
 from sandboxing.contract import Sandbox
 
 
-def resources_of(
-    problem: models.Problem, sandbox: Sandbox, stored: Iterable[models.Dataset] | None = None
-) -> Resources:
+def resources_of(problem: models.Problem, sandbox: Sandbox) -> Resources:
     """Return the problem's resources, fetching them into this machine's cache on first use."""
-    stored = problem.datasets.all() if stored is None else stored
-    folders = {each.name: Dataset(folder_of(each), DatasetAudience(each.audience)) for each in stored}
+    folders = {
+        each.name: Dataset(folder_of(each), DatasetAudience(each.audience)) for each in problem.datasets.all()
+    }
     return Resources(datasets=folders).with_runtime(problem.requirements, problem.image, sandbox)
 
 

@@ -28,14 +28,14 @@ def ready() -> QuerySet[Run]:
     return due(Run.State.QUEUED)
 
 
-def first(only: Q, loaded: Sequence[Run]) -> Run | None:
-    """Return the first ready run that matches `only`, with its phase. It may be one of `loaded`."""
+def first(only: Q, just_queued: Sequence[Run]) -> Run | None:
+    """Return the first ready run that matches `only`, with its phase. It may be one of `just_queued`."""
     if only or _full_teams():
         return ready().filter(only).select_related("phase__competition", "problem").first()
     if not (keys := _first_key(timezone.now())):
         return None
     [key] = keys
-    found = [run for run in loaded if run.pk == key] or _with_phase(key)
+    found = [run for run in just_queued if run.pk == key] or _with_phase(key)
     return found[0] if found else None
 
 

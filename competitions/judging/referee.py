@@ -8,6 +8,7 @@ from functools import cache
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
 from challenges.contracts.challenge import Challenge, Game
@@ -17,7 +18,6 @@ from challenges.contracts.submission_kind import Entry
 from challenges.resources.provision import Resources
 from challenges.runtime.driver import Report, admitted, evaluate
 from competitions import blobs, extensions, models
-from competitions.compiled_queries import related
 from competitions.judging import provisioning, reference_runs, runs
 from competitions.judging.log_redaction import redact_source
 from competitions.leases import LeaseLost, renewing
@@ -77,14 +77,14 @@ def _time_after(seconds: float | None) -> datetime | None:
 
 def _play(run: Run, sandbox: Sandbox) -> Report:
     warm_up(type(run.phase.plugins.challenges[run.problem.slug]))
-    datasets = related(run.problem.datasets)  # read once, so that the digest is of what is played
-    resources = provisioning.resources_of(run.problem, sandbox, datasets)
+    prefetch_related_objects([run.problem], "datasets")  # read once, so that the digest is of what is played
+    resources = provisioning.resources_of(run.problem, sandbox)
     for extension in extensions.of(run.phase.competition):
         extension.prepare_run(run, sandbox, resources)
     play = reference_runs.play if run.purpose == Purpose.CHECK else _play_seats
     digests = {
         "runtime_digest": resources.runtime_digest,
-        "resources_digest": run.problem.resources_digest(datasets),
+        "resources_digest": run.problem.resources_digest(),
     }
     return replace(play(run, sandbox, resources), **digests)  # type: ignore[arg-type]
 

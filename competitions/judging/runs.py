@@ -25,24 +25,24 @@ def claim(
     worker: str = "",
     abilities: Callable[[], Collection[str]] = tuple,
     first: int | None = None,
-    loaded: Sequence[Run] = (),
+    just_queued: Sequence[Run] = (),
 ) -> Run | None:
     """Lease the next run of the priority `first`, or else the next in the queue, if there is one.
 
-    `loaded` are runs that the caller has just queued. If one of them is next, it is not read again.
+    `just_queued` are runs that the caller has just queued. If one of them is next, it is not read again.
     """
-    if not loaded:
+    if not just_queued:
         _requeue_expired()  # here too, in case the periodic sweep is not running
-    preferred = None if first is None else _claim(worker, abilities, Q(priority=first), loaded)
-    return preferred or _claim(worker, abilities, Q(), loaded)
+    preferred = None if first is None else _claim(worker, abilities, Q(priority=first), just_queued)
+    return preferred or _claim(worker, abilities, Q(), just_queued)
 
 
 def _claim(
-    worker: str, abilities: Callable[[], Collection[str]], only: Q, loaded: Sequence[Run]
+    worker: str, abilities: Callable[[], Collection[str]], only: Q, just_queued: Sequence[Run]
 ) -> Run | None:
     """A conditional update lets only one worker have the run."""
-    while run := queue_order.first(only, loaded):
-        loaded = ()
+    while run := queue_order.first(only, just_queued):
+        just_queued = ()
         if run.needs and not provisioning.split(run.needs).issubset(abilities()):
             only &= ~Q(needs=run.needs)  # such runs wait for another worker
             continue
@@ -196,6 +196,7 @@ def _advance(run: Run) -> None:
         _refresh(run)
         return
     [submission] = undecided
+    # Its plugins need all the phases, so its own is not read separately.
     [submission.phase] = (
         each for each in submission.competition.loaded_phases if each.pk == submission.phase_id
     )

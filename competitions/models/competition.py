@@ -106,7 +106,7 @@ class Competition(models.Model):
 
     @cached_property
     def loaded_phases(self) -> list["Phase"]:
-        """The phases as `plugins` has read them."""
+        """The phases, read once for this instance."""
         return related(self.phases)
 
     @cached_property
@@ -178,14 +178,10 @@ class Problem(models.Model):
     def __str__(self) -> str:
         return self.slug
 
-    def resources_digest(self, datasets: Iterable["Dataset"] | None = None) -> str:
+    def resources_digest(self) -> str:
         """Return a digest of its datasets and of its runtime's description, or "" if it has neither."""
-        datasets = self.datasets.all() if datasets is None else datasets
-        parts = (
-            sorted((each.name, each.audience, each.digest) for each in datasets),
-            self.requirements,
-            self.image,
-        )
+        datasets = sorted((each.name, each.audience, each.digest) for each in self.datasets.all())
+        parts = datasets, self.requirements, self.image
         return digest_of(*parts) if any(parts) else ""
 
     @property

@@ -98,6 +98,7 @@ def _exit_when_idle(**_: object) -> None:
 
 
 def _exit(**_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # the worker repeats it, which would call this again
     try:
         tasks.with_spares(tasks.sandbox()).close()
     finally:

@@ -33,7 +33,7 @@ def _findings(sources: Mapping[str, str], form: str, allowed: Iterable[str], san
     files = {f"sandboxing/screening/{name}": Path(__file__).with_name(name).read_bytes() for name in MODULES}
     command = ("python", "-S", "-m", "sandboxing.screening.rules")
     program = Program(command=command, files=files, limits=LIMITS, may_start_early=True)
-    exited, output = sandbox.run(program, f"{(dict(sources), form, list(allowed))!r}\n".encode())
+    exited, output = sandbox.run_with_input(program, f"{(dict(sources), form, list(allowed))!r}\n".encode())
     output = output.replace(b"\r\n", b"\n")
     if not output.startswith(STARTED):
         raise SandboxFailure(f"The static screen did not start. {exited.log}")

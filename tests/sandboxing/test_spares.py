@@ -55,44 +55,44 @@ def refilled(spares, recording, count=1):
 
 
 def test_a_spare_serves_once_and_only_its_own_program(spares, recording):
-    spares.run(ECHO, b"first\n")
+    spares.run_with_input(ECHO, b"first\n")
     [spare] = refilled(spares, recording)
     with spares.start(replace(ECHO, limits=Limits(wall_seconds=5, memory_mb=64))) as other:
         assert other is not spare
-    assert (spares.run(ECHO, b"second\n")[1], len(recording.started)) == (b"second\n", 3)
-    assert (spares.run(ECHO, b"third\n")[1], len(recording.started)) == (b"third\n", 4)
+    assert (spares.run_with_input(ECHO, b"second\n")[1], len(recording.started)) == (b"second\n", 3)
+    assert (spares.run_with_input(ECHO, b"third\n")[1], len(recording.started)) == (b"third\n", 4)
 
 
 def test_the_wait_does_not_use_up_the_time_limit(spares, recording):
-    spares.run(quick := replace(ECHO, limits=Limits(wall_seconds=0.2)), b"\n")
+    spares.run_with_input(quick := replace(ECHO, limits=Limits(wall_seconds=0.2)), b"\n")
     [spare] = refilled(spares, recording)
     until(lambda: spare._stopwatch.own_seconds > 0.3)
-    exited, output = spares.run(quick, b"late\n")
+    exited, output = spares.run_with_input(quick, b"late\n")
     assert (exited.limit, output, len(recording.started)) == (None, b"late\n", 2)
 
 
 def test_a_spare_that_died_or_never_started_costs_the_run_nothing(spares, recording):
-    spares.run(ECHO, b"\n")
+    spares.run_with_input(ECHO, b"\n")
     [spare] = refilled(spares, recording)
     spare._kill()
     until(lambda: spare._wait(0) is not None)
-    assert spares.run(ECHO, b"one\n")[1] == b"one\n"
+    assert spares.run_with_input(ECHO, b"one\n")[1] == b"one\n"
     recording.is_broken = True
     spares.refill()
     until(lambda: not recording.is_broken)
-    assert spares.run(ECHO, b"two\n")[1] == b"two\n"
+    assert spares.run_with_input(ECHO, b"two\n")[1] == b"two\n"
 
 
 def test_an_unused_spare_is_stopped(spares, recording, monkeypatch):
     monkeypatch.setattr(module, "KEEP_SECONDS", 1)
-    spares.run(ECHO, b"\n")
+    spares.run_with_input(ECHO, b"\n")
     [spare] = refilled(spares, recording)
     assert until(lambda: spare._exit).limit is None
 
 
 def test_only_the_latest_programs_have_spares(spares, recording):
     for number in range(MAX_SPARES + 1):
-        spares.run(replace(ECHO, environment={"N": str(number)}), b"\n")
+        spares.run_with_input(replace(ECHO, environment={"N": str(number)}), b"\n")
         refilled(spares, recording)
     waiting = [each.program.environment["N"] for each in recording.started if not each._exit]
     assert waiting == ["1", "2", "3"]
@@ -104,9 +104,16 @@ def test_a_program_with_a_folder_or_without_consent_gets_no_spare(spares, record
         {"folders": {"/data": tmp_path}},
         {"may_start_early": False},
     ):
-        spares.run(replace(ECHO, **changes), b"\n")
-    spares.run(ECHO, b"\n")
+        spares.run_with_input(replace(ECHO, **changes), b"\n")
+    spares.run_with_input(ECHO, b"\n")
     assert refilled(spares, recording)[0].program == replace(ECHO, limits=Limits(wall_seconds=125))
+
+
+def test_a_large_file_counts_towards_no_limit(sandbox):
+    source = f"{Warehouse.examples[0].read_text()}\n{('#' * 1023 + chr(10)) * 2048}".encode()
+    player = Warehouse.entry.player(Entry("entry.py", source), sandbox, Limits(disk_mb=1))
+    player.prepare()
+    assert player.stop().fault is None
 
 
 def test_the_next_entry_is_screened_and_played_in_spares_and_finds_only_its_own_file(spares, recording):

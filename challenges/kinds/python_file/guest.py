@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
-SOURCE = b"F"  # the referee's first message: the entry's file, or nothing for a zip
+SOURCE = b"F"  # the referee's first message: the entry's file, or nothing if it is here already
 READY = b"R"  # the reply to it, before any of the entry's code runs
 JSON = b"J"  # a question [function, arguments], or a reply
 BYTES = b"B"  # a question with one argument, "function\0bytes", or a reply

@@ -23,6 +23,7 @@ from sandboxing.screening import static
 GUEST = Path(__file__).with_name("guest.py")
 MAX_ZIP_MB = 1000  # unpacked
 UNPACKED_FACTOR = 5
+MAX_SENT_BYTES = 256 * 1024  # a file that is sent counts towards the memory and disk limits
 STANDARD_IMPORTS = (
     *("__future__", "abc", "array", "base64", "binascii", "bisect", "calendar", "cmath", "collections"),
     *("colorsys", "contextlib", "copy", "csv", "dataclasses", "datetime", "decimal", "difflib", "enum"),
@@ -98,10 +99,10 @@ class PythonFile(SubmissionKind):
         command = ("python", "_guest.py", self.class_name, *self.functions)
         program = Program(command=command, files=files, libraries=self.libraries, limits=limits)
         if not is_zip(entry):
-            # The file is sent after the start, so one spare sandbox suits any entry. It is kept in $TMPDIR.
-            source = decode_stored(entry.content).encode()
-            limits = replace(limits, disk_mb=limits.disk_mb + len(source) // MB)
-            return PythonPlayer(replace(program, limits=limits, may_start_early=True), sandbox, source)
+            if len(source := decode_stored(entry.content).encode()) > MAX_SENT_BYTES:
+                return PythonPlayer(replace(program, files=files | {"entry.py": source}), sandbox)
+            # The file is sent after the start, so that a spare sandbox suits any entry.
+            return PythonPlayer(replace(program, may_start_early=True), sandbox, source)
         package, key = self._package(entry), hashlib.sha256(entry.content).hexdigest()
         folder = cached_folder("entries", key, lambda draft: write_tree(draft, package.files.items()))
         return PythonPlayer(

@@ -62,9 +62,9 @@ def test_a_stage_that_a_slot_has_just_queued_still_waits_its_turn_and_can_be_can
     tasks.work(queued)
     runs.finish(screening, Report())
     assert [(run.submission_id, run.purpose) for run in queued] == [(second.pk, "trial")]
-    assert runs.claim(loaded=queued).submission == first
+    assert runs.claim(just_queued=queued).submission == first
     runs.cancel(queued[0])
-    assert runs.claim(loaded=queued) is None
+    assert runs.claim(just_queued=queued) is None
 
 
 def test_teams_with_many_cases_take_turns(make_contest):

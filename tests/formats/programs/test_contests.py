@@ -8,9 +8,10 @@ from django.test import Client
 from django.utils import timezone
 
 from challenges.files.archive import LARGE_ARCHIVE, Archive, pack
+from challenges.problem_package.solutions import SolutionRunner
 from competitions import blobs, tasks
 from competitions.judging import rejudging, runs, workers
-from competitions.models import Competition, Run, Team, Worker
+from competitions.models import Competition, Dataset, Run, Team, Worker
 from competitions.phases import controls
 from competitions.setup import checklist
 from leaderboards.archive import making
@@ -63,6 +64,16 @@ def test_an_icpc_contest_from_its_first_try_to_its_archive(make_programs, time_m
     making.make(Competition.objects.get())
     checker = Checker(blobs.read(Competition.objects.get().archive))
     assert [*checker.check_ledger(), *checker.check_boards()] == []
+
+
+def test_a_time_limit_is_not_kept_if_its_package_was_replaced_meanwhile(make_programs, monkeypatch):
+    untimed = {"problem.yaml": "name: Double", "submissions/accepted/right.py": RIGHT}
+    contest = make_programs("icpc", doubling(untimed))
+    monkeypatch.setattr(
+        SolutionRunner, "derive_time_limit", lambda _: Dataset.objects.update(digest="0" * 64)
+    )
+    assert "The package was replaced" in contest.solve(RIGHT).runs.last().trouble
+    assert not contest.competition.problems.get().settings.get("time_limit_seconds")
 
 
 def test_an_entry_names_its_problem_by_a_field_or_by_its_file(make_programs):
