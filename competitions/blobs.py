@@ -36,6 +36,11 @@ def digests() -> Iterator[str]:
         yield from (name for name in default_storage.listdir(folder)[1] if DIGEST.fullmatch(name))
 
 
+def probe() -> None:
+    """Raise an error if the store cannot be reached."""
+    default_storage.exists("00")
+
+
 def _name(digest: str) -> str:
     return f"{digest[:2]}/{digest}"
 

@@ -61,6 +61,9 @@ class BoardStore(Protocol):
     def final(self, phase: Phase) -> Sequence[tuple[int | None, Row]]:
         """Return the final's current ranks and rows, even if it is unpublished or hidden."""
 
+    def final_preview(self, phase: Phase, limit: int) -> tuple[int, Sequence[tuple[int | None, Row]]]:
+        """Return the number of rows in `final`, and the first of them. This is for pages, and is cached."""
+
     def standings(self, phase: Phase, proposed: Sequence[Result] = ()) -> Sequence[Standings]:
         """Return all tables, with hidden results, as if `proposed` were appended to the ledger."""
 

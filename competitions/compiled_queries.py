@@ -46,23 +46,24 @@ def compiled(build: Callable[P, "models.QuerySet[Any, T]"]) -> Callable[P, list[
     The function is called once, with placeholders, so it must depend on nothing but its arguments. These
     are positional, and are ints, strings or datetimes. It may only pass them to lookups, or test whether
     they are true: booleans, None, 0 and "" are passed as they are, and each gets SQL of its own.
+    So does each value of a keyword argument, such as the length of a slice.
     """
 
     @lru_cache(maxsize=None, typed=True)
-    def template(vendor: str, *shape: Any) -> tuple[Any, Any, str, tuple[Any, ...]]:
+    def template(vendor: str, *shape: Any, **constants: Any) -> tuple[Any, Any, str, tuple[Any, ...]]:
         arguments = (
             _Argument(index, each) if isinstance(each, type) else each for index, each in enumerate(shape)
         )
-        queryset = build(*arguments)  # type: ignore[call-arg, arg-type]
+        queryset = build(*arguments, **constants)  # type: ignore[call-arg, arg-type]
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         sql, parameters = compiler.as_sql()
         return queryset, compiler, sql, parameters
 
     @wraps(build)
-    def fetch(*values: Any) -> list[T]:
+    def fetch(*values: Any, **constants: Any) -> list[T]:
         shape: list[Any] = [type(each) if each and each is not True else each for each in values]
         connection = connections[DEFAULT_DB_ALIAS]  # each thread has its own
-        queryset, compiler, sql, parameters = template(connection.vendor, *shape)
+        queryset, compiler, sql, parameters = template(connection.vendor, *shape, **constants)
         if queryset.query.select_for_update and not connection.in_atomic_block:
             raise TransactionManagementError("A lock lasts only as long as a transaction.")
         filled = [

@@ -5,7 +5,9 @@ from typing import NamedTuple
 from django.conf import settings
 from django.core.cache import caches
 
+from challenges.files.cache import digest_of
 from competitions.models import Ledger, Phase, Team
+from competitions.models.withdrawals import withdrawn_entries
 from leaderboards import places, recomputing
 from leaderboards.models import Tally
 from leaderboards.refreshing import organizers_tally
@@ -33,13 +35,12 @@ def tops(phase: Phase, tally: Tally, limit: int) -> list[Top]:
     unranked, found = places.unranked_teams(phase.competition), []
     for table in tables(phase):
         if table.key == FINAL and FINAL not in tally.sizes:
-            rows = _unpublished_final(phase, tally)
-            size = len(rows)
+            size, ranked = final_preview(phase, limit)
         else:
             stored = tally.rows.filter(table=table.key)
             stored = stored.order_by("division", "sort_key", "key") if table.is_grouped else stored
-            rows, size = stored_rows(stored[:limit]), tally.sizes.get(table.key, 0)
-        ranked = list(with_ranks(table, rows, unranked))[:limit]
+            size = tally.sizes.get(table.key, 0)
+            ranked = list(with_ranks(table, stored_rows(stored[:limit]), unranked))
         teams = Team.objects.only("name", "is_house", "is_baseline").in_bulk({row.team for _, row in ranked})
         if size or table.key != FINAL:
             found.append(Top(table, size, [(rank, teams[row.team], row) for rank, row in ranked]))
@@ -55,8 +56,15 @@ def exact_rows(phase: Phase, table: str) -> list[Row]:
     return recomputing.recompute(phase).ranked(table)
 
 
-def _unpublished_final(phase: Phase, tally: Tally) -> list[Row]:
-    """A final is fitted to the whole ledger, so it is not stored until it is published."""
+def final_preview(phase: Phase, limit: int) -> tuple[int, list[tuple[int | None, Row]]]:
+    """A final is fitted to the whole ledger, and is stored only once it is published. So it is cached."""
+
+    def computed() -> tuple[int, list[tuple[int | None, Row]]]:
+        return len(ranked := recomputing.final(phase)), ranked[:limit]
+
     length = Ledger.objects.get(pk=phase.competition_id).length
-    key, seconds = f"podium-final_rows-{phase.pk}-{length}-{tally.method}", settings.PODIUM_BOARD_KEPT_SECONDS
-    return caches["boards"].get_or_set(key, lambda: exact_rows(phase, FINAL), seconds) or []
+    inputs = digest_of(
+        length, limit, phase.plugins.scoring, recomputing.measures_of(phase), withdrawn_entries(phase)
+    )
+    key, seconds = f"podium-final-{phase.pk}-{inputs}", settings.PODIUM_BOARD_KEPT_SECONDS
+    return caches["boards"].get_or_set(key, computed, seconds) or (0, [])

@@ -214,8 +214,8 @@ def _with_descriptions(competition: int, phase: int, rows: QuerySet[Row]) -> Que
 
 
 @compiled
-def _first_page(competition: int, phase: int, tally: int, table: str) -> QuerySet[Any]:
-    return _with_descriptions(competition, phase, Row.objects.filter(tally=tally, table=table))[:PAGE_ROWS]
+def _first_page(competition: int, phase: int, tally: int, table: str, *, rows: int) -> QuerySet[Any]:
+    return _with_descriptions(competition, phase, Row.objects.filter(tally=tally, table=table))[:rows]
 
 
 def _baselines(phase: Phase, rows: list[Row]) -> dict[int, str]:
@@ -234,7 +234,7 @@ def _table(
     if start or only or table.is_grouped:
         rows = list(_with_descriptions(phase.competition_id, phase.pk, on_page)[:PAGE_ROWS])
     else:
-        rows = _first_page(phase.competition_id, phase.pk, tally.pk, str(table.key))
+        rows = _first_page(phase.competition_id, phase.pk, tally.pk, str(table.key), rows=PAGE_ROWS)
     ranks = places.ranks(table, rows, all_rows, are_first=not start)
     baselines, shown = _baselines(phase, rows), shown_cells(phase, rows, tally.oldest_undecided)
     return {

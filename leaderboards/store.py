@@ -9,6 +9,7 @@ from competitions.models import Phase, Submission
 from competitions.models.ledger import result_values
 from competitions.models.ledger_queries import results_in, rulings_on
 from leaderboards import full_standings, places
+from leaderboards.full_standings import final_preview
 from leaderboards.models import Row, Tally
 from leaderboards.provisional import shown_cells, undecided
 from leaderboards.recomputing import exact_public_rows, final, measures_of, ranking, standings
@@ -19,7 +20,7 @@ from scoring.contract import RECORDS, RESULTS, STANDINGS
 from scoring.standings import with_ranks
 from scoring.subtotals import SUBTOTALS
 
-__all__ = ["final", "note_upload", "ranking", "recount", "refresh", "standings"]
+__all__ = ["final", "final_preview", "note_upload", "ranking", "recount", "refresh", "standings"]
 
 Cells = Mapping[str, values.Cell]
 

@@ -1,13 +1,11 @@
 """The control room's actions on a phase, such as pausing, extending, freezing and ending it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
 from typing import Any
 
 from django import forms
-from django.conf import settings
-from django.core.cache import caches
 from django.http import HttpResponse
 from django.utils import timezone
 from unfold.widgets import UnfoldAdminIntegerFieldWidget
@@ -16,12 +14,11 @@ from competitions import extensions
 from competitions.admin.competition_page import AdminVisit
 from competitions.boards import board_store
 from competitions.extensions import Control
-from competitions.models import Competition, Ledger, Phase, Run
+from competitions.models import Competition, Phase, Run
 from competitions.phases import controls, finals, timing
 from competitions.phases.local_times import format_time
 from competitions.refusal import Refusal
 from competitions.schedules.contract import Purpose
-from scoring.board import Row
 
 PREVIEW_ROWS = 20
 TIMES = {"starts_at": "starts", "ends_at": "ends", "board_frozen_at": "freezes its board"}
@@ -175,20 +172,13 @@ def _moved_times(competition: Competition, before: dict[tuple[Phase, str], datet
             yield f"{phase} {TIMES[name]} on {format_time(moment, competition.time_zone)}."
 
 
-def _top_of_final(phase: Phase) -> Sequence[tuple[int | None, Row]]:
-    """Ranking a final reads the whole ledger, so the result is kept while the page keeps refreshing."""
-    key = f"podium-final-{phase.pk}-{Ledger.objects.get(pk=phase.competition_id).length}"
-    seconds = settings.PODIUM_BOARD_KEPT_SECONDS
-    return caches["boards"].get_or_set(key, lambda: board_store().final(phase)[:PREVIEW_ROWS], seconds) or []
-
-
 def context(phase: Phase) -> dict[str, Any]:
     """Return what the control room needs to offer the phase's controls."""
     competition, now = phase.competition, timezone.now()
     table = phase.plugins.scoring.final_table(phase.plugins.measures)
     state = phase.state(now)
     is_settled = state in ("frozen", "closed") and not phase.runs.filter(state__in=Run.UNFINISHED).exists()
-    rows = _top_of_final(phase) if table and is_settled else []
+    rows = board_store().final_preview(phase, PREVIEW_ROWS)[1] if table and is_settled else []
     teams = competition.teams.in_bulk([row.team for _, row in rows])
     final_runs = phase.runs.filter(purpose=Purpose.FINAL, batch=None)
     return {

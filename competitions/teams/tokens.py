@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from competitions.compiled_queries import compiled
 from competitions.models import Ledger, Team, Token
 from competitions.models.team import new_invitation
 from competitions.refusal import Refusal
@@ -76,15 +77,17 @@ def token_digest(token: str) -> str:
     return hashlib.sha256((found[0] if found else "").encode()).hexdigest()
 
 
-def valid() -> QuerySet[Token]:
-    return Token.objects.filter(Q(expires_at=None) | Q(expires_at__gt=timezone.now()), team__is_pending=False)
-
-
 def team_with(digest: str, purpose: Purpose = "submit") -> Team | None:
     """Return the team that holds the token with this digest, if the token may be used for the purpose."""
+    found = _valid_token(digest, timezone.now(), purpose=purpose)
+    return found[0].team if found else None
+
+
+@compiled
+def _valid_token(digest: str, now: datetime, *, purpose: Purpose) -> QuerySet[Token]:
     allowed = {"play": Q(), "submit": Q(is_play_only=False), "manage": Token.MANAGES_TEAM}[purpose]
-    found = valid().filter(allowed, digest=digest).select_related("team").first()
-    return found.team if found else None
+    valid = Token.objects.filter(Q(expires_at=None) | Q(expires_at__gt=now), team__is_pending=False)
+    return valid.filter(allowed, digest=digest).select_related("team")
 
 
 def why_refused(digest: str) -> str:

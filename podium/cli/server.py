@@ -126,8 +126,7 @@ def manage(context: typer.Context) -> None:
 @contextmanager
 def _prepared(data: Path | None, sandbox: str | None, *, may_migrate: bool = True) -> Iterator[None]:
     """Set up signals, the sandbox and the data folder. `sandbox` is None if this machine plays no runs."""
-    from django.core.files.storage import default_storage
-
+    from competitions import blobs
     from podium.data import SetupError, prepare
     from podium.server.supervisor import Draining
     from sandboxing import backends
@@ -139,7 +138,7 @@ def _prepared(data: Path | None, sandbox: str | None, *, may_migrate: bool = Tru
         os.environ["PODIUM_ROLE"] = "supervisor"
         prepare(data, may_migrate=may_migrate)
         try:
-            default_storage.exists("00")
+            blobs.probe()
         except Exception as error:
             raise SetupError(
                 f"Cannot use the files' store: {getattr(error, 'strerror', None) or error}"

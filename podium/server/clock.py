@@ -35,6 +35,10 @@ class Clock(Scheduler):
         for name, (_, seconds) in self._tasks.items():
             self.add(name=name, task=name, schedule=seconds)
 
+    def adjust(self, n: Any, drift: float = 0) -> Any:
+        """Sleep until a task is due. The base class wakes 10 ms early, and then spins."""
+        return n
+
     def apply_entry(self, entry: ScheduleEntry, producer: Any = None) -> None:
         task = str(entry.task)
         if task not in self._threads:

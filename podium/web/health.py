@@ -8,7 +8,6 @@ from ipaddress import ip_address
 
 from celery import current_app
 from django.conf import settings
-from django.core.files.storage import default_storage
 from django.db import connection
 from django.db.models import Count, Min, Sum
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -18,6 +17,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from competitions import blobs
 from competitions.judging import queue_order, workers
 from competitions.models import Competition, Ledger, Run
 from leaderboards.models import Tally
@@ -70,7 +70,7 @@ def _judging() -> None:
 PROBES: dict[str, Callable[[], object]] = {
     "database": _database,
     "disk": _disk,
-    "files": lambda: default_storage.exists("00"),
+    "files": blobs.probe,
     "broker": _broker,
     "workers": _workers,
     "judging": _judging,

@@ -39,6 +39,7 @@ def sign_in_as_admin(page, server):
     page.keyboard.press("Enter")
 
 
+@pytest.mark.release
 def test_the_demos_season_shows_its_times_in_the_visitors_zone_and_lets_a_bot_practise(page, demo):
     board, token = demo.printed(r"Board +(\S+/season/)"), demo.printed(r"/mcp (\S+) --practice")
     page.context.new_cdp_session(page).send("Emulation.setTimezoneOverride", {"timezoneId": "Asia/Tokyo"})
@@ -137,6 +138,7 @@ def test_the_demos_board_moves_without_reloading_and_its_replays_play(page, tmp_
     page.goto("about:blank")
 
 
+@pytest.mark.release
 def test_the_demos_ladder_runs_by_itself_until_its_organizer_publishes_the_final(page, demo):
     board = demo.printed(r"Board +(\S+/ladder/)")
     page.goto(board)

@@ -46,6 +46,7 @@ def test_the_example_extension_works_once_its_wheel_is_installed(tmp_path, sandb
         until(lambda: highlights() == [])
 
 
+@pytest.mark.release
 def test_with_no_format_a_server_rehearses_frontier_and_a_blind_final(tmp_path, tmp_path_factory, sandbox):
     final = '[[phases]]\nslug = "final"\ntitle = "Final"\nblind = true\nseed_count = 1\n'
     (file := tmp_path_factory.mktemp("cup") / "cup.toml").write_text(

@@ -149,6 +149,7 @@ def test_in_an_empty_environment_the_pages_commands_go_from_login_to_a_score(ser
         watch.kill()
 
 
+@pytest.mark.release
 def test_every_event_arrives_after_the_receiver_was_down_and_the_server_killed(tmp_path, sandbox):
     token, port = prepare(tmp_path / "data", ["Red"], quick=QUICK)["quick"]["Red"], free_ports(1)[0]
     allowed, variables = (

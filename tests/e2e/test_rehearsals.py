@@ -67,6 +67,7 @@ def finds(folder, query):
     return False
 
 
+@pytest.mark.release
 def test_rehearse_plays_the_season_preset_though_its_bots_are_held_up(tmp_path, sandbox):
     with rehearsing("season", tmp_path) as rehearsal:
         until(
@@ -116,6 +117,7 @@ def test_rehearse_plays_the_predictions_preset_and_its_private_board(sandbox):
     assert all(each in done.stdout for each in ("3 entries were scored on the private part", "Private board"))
 
 
+@pytest.mark.release
 def test_rehearse_plays_a_tournament_though_its_server_is_killed_in_mid_round(tmp_path, sandbox):
     def is_in_mid_round():
         game = "SELECT 1 FROM podium_competitions_run WHERE state = 'running' AND stage_name LIKE 'Group %'"

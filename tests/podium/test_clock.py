@@ -1,4 +1,5 @@
 import threading
+import time
 
 from celery import Celery
 
@@ -28,3 +29,14 @@ def test_a_task_that_hangs_or_raises_does_not_delay_the_others_and_is_not_starte
     until(tick)
     assert calls.count("hangs") == 1
     released.set()
+
+
+def test_it_sleeps_until_a_task_is_due(monkeypatch):
+    monkeypatch.setattr("podium.server.clock.periodic_tasks", lambda: {time.time: 0.05})
+    monkeypatch.setattr("podium.server.background.periodic_tasks", dict)
+    clock, calls, ticks = Clock(Celery(set_as_current=False)), [], 0
+    monkeypatch.setattr(clock, "apply_entry", lambda entry, producer: calls.append(entry))
+    while len(calls) < 5:
+        time.sleep(max(0, clock.tick()))
+        ticks += 1
+    assert ticks < 40

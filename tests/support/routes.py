@@ -24,6 +24,26 @@ def routes(patterns, prefix=""):
             yield f"/{prefix}{pattern.pattern}"
 
 
+def other_formats_routes(event):
+    """The routes of formats none of whose lists the organizer can open. One address of each is enough."""
+    by_format = defaultdict(set)
+
+    def walk(patterns, prefix):
+        for pattern in patterns:
+            if isinstance(pattern, URLResolver):
+                walk(pattern.url_patterns, f"{prefix}{pattern.pattern}")
+            elif pattern.lookup_str.startswith("formats."):
+                by_format[pattern.lookup_str.split(".")[1]].add(f"{prefix}{pattern.pattern}")
+
+    def is_unused(own):
+        paths = [each.replace("<slug:slug>", event.competition.slug) for each in own]
+        lists = [each for each in paths if each.startswith(event.site) and "<" not in each]
+        return lists and all(event.organizer.get(each).status_code == 404 for each in lists)
+
+    walk(get_resolver().url_patterns, "/")
+    return {route for own in by_format.values() if is_unused(own) for route in own}
+
+
 def everything(client, event, only_pages=False, only_api=False, allowed=None):
     """The headers and bodies of the whole site and API, as one text.
 
@@ -53,6 +73,7 @@ def everything(client, event, only_pages=False, only_api=False, allowed=None):
         "number": numbers,
         "artifact_id": list(owners),
     }
+    foreign = other_formats_routes(event)
     paths = (
         re.sub("<.*?>", "{}", route).format(*chosen)
         for route in routes(get_resolver().url_patterns)
@@ -62,8 +83,9 @@ def everything(client, event, only_pages=False, only_api=False, allowed=None):
         if route.startswith("/api/") or not only_api
         for names in [re.findall(r"<\w+:(\w+)>", route)]
         # Beside another, an id is a submission's or a match's number.
-        for chosen in itertools.product(
-            *(numbers if name == "id" and names[2:] else values[name] for name in names)
+        for chosen in itertools.islice(
+            itertools.product(*(numbers if name == "id" and names[2:] else values[name] for name in names)),
+            1 if route in foreign else None,
         )
         if "artifact_id" not in names or chosen[1] in owners[chosen[2]]
     )

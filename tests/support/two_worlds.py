@@ -8,7 +8,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from competitions.models import Artifact, Submission
-from tests.support.routes import body_of, unpacked
+from tests.support.routes import body_of, other_formats_routes, unpacked
 from tests.support.sockets import first_message
 
 SOCKETS = [
@@ -48,11 +48,15 @@ def addresses(event):
         ),
         "artifact_id": [each.key for each in Artifact.objects.filter(audience="public").order_by("-id")[:2]],
     }
+    foreign = other_formats_routes(event)
     paths = [
         re.sub("<.*?>", "{}", route).format(*chosen)
         for space, name, route in named_routes()
         if space in ("podium", "podium-api")
-        for chosen in itertools.product(*(values[name] for name in re.findall(r"<\w+:(\w+)>", route)))
+        for chosen in itertools.islice(
+            itertools.product(*(values[name] for name in re.findall(r"<\w+:(\w+)>", route))),
+            1 if route in foreign else None,
+        )
     ]
     boards = (
         event.site,

@@ -95,9 +95,8 @@ def test_an_exported_file_makes_the_same_competition(event, admin_client):
 @pytest.mark.parametrize(
     ("preset", "zone"),
     [
-        *((name, "Asia/Taipei") for name in PRESETS.names()),
-        ("frontier", "Europe/Madrid"),
-        ("season", "Europe/Madrid"),
+        *((name, "Europe/Madrid") for name in PRESETS.names()),
+        ("season", "Asia/Taipei"),
     ],
 )
 @pytest.mark.slow

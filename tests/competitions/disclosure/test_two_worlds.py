@@ -124,7 +124,7 @@ def test_hidden_matches_show_in_no_rating_history_or_record(ladder, make_event, 
     )
 
 
-@pytest.mark.parametrize("plugin", ["swiss", "double-elimination"])
+@pytest.mark.parametrize("plugin", ["swiss", pytest.param("double-elimination", marks=pytest.mark.release)])
 @pytest.mark.slow
 def test_a_held_stage_shows_only_the_matches_that_are_revealed(make_cup, make_event, clock, plugin):
     cup = make_cup(stage(plugin, games=3, hold_results=True), Red=4, Blue=3, Green=2, Grey=1)
