@@ -54,7 +54,7 @@ def compiled(build: Callable[P, "models.QuerySet[Any, T]"]) -> Callable[P, list[
         arguments = (
             _Argument(index, each) if isinstance(each, type) else each for index, each in enumerate(shape)
         )
-        queryset = build(*arguments, **constants)  # type: ignore[call-arg, arg-type]
+        queryset = build(*arguments, **constants)  # type: ignore[arg-type]
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         sql, parameters = compiler.as_sql()
         return queryset, compiler, sql, parameters
@@ -77,7 +77,7 @@ def compiled(build: Callable[P, "models.QuerySet[Any, T]"]) -> Callable[P, list[
         queryset.query.get_compiler = lambda *_, **__: compiler
         return list(queryset)
 
-    return fetch  # type: ignore[return-value]
+    return fetch
 
 
 def related(manager: "models.Manager[M]") -> list[M]:
