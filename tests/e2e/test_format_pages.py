@@ -11,6 +11,7 @@ from tests.support.lab import bundle
 pytestmark = pytest.mark.slow
 
 
+@pytest.mark.release
 def test_a_season_says_when_a_bot_may_play_and_when_it_is_over(site, page, season):
     bot = season.play()
     season.team("Late")

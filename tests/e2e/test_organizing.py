@@ -63,6 +63,7 @@ def create_draft(page, preset):
     expect(page.locator(".card", has_text=f"{preset} cup")).to_contain_text("Draft")
 
 
+@pytest.mark.release
 def test_an_organizer_runs_an_event_from_nothing_to_its_archive(page, server, tmp_path):
     page.goto(server.address)
     page.get_by_text("make one in the admin").click()

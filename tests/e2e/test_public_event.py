@@ -54,6 +54,7 @@ def server(tmp_path_factory, sandbox):
     assert "Traceback" not in server.log
 
 
+@pytest.mark.release
 def test_a_stranger_registers_confirms_accepts_submits_resets_a_password_and_gets_a_notice(server, page):
     def press(name):
         assert findings(page) == []

@@ -241,6 +241,7 @@ def test_a_worker_whose_sandbox_fails_its_self_test_takes_no_work(tmp_path, serv
         assert server.client().get(submission["url"]).json()["status"] == "queued"
 
 
+@pytest.mark.release
 def test_a_server_on_docker_with_a_model_review_scores_an_entry(serve, tmp_path, docker, provider):
     with serve(tmp_path, "--sandbox", "docker", **provider.environment) as server:
         done = server.client().verdict(server.client().submit(POLICIES / "convoy.py"))

@@ -61,6 +61,7 @@ def test_a_dropped_file_waits_in_the_queue_is_scored_and_reaches_the_live_board(
 
 
 @pytest.mark.slow
+@pytest.mark.release
 def test_the_projector_catches_up_after_a_drop_cheers_a_record_and_loops_its_replay(page, server):
     sockets, state = [], {"is_cut": False}
 
