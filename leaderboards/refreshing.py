@@ -61,14 +61,19 @@ def _changing_public_board(phase: Phase) -> Iterator[Tally]:
 
 
 def raise_version(phase: Phase) -> None:
-    Board.objects.filter(phase=phase).update(version=F("version") + 1)
+    _raise_stored_version(phase)
     change_signal.notify_changed()
 
 
 def note_upload(phase: Phase) -> None:
     """Raise the version without a notification. By the next poll, a quick entry has its result."""
-    if not Board.objects.filter(phase=phase).update(version=F("version") + 1):
+    if not _raise_stored_version(phase):
         refresh(phase)
+
+
+def _raise_stored_version(phase: Phase) -> bool:
+    """Return False if the board has not been stored yet."""
+    return bool(Board.objects.filter(phase=phase).update(version=F("version") + 1))
 
 
 def recount(phase: Phase) -> None:
